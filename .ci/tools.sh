@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+# Uses the tools that are there and installs the rest: into a cache outside the checkout where it can,
+# else with the system's package manager. Sourced by ./dev, from the project's root.
+
+cache=${SKIPMAP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/skipmap}
+wasm=wasm32-unknown-unknown
+trunk_version=0.21.14
+conda_rust=1.96
+export PATH="$cache/bin:$cache/conda/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+
+have() { command -v "$1" >/dev/null; }
+say() { echo "dev: $*" >&2; }
+give_up() { say "$1 is missing. Install it, then try again: $2"; exit 1; }
+
+from_conda() {
+  have micromamba || return 1
+  say "installing $* into $cache/conda"
+  local verb=create
+  [ -d "$cache/conda/conda-meta" ] && verb=install
+  micromamba "$verb" --quiet --yes --prefix "$cache/conda" --override-channels -c conda-forge "$@" && hash -r
+}
+
+from_cargo() {
+  say "compiling $1 into $cache/bin, which takes a few minutes"
+  # Light optimization compiles sooner, and these tools run for only seconds.
+  CARGO_TARGET_DIR="$cache/tool-target" CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=false \
+    CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 cargo install --quiet --force --root "$cache" "$@"
+  rm -rf "$cache/tool-target"
+  hash -r
+}
+
+# Arguments: the tool's name, then its packages for apt, dnf, pacman and Homebrew.
+from_system() {
+  local install answer
+  if have apt-get; then install="apt-get update -qq && apt-get install -y -qq $2"
+  elif have dnf; then install="dnf install -y $3"
+  elif have pacman; then install="pacman -S --needed --noconfirm $4"
+  elif have brew; then install="brew install $5"
+  else give_up "$1" "brew install $5 (macOS), or apt-get install $2 (Linux)"
+  fi
+  say "installing $1: $install"
+  if [ "$(id -u)" = 0 ] || [[ $install = brew* ]]; then
+    sh -c "$install" >/dev/null || give_up "$1" "$install"
+  elif [ -t 0 ] && read -rp "Run that with sudo? [y/N] " answer && [[ $answer = [yY]* ]]; then
+    sudo sh -c "$install" || give_up "$1" "sudo sh -c '$install'"
+  else
+    give_up "$1" "sudo sh -c '$install'"
+  fi
+  hash -r
+}
+
+rust_is_ready() {
+  local least
+  least=$(sed -n 's/^rust-version = "1\.\(.*\)"/\1/p' Cargo.toml)
+  [ "$(rustc -V 2>/dev/null | cut -d. -f2)" -ge "$least" ] 2>/dev/null &&
+    [ -d "$(rustc --print sysroot)/lib/rustlib/$wasm" ]
+}
+
+need_rust() {
+  rust_is_ready || { have rustup && rustup target add "$wasm" && rust_is_ready; } ||
+    from_conda "rust=$conda_rust" "rust-std-$wasm=$conda_rust" ||
+    give_up "A recent Rust with the wasm target" "rustup default stable && rustup update && rustup target add $wasm"
+  have cc || [ -x "$cache/conda/bin/rustc" ] || from_system "a C compiler" build-essential gcc base-devel gcc
+}
+
+# zstd is C. Apple's clang cannot target wasm, so Homebrew's is tried too.
+find_clang() {
+  local clang
+  for clang in "$(command -v clang)" /opt/homebrew/opt/llvm/bin/clang /usr/local/opt/llvm/bin/clang; do
+    if [[ $("$clang" --print-targets 2>/dev/null) = *wasm32* ]]; then
+      AR_wasm32_unknown_unknown=$(PATH="$(dirname "$clang"):$PATH" command -v llvm-ar) || continue
+      export CC_wasm32_unknown_unknown=$clang AR_wasm32_unknown_unknown
+      return
+    fi
+  done
+  return 1
+}
+
+need_build_tools() {
+  mkdir -p "$CARGO_TARGET_DIR"
+  need_rust
+  find_clang || from_conda clang llvm-tools || from_system clang "clang llvm" "clang llvm" "clang llvm" llvm
+  find_clang || give_up "A clang that targets wasm" "micromamba install -c conda-forge clang llvm-tools"
+  [[ $(trunk --version 2>/dev/null) = "trunk 0.2"[1-9]* ]] || from_conda "trunk=$trunk_version" ||
+    from_cargo trunk --version "$trunk_version" --locked
+  local bindgen
+  bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+  [[ "$(wasm-bindgen --version 2>/dev/null) " = "wasm-bindgen $bindgen "* ]] ||
+    from_cargo wasm-bindgen-cli --version "$bindgen" --bin wasm-bindgen --no-default-features
+  # Checkouts share the build folder, and Cargo tells their sources apart by file times alone.
+  [ "$(cat "$CARGO_TARGET_DIR/checkout" 2>/dev/null)" = "$PWD" ] || touch src/lib.rs
+  echo "$PWD" >"$CARGO_TARGET_DIR/checkout"
+}
+
+node_is_ready() { have npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; }
+
+find_browser() {
+  local browser
+  for browser in "${CHROMIUM:-}" chromium chromium-browser google-chrome \
+    /Applications/{Chromium.app/Contents/MacOS/Chromium,"Google Chrome.app/Contents/MacOS/Google Chrome"} \
+    "$(cd tests/browser && node -p 'require("playwright-core").chromium.executablePath()')"; do
+    if "$browser" --version >/dev/null 2>&1; then
+      CHROMIUM=$(command -v "$browser")
+      export CHROMIUM
+      return
+    fi
+  done
+  return 1
+}
+
+need_test_tools() {
+  need_build_tools
+  { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt ||
+    give_up "clippy or rustfmt" "rustup component add clippy rustfmt"
+  have shellcheck || from_conda shellcheck || from_system shellcheck shellcheck ShellCheck shellcheck shellcheck
+  node_is_ready || from_conda nodejs || from_system Node "nodejs npm" "nodejs npm" "nodejs npm" node
+  node_is_ready || give_up "Node 20 or later" "nvm install --lts"
+  [ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ] ||
+    npm --prefix tests/browser ci --silent
+  export PLAYWRIGHT_BROWSERS_PATH=$cache/browsers
+  find_browser || { tests/browser/node_modules/.bin/playwright-core install --no-shell chromium && find_browser; } ||
+    from_system Chromium chromium chromium chromium "--cask google-chrome"
+  find_browser || give_up "Chromium or Chrome" "CHROMIUM=/path/to/chrome ./dev test"
+}
