@@ -1,0 +1,157 @@
+//! Where a value lies across a panel, from 0 to 1.
+
+use super::ticks;
+use crate::model::time::TimeZone;
+use crate::model::{Bounds, ColumnId, Nulls, Shown, Type, Value, Zones};
+use crate::prune::{Cut, Plan, Test};
+
+/// Room at each end, where a band beyond all the data shows clear of the bars.
+const MARGIN: f64 = 0.015;
+const MOST_SAMPLED_ZONES: usize = 2_000;
+const MOST_BANDS: usize = 200;
+/// A function's band is found by trying this many stretches of the axis.
+const BAND_CELLS: usize = 600;
+/// Numbers go by rank when the middle 80% of their bounds would fill less than this of the axis.
+const CROWDED: f64 = 0.05;
+
+pub struct Axis {
+    ty: Type,
+    scale: Scale,
+}
+
+enum Scale {
+    Linear(Value<'static>, Value<'static>),
+    Rank(Vec<Value<'static>>),
+}
+
+/// How far `value` lies past `origin`. Exact numbers are subtracted first, since large ids differ only in low digits.
+fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
+    let apart = match ty.is_float() {
+        true => value.as_float().zip(origin.as_float()).map(|(value, origin)| value / 2.0 - origin / 2.0),
+        false => value.as_number().zip(origin.as_number()).map(|(value, origin)| value.saturating_sub(origin) as f64),
+    };
+    apart.filter(|apart| !apart.is_nan()).unwrap_or(f64::INFINITY)
+}
+
+impl Axis {
+    pub fn fit(ty: Type, column: ColumnId, series: &[&Zones], plan: &Plan) -> Axis {
+        let ends = |zones: &'_ Zones, step: usize| -> Vec<Value<'static>> {
+            let all = || (0..zones.len()).map(|zone| zones.bounds(zone, column));
+            let finite = |value: &Value| !ty.is_float() || value.as_float().is_some_and(f64::is_finite);
+            let both = |bounds: Bounds<'_>| [bounds.low, bounds.high].map(|end| end.map(Value::into_owned));
+            let extremes = [
+                all().filter_map(|bounds| bounds.low).filter(finite).min(),
+                all().filter_map(|bounds| bounds.high).filter(finite).max(),
+            ];
+            all()
+                .step_by(step)
+                .flat_map(both)
+                .chain(extremes.map(|end| end.map(Value::into_owned)))
+                .flatten()
+                .filter(finite)
+                .collect()
+        };
+        let mut points: Vec<Value> =
+            series.iter().flat_map(|zones| ends(zones, zones.len().div_ceil(MOST_SAMPLED_ZONES).max(1))).collect();
+        points.sort();
+        points.dedup();
+        if let (true, [low, .., high]) = (ty.is_number() || ty.is_time(), &points[..]) {
+            let tenth = points.len() / 10;
+            if distance(&points[tenth], &points[points.len() - 1 - tenth], ty) >= CROWDED * distance(low, high, ty) {
+                return Axis { ty, scale: Scale::Linear(low.clone(), high.clone()) };
+            }
+        }
+        let wanted = plan.conditions_on(column).into_iter().flat_map(|condition| match &condition.test {
+            Test::Values { through: None, wanted, .. } => wanted.intervals(),
+            _ => Vec::new(),
+        });
+        points.extend(wanted.take(MOST_BANDS).flat_map(|(start, end)| [start, end]).flatten().map(|cut| cut.value));
+        points.sort();
+        points.dedup();
+        Axis { ty, scale: Scale::Rank(points) }
+    }
+
+    pub fn is_ranked(&self) -> bool {
+        matches!(&self.scale, Scale::Rank(points) if points.len() > 2)
+    }
+
+    pub fn position(&self, value: &Value) -> f32 {
+        let share = match &self.scale {
+            Scale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
+            Scale::Rank(points) => {
+                let rank = points
+                    .binary_search_by(|point| point.borrowed().cmp(value))
+                    .map_or_else(|next| next as f64 - 0.5, |at| at as f64);
+                if points.len() > 1 { rank / (points.len() - 1) as f64 } else { rank + 0.5 }
+            }
+        };
+        (MARGIN + share * (1.0 - 2.0 * MARGIN)).clamp(0.0, 1.0) as f32
+    }
+
+    /// About `count` round values, rising.
+    pub fn ticks(&self, count: usize, zone: &TimeZone) -> Vec<(Value<'static>, Shown)> {
+        match &self.scale {
+            Scale::Linear(low, high) => ticks::round_values(low, high, self.ty, count, zone),
+            Scale::Rank(points) => {
+                let count = count.min(points.len());
+                let spread = (0..count).map(|tick| &points[tick * (points.len() - 1) / (count - 1).max(1)]);
+                spread.map(|value| (value.clone(), Shown::of(value, self.ty, zone))).collect()
+            }
+        }
+    }
+
+    pub fn bands(&self, column: ColumnId, plan: &Plan) -> Vec<(f32, f32)> {
+        let mut bands: Vec<(f32, f32)> = Vec::new();
+        for condition in plan.conditions_on(column) {
+            match &condition.test {
+                Test::Values { wanted, .. } if wanted.is_everything() => {}
+                Test::Values { through: None, wanted, .. } => {
+                    let at = |cut: Option<Cut>, open: f32| cut.map_or(open, |cut| self.position(&cut.value));
+                    bands.extend(wanted.intervals().into_iter().map(|(start, end)| (at(start, 0.0), at(end, 1.0))));
+                }
+                Test::Values { .. } => {
+                    let edges = self.cell_edges();
+                    let may_match = |cell: &&[Value]| {
+                        let bounds = Bounds {
+                            low: Some(cell[0].borrowed()),
+                            high: Some(cell[1].borrowed()),
+                            nulls: Nulls::None,
+                            ..Bounds::default()
+                        };
+                        condition.judge(&bounds, &plan.session).may_match()
+                    };
+                    bands.extend(
+                        edges
+                            .windows(2)
+                            .filter(may_match)
+                            .map(|cell| (self.position(&cell[0]), self.position(&cell[1]))),
+                    );
+                }
+                _ => {}
+            }
+        }
+        // Bands that touch, or that no pixel could tell apart, become one.
+        bands.sort_by(|a, b| a.0.total_cmp(&b.0));
+        bands.dedup_by(|next, kept| {
+            let touches = next.0 - kept.1 < 1.0 / BAND_CELLS as f32;
+            kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
+            touches
+        });
+        bands
+    }
+
+    fn cell_edges(&self) -> Vec<Value<'static>> {
+        let (low, high) = match &self.scale {
+            Scale::Linear(low, high) => (low, high),
+            Scale::Rank(points) => return points.clone(),
+        };
+        let edge = |cell: usize| {
+            let past = distance(low, high, self.ty) * cell as f64 / BAND_CELLS as f64;
+            match self.ty.is_float() {
+                true => Some(Value::float(low.as_float()? + past + past)),
+                false => Some(Value::Number(low.as_number()?.saturating_add(past as i128))),
+            }
+        };
+        (0..=BAND_CELLS).filter_map(edge).collect()
+    }
+}

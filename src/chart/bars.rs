@@ -1,0 +1,61 @@
+//! The marks of one row of a panel.
+
+use std::collections::BTreeMap;
+
+use super::axis::Axis;
+use super::{Mark, Shape};
+use crate::model::{Bounds, ColumnId, Nulls, Zones};
+use crate::scan::Look;
+
+const CELLS: usize = 200;
+const SHADES: usize = 6;
+
+fn extent(bounds: &Bounds, axis: &Axis) -> (Shape, f32, f32) {
+    match (&bounds.low, &bounds.high) {
+        _ if bounds.nulls == Nulls::All => (Shape::OnlyNulls, 0.0, 1.0),
+        (None, None) => (Shape::NoStatistics, 0.0, 1.0),
+        (low, high) => (
+            Shape::Range,
+            low.as_ref().map_or(0.0, |low| axis.position(low)),
+            high.as_ref().map_or(1.0, |high| axis.position(high)),
+        ),
+    }
+}
+
+/// Several zones in a row are shaded by how many cover each stretch, since one bar around them all would invent
+/// overlap. The more important looks come last, and so are drawn on top.
+pub fn marks(row: u16, members: &[usize], zones: &Zones, column: ColumnId, looks: &[Look], axis: &Axis) -> Vec<Mark> {
+    if let [zone] = *members {
+        let (shape, from, to) = extent(&zones.bounds(zone, column), axis);
+        return vec![Mark { row, from, to, look: looks[zone], shape, shade: 1.0 }];
+    }
+    let mut changes: BTreeMap<(Look, Shape), [i32; CELLS + 1]> = BTreeMap::new();
+    for &zone in members {
+        let (shape, from, to) = extent(&zones.bounds(zone, column), axis);
+        let cell = |position: f32| ((position * CELLS as f32) as usize).min(CELLS - 1);
+        let changes = changes.entry((looks[zone], shape)).or_insert([0; CELLS + 1]);
+        changes[cell(from)] += 1;
+        changes[cell(to) + 1] -= 1;
+    }
+    let mut marks = Vec::new();
+    for ((look, shape), changes) in changes {
+        let (mut covering, mut start) = (0, 0);
+        let shades = changes[..CELLS].iter().map(|change| {
+            covering += change;
+            (covering.max(0) as usize * SHADES).div_ceil(members.len())
+        });
+        for run in shades.collect::<Vec<_>>().chunk_by(PartialEq::eq) {
+            let [from, to] = [start, start + run.len()].map(|cell| cell as f32 / CELLS as f32);
+            marks.extend((run[0] > 0).then_some(Mark {
+                row,
+                from,
+                to,
+                look,
+                shape,
+                shade: run[0] as f32 / SHADES as f32,
+            }));
+            start += run.len();
+        }
+    }
+    marks
+}

@@ -1,0 +1,96 @@
+//! Arrow arrays to [`Values`].
+
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_array};
+use arrow::buffer::NullBuffer;
+use arrow::datatypes::*;
+
+use crate::model::{Type, Value, Values};
+
+/// The array at `path`, NULL also wherever a struct around it is.
+pub fn descend<S: AsRef<str>>(batch: &RecordBatch, path: &[S]) -> Option<ArrayRef> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(batch.column_by_name(first.as_ref())?.clone(), |parent, name| {
+        let child = parent.as_struct_opt()?.column_by_name(name.as_ref())?;
+        let nulls = NullBuffer::union(parent.nulls(), child.nulls());
+        if nulls.as_ref().map_or(0, NullBuffer::null_count) == child.null_count() || child.data_type().is_null() {
+            return Some(child.clone());
+        }
+        child.to_data().into_builder().nulls(nulls).build().ok().map(make_array)
+    })
+}
+
+/// Reads `array` as `wanted`, or gives `None` if it holds values of some other type.
+pub fn values(array: &dyn Array, wanted: Type) -> Option<Values> {
+    let nulls = array.logical_nulls();
+    let is_valid = |row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
+    if !wanted.is_ordered() || array.logical_null_count() == array.len() {
+        return Some((0..array.len()).map(|row| is_valid(row).then_some(Value::PRESENT)).collect());
+    }
+    let (stored, get) = reader(array)?;
+    (0..array.len())
+        .map(|row| if is_valid(row) { stored.widen(get(row)?, wanted).map(Some) } else { Some(None) })
+        .collect()
+}
+
+type Getter<'a> = Box<dyn Fn(usize) -> Option<Value<'a>> + 'a>;
+
+fn numbers<T: ArrowPrimitiveType>(array: &dyn Array, convert: fn(T::Native) -> Option<Value<'static>>) -> Getter<'_> {
+    let array = array.as_primitive::<T>();
+    Box::new(move |row| convert(array.value(row)))
+}
+
+fn exact<T: ArrowPrimitiveType<Native: Into<i128>>>(array: &dyn Array) -> Getter<'_> {
+    numbers::<T>(array, |number| Some(Value::Number(number.into())))
+}
+
+fn floats<T: ArrowPrimitiveType<Native: Into<f64>>>(array: &dyn Array) -> Getter<'_> {
+    numbers::<T>(array, |float| Some(Value::float(float.into())))
+}
+
+fn bytes<'a>(get: impl Fn(usize) -> &'a [u8] + 'a) -> Getter<'a> {
+    Box::new(move |row| Some(Value::Bytes(get(row).into())))
+}
+
+fn reader(array: &dyn Array) -> Option<(Type, Getter<'_>)> {
+    let decimal = |precision: &u8, scale: &i8| Type::decimal((*precision).min(38).into(), (*scale).into());
+    Some(match array.data_type() {
+        DataType::Boolean => (Type::Boolean, Box::new(|row| Some(Value::boolean(array.as_boolean().value(row))))),
+        DataType::Int8 => (Type::Byte, exact::<Int8Type>(array)),
+        DataType::Int16 => (Type::Short, exact::<Int16Type>(array)),
+        DataType::Int32 => (Type::Int, exact::<Int32Type>(array)),
+        DataType::Int64 => (Type::Long, exact::<Int64Type>(array)),
+        DataType::UInt8 => (Type::Short, exact::<UInt8Type>(array)),
+        DataType::UInt16 => (Type::Int, exact::<UInt16Type>(array)),
+        DataType::UInt32 => (Type::Long, exact::<UInt32Type>(array)),
+        DataType::UInt64 => (Type::decimal(20, 0)?, exact::<UInt64Type>(array)),
+        DataType::Decimal32(precision, scale) => (decimal(precision, scale)?, exact::<Decimal32Type>(array)),
+        DataType::Decimal64(precision, scale) => (decimal(precision, scale)?, exact::<Decimal64Type>(array)),
+        DataType::Decimal128(precision, scale) => (decimal(precision, scale)?, exact::<Decimal128Type>(array)),
+        DataType::Decimal256(precision, scale) => {
+            (decimal(precision, scale)?, numbers::<Decimal256Type>(array, |wide| wide.to_i128().map(Value::Number)))
+        }
+        DataType::Float16 => (Type::Float, floats::<Float16Type>(array)),
+        DataType::Float32 => (Type::Float, floats::<Float32Type>(array)),
+        DataType::Float64 => (Type::Double, floats::<Float64Type>(array)),
+        DataType::Date32 => (Type::Date, exact::<Date32Type>(array)),
+        DataType::Timestamp(TimeUnit::Millisecond, _) => (
+            Type::Timestamp,
+            numbers::<TimestampMillisecondType>(array, |at| Some(Value::Number(i128::from(at) * 1000))),
+        ),
+        DataType::Timestamp(TimeUnit::Microsecond, _) => (Type::Timestamp, exact::<TimestampMicrosecondType>(array)),
+        DataType::Timestamp(TimeUnit::Nanosecond, _) => (
+            Type::Timestamp,
+            numbers::<TimestampNanosecondType>(array, |at| Some(Value::Number(at.div_euclid(1000).into()))),
+        ),
+        DataType::Utf8 => {
+            let array = array.as_string::<i32>();
+            (Type::String, bytes(|row| array.value(row).as_bytes()))
+        }
+        DataType::Binary => {
+            let array = array.as_binary::<i32>();
+            (Type::Binary, bytes(|row| array.value(row)))
+        }
+        DataType::FixedSizeBinary(_) => (Type::Binary, bytes(|row| array.as_fixed_size_binary().value(row))),
+        _ => return None,
+    })
+}

@@ -1,0 +1,92 @@
+//! The log's actions, as far as reading a table needs them. Unknown actions and fields are ignored.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+use super::deletion_vector::Descriptor;
+
+pub type Properties = BTreeMap<String, Option<String>>;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Action {
+    pub add: Option<Add>,
+    pub remove: Option<Remove>,
+    pub meta_data: Option<Metadata>,
+    pub protocol: Option<Protocol>,
+    pub domain_metadata: Option<Domain>,
+    pub sidecar: Option<Sidecar>,
+    /// Free-form.
+    pub commit_info: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Add {
+    pub path: String,
+    pub size: u64,
+    pub partition_values: Option<Properties>,
+    pub stats: Option<String>,
+    pub deletion_vector: Option<Descriptor>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Remove {
+    pub path: String,
+    pub deletion_vector: Option<Descriptor>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Metadata {
+    pub name: Option<String>,
+    pub schema_string: Option<String>,
+    pub partition_columns: Option<Vec<String>>,
+    pub configuration: Option<Properties>,
+}
+
+impl Metadata {
+    /// Spark reads the names of its own properties in any letter case.
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.configuration.iter().flatten().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_deref()
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Protocol {
+    pub min_reader_version: u32,
+    pub reader_features: Option<Vec<String>>,
+    pub writer_features: Option<Vec<String>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Domain {
+    pub domain: String,
+    pub configuration: Option<String>,
+    pub removed: Option<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Sidecar {
+    pub path: String,
+}
+
+/// Reads a commit. The error is the number of the line that is not an action.
+pub fn parse(bytes: &[u8]) -> Result<Vec<Action>, u64> {
+    let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+    serde_json::Deserializer::from_slice(bytes)
+        .into_iter()
+        .collect::<Result<_, _>>()
+        .map_err(|error| error.line() as u64)
+}
+
+/// A logged URI as the path on disk. Spark takes `/a`, `file:/a` and `file:///a` for one file.
+pub fn decode_path(uri: &str) -> Cow<'_, str> {
+    let local = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).filter(|path| path.starts_with('/'));
+    percent_decode_str(local.unwrap_or(uri.strip_prefix("./").unwrap_or(uri))).decode_utf8_lossy()
+}

@@ -1,0 +1,110 @@
+//! Parquet checkpoints and their sidecars. A column of them is read only when it is wanted.
+
+use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::datatypes::{DataType, Int32Type, Int64Type};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::actions::Action;
+use crate::import::parquet::{Batches, Footer, read_footers};
+use crate::model::{FileFault, Job, Problem, Progress, Task};
+use crate::source::{FileId, Source};
+
+/// The actions that are not about one data file.
+const TABLE_ACTIONS: [&str; 4] = ["protocol", "metaData", "domainMetadata", "sidecar"];
+
+pub struct Part {
+    footer: Footer,
+}
+
+impl Part {
+    pub async fn open_all(source: &Source, files: &[FileId], job: &dyn Job) -> Result<Vec<Part>, Problem> {
+        let footers = read_footers(source, files, job).await?.into_iter().zip(files);
+        footers
+            .map(|(footer, file)| Ok(Part { footer: footer.map_err(|fault| fault.at(&source.paths()[*file]))? }))
+            .collect()
+    }
+
+    /// Visits the fields at `paths`, with the number of each batch's first row. Absent fields are left out.
+    pub async fn read(
+        &self,
+        source: &Source,
+        paths: &[Vec<&str>],
+        task: Task,
+        job: &dyn Job,
+        mut visit: impl FnMut(&RecordBatch, u32) -> Result<(), FileFault>,
+    ) -> Result<(), Problem> {
+        let failed = |fault: FileFault| fault.at(&source.paths()[self.footer.file]);
+        let leaves = paths.iter().flat_map(|path| self.footer.fields.leaves_at(path));
+        let mut batches = Batches::new(source, &self.footer, leaves).map_err(failed)?;
+        let mut progress = Progress { task, done: 0, total: self.footer.rows() };
+        while let Some((_, batch)) = batches.next().await.map_err(failed)? {
+            visit(&batch, progress.done as u32).map_err(failed)?;
+            progress.done += batch.num_rows() as u64;
+            job.pause(progress).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn table_actions(&self, source: &Source, job: &dyn Job) -> Result<Vec<Action>, Problem> {
+        let mut actions = Vec::new();
+        let collect = |batch: &RecordBatch, _| {
+            for (name, array) in TABLE_ACTIONS.into_iter().filter_map(|name| Some((name, batch.column_by_name(name)?)))
+            {
+                for row in (0..array.len()).filter(|row| array.is_valid(*row)) {
+                    actions.push(from_json(Json::from_iter([(name, to_json(array, row))]))?);
+                }
+            }
+            Ok(())
+        };
+        self.read(source, &TABLE_ACTIONS.map(|name| vec![name]), Task::Log, job, collect).await?;
+        Ok(actions)
+    }
+}
+
+pub fn from_json<T: DeserializeOwned>(json: Json) -> Result<T, FileFault> {
+    serde_json::from_value(json).map_err(FileFault::damaged)
+}
+
+pub fn text_at(array: &dyn Array, row: usize) -> Option<&str> {
+    match array.data_type() {
+        _ if array.is_null(row) => None,
+        DataType::Utf8 => Some(array.as_string::<i32>().value(row)),
+        DataType::Binary => str::from_utf8(array.as_binary::<i32>().value(row)).ok(),
+        _ => None,
+    }
+}
+
+pub fn integer_at(array: &dyn Array, row: usize) -> Option<i64> {
+    match array.data_type() {
+        _ if array.is_null(row) => None,
+        DataType::Int32 => Some(array.as_primitive::<Int32Type>().value(row).into()),
+        DataType::Int64 => Some(array.as_primitive::<Int64Type>().value(row)),
+        _ => None,
+    }
+}
+
+/// One cell as a commit would spell it, so that both are read by the same code.
+pub fn to_json(array: &dyn Array, row: usize) -> Json {
+    match array.data_type() {
+        _ if array.is_null(row) => Json::Null,
+        DataType::Boolean => array.as_boolean().value(row).into(),
+        DataType::Int32 | DataType::Int64 => integer_at(array, row).into(),
+        DataType::Struct(fields) => fields
+            .iter()
+            .zip(array.as_struct().columns())
+            .map(|(field, child)| (field.name(), to_json(child, row)))
+            .collect(),
+        DataType::List(_) => {
+            let items = array.as_list::<i32>().value(row);
+            (0..items.len()).map(|item| to_json(&items, item)).collect()
+        }
+        DataType::Map(..) => {
+            let pairs = array.as_map().value(row);
+            (0..pairs.len())
+                .filter_map(|pair| Some((text_at(pairs.column(0), pair)?, to_json(pairs.column(1), pair))))
+                .collect()
+        }
+        _ => text_at(array, row).into(),
+    }
+}

@@ -1,0 +1,153 @@
+//! Loads a few columns' bounds for every live file, in one pass over the log.
+
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+
+use super::checkpoint::{integer_at, text_at};
+use super::snapshot::Snapshot;
+use super::statistics::{End, Logged, Statistics, partition_bounds, with_lost_seconds};
+use crate::import::cells::{self, descend};
+use crate::model::time::TimeZone;
+use crate::model::{Bounds, Column, ColumnBounds, ColumnId, Job, Problem, Task, Type, Values};
+use crate::source::Source;
+
+const JSON: [&str; 2] = ["add", "stats"];
+const PARTITION_VALUES: [&str; 2] = ["add", "partitionValues"];
+const FILES_PER_PAUSE: usize = 4096;
+
+fn typed_paths(column: &Column) -> [Vec<&str>; 3] {
+    let path = |kind| {
+        ["add", "stats_parsed", kind].into_iter().chain(column.physical_path.iter().map(String::as_str)).collect()
+    };
+    ["minValues", "maxValues", "nullCount"].map(path)
+}
+
+/// One column's `stats_parsed`, in one batch of a checkpoint.
+struct Typed {
+    lows: Values,
+    highs: Values,
+    nulls: Option<ArrayRef>,
+}
+
+impl Typed {
+    fn of(batch: &RecordBatch, column: &Column) -> Typed {
+        let [lows, highs, nulls] = typed_paths(column).map(|path| descend(batch, &path));
+        let usable = |array: &ArrayRef| cells::values(array, column.ty).filter(|_| column.ty != Type::Binary);
+        let [lows, highs] = [lows, highs].map(|array| array.as_ref().and_then(usable).unwrap_or_default());
+        Typed { lows, highs, nulls }
+    }
+
+    fn at(&self, row: usize, ty: Type) -> Logged<'_> {
+        // These were parsed from JSON, whose offset can no longer be seen.
+        let end = |value, end| if ty == Type::Timestamp { with_lost_seconds(value, end) } else { value };
+        Logged {
+            low: self.lows.get(row).map(|low| end(low, End::Low)),
+            high: self.highs.get(row).map(|high| end(high, End::High)),
+            nulls: self.nulls.as_ref().and_then(|nulls| integer_at(nulls, row)?.try_into().ok()),
+        }
+    }
+}
+
+struct Loader<'a> {
+    snapshot: &'a Snapshot,
+    columns: &'a [ColumnId],
+    zone: &'a TimeZone,
+    loaded: Vec<ColumnBounds>,
+    next_file: usize,
+}
+
+impl Loader<'_> {
+    /// Takes the next file. `typed` gives what stands in for JSON statistics that it lacks.
+    fn push<'v>(
+        &mut self,
+        json: Option<&str>,
+        partition_values: &[(&str, Option<&str>)],
+        typed: impl Fn(usize) -> Option<Logged<'v>>,
+    ) {
+        let Snapshot { schema, records, prefix_length, .. } = self.snapshot;
+        let statistics = json
+            .filter(|_| self.columns.iter().any(|column| !schema.is_partition(*column)))
+            .and_then(Statistics::parse);
+        for (place, &id) in self.columns.iter().enumerate() {
+            let column = &schema[id];
+            let bounds = if schema.is_partition(id) {
+                let value =
+                    partition_values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.physical_path[0]));
+                value.map(|(_, text)| partition_bounds(*text, column.ty, self.zone))
+            } else {
+                let logged = statistics.as_ref().map(|statistics| statistics.of(column)).or_else(|| typed(place));
+                logged.map(|logged| logged.believe(column, records[self.next_file], *prefix_length))
+            };
+            self.loaded[place].push(if column.ty == Type::Void {
+                Bounds::constant(None)
+            } else {
+                bounds.unwrap_or_default()
+            });
+        }
+        self.next_file += 1;
+    }
+
+    fn push_batch(&mut self, batch: &RecordBatch, live_rows: impl Iterator<Item = usize>) {
+        let (schema, columns) = (&self.snapshot.schema, self.columns);
+        let (json, partition_values) = (descend(batch, &JSON), descend(batch, &PARTITION_VALUES));
+        let map = partition_values.as_ref().and_then(|map| map.as_map_opt());
+        let typed: Vec<Typed> = columns.iter().map(|column| Typed::of(batch, &schema[*column])).collect();
+        let mut pairs = Vec::new();
+        for row in live_rows {
+            pairs.clear();
+            if let Some(map) = map.filter(|map| map.is_valid(row)) {
+                let entries = map.value_offsets()[row] as usize..map.value_offsets()[row + 1] as usize;
+                pairs.extend(
+                    entries.filter_map(|entry| Some((text_at(map.keys(), entry)?, text_at(map.values(), entry)))),
+                );
+            }
+            let json = json.as_ref().and_then(|json| text_at(json, row));
+            self.push(json, &pairs, |place| Some(typed[place].at(row, schema[columns[place]].ty)));
+        }
+    }
+}
+
+impl Snapshot {
+    pub async fn bounds(
+        &self,
+        source: &Source,
+        columns: &[ColumnId],
+        zone: &TimeZone,
+        job: &dyn Job,
+    ) -> Result<Vec<ColumnBounds>, Problem> {
+        let mut loader = Loader {
+            snapshot: self,
+            columns,
+            zone,
+            loaded: vec![ColumnBounds::default(); columns.len()],
+            next_file: 0,
+        };
+        let paths_for = |column: &ColumnId| match self.schema.is_partition(*column) {
+            true => vec![PARTITION_VALUES.to_vec()],
+            false => typed_paths(&self.schema[*column]).into_iter().chain([JSON.to_vec()]).collect(),
+        };
+        let paths: Vec<Vec<&str>> = columns.iter().flat_map(paths_for).collect();
+        for (part, live) in self.parts.iter().filter(|(_, live)| !live.is_empty()) {
+            let push_batch = |batch: &RecordBatch, first: u32| {
+                loader.push_batch(
+                    batch,
+                    live.range(first..first + batch.num_rows() as u32).map(|row| (row - first) as usize),
+                );
+                Ok(())
+            };
+            part.read(source, &paths, Task::Statistics, job, push_batch).await?;
+        }
+        for adds in self.committed.chunks(FILES_PER_PAUSE) {
+            for add in adds {
+                let pairs: Vec<_> = add
+                    .partition_values
+                    .iter()
+                    .flatten()
+                    .map(|(name, text)| (name.as_str(), text.as_deref()))
+                    .collect();
+                loader.push(add.stats.as_deref(), &pairs, |_| None);
+            }
+            job.pause(Task::Statistics.at(loader.next_file, self.records.len())).await?;
+        }
+        Ok(loader.loaded)
+    }
+}

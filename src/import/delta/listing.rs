@@ -1,0 +1,134 @@
+//! What the names in `_delta_log` say: which commits and whole checkpoints exist, and so which versions.
+
+use std::collections::BTreeMap;
+
+use crate::model::LogFault;
+use crate::source::FileId;
+
+enum Name<'a> {
+    Commit,
+    Checksum,
+    /// Reconciled commits, up to this version.
+    Compaction(u64),
+    /// One of `parts` files that share a `label`.
+    Checkpoint {
+        label: &'a str,
+        parts: u64,
+    },
+}
+
+fn padded(text: &str, width: usize) -> Option<u64> {
+    (text.len() == width && text.bytes().all(|byte| byte.is_ascii_digit()))
+        .then(|| text.parse().ok().filter(|n| *n < 1 << 53))?
+}
+
+fn parse(name: &str) -> Option<(u64, Name<'_>)> {
+    let (version, rest) = name.split_once('.')?;
+    let version = padded(version, 20)?;
+    let kind = match rest.split('.').collect::<Vec<_>>()[..] {
+        ["json"] => Name::Commit,
+        ["crc"] => Name::Checksum,
+        [last, "compacted", "json"] => Name::Compaction(padded(last, 20).filter(|last| *last >= version)?),
+        ["checkpoint", "parquet"] => Name::Checkpoint { label: "", parts: 1 },
+        ["checkpoint", uuid, "json" | "parquet"] if uuid.len() == 36 => Name::Checkpoint { label: rest, parts: 1 },
+        ["checkpoint", part, label, "parquet"] => {
+            let parts =
+                padded(label, 10).filter(|parts| padded(part, 10).is_some_and(|part| (1..=*parts).contains(&part)))?;
+            Name::Checkpoint { label, parts }
+        }
+        _ => return None,
+    };
+    Some((version, kind))
+}
+
+pub fn is_log_file(name: &str) -> bool {
+    !matches!(parse(name), None | Some((_, Name::Checksum)))
+}
+
+pub struct Checkpoint {
+    pub version: u64,
+    pub files: Vec<FileId>,
+}
+
+#[derive(Default)]
+pub struct Log {
+    /// The table's folder and the log's, each empty or ending in a slash.
+    pub root: String,
+    pub folder: String,
+    pub commits: BTreeMap<u64, FileId>,
+    pub checksums: BTreeMap<u64, FileId>,
+    /// Only the complete ones, oldest first.
+    pub checkpoints: Vec<Checkpoint>,
+    /// `_last_checkpoint`. It is never followed, since the listing says more.
+    pub hint: Option<FileId>,
+    compactions: BTreeMap<(u64, u64), FileId>,
+}
+
+impl Log {
+    pub fn new(paths: &[String], root: String, folder: String) -> Log {
+        let mut log = Log::default();
+        let mut checkpoints: BTreeMap<(u64, &str, u64), BTreeMap<&str, FileId>> = BTreeMap::new();
+        for (file, name) in
+            paths.iter().enumerate().filter_map(|(file, path)| Some((file, path.strip_prefix(&folder)?)))
+        {
+            match parse(name) {
+                Some((version, Name::Commit)) => log.commits.insert(version, file),
+                Some((version, Name::Checksum)) => log.checksums.insert(version, file),
+                Some((version, Name::Compaction(last))) => log.compactions.insert((version, last), file),
+                Some((version, Name::Checkpoint { label, parts })) => {
+                    checkpoints.entry((version, label, parts)).or_default().insert(name, file)
+                }
+                None if name == "_last_checkpoint" => log.hint.replace(file),
+                None => None,
+            };
+        }
+        let complete = checkpoints.into_iter().filter(|((.., parts), files)| files.len() as u64 == *parts);
+        log.checkpoints = complete
+            .map(|((version, ..), files)| Checkpoint { version, files: files.into_values().collect() })
+            .collect();
+        Log { root, folder, ..log }
+    }
+
+    fn known_versions(&self) -> impl Iterator<Item = u64> {
+        let (checkpoints, compactions) =
+            (self.checkpoints.iter().map(|it| it.version), self.compactions.keys().map(|(_, last)| *last));
+        self.commits.keys().copied().chain(checkpoints).chain(compactions)
+    }
+
+    pub fn newest(&self) -> u64 {
+        self.known_versions().max().unwrap_or(0)
+    }
+
+    /// The files that take a table from just before `first` to `last`, each with the version that it reaches.
+    /// A compaction stands in only where commits are gone: commits can always be trusted, and it cannot.
+    pub fn steps(&self, first: u64, last: u64) -> Result<Vec<(u64, FileId)>, LogFault> {
+        let (mut steps, mut next) = (Vec::new(), first);
+        while next <= last {
+            let lacks_commits = |end: u64| self.commits.range(next..=end).count() as u64 <= end - next;
+            let compaction =
+                self.compactions.range((next, next)..=(next, last)).rev().find(|((_, end), _)| lacks_commits(*end));
+            let step =
+                compaction.map(|((_, end), file)| (*end, *file)).or_else(|| Some((next, *self.commits.get(&next)?)));
+            let step = step.ok_or(LogFault::MissingCommit(next))?;
+            next = step.0 + 1;
+            steps.push(step);
+        }
+        Ok(steps)
+    }
+
+    /// The versions that can be rebuilt, as runs from first to last.
+    pub fn versions(&self) -> Vec<(u64, u64)> {
+        let mut reached: std::collections::BTreeSet<u64> =
+            self.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
+        let mut steps: Vec<(u64, u64)> =
+            self.commits.keys().map(|version| (*version, *version)).chain(self.compactions.keys().copied()).collect();
+        steps.sort_unstable();
+        for (first, last) in steps {
+            if first == 0 || reached.contains(&(first - 1)) {
+                reached.insert(last);
+            }
+        }
+        let reached: Vec<u64> = reached.into_iter().collect();
+        reached.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
+    }
+}

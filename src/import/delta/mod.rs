@@ -1,0 +1,15 @@
+//! The Delta log: which files are live at a version, and what is recorded of each.
+
+mod actions;
+mod checkpoint;
+mod deletion_vector;
+mod features;
+mod file_bounds;
+mod listing;
+mod replay;
+mod schema;
+mod snapshot;
+mod statistics;
+
+pub use listing::{Log, is_log_file};
+pub use snapshot::{Commit, DeltaFacts, Snapshot};

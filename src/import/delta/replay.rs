@@ -1,0 +1,147 @@
+//! Applies actions in order. The newest for each key wins.
+
+use indexmap::IndexMap;
+
+use super::actions::{self, Action, Add, Metadata, Protocol, decode_path};
+use super::checkpoint::Part;
+use super::deletion_vector::Descriptor;
+use super::listing::{Checkpoint, Log};
+use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task};
+use crate::source::{FileId, Read, Source};
+
+const COMMITS_PER_BATCH: usize = 250;
+const BYTES_PER_BATCH: u64 = 32 << 20;
+
+/// A path and its deletion vector. A delete removes a path and adds it again under a new vector, in one commit.
+pub type Key = (String, Option<String>);
+
+pub fn key(uri: &str, deletions: Option<&Descriptor>) -> Key {
+    (decode_path(uri).into_owned(), deletions.map(Descriptor::unique_id))
+}
+
+/// A checkpoint, whose files are left where they are, and all that came after it.
+#[derive(Default)]
+pub struct Replay {
+    pub parts: Vec<Part>,
+    /// Each file that a commit names: its `add`, or `None` once removed. These supersede the checkpoint's.
+    pub committed: IndexMap<Key, Option<Add>>,
+    pub metadata: Option<Metadata>,
+    pub protocol: Option<Protocol>,
+    pub clustering: Option<String>,
+    pub notices: Vec<Notice>,
+}
+
+impl Replay {
+    pub async fn run(
+        source: &Source,
+        log: &Log,
+        start: Option<&Checkpoint>,
+        version: u64,
+        job: &dyn Job,
+    ) -> Result<Replay, Problem> {
+        let steps = log.steps(start.map_or(0, |checkpoint| checkpoint.version + 1), version)?;
+        let mut replay = Replay::default();
+        if let Some(checkpoint) = start {
+            replay.start_from(source, log, checkpoint, job).await?;
+        }
+        let mut done = 0;
+        while done < steps.len() {
+            let mut room = BYTES_PER_BATCH;
+            let has_room = |read: &Read| {
+                let had_room = room > 0;
+                room = room.saturating_sub(read.range.end);
+                had_room
+            };
+            let reads: Vec<Read> = steps[done..]
+                .iter()
+                .take(COMMITS_PER_BATCH)
+                .map(|(_, file)| source.whole(*file))
+                .take_while(has_room)
+                .collect();
+            for bytes in source.read(&reads).await {
+                let (version, file) = steps[done];
+                let actions = parse(source, file, bytes)?;
+                if actions.is_empty() {
+                    replay.notices.push(Notice::EmptyCommit(version));
+                }
+                if log.commits.get(&version) != Some(&file) && names_a_file_twice(&actions) {
+                    return Err(LogFault::MissingCommit(version).into());
+                }
+                replay.apply(actions, version);
+                done += 1;
+                job.pause(Task::Log.at(done, steps.len())).await?;
+            }
+        }
+        Ok(replay)
+    }
+
+    async fn start_from(
+        &mut self,
+        source: &Source,
+        log: &Log,
+        checkpoint: &Checkpoint,
+        job: &dyn Job,
+    ) -> Result<(), Problem> {
+        let mut actions = Vec::new();
+        match checkpoint.files[..] {
+            [file] if source.paths()[file].ends_with(".json") => {
+                actions = parse(source, file, source.read_one(source.whole(file)).await)?
+            }
+            _ => self.parts = Part::open_all(source, &checkpoint.files, job).await?,
+        }
+        for part in &self.parts {
+            actions.append(&mut part.table_actions(source, job).await?);
+        }
+        let sidecars = actions.iter().filter_map(|action| action.sidecar.as_ref()).map(|sidecar| {
+            let path = format!(
+                "{}_sidecars/{}",
+                log.folder,
+                decode_path(&sidecar.path).rsplit('/').next().unwrap_or_default()
+            );
+            source.paths().iter().position(|listed| *listed == path).ok_or(FileFault::Absent.at(&path))
+        });
+        self.parts.extend(Part::open_all(source, &sidecars.collect::<Result<Vec<_>, _>>()?, job).await?);
+        self.apply(actions, checkpoint.version);
+        if self.metadata.is_some() && self.protocol.is_some() { Ok(()) } else { Err(LogFault::NoMetadata.into()) }
+    }
+
+    /// The order of a commit's lines means nothing, so removals go first: in doubt, a file stays live.
+    fn apply(&mut self, actions: Vec<Action>, version: u64) {
+        let removals = actions.iter().filter_map(|action| action.remove.as_ref());
+        let removed: indexmap::IndexSet<Key> =
+            removals.map(|remove| key(&remove.path, remove.deletion_vector.as_ref())).collect();
+        self.committed.extend(removed.iter().map(|key| (key.clone(), None)));
+        for action in actions {
+            if let Some(add) = action.add {
+                let key = key(&add.path, add.deletion_vector.as_ref());
+                if removed.contains(&key) {
+                    self.notices.push(Notice::AddedAndRemoved { version, path: key.0.clone() });
+                }
+                self.committed.insert(key, Some(add));
+            }
+            if let Some(domain) = action.domain_metadata.filter(|domain| domain.domain == "delta.clustering") {
+                self.clustering = domain.configuration.filter(|_| domain.removed != Some(true));
+            }
+            self.metadata = action.meta_data.or(self.metadata.take());
+            self.protocol = action.protocol.or(self.protocol.take());
+        }
+    }
+}
+
+pub fn parse(source: &Source, file: FileId, bytes: Result<bytes::Bytes, FileFault>) -> Result<Vec<Action>, Problem> {
+    let path = &source.paths()[file];
+    actions::parse(&bytes.map_err(|fault| fault.at(path))?)
+        .map_err(|line| LogFault::BadCommit { path: path.clone(), line }.into())
+}
+
+/// Such a compaction was never reconciled, and the order of its lines cannot be trusted.
+fn names_a_file_twice(actions: &[Action]) -> bool {
+    let added =
+        actions.iter().filter_map(|action| action.add.as_ref()).map(|add| key(&add.path, add.deletion_vector.as_ref()));
+    let removed = actions
+        .iter()
+        .filter_map(|action| action.remove.as_ref())
+        .map(|remove| key(&remove.path, remove.deletion_vector.as_ref()));
+    let mut seen = std::collections::HashSet::new();
+    !added.chain(removed).all(|key| seen.insert(key))
+}

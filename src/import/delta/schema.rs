@@ -1,0 +1,81 @@
+//! `schemaString` to a [`Schema`].
+
+use serde_json::Value as Json;
+
+use super::actions::{Metadata, Protocol};
+use crate::model::{Column, LogFault, Schema, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mapping {
+    None,
+    Name,
+    Id,
+}
+
+pub fn read(metadata: &Metadata, protocol: &Protocol) -> Result<Schema, LogFault> {
+    let text = metadata.schema_string.as_deref().ok_or(LogFault::NoMetadata)?;
+    let root: Json = serde_json::from_str(text).map_err(|_| LogFault::BadSchema)?;
+    let mode =
+        metadata.property("delta.columnMapping.mode").filter(|_| protocol.allows_column_mapping()).unwrap_or("none");
+    let mapping = match mode.to_lowercase().as_str() {
+        "none" => Mapping::None,
+        "name" => Mapping::Name,
+        "id" => Mapping::Id,
+        _ => return Err(LogFault::ReaderFeature(format!("delta.columnMapping.mode = {mode}"))),
+    };
+    let mut schema = Schema::default();
+    add_fields(&mut schema, &root, &Column::new(Vec::new(), Type::Struct), mapping)?;
+    let partition_columns =
+        metadata.partition_columns.iter().flatten().map(|name| schema.find(std::slice::from_ref(name)));
+    schema.partition_columns = partition_columns.collect::<Option<_>>().ok_or(LogFault::BadSchema)?;
+    Ok(schema)
+}
+
+fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: Mapping) -> Result<(), LogFault> {
+    for field in of_struct["fields"].as_array().ok_or(LogFault::BadSchema)? {
+        let (name, metadata) = (field["name"].as_str().ok_or(LogFault::BadSchema)?, &field["metadata"]);
+        // Never the logical name instead: after a rename, that may be another column's physical name.
+        let physical_name = match mapping {
+            Mapping::None => name,
+            _ => metadata["delta.columnMapping.physicalName"].as_str().ok_or(LogFault::BadSchema)?,
+        };
+        let field_id = metadata["delta.columnMapping.id"].as_i64().and_then(|id| i32::try_from(id).ok());
+        let mut column = Column {
+            path: [&parent.path[..], &[name.into()]].concat(),
+            physical_path: [&parent.physical_path[..], &[physical_name.into()]].concat(),
+            ty: type_of(field),
+            field_id: if mapping == Mapping::Id { Some(field_id.ok_or(LogFault::BadSchema)?) } else { None },
+            was_float: false,
+            generated_as: metadata["delta.generationExpression"].as_str().map(String::from),
+        };
+        for change in metadata["delta.typeChanges"].as_array().into_iter().flatten() {
+            let [from, to] = ["fromType", "toType"].map(|end| change[end].as_str().unwrap_or_default());
+            if from != "void"
+                && !Type::named(from).zip(Type::named(to)).is_some_and(|(from, to)| from.wider(to) == Some(to))
+            {
+                return Err(LogFault::TypeChange { column: column.name(), from: from.into(), to: to.into() });
+            }
+            column.was_float |= from == "float";
+        }
+        schema.columns.push(column.clone());
+        if column.ty == Type::Struct {
+            add_fields(schema, &field["type"], &column, mapping)?;
+        }
+    }
+    Ok(())
+}
+
+fn type_of(field: &Json) -> Type {
+    let metadata = &field["metadata"];
+    let is_binary_order = |collation: &Json| collation.as_str().is_some_and(|name| name.ends_with("UTF8_BINARY"));
+    let collated = metadata["__COLLATIONS"].as_object().is_some_and(|all| !all.values().all(is_binary_order));
+    let padded = metadata["__CHAR_VARCHAR_TYPE_STRING"].as_str().is_some_and(|name| name.starts_with("char"));
+    match field["type"].as_str() {
+        // Their bounds and partition values compare as bytes, and Spark's queries do not.
+        Some("string") if collated || padded => Type::Other,
+        Some("void") => Type::Void,
+        Some(name) => Type::named(name).unwrap_or(Type::Other),
+        None if field["type"]["type"] == "struct" => Type::Struct,
+        None => Type::Other,
+    }
+}

@@ -1,0 +1,238 @@
+//! A table at one version.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use arrow::array::{Array, ArrayRef, RecordBatch};
+use roaring::{RoaringBitmap, RoaringTreemap};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::actions::Add;
+use super::checkpoint::{Part, from_json, integer_at, text_at, to_json};
+use super::deletion_vector::Descriptor;
+use super::listing::{Checkpoint, Log};
+use super::replay::{self, Replay};
+use super::statistics::{DEFAULT_PREFIX_LENGTH, Statistics};
+use crate::import::cells::descend;
+use crate::model::{FileFault, Job, LogFault, Notice, Problem, Schema, Task, Value, Values, Zones};
+use crate::source::{FileId, Source};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct DeltaFacts {
+    pub version: u64,
+    /// Every version that can be rebuilt, as runs from first to last.
+    pub versions: Vec<(u64, u64)>,
+    pub commit: Commit,
+    pub clustering_columns: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Commit {
+    pub operation: Option<String>,
+    /// In milliseconds, as the commit records it. A file's own time does not survive a download.
+    pub time: Option<i64>,
+}
+
+/// Live files are numbered through the checkpoint's parts, then through `committed`.
+/// The checkpoint's statistics stay in its files until a column is wanted.
+#[derive(Default)]
+pub struct Snapshot {
+    pub name: Option<String>,
+    pub schema: Rc<Schema>,
+    pub facts: DeltaFacts,
+    /// Each part, with its rows that add a live file.
+    pub(super) parts: Vec<(Part, RoaringBitmap)>,
+    pub(super) committed: Vec<Add>,
+    /// Each file's rows, deleted ones included.
+    pub(super) records: Vec<Option<u64>>,
+    /// Text this long may have been cut in the statistics.
+    pub(super) prefix_length: usize,
+    paths: Values,
+    deletions: BTreeMap<usize, Descriptor>,
+}
+
+type Loaded = (Snapshot, Zones, Vec<Notice>);
+
+impl Snapshot {
+    /// Starts from the newest checkpoint that works, or else from the first commit.
+    pub async fn load(source: &Source, log: &Log, version: u64, job: &dyn Job) -> Result<Loaded, Problem> {
+        if version > log.newest() {
+            return Err(LogFault::NoSuchVersion { version, newest: log.newest() }.into());
+        }
+        let (mut first_problem, mut unusable) = (None, Vec::new());
+        for start in
+            log.checkpoints.iter().rev().filter(|checkpoint| checkpoint.version <= version).map(Some).chain([None])
+        {
+            match Snapshot::load_from(source, log, start, version, job).await {
+                Ok((mut snapshot, files, mut notices)) => {
+                    notices.extend(unusable.into_iter().map(Notice::CheckpointUnusable));
+                    notices.extend(cross_check(source, log, version, &files).await);
+                    snapshot.facts.commit = commit(source, log, version).await.unwrap_or_default();
+                    return Ok((snapshot, files, notices));
+                }
+                Err(
+                    problem @ (Problem::File { .. } | Problem::Log(LogFault::NoMetadata | LogFault::BadCommit { .. })),
+                ) => {
+                    unusable.extend(start.map(|checkpoint| checkpoint.version));
+                    first_problem.get_or_insert(problem);
+                }
+                Err(problem @ Problem::Log(LogFault::MissingCommit(_))) => return Err(first_problem.unwrap_or(problem)),
+                Err(problem) => return Err(problem),
+            }
+        }
+        Err(first_problem.unwrap_or(LogFault::NoMetadata.into()))
+    }
+
+    async fn load_from(
+        source: &Source,
+        log: &Log,
+        start: Option<&Checkpoint>,
+        version: u64,
+        job: &dyn Job,
+    ) -> Result<Loaded, Problem> {
+        let mut replay = Replay::run(source, log, start, version, job).await?;
+        let protocol = replay.protocol.take().ok_or(LogFault::NoMetadata)?;
+        protocol.check()?;
+        let metadata = replay.metadata.take().ok_or(LogFault::NoMetadata)?;
+        let schema = super::schema::read(&metadata, &protocol)?;
+        let prefix_length =
+            metadata.property("delta.dataSkippingStringPrefixLength").and_then(|length| length.parse().ok());
+        let clustering_columns =
+            replay.clustering.as_deref().map(|domain| clustering_columns(domain, &schema)).unwrap_or_default();
+        let mut snapshot = Snapshot {
+            name: metadata.name,
+            facts: DeltaFacts { version, versions: log.versions(), commit: Commit::default(), clustering_columns },
+            schema: Rc::new(schema),
+            // Files from before the property was raised keep the default.
+            prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
+            ..Snapshot::default()
+        };
+        let mut files = Zones::default();
+        for part in std::mem::take(&mut replay.parts) {
+            let live = snapshot.add_checkpointed(source, &part, &replay, &mut files, job).await?;
+            snapshot.parts.push((part, live));
+        }
+        for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
+            let records = add.stats.as_deref().and_then(Statistics::records);
+            snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.clone());
+            snapshot.committed.push(add);
+        }
+        replay.notices.extend(protocol.has_catalog_commits().then_some(Notice::CatalogManaged(version)));
+        Ok((snapshot, files, replay.notices))
+    }
+
+    async fn add_checkpointed(
+        &mut self,
+        source: &Source,
+        part: &Part,
+        replay: &Replay,
+        files: &mut Zones,
+        job: &dyn Job,
+    ) -> Result<RoaringBitmap, Problem> {
+        let fields = [&["path"][..], &["size"], &["deletionVector"], &["stats"], &["stats_parsed", "numRecords"]]
+            .map(|field| [&["add"], field].concat());
+        let mut live = RoaringBitmap::new();
+        let add_batch = |batch: &RecordBatch, first_row: u32| {
+            let [paths, sizes, deletions, json, typed] = fields.each_ref().map(|field| descend(batch, field));
+            for (row, uri) in (0..batch.num_rows()).filter_map(|row| Some((row, text_at(paths.as_ref()?, row)?))) {
+                let count = |array: &Option<ArrayRef>| u64::try_from(integer_at(array.as_ref()?, row)?).ok();
+                let deletions: Option<Descriptor> = match &deletions {
+                    Some(array) if array.is_valid(row) => from_json(to_json(array, row))?,
+                    _ => None,
+                };
+                let key = replay::key(uri, deletions.as_ref());
+                if !replay.committed.contains_key(&key) {
+                    let records = count(&typed).or_else(|| Statistics::records(text_at(json.as_ref()?, row)?));
+                    self.add_file(
+                        files,
+                        &key.0,
+                        count(&sizes).ok_or_else(|| FileFault::damaged("add.size"))?,
+                        records,
+                        deletions,
+                    );
+                    live.insert(first_row + row as u32);
+                }
+            }
+            Ok(())
+        };
+        part.read(source, &fields, Task::Log, job, add_batch).await?;
+        Ok(live)
+    }
+
+    fn add_file(
+        &mut self,
+        files: &mut Zones,
+        path: &str,
+        size: u64,
+        records: Option<u64>,
+        deletions: Option<Descriptor>,
+    ) {
+        let deleted = deletions.as_ref().map_or(0, |deletions| deletions.cardinality);
+        self.deletions.extend(deletions.map(|deletions| (files.len(), deletions)));
+        self.paths.push(Some(Value::Bytes(path.as_bytes().into())));
+        self.records.push(records);
+        files.rows.push(records.and_then(|records| records.checked_sub(deleted)));
+        files.bytes.push(size);
+    }
+
+    pub fn path(&self, file: usize) -> &str {
+        self.paths.text(file).unwrap_or_default()
+    }
+
+    /// Named by an absolute address, as a shallow clone names its source's files.
+    pub fn is_elsewhere(&self, file: usize) -> bool {
+        let path = self.path(file);
+        path.starts_with('/')
+            || path.split_once(":/").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
+    }
+
+    pub fn has_deletions(&self, file: usize) -> bool {
+        self.deletions.contains_key(&file)
+    }
+
+    pub async fn deleted_rows(&self, source: &Source, log: &Log, file: usize) -> Result<RoaringTreemap, Problem> {
+        match self.deletions.get(&file) {
+            Some(deletions) => deletions.read(source, &log.root, self.path(file)).await,
+            None => Ok(RoaringTreemap::new()),
+        }
+    }
+}
+
+/// Each key is a physical path, or in older logs a bare physical name.
+fn clustering_columns(domain: &str, schema: &Schema) -> Vec<String> {
+    let domain: Json = serde_json::from_str(domain).unwrap_or_default();
+    let name = |key: &Json| {
+        let path = key.as_array().map_or(std::slice::from_ref(key), Vec::as_slice);
+        schema.columns.iter().find(|column| path.iter().eq(&column.physical_path)).map(|column| column.name())
+    };
+    domain["clusteringColumns"].as_array().into_iter().flatten().filter_map(name).collect()
+}
+
+async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
+    let file = *log.commits.get(&version)?;
+    let actions = replay::parse(source, file, source.read_one(source.whole(file)).await).ok()?;
+    let info = actions.into_iter().find_map(|action| action.commit_info)?;
+    let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
+    Some(Commit { operation: info["operation"].as_str().map(String::from), time })
+}
+
+/// Holds the result against the log's own summaries, which are optional and may be broken.
+async fn cross_check(source: &Source, log: &Log, version: u64, files: &Zones) -> Vec<Notice> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Summary {
+        version: Option<u64>,
+        num_files: Option<u64>,
+        table_size_bytes: Option<u64>,
+    }
+    let read = async |file: Option<FileId>| {
+        serde_json::from_slice::<Summary>(&source.read_one(source.whole(file?)).await.ok()?).ok()
+    };
+    let hinted = read(log.hint).await.and_then(|hint| hint.version).filter(|hinted| *hinted > log.newest());
+    let recorded =
+        read(log.checksums.get(&version).copied()).await.and_then(|sum| sum.num_files.zip(sum.table_size_bytes));
+    let differing = recorded.filter(|recorded| *recorded != (files.len() as u64, files.total_bytes()));
+    let checksum = differing.map(|(files, bytes)| Notice::ChecksumDiffers { version, files, bytes });
+    hinted.map(Notice::LogBehindHint).into_iter().chain(checksum).collect()
+}

@@ -1,0 +1,192 @@
+//! Which of a file's logged statistics can be believed, and how far they must be widened.
+
+use std::fmt;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::model::decimal::{self, Rounding};
+use crate::model::time::{self, FURTHEST_OFFSET, SECOND, TimeZone};
+use crate::model::{Bounds, Column, Nan, Nulls, Type, Value, cast};
+
+pub const DEFAULT_PREFIX_LENGTH: usize = 32;
+/// A decimal of more digits may have been rounded through a double.
+const DIGITS_OF_A_DOUBLE: u8 = 15;
+/// The last zone offset with seconds ended early in 1972.
+const WHOLE_MINUTE_OFFSETS_SINCE: i128 = 740 * time::DAY as i128;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    Low = -1,
+    High = 1,
+}
+
+impl End {
+    fn outward(self, number: i128, by: impl Into<i128>) -> i128 {
+        number.saturating_add(self as i128 * by.into())
+    }
+}
+
+/// One file's `stats`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Statistics<'a> {
+    #[serde(borrow)]
+    min_values: Option<&'a RawValue>,
+    #[serde(borrow)]
+    max_values: Option<&'a RawValue>,
+    #[serde(borrow)]
+    null_count: Option<&'a RawValue>,
+}
+
+impl<'a> Statistics<'a> {
+    pub fn parse(json: &'a str) -> Option<Self> {
+        serde_json::from_str(json).ok()
+    }
+
+    pub fn records(json: &str) -> Option<u64> {
+        member(json, "numRecords")?.parse().ok()
+    }
+
+    pub fn of(&self, column: &Column) -> Logged<'static> {
+        let find = |object: Option<&'a RawValue>| {
+            column.physical_path.iter().try_fold(object?.get(), |object, name| member(object, name))
+        };
+        let end = |object, end| from_json(find(object)?, column.ty, end);
+        Logged {
+            low: end(self.min_values, End::Low),
+            high: end(self.max_values, End::High),
+            nulls: find(self.null_count).and_then(|count| count.parse().ok()),
+        }
+    }
+}
+
+/// The text of one member of a JSON object, with nothing else decoded.
+fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
+    #[derive(Deserialize)]
+    struct Key<'a>(#[serde(borrow)] std::borrow::Cow<'a, str>);
+    struct Member<'n>(&'n str);
+
+    impl<'a> Visitor<'a> for Member<'_> {
+        type Value = Option<&'a RawValue>;
+
+        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+            out.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'a>>(self, mut members: M) -> Result<Self::Value, M::Error> {
+            let mut found = None;
+            while let Some(Key(key)) = members.next_key()? {
+                if key == self.0 {
+                    found = Some(members.next_value()?);
+                } else {
+                    members.next_value::<IgnoredAny>()?;
+                }
+            }
+            Ok(found)
+        }
+    }
+    serde_json::Deserializer::from_str(object).deserialize_map(Member(name)).ok()?.map(RawValue::get)
+}
+
+fn from_json(json: &str, ty: Type, end: End) -> Option<Value<'static>> {
+    let quoted: Option<String> = json.starts_with('"').then(|| serde_json::from_str(json).ok()).flatten();
+    let text = quoted.as_deref().unwrap_or(json);
+    match (ty, ty.scale()) {
+        (Type::String, _) => quoted.map(Value::text),
+        // Writers spell these in several ways, none of them specified.
+        (Type::Binary, _) => None,
+        (Type::Timestamp, _) => {
+            let (local, zone) = time::parse_local(text)?;
+            let Some(zone) = zone else { return Some(Value::Number(end.outward(local.into(), FURTHEST_OFFSET))) };
+            let instant = Value::Number(time::from_local(local, &zone, None)?.into());
+            Some(if text.ends_with('Z') { instant } else { with_lost_seconds(instant, end) })
+        }
+        (_, Some(scale)) => {
+            decimal::parse(text, scale, if end == End::Low { Rounding::Floor } else { Rounding::Ceiling })
+                .map(Value::Number)
+        }
+        _ => cast::from_text(text, ty, &TimeZone::UTC),
+    }
+}
+
+/// Delta 3.2 and 3.3 cut the seconds off old zone offsets such as `+00:53:28`.
+pub fn with_lost_seconds(instant: Value, end: End) -> Value {
+    match instant {
+        Value::Number(at) if at < WHOLE_MINUTE_OFFSETS_SINCE => Value::Number(end.outward(at, 59 * SECOND)),
+        _ => instant,
+    }
+}
+
+/// What the log says of one column of one file.
+pub struct Logged<'a> {
+    pub low: Option<Value<'a>>,
+    pub high: Option<Value<'a>>,
+    pub nulls: Option<u64>,
+}
+
+impl<'a> Logged<'a> {
+    /// `records` counts deleted rows too, so a null count of none or of all holds whether or not bounds are tight.
+    pub fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
+        // For an array or a map, some writers count NULL elements and empty values too.
+        let nulls = Nulls::counted(self.nulls, records.filter(|_| column.ty.is_ordered()));
+        let counts =
+            Bounds { nulls, nan: if column.ty.is_float() { Nan::Possible } else { Nan::Absent }, ..Bounds::default() };
+        if !column.ty.is_ordered() {
+            return counts;
+        }
+        if column.ty.is_float() && self.low == Some(Value::NAN) {
+            return counts.distrust();
+        }
+        let low = self.low.and_then(|low| widen(low, End::Low, column, prefix_length));
+        let high = self.high.and_then(|high| widen(high, End::High, column, prefix_length));
+        Bounds { low, high, ..counts }.checked()
+    }
+}
+
+fn widen<'a>(bound: Value<'a>, end: End, column: &Column, prefix_length: usize) -> Option<Value<'a>> {
+    Some(match column.ty {
+        // Floored to milliseconds.
+        Type::Timestamp | Type::TimestampNtz if end == End::High => Value::Number(end.outward(bound.as_number()?, 999)),
+        Type::String if end == End::High => {
+            let text = bound.as_text()?;
+            match text.strip_suffix(char::REPLACEMENT_CHARACTER) {
+                // The tie-breaker of Delta up to 3.2 sorts below emoji, and may follow half a character.
+                Some(cut) => Value::above_prefix(&cut.as_bytes()[..cut.char_indices().last().map_or(0, |(at, _)| at)]),
+                None if text.encode_utf16().count() >= prefix_length => Value::above_prefix(text.as_bytes()),
+                None => bound,
+            }
+        }
+        // A logged 0.1 may have been the FLOAT 0.10000000149.
+        Type::Double if column.was_float => {
+            let as_float = Value::float((bound.as_float()? as f32).into());
+            if end == End::Low { bound.min(as_float) } else { bound.max(as_float) }
+        }
+        Type::Decimal { precision, scale } if precision > DIGITS_OF_A_DOUBLE => {
+            let unscaled = bound.as_number()?;
+            let error = (unscaled.unsigned_abs() / 10_u128.pow(DIGITS_OF_A_DOUBLE.into())) as i128;
+            // delta-rs clamps whole numbers to 64 bits.
+            let whole = decimal::rescale(unscaled, scale.into(), 0, Rounding::TowardZero)?;
+            if [i64::MIN, i64::MAX].map(i128::from).contains(&whole) {
+                return None;
+            }
+            Value::Number(end.outward(unscaled, error))
+        }
+        _ => bound,
+    })
+}
+
+/// The bounds that a partition value gives. One that cannot be read proves nothing.
+pub fn partition_bounds(text: Option<&str>, ty: Type, zone: &TimeZone) -> Bounds<'static> {
+    match text {
+        None | Some("") => Bounds::constant(None),
+        // It names the folder of NULLs, and a few writers log it too.
+        Some("__HIVE_DEFAULT_PARTITION__") => Bounds::default(),
+        Some(_) if !ty.is_ordered() => Bounds { nulls: Nulls::None, ..Bounds::default() },
+        Some(text) => match cast::from_text(text, ty, zone) {
+            Some(value) => Bounds::constant(Some(value)),
+            None => Bounds::default().distrust(),
+        },
+    }
+}

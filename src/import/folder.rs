@@ -1,0 +1,93 @@
+//! Plain Parquet: one file or many, their schemas merged as by Spark's `mergeSchema`.
+
+use std::rc::Rc;
+
+use super::hive;
+use super::parquet::{self, Footer};
+use crate::model::time::TimeZone;
+use crate::model::{Bounds, Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, same_name};
+use crate::source::{FileId, Source};
+
+pub struct Folder {
+    pub schema: Schema,
+    pub paths: Vec<String>,
+    pub footers: Vec<Rc<Footer>>,
+    pub notices: Vec<Notice>,
+    /// In the order of the schema's partition columns.
+    keys: Vec<hive::Key>,
+}
+
+impl Folder {
+    pub async fn open(source: &Source, root: &str, files: &[FileId], job: &dyn Job) -> Result<Folder, Problem> {
+        let (mut paths, mut footers, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        for (file, footer) in files.iter().zip(parquet::read_footers(source, files, job).await?) {
+            let path = &source.paths()[*file][root.len()..];
+            match footer {
+                Ok(footer) => {
+                    paths.push(path);
+                    footers.push(Rc::new(footer));
+                }
+                // Cloud storage marks a folder with an empty file.
+                Err(FileFault::Empty) if files.len() > 1 && !path.to_lowercase().ends_with(".parquet") => {}
+                Err(fault) => faults.push((path, fault)),
+            }
+        }
+        if footers.is_empty() {
+            let telling =
+                faults.into_iter().min_by_key(|(_, fault)| matches!(fault, FileFault::Text | FileFault::NotParquet));
+            return Err(telling.map_or(Problem::NoTableFound, |(path, fault)| fault.at(path)));
+        }
+        let mut notices =
+            faults.into_iter().map(|(path, fault)| Notice::LeftOut { path: path.into(), fault }).collect();
+        let keys = hive::keys(&paths);
+        let mut schema = merge_schemas(&footers, &mut notices);
+        for key in &keys {
+            let path = vec![key.name.clone()];
+            schema.columns.retain(|column| !same_name(&column.path[..1], &path));
+            schema.columns.push(Column::new(path, key.ty));
+        }
+        schema.partition_columns = (schema.columns.len() - keys.len()..schema.columns.len()).collect();
+        Ok(Folder { schema, paths: paths.into_iter().map(String::from).collect(), footers, notices, keys })
+    }
+
+    /// A file's bounds are its folder's value, or else those of its row groups together.
+    pub fn bounds(&self, column: ColumnId, zone: &TimeZone) -> ColumnBounds {
+        if let Some(key) = self.schema.partition_columns.iter().position(|partition| *partition == column) {
+            return (0..self.paths.len()).map(|file| self.keys[key].bounds(file, zone)).collect();
+        }
+        let of_file = |footer: &Rc<Footer>| {
+            let mut whole = Bounds::constant(None);
+            footer.group_bounds(&self.schema[column]).for_each(|group| whole.cover(&group));
+            whole
+        };
+        self.footers.iter().map(of_file).collect()
+    }
+}
+
+fn merge_schemas(footers: &[Rc<Footer>], notices: &mut Vec<Notice>) -> Schema {
+    let mut schema = Schema::default();
+    for alike in footers.chunk_by(|a, b| Rc::ptr_eq(&a.fields, &b.fields)) {
+        let fields = &alike[0].fields;
+        for field in fields.iter() {
+            // Two names that differ only in case within one file are two columns.
+            let is_its_own =
+                |column: &Column| column.path == field.path || !fields.iter().any(|other| other.path == column.path);
+            let Some(known) = schema.find(&field.path).filter(|known| is_its_own(&schema[*known])) else {
+                schema.columns.push(Column::new(field.path.clone(), field.ty));
+                continue;
+            };
+            let column = &mut schema.columns[known];
+            match column.ty.wider(field.ty) {
+                Some(wider) => column.ty = wider,
+                None if field.ty.same_form(column.ty) => {}
+                None => {
+                    let notice = Notice::TypesDiffer { column: column.name(), kept: column.ty, other: field.ty };
+                    if !notices.contains(&notice) {
+                        notices.push(notice);
+                    }
+                }
+            }
+        }
+    }
+    schema
+}

@@ -1,0 +1,14 @@
+//! Files to a [`Table`]. Every quirk of a format ends here: what leaves is proven, or marked as unknown.
+
+mod cells;
+mod delta;
+mod discover;
+mod folder;
+mod hive;
+pub mod parquet;
+mod rows;
+mod table;
+
+pub use delta::{Commit, DeltaFacts};
+pub use rows::Rows;
+pub use table::Table;

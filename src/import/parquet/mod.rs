@@ -1,0 +1,14 @@
+//! One Parquet file: its footer, its statistics and indexes, and its rows.
+
+mod batches;
+mod fields;
+mod footer;
+mod indexes;
+mod statistics;
+mod stored;
+mod writer;
+
+pub use batches::Batches;
+pub use fields::Lookup;
+pub use footer::{Footer, read_footers};
+pub use indexes::{Chunk, page_sizes};

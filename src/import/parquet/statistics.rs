@@ -1,0 +1,106 @@
+//! Which of the statistics of a column chunk or a page can be believed.
+
+use parquet::basic::ColumnOrder;
+
+use super::fields::{Field, Lookup};
+use super::footer::Footer;
+use super::stored::{Form, Stored};
+use crate::model::{Bounds, Column, Nan, Nulls, Type, Value, time};
+
+/// 15 October 1582 and 2 January 1900: before them, the Julian calendar and old zone offsets differ from today's.
+const FIRST_GREGORIAN_DAY: i128 = -141_427;
+const FIRST_MODERN_INSTANT: i128 = -25_566 * time::DAY as i128;
+
+/// Statistics as a file records them.
+#[derive(Default)]
+pub(super) struct Recorded<'a> {
+    pub min: Option<&'a [u8]>,
+    pub max: Option<&'a [u8]>,
+    pub deprecated: bool,
+    pub rows: u64,
+    pub nulls: Option<u64>,
+    pub nans: Option<u64>,
+}
+
+impl Footer {
+    /// The bounds of a table's column in each row group.
+    pub fn group_bounds(&self, column: &Column) -> impl Iterator<Item = Bounds<'static>> {
+        let (lookup, wanted) = (self.fields.find(column), column.ty);
+        (0..self.metadata.num_row_groups()).map(move |group| match lookup {
+            Lookup::Found(field) => self.chunk_bounds(field, wanted, group),
+            Lookup::Absent => Bounds::constant(None),
+            Lookup::Unknown => Bounds::default(),
+        })
+    }
+
+    pub(super) fn chunk_bounds(&self, field: &Field, wanted: Type, group: usize) -> Bounds<'static> {
+        let group = self.metadata.row_group(group);
+        let statistics = field.stored.and_then(|_| group.column(field.leaves.start).statistics());
+        let recorded = statistics.map(|statistics| Recorded {
+            min: statistics.min_bytes_opt(),
+            max: statistics.max_bytes_opt(),
+            deprecated: statistics.is_min_max_deprecated(),
+            rows: group.num_rows() as u64,
+            nulls: statistics.null_count_opt(),
+            nans: statistics.nan_count_opt(),
+        });
+        self.believe(field, wanted, &recorded.unwrap_or_default())
+    }
+
+    pub(super) fn believe(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Bounds<'static> {
+        let nulls = match field.ty {
+            Type::Void => return Bounds::constant(None),
+            _ if field.never_null => Nulls::None,
+            _ => Nulls::counted(recorded.nulls, Some(recorded.rows)),
+        };
+        let nan = match recorded.nans {
+            _ if !field.ty.is_float() => Nan::Absent,
+            Some(0) => Nan::Absent,
+            Some(nans) if recorded.nulls.unwrap_or(0).checked_add(nans) == Some(recorded.rows) => {
+                return Bounds { nulls, ..Bounds::constant(Some(Value::NAN)) };
+            }
+            Some(_) => Nan::Present,
+            None => Nan::Possible,
+        };
+        let counts = Bounds { nulls, nan, ..Bounds::default() };
+        let has_bounds = nulls != Nulls::All && (recorded.min.is_some() || recorded.max.is_some());
+        let Some(stored) = field.stored.filter(|_| has_bounds && wanted.is_ordered()) else { return counts };
+        // An end that is recorded but cannot be used discredits the other.
+        let end = |bytes: Option<&[u8]>, upward| {
+            let Some(bytes) = bytes else { return Some(None) };
+            let value = stored.decode(bytes, upward).filter(|value| self.means_what_it_says(value, stored.ty))?;
+            stored.ty.widen(value, wanted).map(Some)
+        };
+        match (end(recorded.min, false), end(recorded.max, true)) {
+            (Some(low), Some(high)) if self.is_in_order(field, stored, recorded) => {
+                Bounds { low, high, ..counts }.checked()
+            }
+            _ => counts.distrust(),
+        }
+    }
+
+    fn means_what_it_says(&self, bound: &Value, ty: Type) -> bool {
+        match ty {
+            Type::Float | Type::Double => *bound != Value::NAN,
+            Type::Date if self.writer.julian_calendar => *bound >= Value::Number(FIRST_GREGORIAN_DAY),
+            Type::Timestamp if self.writer.julian_calendar => *bound >= Value::Number(FIRST_MODERN_INSTANT),
+            _ => true,
+        }
+    }
+
+    /// Whether the writer chose the bounds by the type's own order.
+    fn is_in_order(&self, field: &Field, stored: Stored, recorded: &Recorded) -> bool {
+        let order = self.metadata.file_metadata().column_orders().and_then(|orders| orders.get(field.leaves.start));
+        match order {
+            _ if stored.form == Form::Int96 => {
+                order == Some(&ColumnOrder::INT96_TIMESTAMP_ORDER) && !recorded.deprecated
+            }
+            Some(ColumnOrder::UNKNOWN) => false,
+            _ if stored.sorts_signed() => true,
+            _ if recorded.deprecated && stored.is_bytes() && self.writer.corrupts_byte_bounds => false,
+            _ if recorded.min == recorded.max => true,
+            _ if stored.form == Form::BigEndian && self.writer.misorders_decimals => false,
+            _ => !recorded.deprecated && !self.writer.compares_signed,
+        }
+    }
+}

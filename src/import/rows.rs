@@ -1,0 +1,111 @@
+//! A table's live rows, streamed a batch at a time.
+
+use roaring::RoaringTreemap;
+
+use super::cells;
+use super::parquet::{Batches, Lookup};
+use super::table::{Format, Table};
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values};
+
+/// Consecutive rows of one row group.
+pub struct Rows<'a> {
+    pub file: usize,
+    pub group: usize,
+    /// Where in the row group they start.
+    pub offset: u64,
+    /// The rows that no deletion vector hides.
+    pub live: Vec<usize>,
+    columns: Vec<(ColumnId, Cells<'a>)>,
+}
+
+enum Cells<'a> {
+    Same(Option<Value<'a>>),
+    Each(Values),
+}
+
+impl Rows<'_> {
+    /// `column` is one of those asked for.
+    pub fn value(&self, column: ColumnId, row: usize) -> Option<Value<'_>> {
+        match &self.columns.iter().find(|(id, _)| *id == column)?.1 {
+            Cells::Same(value) => value.as_ref().map(Value::borrowed),
+            Cells::Each(values) => values.get(row),
+        }
+    }
+}
+
+impl Table {
+    /// Reads only `columns`, and holds one row group of them at a time.
+    pub async fn read_rows(
+        &mut self,
+        columns: &[ColumnId],
+        zone: &TimeZone,
+        job: &dyn Job,
+        mut visit: impl FnMut(&Rows) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let total = self.files.len();
+        if self.files_at_hand() < total {
+            return Err(Problem::NeedsDataFiles {
+                missing: (total - self.files_at_hand()) as u64,
+                total: total as u64,
+            });
+        }
+        self.load_footers(0..total, job).await?;
+        self.load_columns(columns, zone, job).await?;
+        let all_rows = (0..total).filter_map(|file| self.footer(file).ok()).map(|footer| footer.rows()).sum();
+        let mut progress = Progress { task: Task::Rows, done: 0, total: all_rows };
+        for file in 0..total {
+            self.read_file(file, columns, &mut progress, job, &mut visit).await?;
+        }
+        Ok(())
+    }
+
+    async fn read_file(
+        &self,
+        file: usize,
+        columns: &[ColumnId],
+        progress: &mut Progress,
+        job: &dyn Job,
+        visit: &mut dyn FnMut(&Rows) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let failed = |fault: FileFault| fault.at(self.path(file));
+        let mismatch = |column: ColumnId| failed(FileFault::ColumnMismatch(self.schema[column].name()));
+        let footer = self.footer(file).map_err(failed)?;
+        let deleted = match &self.format {
+            Format::Delta { log, snapshot, .. } => snapshot.deleted_rows(&self.source, log, file).await?,
+            Format::Parquet(_) => RoaringTreemap::new(),
+        };
+        let (mut constants, mut stored) = (Vec::new(), Vec::new());
+        for &column in columns {
+            let partition_value =
+                self.files.bounds(file, column).only_value().filter(|_| self.schema.is_partition(column));
+            match (partition_value, footer.fields.find(&self.schema[column])) {
+                (Some(value), _) => constants.push((column, value)),
+                (None, Lookup::Found(field)) => stored.push((column, field)),
+                (None, Lookup::Absent) => constants.push((column, None)),
+                (None, Lookup::Unknown) => return Err(mismatch(column)),
+            }
+        }
+        let leaves = stored.iter().flat_map(|(_, field)| field.leaves_to_read.clone());
+        let mut batches = Batches::new(&self.source, footer, leaves).map_err(failed)?;
+        let (mut first_row, mut group_start) = (0, (0, 0));
+        while let Some((group, batch)) = batches.next().await.map_err(failed)? {
+            if group != group_start.0 {
+                group_start = (group, first_row);
+            }
+            let live = (0..batch.num_rows()).filter(|row| !deleted.contains(first_row + *row as u64)).collect();
+            let mut columns: Vec<_> =
+                constants.iter().map(|(column, value)| (*column, Cells::Same(value.clone()))).collect();
+            for (column, field) in &stored {
+                let values = cells::descend(&batch, &field.path)
+                    .and_then(|array| cells::values(&array, self.schema[*column].ty));
+                columns.push((*column, Cells::Each(values.ok_or_else(|| mismatch(*column))?)));
+            }
+            visit(&Rows { file, group, offset: first_row - group_start.1, live, columns })?;
+            first_row += batch.num_rows() as u64;
+            progress.done += batch.num_rows() as u64;
+            job.pause(*progress).await?;
+        }
+        Ok(())
+    }
+}

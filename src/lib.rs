@@ -1,0 +1,13 @@
+//! Skipmap's engine and the protocol that the page speaks to it. Nothing here touches the browser.
+
+pub mod chart;
+pub mod import;
+pub mod layout;
+pub mod model;
+pub mod predicate;
+pub mod protocol;
+pub mod prune;
+pub mod samples;
+pub mod scan;
+pub mod source;
+pub mod workbench;

@@ -1,0 +1,43 @@
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    Listing,
+    Footers,
+    Log,
+    Statistics,
+    Indexes,
+    Rows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub task: Task,
+    pub done: u64,
+    pub total: u64,
+}
+
+impl Task {
+    pub fn at(self, done: usize, total: usize) -> Progress {
+        Progress { task: self, done: done as u64, total: total as u64 }
+    }
+}
+
+/// Whoever waits for a long piece of work.
+pub trait Job {
+    /// Called often, between steps: reports progress, lets messages in, and fails once cancelled.
+    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>>;
+}
+
+/// Work that nobody watches or cancels.
+pub struct Unwatched;
+
+impl Job for Unwatched {
+    fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
+        async { Ok(()) }.boxed_local()
+    }
+}

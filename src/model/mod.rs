@@ -1,0 +1,22 @@
+//! The vocabulary that every other layer shares.
+
+mod bounds;
+pub mod cast;
+pub mod decimal;
+mod job;
+mod problem;
+mod schema;
+mod shown;
+pub mod time;
+mod types;
+mod value;
+mod zones;
+
+pub use bounds::{Bounds, Nan, Nulls};
+pub use job::{Job, Progress, Task, Unwatched};
+pub use problem::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Span};
+pub use schema::{Column, ColumnId, Schema, same_name};
+pub use shown::{Shown, shortened};
+pub use types::Type;
+pub use value::{Value, Values};
+pub use zones::{ColumnBounds, Zones};

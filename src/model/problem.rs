@@ -1,0 +1,176 @@
+//! What can go wrong, as data. The page words it in the user's language.
+
+use serde::{Deserialize, Serialize};
+
+use super::Type;
+
+/// Why a request has no answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Problem {
+    Cancelled,
+    /// The worker stopped, or never started.
+    Crashed,
+    NothingOpen,
+    NoTableFound,
+    SeveralTables(Vec<String>),
+    /// An Iceberg or Hudi table, whose data files alone are not the table.
+    OtherFormat(String),
+    File {
+        path: String,
+        fault: FileFault,
+    },
+    Log(LogFault),
+    NotDelta,
+    Mistake(Mistake),
+    UnknownZone(String),
+    NeedsDataFiles {
+        missing: u64,
+        total: u64,
+    },
+    TooManyPartitions {
+        limit: u64,
+    },
+    /// The predicate holds this expression, which cannot be computed here.
+    CannotCompute(String),
+    /// A script's argument is not valid.
+    BadArgument(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FileFault {
+    Absent,
+    /// The browser would not read it, usually because it changed on disk.
+    Unreadable,
+    Empty,
+    Truncated,
+    Encrypted,
+    LfsPointer,
+    Zip,
+    Text,
+    NotParquet,
+    FooterTooLarge {
+        limit: u64,
+    },
+    /// Holds the reader's own words.
+    Damaged(String),
+    /// The named column cannot be read as the table's type.
+    ColumnMismatch(String),
+}
+
+impl FileFault {
+    pub fn damaged(error: impl ToString) -> Self {
+        FileFault::Damaged(super::shortened(&error.to_string(), 160))
+    }
+
+    pub fn at(self, path: &str) -> Problem {
+        Problem::File { path: path.to_owned(), fault: self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LogFault {
+    MissingCommit(u64),
+    BadCommit { path: String, line: u64 },
+    NoMetadata,
+    BadSchema,
+    ReaderVersion(u32),
+    ReaderFeature(String),
+    TypeChange { column: String, from: String, to: String },
+    NoSuchVersion { version: u64, newest: u64 },
+}
+
+impl From<LogFault> for Problem {
+    fn from(fault: LogFault) -> Self {
+        Problem::Log(fault)
+    }
+}
+
+/// Something that the user should know of a table that did open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Notice {
+    LeftOut {
+        path: String,
+        fault: FileFault,
+    },
+    TypesDiffer {
+        column: String,
+        kept: Type,
+        other: Type,
+    },
+    CheckpointUnusable(u64),
+    /// `_last_checkpoint` names a version newer than any at hand.
+    LogBehindHint(u64),
+    EmptyCommit(u64),
+    AddedAndRemoved {
+        version: u64,
+        path: String,
+    },
+    ChecksumDiffers {
+        version: u64,
+        files: u64,
+        bytes: u64,
+    },
+    CatalogManaged(u64),
+    /// Live files that the log names by absolute address, as a shallow clone does.
+    FilesElsewhere(u64),
+    FilesMissing {
+        missing: u64,
+        total: u64,
+    },
+}
+
+/// Byte offsets into typed text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn to(self, last: Span) -> Span {
+        Span { start: self.start, end: last.end }
+    }
+
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start..self.end).unwrap_or_default()
+    }
+}
+
+/// A fault in typed SQL.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mistake {
+    pub span: Span,
+    pub kind: MistakeKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MistakeKind {
+    UnclosedQuote,
+    Unexpected(String),
+    EndsEarly,
+    Expected(String),
+    TooDeep,
+    NoColumn { name: String, suggestion: Option<String> },
+    NotA { text: String, ty: Type },
+    BadNumber(String),
+    BadInterval,
+    BadEscape,
+    CannotCompare(Type, Type),
+    NotACondition(Type),
+    NotPartitioning,
+    NotAKey,
+    CannotPartition(String),
+    NeedsTime { column: String, ty: Type },
+}
+
+impl MistakeKind {
+    pub fn at(self, span: Span) -> Mistake {
+        Mistake { span, kind: self }
+    }
+}
+
+impl From<Mistake> for Problem {
+    fn from(mistake: Mistake) -> Self {
+        Problem::Mistake(mistake)
+    }
+}

@@ -1,0 +1,77 @@
+use super::Type;
+
+/// A column's position in its [`Schema`].
+pub type ColumnId = usize;
+
+/// A top-level column or a struct's field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub path: Vec<String>,
+    pub ty: Type,
+    /// The path in files and statistics, which differs under column mapping.
+    pub physical_path: Vec<String>,
+    /// Set when files identify the column by id rather than by name.
+    pub field_id: Option<i32>,
+    /// Older files and statistics hold this DOUBLE as a FLOAT.
+    pub was_float: bool,
+    /// The SQL that computes a generated column.
+    pub generated_as: Option<String>,
+}
+
+impl Column {
+    pub fn new(path: Vec<String>, ty: Type) -> Self {
+        Column { physical_path: path.clone(), path, ty, field_id: None, was_float: false, generated_as: None }
+    }
+
+    /// The name as SQL spells it, with backticks where they are needed.
+    pub fn name(&self) -> String {
+        const RESERVED: [&str; 9] = ["and", "or", "not", "null", "true", "false", "case", "where", "select"];
+        let quoted = self.path.iter().map(|part| {
+            let plain = part.chars().all(|c| c.is_alphanumeric() || c == '_')
+                && part.starts_with(|c: char| !c.is_ascii_digit())
+                && !RESERVED.iter().any(|word| part.eq_ignore_ascii_case(word));
+            if plain { part.clone() } else { format!("`{}`", part.replace('`', "``")) }
+        });
+        quoted.collect::<Vec<_>>().join(".")
+    }
+}
+
+/// Every column, each struct before its fields.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    pub columns: Vec<Column>,
+    pub partition_columns: Vec<ColumnId>,
+}
+
+/// Names match in any letter case.
+pub fn same_name(a: &[String], b: &[String]) -> bool {
+    let same =
+        |(a, b): (&String, &String)| a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase));
+    a.len() == b.len() && a.iter().zip(b).all(same)
+}
+
+impl Schema {
+    /// An exact match wins, for the rare file whose names differ only in case.
+    pub fn find(&self, path: &[String]) -> Option<ColumnId> {
+        let exact = self.columns.iter().position(|column| column.path == path);
+        exact.or_else(|| self.columns.iter().position(|column| same_name(&column.path, path)))
+    }
+
+    pub fn is_partition(&self, column: ColumnId) -> bool {
+        self.partition_columns.contains(&column)
+    }
+
+    /// The fields of a struct, at any depth.
+    pub fn fields_of(&self, parent: ColumnId) -> impl Iterator<Item = ColumnId> {
+        let path = &self.columns[parent].path;
+        (0..self.columns.len()).filter(move |id| *id != parent && self.columns[*id].path.starts_with(path))
+    }
+}
+
+impl std::ops::Index<ColumnId> for Schema {
+    type Output = Column;
+
+    fn index(&self, column: ColumnId) -> &Column {
+        &self.columns[column]
+    }
+}

@@ -1,0 +1,156 @@
+use std::borrow::Cow;
+
+/// A non-null value, in a form that sorts as Spark sorts it. Its [`Type`](super::Type) is kept elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value<'a> {
+    /// A boolean, an integer, an unscaled decimal, days, microseconds, or a float's rank among all floats.
+    Number(i128),
+    /// UTF-8 text or binary.
+    Bytes(Cow<'a, [u8]>),
+}
+
+const NAN_RANK: i128 = f64::INFINITY.to_bits() as i128 + 1;
+
+impl<'a> Value<'a> {
+    pub const NAN: Value<'static> = Value::Number(NAN_RANK);
+    /// Stands for any value of a type that can only be tested for NULL.
+    pub const PRESENT: Value<'static> = Value::Number(0);
+
+    /// Both zeros share a rank, and every NaN ranks just above infinity.
+    pub fn float(float: f64) -> Self {
+        let magnitude = i128::from(float.abs().to_bits());
+        match float {
+            _ if float.is_nan() => Value::NAN,
+            _ if float < 0.0 => Value::Number(-magnitude),
+            _ => Value::Number(magnitude),
+        }
+    }
+
+    pub fn boolean(truth: bool) -> Self {
+        Value::Number(truth.into())
+    }
+
+    pub fn text(text: impl Into<String>) -> Self {
+        Value::Bytes(text.into().into_bytes().into())
+    }
+
+    pub fn as_number(&self) -> Option<i128> {
+        match self {
+            Value::Number(number) => Some(*number),
+            Value::Bytes(_) => None,
+        }
+    }
+
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.try_into().ok()
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        let rank = self.as_number()?;
+        let magnitude = f64::from_bits(rank.unsigned_abs().try_into().ok()?);
+        Some(if rank < 0 { -magnitude } else { magnitude })
+    }
+
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Value::Number(_) => None,
+            Value::Bytes(bytes) => Some(bytes),
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        str::from_utf8(self.as_bytes()?).ok()
+    }
+
+    pub fn borrowed(&self) -> Value<'_> {
+        match self {
+            Value::Number(number) => Value::Number(*number),
+            Value::Bytes(bytes) => Value::Bytes(Cow::Borrowed(bytes)),
+        }
+    }
+
+    pub fn into_owned(self) -> Value<'static> {
+        match self {
+            Value::Number(number) => Value::Number(number),
+            Value::Bytes(bytes) => Value::Bytes(bytes.into_owned().into()),
+        }
+    }
+
+    /// Sorts above all text that starts with `prefix`, since UTF-8 never holds the byte 0xFF.
+    pub fn above_prefix(prefix: &[u8]) -> Self {
+        Value::Bytes([prefix, &[0xFF]].concat().into())
+    }
+}
+
+/// A column of optional values, with no allocation per value.
+#[derive(Clone, Debug, Default)]
+pub struct Values {
+    slots: Vec<Slot>,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Slot {
+    Null,
+    /// Bytes rather than an `i128`, whose alignment would pad every slot.
+    Number([u8; 16]),
+    Bytes {
+        start: usize,
+        end: usize,
+    },
+}
+
+impl Values {
+    pub fn push(&mut self, value: Option<Value>) {
+        self.slots.push(match value {
+            None => Slot::Null,
+            Some(Value::Number(number)) => Slot::Number(number.to_le_bytes()),
+            Some(Value::Bytes(bytes)) => {
+                let start = self.bytes.len();
+                self.bytes.extend_from_slice(&bytes);
+                Slot::Bytes { start, end: self.bytes.len() }
+            }
+        });
+    }
+
+    pub fn get(&self, index: usize) -> Option<Value<'_>> {
+        match *self.slots.get(index)? {
+            Slot::Null => None,
+            Slot::Number(number) => Some(Value::Number(i128::from_le_bytes(number))),
+            Slot::Bytes { start, end } => Some(Value::Bytes(Cow::Borrowed(&self.bytes[start..end]))),
+        }
+    }
+
+    pub fn text(&self, index: usize) -> Option<&str> {
+        let Slot::Bytes { start, end } = *self.slots.get(index)? else { return None };
+        str::from_utf8(&self.bytes[start..end]).ok()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Option<Value<'_>>> {
+        (0..self.slots.len()).map(|index| self.get(index))
+    }
+}
+
+impl<'a> FromIterator<Option<Value<'a>>> for Values {
+    fn from_iter<I: IntoIterator<Item = Option<Value<'a>>>>(values: I) -> Self {
+        let values = values.into_iter();
+        let mut all = Values { slots: Vec::with_capacity(values.size_hint().0), bytes: Vec::new() };
+        values.for_each(|value| all.push(value));
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_sort_as_in_spark() {
+        let rising = [f64::NEG_INFINITY, -1.5, -5e-324, 0.0, 5e-324, 2.0, f64::INFINITY, f64::NAN].map(Value::float);
+        assert!(rising.is_sorted_by(|a, b| a < b));
+        assert_eq!(Value::float(-0.0), Value::float(0.0));
+        assert_eq!(Value::float(-f64::NAN), Value::NAN);
+        assert_eq!(Value::float(-1.5).as_float(), Some(-1.5));
+        assert!(Value::NAN.as_float().unwrap().is_nan());
+    }
+}

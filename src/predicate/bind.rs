@@ -1,0 +1,157 @@
+//! Gives names their columns and expressions their types.
+
+use super::Session;
+use super::calendar::Interval;
+use super::expr::{Expr, Kind};
+use super::function::Function;
+use super::like::Pattern;
+use super::syntax::{Comparison, Node, Syntax};
+use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
+
+/// Catalog, database and table.
+const MAX_QUALIFIERS: usize = 3;
+const LEAST_LIKENESS: f64 = 0.5;
+
+/// Finds `a.b`, or `table.a.b`. A path into an array, a map or a variant gives that column, with the parts left over.
+pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(ColumnId, usize), Mistake> {
+    let is_column = |start: &usize| schema.find(&path[*start..=*start]).is_some();
+    for start in (0..path.len().min(MAX_QUALIFIERS + 1)).filter(is_column).take(1) {
+        let longest =
+            (start + 1..=path.len()).rev().find_map(|end| Some((schema.find(&path[start..end])?, path.len() - end)));
+        if let Some(found) = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other)
+        {
+            return Ok(found);
+        }
+    }
+    let (typed, last) =
+        (path.join(".").to_lowercase(), path.last().map(|last| last.to_lowercase()).unwrap_or_default());
+    let likeness = |column: &Column| {
+        let (whole, field) = (column.path.join(".").to_lowercase(), column.path[column.path.len() - 1].to_lowercase());
+        strsim::normalized_damerau_levenshtein(&typed, &whole)
+            .max(0.9 * strsim::normalized_damerau_levenshtein(&last, &field))
+    };
+    let closest =
+        schema.columns.iter().rev().map(|column| (likeness(column), column)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let suggestion = closest.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).map(|(_, column)| column.name());
+    Err(MistakeKind::NoColumn { name: path.join("."), suggestion }.at(span))
+}
+
+pub struct Binder<'a> {
+    pub schema: &'a Schema,
+    pub session: &'a Session,
+    pub text: &'a str,
+}
+
+impl Binder<'_> {
+    pub fn build(&self, kind: Kind, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        Expr::new(kind, operands, ty, span, &self.session.zone)
+    }
+
+    pub fn condition(&self, syntax: &Syntax) -> Result<Expr, Mistake> {
+        let expr = self.bind(syntax)?;
+        match (&expr.kind, expr.ty) {
+            (Kind::Opaque, Type::Other) => Ok(Expr { ty: Type::Boolean, ..expr }),
+            (_, Type::Boolean | Type::Void) => self.cast(expr, Type::Boolean),
+            (_, ty) => Err(MistakeKind::NotACondition(ty).at(expr.span)),
+        }
+    }
+
+    fn bind_all<'s>(&self, operands: impl IntoIterator<Item = &'s Syntax>) -> Result<Vec<Expr>, Mistake> {
+        operands.into_iter().map(|operand| self.bind(operand)).collect()
+    }
+
+    pub fn bind(&self, syntax: &Syntax) -> Result<Expr, Mistake> {
+        let span = syntax.span;
+        let logic = |kind, operands: &[Syntax]| {
+            let operands = operands.iter().map(|operand| self.condition(operand)).collect::<Result<_, _>>()?;
+            Ok(self.build(kind, operands, Type::Boolean, span))
+        };
+        match &syntax.node {
+            Node::Name(path) => self.name(path, span),
+            Node::Literal(value, ty) => Ok(Expr::literal(value.clone(), *ty, span)),
+            Node::And(operands) => logic(Kind::And, operands),
+            Node::Or(operands) => logic(Kind::Or, operands),
+            Node::Not(operand) => logic(Kind::Not, std::slice::from_ref(operand)),
+            Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_all(sides.iter())?, span),
+            Node::In(operand, list) => self.in_list(self.bind_all([&**operand].into_iter().chain(list))?, span),
+            Node::Like { operands, escape } => self.like(self.bind_all(operands.iter())?, *escape, span),
+            Node::Cast(operand, ty) => Ok(Expr { span, ..self.cast(self.bind(operand)?, *ty)? }),
+            Node::Call(name, operands) => match (name.as_str(), operands.as_slice()) {
+                ("+", [operand, Syntax { node: Node::Interval(interval), .. }])
+                | ("+", [Syntax { node: Node::Interval(interval), .. }, operand]) => {
+                    self.shift(operand, Some(*interval), span)
+                }
+                ("-", [operand, Syntax { node: Node::Interval(interval), .. }]) => {
+                    self.shift(operand, interval.negated(), span)
+                }
+                _ => self.call(name, self.bind_all(operands)?, span),
+            },
+            Node::Interval(_) => Ok(self.build(Kind::Opaque, Vec::new(), Type::Other, span)),
+            Node::Opaque(parts) => Ok(self.build(Kind::Opaque, self.bind_all(parts)?, Type::Other, span)),
+        }
+    }
+
+    fn name(&self, path: &[String], span: Span) -> Result<Expr, Mistake> {
+        let (column, left_over) = match (resolve_column(self.schema, path, span), path) {
+            (Err(_), [name])
+                if ["current_date", "current_timestamp", "current_user"].contains(&name.to_lowercase().as_str()) =>
+            {
+                return self.call(&name.to_lowercase(), Vec::new(), span);
+            }
+            (found, _) => found?,
+        };
+        let expr = self.build(Kind::Column(column), Vec::new(), self.schema[column].ty, span);
+        Ok(if left_over == 0 { expr } else { self.build(Kind::Opaque, vec![expr], Type::Other, span) })
+    }
+
+    pub fn compare(&self, comparison: Comparison, mut sides: Vec<Expr>, span: Span) -> Result<Expr, Mistake> {
+        if comparison == Comparison::NullSafeEqual
+            && let Some(null) = sides.iter().position(|side| side.as_literal() == Some(&None))
+        {
+            sides.remove(null);
+            return Ok(self.build(Kind::IsNull, sides, Type::Boolean, span));
+        }
+        let (sides, ty) = self.unify(sides)?;
+        Ok(self.build(
+            if ty == Type::Other { Kind::Opaque } else { Kind::Compare(comparison) },
+            sides,
+            Type::Boolean,
+            span,
+        ))
+    }
+
+    fn in_list(&self, operands: Vec<Expr>, span: Span) -> Result<Expr, Mistake> {
+        let (mut operands, ty) = self.unify(operands)?;
+        let listed: Option<Vec<_>> = operands[1..].iter().map(|item| item.as_literal().cloned()).collect();
+        let Some(listed) = listed.filter(|_| ty != Type::Other) else {
+            return Ok(self.build(Kind::Opaque, operands, Type::Boolean, span));
+        };
+        let has_null = listed.contains(&None);
+        let mut sorted: Vec<Value> = listed.into_iter().flatten().collect();
+        sorted.sort();
+        sorted.dedup();
+        operands.truncate(1);
+        Ok(self.build(Kind::In { sorted, has_null }, operands, Type::Boolean, span))
+    }
+
+    fn like(&self, mut operands: Vec<Expr>, escape: char, span: Span) -> Result<Expr, Mistake> {
+        let pattern = operands[1].as_constant().and_then(Value::as_text);
+        let Some(pattern) = pattern else { return Ok(self.build(Kind::Opaque, operands, Type::Boolean, span)) };
+        let pattern = Pattern::parse(pattern, escape).ok_or(MistakeKind::BadEscape.at(operands[1].span))?;
+        Ok(self.build(
+            Kind::Like(pattern),
+            vec![self.cast(operands.swap_remove(0), Type::String)?],
+            Type::Boolean,
+            span,
+        ))
+    }
+
+    fn shift(&self, operand: &Syntax, interval: Option<Interval>, span: Span) -> Result<Expr, Mistake> {
+        let operand = self.bind(operand)?;
+        let Some(interval) = interval.filter(|_| operand.ty.is_time()) else {
+            return Ok(self.build(Kind::Opaque, vec![operand], Type::Other, span));
+        };
+        let ty = if operand.ty == Type::Date && interval.has_clock { Type::Timestamp } else { operand.ty };
+        Ok(self.build(Kind::Call(Function::Shift(interval)), vec![self.cast(operand, ty)?], ty, span))
+    }
+}

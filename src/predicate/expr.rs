@@ -1,0 +1,136 @@
+use super::function::Function;
+use super::like::Pattern;
+use super::syntax::Comparison;
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, Span, Type, Value};
+
+/// A typed expression. Operands have been cast to the types that their operator takes, and constants folded.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub kind: Kind,
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Column(ColumnId),
+    Literal(Option<Value<'static>>),
+    And,
+    Or,
+    Not,
+    IsNull,
+    Compare(Comparison),
+    In {
+        sorted: Vec<Value<'static>>,
+        has_null: bool,
+    },
+    Like(Pattern),
+    Coalesce,
+    /// Gives NULL exactly when an operand is NULL.
+    Call(Function),
+    /// Not modelled, so it may yield anything.
+    Opaque,
+}
+
+/// The value cannot be told: the expression is not modelled, a column is not known, or Spark would raise an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unknown;
+
+/// `Ok(None)` is NULL.
+pub type Outcome<'a> = Result<Option<Value<'a>>, Unknown>;
+
+impl Expr {
+    pub fn literal(value: Option<Value<'static>>, ty: Type, span: Span) -> Expr {
+        Expr { kind: Kind::Literal(value), operands: Vec::new(), ty, span }
+    }
+
+    /// Folds to a literal where the value needs no row.
+    pub fn new(kind: Kind, operands: Vec<Expr>, ty: Type, span: Span, zone: &TimeZone) -> Expr {
+        let expr = Expr { kind, operands, ty, span };
+        if expr.operands.iter().all(|operand| operand.as_literal().is_some())
+            && let Ok(value) = expr.value(&|_| Err(Unknown), zone)
+        {
+            return Expr::literal(value.map(Value::into_owned), ty, span);
+        }
+        expr
+    }
+
+    pub fn as_literal(&self) -> Option<&Option<Value<'static>>> {
+        if let Kind::Literal(value) = &self.kind { Some(value) } else { None }
+    }
+
+    /// A literal other than NULL.
+    pub fn as_constant(&self) -> Option<&Value<'static>> {
+        self.as_literal()?.as_ref()
+    }
+
+    /// This and every expression inside it, in the order written.
+    pub fn walk(&self) -> impl Iterator<Item = &Expr> {
+        let mut stack = vec![self];
+        std::iter::from_fn(move || stack.pop().inspect(|expr| stack.extend(expr.operands.iter().rev())))
+    }
+
+    /// In order of first appearance.
+    pub fn columns(&self) -> Vec<ColumnId> {
+        let all = self.walk().filter_map(|expr| if let Kind::Column(column) = expr.kind { Some(column) } else { None });
+        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    pub fn truth<'a>(
+        &'a self,
+        row: &dyn Fn(ColumnId) -> Outcome<'a>,
+        zone: &TimeZone,
+    ) -> Result<Option<bool>, Unknown> {
+        Ok(self.value(row, zone)?.map(|value| value == Value::boolean(true)))
+    }
+
+    pub fn value<'a>(&'a self, row: &dyn Fn(ColumnId) -> Outcome<'a>, zone: &TimeZone) -> Outcome<'a> {
+        let operand = |index: usize| self.operands[index].value(row, zone);
+        let truth = match &self.kind {
+            Kind::Column(column) => return row(*column),
+            Kind::Literal(value) => return Ok(value.as_ref().map(Value::borrowed)),
+            Kind::Opaque => return Err(Unknown),
+            Kind::Coalesce => return (0..self.operands.len()).find_map(|index| operand(index).transpose()).transpose(),
+            Kind::Call(function) => {
+                let values: Option<Vec<Value>> = (0..self.operands.len()).map(operand).collect::<Result<_, _>>()?;
+                return values.map(|values| function.apply(self, values, zone).ok_or(Unknown)).transpose();
+            }
+            Kind::And => self.junction(false, row, zone)?,
+            Kind::Or => self.junction(true, row, zone)?,
+            Kind::Not => self.operands[0].truth(row, zone)?.map(|truth| !truth),
+            Kind::IsNull => Some(operand(0)?.is_none()),
+            Kind::Compare(comparison) => match (operand(0)?, operand(1)?) {
+                (Some(left), Some(right)) => Some(comparison.holds(&left, &right)),
+                (left, right) => (*comparison == Comparison::NullSafeEqual).then_some(left == right),
+            },
+            Kind::In { sorted, has_null } => operand(0)?
+                .map(|value| sorted.binary_search_by(|item| item.borrowed().cmp(&value)).is_ok())
+                .filter(|found| *found || !has_null),
+            Kind::Like(pattern) => {
+                operand(0)?.map(|value| value.as_text().map(|text| pattern.matches(text)).ok_or(Unknown)).transpose()?
+            }
+        };
+        Ok(truth.map(Value::boolean))
+    }
+
+    /// One `decisive` operand settles it: FALSE for AND, TRUE for OR.
+    fn junction<'a>(
+        &'a self,
+        decisive: bool,
+        row: &dyn Fn(ColumnId) -> Outcome<'a>,
+        zone: &TimeZone,
+    ) -> Result<Option<bool>, Unknown> {
+        let mut result = Ok(Some(!decisive));
+        for operand in &self.operands {
+            match operand.truth(row, zone) {
+                Ok(Some(truth)) if truth == decisive => return Ok(Some(decisive)),
+                Ok(Some(_)) => {}
+                Ok(None) => result = result.and(Ok(None)),
+                Err(Unknown) => result = Err(Unknown),
+            }
+        }
+        result
+    }
+}

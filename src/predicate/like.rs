@@ -1,0 +1,91 @@
+/// A `LIKE` pattern.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern(Vec<Piece>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Piece {
+    Char(char),
+    AnyChar,
+    AnyRun,
+}
+
+impl Pattern {
+    /// As in Spark, only a wildcard or the escape itself may follow the escape.
+    pub fn parse(text: &str, escape: char) -> Option<Pattern> {
+        let (mut chars, mut pieces) = (text.chars(), Vec::new());
+        while let Some(c) = chars.next() {
+            pieces.push(match c {
+                _ if c == escape => Piece::Char(chars.next().filter(|next| ['%', '_', escape].contains(next))?),
+                '%' => Piece::AnyRun,
+                '_' => Piece::AnyChar,
+                _ => Piece::Char(c),
+            });
+        }
+        Some(Pattern(pieces))
+    }
+
+    /// Matches `text` itself, with anything before or after it as asked.
+    pub fn around(text: &str, anything_before: bool, anything_after: bool) -> Pattern {
+        let run = |wanted: bool| wanted.then_some(Piece::AnyRun);
+        Pattern(
+            run(anything_before).into_iter().chain(text.chars().map(Piece::Char)).chain(run(anything_after)).collect(),
+        )
+    }
+
+    /// What every match starts with.
+    pub fn prefix(&self) -> String {
+        self.0.iter().map_while(|piece| if let Piece::Char(c) = piece { Some(*c) } else { None }).collect()
+    }
+
+    fn after_prefix(&self) -> &[Piece] {
+        &self.0[self.prefix().chars().count()..]
+    }
+
+    pub fn has_wildcards(&self) -> bool {
+        !self.after_prefix().is_empty()
+    }
+
+    /// Whether all text that starts with the prefix matches.
+    pub fn is_prefix_test(&self) -> bool {
+        self.has_wildcards() && self.after_prefix().iter().all(|piece| *piece == Piece::AnyRun)
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        let (mut pieces, mut rest) = (self.0.as_slice(), text.chars());
+        // Only the latest `%` ever needs to take more, so matching is never exponential.
+        let mut retry = None;
+        loop {
+            if let [Piece::AnyRun, later @ ..] = pieces {
+                pieces = later;
+                retry = Some((later, rest.clone()));
+                continue;
+            }
+            match (pieces.split_first(), rest.next()) {
+                (None, None) => return true,
+                (Some((piece, later)), Some(c)) if [Piece::AnyChar, Piece::Char(c)].contains(piece) => pieces = later,
+                _ => {
+                    let Some((later, from)) = &mut retry else { return false };
+                    if from.next().is_none() {
+                        return false;
+                    }
+                    (pieces, rest) = (later, from.clone());
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_as_spark_does() {
+        let like = |text, pattern| Pattern::parse(pattern, '\\').unwrap().matches(text);
+        assert!(
+            like("abcbc", "a%bc") && like("é", "_") && like("", "%") && like("a%b", r"a\%%") && like("a\nb", "a_b")
+        );
+        assert!(!like("abcb", "a%bc") && !like("ab", r"a\%") && !like("", "_") && !like("ab", "a"));
+        assert_eq!(Pattern::parse(r"a\b", '\\'), None);
+    }
+}

@@ -1,0 +1,264 @@
+//! Spark's expression grammar, loosest operator first.
+
+mod cursor;
+mod primary;
+
+use cursor::Cursor;
+
+use super::lexer::TokenKind;
+use super::literal;
+use super::syntax::{Comparison, Node, Syntax};
+use crate::model::{Mistake, MistakeKind, Span, Type, Value};
+
+/// Every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
+const MAX_DEPTH: usize = 64;
+const BINARY_OPERATORS: [&[&str]; 6] =
+    [&["|"], &["^"], &["&"], &["<<", ">>", ">>>"], &["+", "-", "||"], &["*", "/", "%", "div"]];
+
+type Parsed = Result<Syntax, Mistake>;
+
+/// `None` for blank text.
+pub fn parse_predicate(text: &str) -> Result<Option<Syntax>, Mistake> {
+    let mut parser = Parser::new(text)?;
+    parser.cursor.eat("where");
+    if parser.cursor.kind(0).is_none() {
+        return Ok(None);
+    }
+    let syntax = parser.expression()?;
+    parser.cursor.expect_end().map(|()| Some(syntax))
+}
+
+/// Reads a clause such as `PARTITIONED BY (a, b)` into its first word, in lower case, and its items.
+/// The words and the parentheses are optional.
+pub fn parse_list(text: &str) -> Result<(Option<(String, Span)>, Vec<Syntax>), Mistake> {
+    let mut parser = Parser::new(text)?;
+    let start = parser.cursor.here();
+    let heading = parser.cursor.sees(1, &["by"]).then(|| {
+        let word = parser.cursor.advance().to_lowercase();
+        parser.cursor.advance();
+        (word, parser.cursor.since(start))
+    });
+    let items = if parser.cursor.eat("(") { parser.list_until(")")? } else { parser.list()? };
+    parser.cursor.expect_end().map(|()| (heading, items))
+}
+
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    depth: usize,
+    last_copy: Option<Span>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str) -> Result<Self, Mistake> {
+        Ok(Parser { cursor: Cursor::new(text)?, depth: 0, last_copy: None })
+    }
+
+    fn finish(&self, node: Node, start: Span) -> Syntax {
+        node.at(self.cursor.since(start))
+    }
+
+    fn deepen(&mut self) -> Result<(), Mistake> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { Err(MistakeKind::TooDeep.at(self.cursor.here())) } else { Ok(()) }
+    }
+
+    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        let depth = self.depth;
+        self.deepen()?;
+        let parsed = parse(self);
+        self.depth = depth;
+        parsed
+    }
+
+    fn list(&mut self) -> Result<Vec<Syntax>, Mistake> {
+        let mut items = vec![self.expression()?];
+        while self.cursor.eat(",") {
+            items.push(self.expression()?);
+        }
+        Ok(items)
+    }
+
+    fn list_until(&mut self, closing: &str) -> Result<Vec<Syntax>, Mistake> {
+        let items = self.list()?;
+        self.cursor.expect(closing).map(|()| items)
+    }
+
+    fn expression(&mut self) -> Parsed {
+        self.chain("or", Node::Or, |parser| parser.chain("and", Node::And, Self::negation))
+    }
+
+    fn chain(&mut self, word: &str, join: fn(Vec<Syntax>) -> Node, operand: impl Fn(&mut Self) -> Parsed) -> Parsed {
+        let first = operand(self)?;
+        if !self.cursor.sees(0, &[word]) {
+            return Ok(first);
+        }
+        let (start, mut operands) = (first.span, vec![first]);
+        while self.cursor.eat(word) {
+            operands.push(operand(self)?);
+        }
+        Ok(self.finish(join(operands), start))
+    }
+
+    fn negation(&mut self) -> Parsed {
+        self.nested(|parser| {
+            let start = parser.cursor.here();
+            if parser.cursor.eat("not") || parser.cursor.eat("!") {
+                let operand = parser.negation()?;
+                return Ok(parser.finish(Node::Not(operand.into()), start));
+            }
+            let operand = parser.comparison()?;
+            parser.test_of(operand)
+        })
+    }
+
+    /// What may follow a value: `IS NULL`, `BETWEEN`, `IN`, `LIKE` and their negations.
+    fn test_of(&mut self, operand: Syntax) -> Parsed {
+        let start = operand.span;
+        let is = self.cursor.eat("is");
+        let mut negated = self.cursor.eat("not");
+        let node = if is && self.cursor.eat("distinct") {
+            self.cursor.expect("from")?;
+            negated = !negated;
+            Node::Compare(Comparison::NullSafeEqual, [operand, self.comparison()?].into())
+        } else if is {
+            self.is_test(operand)?
+        } else if self.cursor.eat("between") {
+            self.between(operand)?
+        } else if self.cursor.eat("in") {
+            self.in_list(operand)?
+        } else if self.cursor.sees(0, &["like", "ilike"]) {
+            return self.like(operand, negated);
+        } else if self.cursor.eat("rlike") || self.cursor.eat("regexp") {
+            Node::Opaque(vec![operand, self.comparison()?])
+        } else {
+            return if negated { Err(self.cursor.unexpected()) } else { Ok(operand) };
+        };
+        Ok(negate_if(negated, self.finish(node, start)))
+    }
+
+    fn is_test(&mut self, operand: Syntax) -> Result<Node, Mistake> {
+        if self.cursor.sees(0, &["true", "false"]) {
+            return Ok(Node::Compare(Comparison::NullSafeEqual, [operand, self.primary()?].into()));
+        }
+        if !self.cursor.eat("unknown") {
+            self.cursor.expect("NULL")?;
+        }
+        Ok(Node::Call("isnull".into(), vec![operand]))
+    }
+
+    /// Copies within copies would grow exponentially, so an operand that holds one is refused.
+    fn allow_copies(&mut self, operand: &Syntax) -> Result<(), Mistake> {
+        match self.last_copy.replace(operand.span) {
+            Some(inner) if inner.start >= operand.span.start => Err(MistakeKind::TooDeep.at(operand.span)),
+            _ => Ok(()),
+        }
+    }
+
+    fn between(&mut self, operand: Syntax) -> Result<Node, Mistake> {
+        self.allow_copies(&operand)?;
+        let low = self.comparison()?;
+        self.cursor.expect("AND")?;
+        let high = self.comparison()?;
+        let side =
+            |comparison, limit| self.finish(Node::Compare(comparison, [operand.clone(), limit].into()), operand.span);
+        Ok(Node::And(vec![side(Comparison::GreaterOrEqual, low), side(Comparison::LessOrEqual, high)]))
+    }
+
+    fn in_list(&mut self, operand: Syntax) -> Result<Node, Mistake> {
+        self.cursor.expect("(")?;
+        if self.sees_subquery() {
+            return self.cursor.take_group().map(|_| Node::Opaque(vec![operand]));
+        }
+        Ok(Node::In(operand.into(), self.list_until(")")?))
+    }
+
+    fn sees_subquery(&self) -> bool {
+        self.cursor.sees(0, &["select", "with"])
+    }
+
+    fn like(&mut self, operand: Syntax, negated: bool) -> Parsed {
+        let start = operand.span;
+        let ignore_case = self.cursor.advance().eq_ignore_ascii_case("ilike");
+        let mut join: Option<fn(Vec<Syntax>) -> Node> = None;
+        let patterns = if self.cursor.sees(0, &["any", "some", "all"]) && self.cursor.sees(1, &["("]) {
+            self.allow_copies(&operand)?;
+            join = Some(if self.cursor.advance().eq_ignore_ascii_case("all") { Node::And } else { Node::Or });
+            self.cursor.advance();
+            self.list_until(")")?
+        } else {
+            vec![self.comparison()?]
+        };
+        let escape = if self.cursor.eat("escape") { self.escape_character()? } else { '\\' };
+        let lower = |side: Syntax| {
+            if ignore_case { Syntax { span: side.span, node: Node::Call("lower".into(), vec![side]) } } else { side }
+        };
+        let test = |pattern| Node::Like { operands: [lower(operand.clone()), lower(pattern)].into(), escape };
+        let mut tests: Vec<_> =
+            patterns.into_iter().map(|pattern| negate_if(negated, self.finish(test(pattern), start))).collect();
+        Ok(match join {
+            Some(join) => self.finish(join(tests), start),
+            None => tests.swap_remove(0),
+        })
+    }
+
+    fn escape_character(&mut self) -> Result<char, Mistake> {
+        let span = self.cursor.here();
+        let text = (self.cursor.kind(0) == Some(TokenKind::Text)).then(|| literal::unquote(self.cursor.advance()));
+        text.and_then(|text| text.parse().ok()).ok_or(MistakeKind::BadEscape.at(span))
+    }
+
+    fn comparison(&mut self) -> Parsed {
+        let (depth, mut left) = (self.depth, self.binary(0)?);
+        loop {
+            let (comparison, negated) = match self.cursor.peek(0) {
+                "=" | "==" => (Comparison::Equal, false),
+                "<>" | "!=" => (Comparison::Equal, true),
+                "<=>" => (Comparison::NullSafeEqual, false),
+                "<" => (Comparison::Less, false),
+                "<=" => (Comparison::LessOrEqual, false),
+                ">" => (Comparison::Greater, false),
+                ">=" => (Comparison::GreaterOrEqual, false),
+                _ => break,
+            };
+            self.cursor.advance();
+            self.deepen()?;
+            let (start, right) = (left.span, self.binary(0)?);
+            left = negate_if(negated, self.finish(Node::Compare(comparison, [left, right].into()), start));
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn binary(&mut self, level: usize) -> Parsed {
+        let Some(operators) = BINARY_OPERATORS.get(level) else { return self.signed() };
+        let (depth, mut left) = (self.depth, self.binary(level + 1)?);
+        while self.cursor.sees(0, operators) {
+            let operator = self.cursor.advance().to_lowercase();
+            self.deepen()?;
+            let (start, right) = (left.span, self.binary(level + 1)?);
+            left = self.finish(Node::Call(operator, vec![left, right]), start);
+        }
+        self.depth = depth;
+        Ok(left)
+    }
+
+    fn signed(&mut self) -> Parsed {
+        let start = self.cursor.here();
+        let part_of_number = self.cursor.peek(0) == "-" && self.cursor.kind(1) == Some(TokenKind::Number);
+        if part_of_number || !self.cursor.sees(0, &["-", "+", "~"]) {
+            return self.suffixed();
+        }
+        let operator = self.cursor.advance();
+        let operand = self.nested(Self::signed)?;
+        let node = match operator {
+            "+" => operand.node,
+            "-" => Node::Call("-".into(), vec![Node::Literal(Some(Value::Number(0)), Type::Byte).at(start), operand]),
+            _ => Node::Opaque(vec![operand]),
+        };
+        Ok(self.finish(node, start))
+    }
+}
+
+fn negate_if(negated: bool, syntax: Syntax) -> Syntax {
+    if negated { Syntax { span: syntax.span, node: Node::Not(syntax.into()) } } else { syntax }
+}

@@ -1,0 +1,179 @@
+//! The grammar's operands: names, literals, calls and what may trail them.
+
+use super::{Parsed, Parser};
+use crate::model::{Mistake, MistakeKind, Type, Value};
+use crate::predicate::calendar::{Interval, Unit};
+use crate::predicate::lexer::TokenKind;
+use crate::predicate::literal;
+use crate::predicate::syntax::Node;
+
+const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
+/// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
+const SPECIAL_ARGUMENTS: [&str; 6] = ["->", "=>", "from", "as", "select", "placing"];
+/// These take a bare unit or other words that are not columns.
+const SPECIAL_FUNCTIONS: [&str; 6] = ["timestampadd", "timestampdiff", "timediff", "dateadd", "date_diff", "position"];
+
+impl Parser<'_> {
+    pub(super) fn suffixed(&mut self) -> Parsed {
+        let (depth, mut operand) = (self.depth, self.primary()?);
+        while self.cursor.sees(0, &["::", "[", ".", ":", "collate"]) {
+            self.deepen()?;
+            let start = operand.span;
+            let node = match self.cursor.advance() {
+                "::" => {
+                    let mut name = self.name()?;
+                    if self.cursor.eat("(") {
+                        name = format!("{name}({})", self.cursor.take_group()?);
+                    }
+                    Node::Cast(operand.into(), Type::named(&name).unwrap_or(Type::Other))
+                }
+                "[" => Node::Opaque([operand].into_iter().chain(self.list_until("]")?).collect()),
+                _ => self.name().map(|_| Node::Opaque(vec![operand]))?,
+            };
+            operand = self.finish(node, start);
+        }
+        self.depth = depth;
+        Ok(operand)
+    }
+
+    pub(super) fn primary(&mut self) -> Parsed {
+        let start = self.cursor.here();
+        let node = match self.cursor.kind(0) {
+            Some(TokenKind::Text) => self.text()?,
+            Some(TokenKind::Word) if self.cursor.sees(0, &NEVER_NAMES) => return Err(self.cursor.unexpected()),
+            Some(TokenKind::Word | TokenKind::QuotedName) => self.word()?,
+            _ if self.cursor.eat("(") => self.parenthesized()?,
+            _ if self.sees_number() => {
+                let text = self.signed_number();
+                let (value, ty) =
+                    literal::number(&text).ok_or(MistakeKind::BadNumber(text).at(self.cursor.since(start)))?;
+                Node::Literal(Some(value), ty)
+            }
+            _ => return Err(self.cursor.unexpected()),
+        };
+        Ok(self.finish(node, start))
+    }
+
+    fn sees_number(&self) -> bool {
+        self.cursor.kind(usize::from(self.cursor.peek(0) == "-")) == Some(TokenKind::Number)
+    }
+
+    fn signed_number(&mut self) -> String {
+        format!("{}{}", if self.cursor.eat("-") { "-" } else { "" }, self.cursor.advance())
+    }
+
+    fn parenthesized(&mut self) -> Result<Node, Mistake> {
+        if self.sees_subquery() {
+            return self.cursor.take_group().map(|_| Node::Opaque(Vec::new()));
+        }
+        let mut items = self.list_until(")")?;
+        Ok(if items.len() == 1 { items.swap_remove(0).node } else { Node::Opaque(items) })
+    }
+
+    fn text(&mut self) -> Result<Node, Mistake> {
+        if self.cursor.peek(0).starts_with(['x', 'X']) {
+            let (span, token) = (self.cursor.here(), self.cursor.advance());
+            let not_hex = || MistakeKind::NotA { text: token.into(), ty: Type::Binary }.at(span);
+            return Ok(Node::Literal(Some(literal::hex(token).ok_or_else(not_hex)?), Type::Binary));
+        }
+        let mut text = String::new();
+        while self.cursor.kind(0) == Some(TokenKind::Text) && !self.cursor.peek(0).starts_with(['x', 'X']) {
+            text.push_str(&literal::unquote(self.cursor.advance()));
+        }
+        Ok(Node::Literal(Some(Value::text(text)), Type::String))
+    }
+
+    fn name(&mut self) -> Result<String, Mistake> {
+        match self.cursor.kind(0) {
+            Some(TokenKind::Word) => Ok(self.cursor.advance().into()),
+            Some(TokenKind::QuotedName) => {
+                let quoted = self.cursor.advance();
+                Ok(quoted[1..quoted.len() - 1].replace("``", "`"))
+            }
+            _ => Err(self.cursor.unexpected()),
+        }
+    }
+
+    fn word(&mut self) -> Result<Node, Mistake> {
+        let keyword = self.cursor.peek(0).to_lowercase();
+        let mut path = vec![self.name()?];
+        let text_follows = self.cursor.kind(0) == Some(TokenKind::Text);
+        match (keyword.as_str(), Type::named(&keyword)) {
+            ("null", _) => return Ok(Node::Literal(None, Type::Void)),
+            ("true" | "false", _) => return Ok(Node::Literal(Some(Value::boolean(keyword == "true")), Type::Boolean)),
+            ("case", _) => return self.case(),
+            ("interval", _) if text_follows || self.sees_number() => return self.interval(),
+            (_, Some(ty)) if text_follows && ty.is_time() => return Ok(Node::Cast(self.primary()?.into(), ty)),
+            _ => {}
+        }
+        while self.cursor.eat(".") {
+            path.push(self.name()?);
+        }
+        if self.cursor.eat("(") { self.call(path.join(".").to_lowercase()) } else { Ok(Node::Name(path)) }
+    }
+
+    fn call(&mut self, name: String) -> Result<Node, Mistake> {
+        let starts_with_unit = Unit::named(self.cursor.peek(0)).is_some() && self.cursor.peek(1) == ",";
+        match name.as_str() {
+            "cast" | "try_cast" => {
+                let operand = self.expression()?;
+                self.cursor.expect("AS")?;
+                let ty = Type::named(&self.cursor.take_group()?);
+                Ok(match ty {
+                    Some(ty) if name == "cast" => Node::Cast(operand.into(), ty),
+                    _ => Node::Opaque(vec![operand]),
+                })
+            }
+            "extract" if self.cursor.sees(1, &["from"]) && !self.cursor.sees(0, &["second"]) => {
+                let field = self.cursor.advance().to_lowercase();
+                self.cursor.advance();
+                Ok(Node::Call(field, self.list_until(")")?))
+            }
+            _ if SPECIAL_FUNCTIONS.contains(&name.as_str())
+                || self.cursor.group_holds(&SPECIAL_ARGUMENTS)
+                || (starts_with_unit && matches!(name.as_str(), "datediff" | "date_add")) =>
+            {
+                self.cursor.take_group().map(|_| Node::Opaque(Vec::new()))
+            }
+            _ if self.cursor.eat(")") => Ok(Node::Call(name, Vec::new())),
+            _ => Ok(Node::Call(name, self.list_until(")")?)),
+        }
+    }
+
+    fn case(&mut self) -> Result<Node, Mistake> {
+        let mut parts = Vec::new();
+        if !self.cursor.sees(0, &["when"]) {
+            parts.push(self.expression()?);
+        }
+        while self.cursor.eat("when") {
+            parts.push(self.expression()?);
+            self.cursor.expect("THEN")?;
+            parts.push(self.expression()?);
+        }
+        if self.cursor.eat("else") {
+            parts.push(self.expression()?);
+        }
+        self.cursor.expect("END").map(|()| Node::Opaque(parts))
+    }
+
+    /// `7 DAYS`, `'7' DAY`, `'7 days'` and `1 YEAR 2 MONTHS` all come down to the same words.
+    fn interval(&mut self) -> Result<Node, Mistake> {
+        let start = self.cursor.here();
+        let mut words = Vec::new();
+        loop {
+            let unit_follows = Unit::named(self.cursor.peek(1 + usize::from(self.cursor.peek(0) == "-"))).is_some();
+            if self.cursor.kind(0) == Some(TokenKind::Text) {
+                words.push(literal::unquote(self.cursor.advance()));
+            } else if self.sees_number() && (unit_follows || words.is_empty()) {
+                words.push(self.signed_number());
+            } else if Unit::named(self.cursor.peek(0)).is_some() {
+                words.push(self.cursor.advance().into());
+            } else if self.cursor.eat("to") {
+                return self.name().map(|_| Node::Opaque(Vec::new()));
+            } else {
+                let interval = Interval::parse(&words.join(" "));
+                return interval.map(Node::Interval).ok_or(MistakeKind::BadInterval.at(self.cursor.since(start)));
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! All that the page knows of the engine: what it can ask, and what comes back.
+
+mod report;
+pub mod script;
+
+use serde::{Deserialize, Serialize};
+
+pub use report::*;
+
+pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
+pub use crate::import::DeltaFacts;
+pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
+pub use crate::model::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Progress, Shown, Span, Task, Type};
+pub use crate::predicate::lexer;
+pub use crate::prune::{Finding, Ruling};
+pub use crate::samples::Sample;
+pub use crate::scan::{Count, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub time_zone: String,
+    pub assume_no_nan: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings { time_zone: "UTC".into(), assume_no_nan: false }
+    }
+}
+
+/// One scan. The worker keeps the latest, so that several views of it cost one run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Query {
+    pub predicate: String,
+    pub settings: Settings,
+    /// Run every stage, however much it reads.
+    pub thorough: bool,
+    /// Count the matching rows too.
+    pub verify: bool,
+}
+
+/// Which bars to show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    pub level: Level,
+    /// The column to show when the predicate names none.
+    pub column: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SortKey {
+    #[default]
+    Position,
+    Verdict,
+    Rows,
+    Bytes,
+    /// Of the column shown at this place.
+    Low(usize),
+    High(usize),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sort {
+    pub key: SortKey,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Opens the files that were handed over for this request.
+    OpenFiles,
+    OpenSample(Sample),
+    At(u64),
+    /// Answered at once, even during other work.
+    CheckPredicate(String, Settings),
+    CheckLayout(String),
+    Skipping {
+        query: Query,
+        focus: Focus,
+        order: Order,
+        most_rows: u16,
+    },
+    /// `zone` counts within the level.
+    Explain {
+        query: Query,
+        level: Level,
+        zone: usize,
+    },
+    List {
+        query: Query,
+        focus: Focus,
+        sort: Sort,
+        start: usize,
+        count: usize,
+    },
+    Layouts {
+        query: Query,
+        layouts: Vec<String>,
+        selected: usize,
+        most_rows: u16,
+    },
+    Scan(script::ScanArguments),
+    Simulate(script::SimulateArguments),
+}
+
+/// From the page to the worker. Files travel beside it, since they cannot be serialized.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToWorker {
+    /// Some of the files for the request with this number, which follows.
+    Files {
+        id: u32,
+        paths: Vec<String>,
+    },
+    /// `now` is in epoch milliseconds.
+    Ask {
+        id: u32,
+        request: Request,
+        now: i64,
+    },
+    Cancel {
+        id: u32,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToPage {
+    Progress {
+        id: u32,
+        progress: Progress,
+    },
+    Done {
+        id: u32,
+        result: Box<Result<Report, Problem>>,
+    },
+    /// The worker has panicked, and must be replaced.
+    Died,
+}

@@ -1,0 +1,112 @@
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::script::{ScanAnswer, SimulateAnswer};
+use super::{
+    DeltaFacts, Level, Look, Notice, Problem, Profile, Reason, Scene, Shown, Span, Step, Tile, Totals, Type, Unit,
+    Verified,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Report {
+    Opened(Rc<Summary>),
+    /// The parts of a valid predicate that cannot skip anything by bounds.
+    PredicateChecked(Vec<Span>),
+    /// A valid layout, in its usual spelling.
+    LayoutChecked(String),
+    Skipping(Rc<Skipping>),
+    Reason(Rc<Reason>),
+    Listing(Rc<Listing>),
+    Layouts(Rc<Layouts>),
+    Scan(ScanAnswer),
+    Simulate(SimulateAnswer),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub name: String,
+    pub delta: Option<DeltaFacts>,
+    pub files: u64,
+    pub files_at_hand: u64,
+    pub bytes: u64,
+    pub rows: Option<u64>,
+    pub row_groups: Option<u64>,
+    /// As SQL spells them.
+    pub columns: Vec<(String, Type)>,
+    pub partition_columns: Vec<String>,
+    /// What `PARTITIONED BY` can hold.
+    pub partition_keys: Vec<String>,
+    pub notices: Vec<Notice>,
+}
+
+impl Summary {
+    pub fn is_one_parquet_file(&self) -> bool {
+        self.delta.is_none() && self.files == 1
+    }
+
+    pub fn has_all_data(&self) -> bool {
+        self.files_at_hand == self.files
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipping {
+    /// Whether there is a predicate at all.
+    pub filtered: bool,
+    pub totals: Totals,
+    pub funnel: Vec<Step>,
+    pub verified: Option<Verified>,
+    pub level: Level,
+    /// The file whose row groups are shown.
+    pub path: Option<String>,
+    pub scene: Scene,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub total: usize,
+    pub start: usize,
+    pub columns: Vec<String>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub zone: usize,
+    pub unit: Unit,
+    pub path: String,
+    pub look: Look,
+    pub rows: Option<u64>,
+    pub bytes: u64,
+    pub matching: Option<u64>,
+    /// The low and high bound of each column.
+    pub bounds: Vec<[Option<Shown>; 2]>,
+}
+
+/// A layout, and what the predicate reads under it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub profile: Profile,
+    pub files_read: u64,
+    pub rows_read: Option<u64>,
+    pub bytes_read: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layouts {
+    pub filtered: bool,
+    pub rows: Option<u64>,
+    pub now: Outcome,
+    pub tried: Vec<(String, Result<Outcome, Problem>)>,
+    pub comparison: Option<Comparison>,
+}
+
+/// The selected layout beside the table as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub selected: usize,
+    pub before: Scene,
+    pub after: Scene,
+    pub map: Vec<Tile>,
+}

@@ -1,0 +1,48 @@
+//! Sample tables: real Parquet files and a real Delta log, made in memory from a fixed seed.
+
+mod orders;
+mod write;
+
+use bytes::Bytes;
+use parquet::errors::ParquetError;
+use serde::{Deserialize, Serialize};
+
+const ORDERS: usize = 240_000;
+const ROWS_PER_FILE: usize = 10_000;
+const ROWS_PER_GROUP: usize = 2_500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sample {
+    /// A year of orders as a Delta table, appended as they came in.
+    AsArrived,
+    /// The same rows, sorted by `estado`.
+    SortedByState,
+    /// The same year, in one Parquet file.
+    OneFile,
+}
+
+impl Sample {
+    pub const ALL: [Sample; 3] = [Sample::AsArrived, Sample::SortedByState, Sample::OneFile];
+
+    /// The predicate that it opens with.
+    pub fn predicate(self) -> &'static str {
+        match self {
+            Sample::AsArrived | Sample::SortedByState => "estado = 'RS'",
+            Sample::OneFile => "data BETWEEN '2026-08-01' AND '2026-08-31'",
+        }
+    }
+
+    pub fn files(self) -> Result<Vec<(String, Bytes)>, ParquetError> {
+        let mut orders = orders::generate(ORDERS);
+        match self {
+            Sample::OneFile => Ok(vec![("vendas_demo.parquet".into(), write::parquet(&orders, ORDERS / 8)?)]),
+            Sample::AsArrived => {
+                write::delta("vendas_demo", orders.chunks(ROWS_PER_FILE).map(|file| vec![file]), ROWS_PER_GROUP)
+            }
+            Sample::SortedByState => {
+                orders.sort_by_key(|order| order.state);
+                write::delta("vendas_demo_ordenada", [orders.chunks(ROWS_PER_FILE).collect()], ROWS_PER_GROUP)
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Orders to Parquet files and Delta commits.
+
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayRef, Date32Array, Decimal128Array, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray,
+};
+use bytes::Bytes;
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
+use serde_json::{Value as Json, json};
+
+use super::orders::Order;
+use crate::model::time::{self, DAY};
+
+const COLUMNS: [(&str, &str); 7] = [
+    ("pedido_id", "long"),
+    ("data", "date"),
+    ("criado_em", "timestamp"),
+    ("estado", "string"),
+    ("status", "string"),
+    ("cliente_id", "long"),
+    ("valor", "decimal(10,2)"),
+];
+
+pub fn parquet(orders: &[Order], rows_per_group: usize) -> Result<Bytes, ParquetError> {
+    let all = || orders.iter();
+    let arrays: [ArrayRef; 7] = [
+        Arc::new(Int64Array::from_iter_values(all().map(|order| order.id))),
+        Arc::new(Date32Array::from_iter_values(all().map(|order| (order.placed_at / DAY) as i32))),
+        Arc::new(TimestampMicrosecondArray::from_iter_values(all().map(|order| order.placed_at)).with_timezone_utc()),
+        Arc::new(StringArray::from_iter_values(all().map(|order| order.state))),
+        Arc::new(StringArray::from_iter_values(all().map(|order| order.status))),
+        Arc::new(Int64Array::from_iter_values(all().map(|order| order.customer))),
+        Arc::new(
+            Decimal128Array::from_iter_values(all().map(|order| order.cents.into())).with_precision_and_scale(10, 2)?,
+        ),
+    ];
+    let batch = RecordBatch::try_from_iter_with_nullable(
+        COLUMNS.iter().zip(arrays).map(|((name, _), array)| (name, array, true)),
+    )?;
+    let plain = WriterProperties::builder().set_compression(Compression::SNAPPY).set_dictionary_enabled(false);
+    let properties = ["data", "estado", "status"]
+        .into_iter()
+        .fold(plain, |all, column| all.set_column_dictionary_enabled(column.into(), true));
+    let properties = properties.set_max_row_group_row_count(Some(rows_per_group)).build();
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties))?;
+    writer.write(&batch)?;
+    Ok(writer.into_inner()?.into())
+}
+
+/// `commits` holds the files that each commit adds.
+pub fn delta<'a>(
+    name: &str,
+    commits: impl IntoIterator<Item = Vec<&'a [Order]>>,
+    rows_per_group: usize,
+) -> Result<Vec<(String, Bytes)>, ParquetError> {
+    let (mut data, mut log) = (Vec::new(), Vec::new());
+    for (version, files) in commits.into_iter().enumerate() {
+        let millis = files.iter().copied().flatten().map(|order| order.placed_at / 1000).max();
+        let mut actions =
+            vec![json!({"commitInfo": {"timestamp": millis, "operation": "WRITE", "engineInfo": "Skipmap"}})];
+        if version == 0 {
+            actions.extend(table_actions());
+        }
+        for orders in files {
+            let (path, bytes) = (format!("part-{:05}.snappy.parquet", data.len()), parquet(orders, rows_per_group)?);
+            actions.push(json!({"add": {
+                "path": path, "size": bytes.len(), "partitionValues": {}, "modificationTime": millis, "dataChange": true,
+                "stats": statistics(orders).to_string(),
+            }}));
+            data.push((format!("{name}/{path}"), bytes));
+        }
+        let lines: String = actions.iter().map(|action| format!("{action}\n")).collect();
+        log.push((format!("{name}/_delta_log/{version:020}.json"), lines.into()));
+    }
+    Ok([data, log].concat())
+}
+
+fn table_actions() -> [Json; 2] {
+    let fields = COLUMNS.map(|(name, ty)| json!({"name": name, "type": ty, "nullable": true, "metadata": {}}));
+    let metadata = json!({
+        "id": "5a3b1e00-2026-4000-8000-00000000de30", "format": {"provider": "parquet", "options": {}},
+        "schemaString": json!({"type": "struct", "fields": fields}).to_string(), "partitionColumns": [], "configuration": {},
+    });
+    [json!({"protocol": {"minReaderVersion": 1, "minWriterVersion": 2}}), json!({"metaData": metadata})]
+}
+
+fn statistics(orders: &[Order]) -> Json {
+    fn end<T: Ord>(orders: &[Order], highest: bool, field: fn(&Order) -> T) -> Option<T> {
+        if highest { orders.iter().map(field).max() } else { orders.iter().map(field).min() }
+    }
+    let ends = |highest| {
+        let placed_at = end(orders, highest, |order| order.placed_at).unwrap_or(0);
+        json!({
+            "pedido_id": end(orders, highest, |order| order.id),
+            "data": time::format_date(placed_at / DAY),
+            "criado_em": time::format_local(placed_at).map(|text| text.replace(' ', "T") + ".000Z"),
+            "estado": end(orders, highest, |order| order.state),
+            "status": end(orders, highest, |order| order.status),
+            "cliente_id": end(orders, highest, |order| order.customer),
+            "valor": end(orders, highest, |order| order.cents).map(|cents| cents as f64 / 100.0),
+        })
+    };
+    let null_counts: Json = COLUMNS.iter().map(|(name, _)| (*name, 0)).collect();
+    json!({"numRecords": orders.len(), "minValues": ends(false), "maxValues": ends(true), "nullCount": null_counts})
+}

@@ -1,0 +1,98 @@
+//! A scan as one list of bars: the files, or some of their row groups.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Matches, Scan};
+use crate::import::Table;
+use crate::model::{ColumnId, Job, Problem, Zones};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Level {
+    #[default]
+    Files,
+    /// The row groups of one file.
+    File(usize),
+    /// The row groups of every file whose footer can be read.
+    RowGroups,
+}
+
+/// A file, or one of its row groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unit {
+    pub file: usize,
+    pub group: Option<usize>,
+}
+
+/// How a bar is drawn, least important first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Look {
+    Skipped,
+    /// Read, and verified to hold no match.
+    Wasted,
+    Read,
+    /// Verified to hold a match that its statistics rule out.
+    Lie,
+}
+
+pub struct View<'a> {
+    pub zones: Cow<'a, Zones>,
+    pub units: Vec<Unit>,
+    pub looks: Vec<Look>,
+}
+
+impl Level {
+    /// Loads what a [`View`] of these columns needs.
+    pub async fn load(
+        self,
+        table: &mut Table,
+        columns: &[ColumnId],
+        scan: &Scan,
+        job: &dyn Job,
+    ) -> Result<(), Problem> {
+        table.load_columns(&[columns, &scan.plan.columns].concat(), &scan.plan.session.zone, job).await?;
+        match self {
+            Level::Files => Ok(()),
+            Level::RowGroups => table.load_footers(0..table.files.len(), job).await,
+            Level::File(file) if file >= table.files.len() => Err(Problem::Cancelled),
+            Level::File(file) => {
+                table.load_footers(file..file + 1, job).await?;
+                table.footer(file).map(|_| ()).map_err(|fault| fault.at(table.path(file)))
+            }
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(table: &'a Table, level: Level, columns: &[ColumnId], scan: &Scan, matches: Option<&Matches>) -> Self {
+        let (zones, units): (_, Vec<Unit>) = match level {
+            Level::Files => {
+                (Cow::Borrowed(&table.files), (0..table.files.len()).map(|file| Unit { file, group: None }).collect())
+            }
+            Level::File(file) => row_groups(table, file..file + 1, columns),
+            Level::RowGroups => row_groups(table, 0..table.files.len(), columns),
+        };
+        View { looks: units.iter().map(|unit| scan.look(*unit, matches)).collect(), zones, units }
+    }
+}
+
+impl Scan {
+    pub fn look(&self, unit: Unit, matches: Option<&Matches>) -> Look {
+        match matches.map(|matches| matches.of(unit)) {
+            Some(tally) if tally.missed > 0 => Look::Lie,
+            _ if self.verdict(unit).is_some() => Look::Skipped,
+            Some(tally) if tally.matching == 0 && tally.undecided == 0 => Look::Wasted,
+            _ => Look::Read,
+        }
+    }
+}
+
+fn row_groups(table: &Table, files: std::ops::Range<usize>, columns: &[ColumnId]) -> (Cow<'static, Zones>, Vec<Unit>) {
+    let (mut zones, mut units) = (Zones::default(), Vec::new());
+    for (file, groups) in files.filter_map(|file| Some((file, table.row_groups(file, columns).ok()?))) {
+        units.extend((0..groups.len()).map(|group| Unit { file, group: Some(group) }));
+        zones.append(&groups);
+    }
+    (Cow::Owned(zones), units)
+}

@@ -1,0 +1,128 @@
+//! A scan, added up.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Group, Scan, Stage, Verdict};
+use crate::import::Table;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Count<T = u64> {
+    pub total: T,
+    pub read: T,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub files: Count,
+    /// Of the files whose footers are known: all of plain Parquet, or those that a Delta log does not skip.
+    pub row_groups: Option<Count>,
+    pub rows: Count<Option<u64>>,
+    pub bytes: Count,
+    /// `rows.read` is an upper bound: it may count deleted rows of the row groups that are read.
+    pub rows_at_most: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Status {
+    /// What reached the stage, and what it left: files, row groups or, for pages, rows.
+    Ran(Count),
+    /// The table has no partitions, or no log.
+    Absent,
+    NeedsDataFiles,
+    /// Too much to read unasked.
+    Deferred,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub stage: Stage,
+    pub status: Status,
+    pub bytes_left: u64,
+}
+
+fn passes(verdict: Verdict, stage: Stage) -> bool {
+    verdict.is_none_or(|skipped_at| skipped_at > stage)
+}
+
+fn count(verdicts: impl Iterator<Item = Verdict>, stage: Stage) -> Count {
+    let reached = verdicts.filter(|verdict| verdict.is_none_or(|skipped_at| skipped_at >= stage));
+    reached.fold(Count::default(), |sum, verdict| Count {
+        total: sum.total + 1,
+        read: sum.read + u64::from(passes(verdict, stage)),
+    })
+}
+
+impl Scan {
+    fn all_groups(&self) -> impl Iterator<Item = &Group> {
+        self.groups.values().flatten()
+    }
+
+    /// A file that is read costs its size, less the column chunks and pages that are not.
+    fn bytes_after(&self, stage: Stage, table: &Table) -> u64 {
+        let of_file = |file: usize| {
+            let size = table.files.bytes[file];
+            let (Some(groups), Ok(footer), true) =
+                (self.groups.get(&file), table.footer(file), stage >= Stage::RowGroups)
+            else {
+                return size;
+            };
+            let kept = groups.iter().filter(|group| passes(group.verdict, stage));
+            let kept: u64 =
+                kept.map(|group| if stage == Stage::Pages { group.bytes_in_pages } else { group.bytes }).sum();
+            size.saturating_sub(footer.row_groups().total_bytes() - kept)
+        };
+        (0..self.files.len()).filter(|file| passes(self.files[*file], stage)).map(of_file).fold(0, u64::saturating_add)
+    }
+
+    pub fn totals(&self, table: &Table) -> Totals {
+        let read_files = || (0..self.files.len()).filter(|file| self.files[*file].is_none());
+        let in_groups = |file| self.groups.get(&file).map(|groups| groups.iter().map(Group::rows_read).sum::<u64>());
+        let rows_read = |file: usize| [table.files.rows[file], in_groups(file)].into_iter().flatten().min();
+        let partly_read = |file: &usize| {
+            in_groups(*file).is_some_and(|rows| table.footer(*file).is_ok_and(|footer| rows < footer.rows()))
+        };
+        let groups_judged = read_files().all(|file| self.groups.contains_key(&file))
+            && (table.delta().is_none() || !self.groups.is_empty());
+        let row_groups = Count {
+            total: table
+                .row_group_count()
+                .filter(|_| table.delta().is_none())
+                .unwrap_or(self.all_groups().count() as u64),
+            read: self.all_groups().filter(|group| group.verdict.is_none()).count() as u64,
+        };
+        Totals {
+            files: Count { total: self.files.len() as u64, read: read_files().count() as u64 },
+            row_groups: groups_judged.then_some(row_groups),
+            rows: Count {
+                total: table.files.total_rows(),
+                read: read_files().try_fold(0_u64, |sum, file| sum.checked_add(rows_read(file)?)),
+            },
+            bytes: Count { total: table.files.total_bytes(), read: self.bytes_after(Stage::Pages, table) },
+            rows_at_most: read_files()
+                .filter(|file| table.has_deletions(*file))
+                .any(|file| partly_read(&file) || table.files.rows[file].is_none()),
+        }
+    }
+
+    /// The first three stages always, and the others where they had something to consult.
+    pub fn funnel(&self, table: &Table) -> Vec<Step> {
+        let status = |stage| match stage {
+            _ if self.deferred == Some(stage) => Status::Deferred,
+            Stage::Partitions if table.schema.partition_columns.is_empty() => Status::Absent,
+            Stage::FileStatistics if table.delta().is_none() => Status::Absent,
+            Stage::Partitions | Stage::FileStatistics => Status::Ran(count(self.files.iter().copied(), stage)),
+            Stage::RowGroups if self.groups.is_empty() && self.files.contains(&None) => Status::NeedsDataFiles,
+            Stage::Pages => {
+                let reached = self.all_groups().filter(|group| passes(group.verdict, Stage::BloomFilters));
+                Status::Ran(Count {
+                    total: reached.map(|group| group.rows).sum(),
+                    read: self.all_groups().map(Group::rows_read).sum(),
+                })
+            }
+            _ => Status::Ran(count(self.all_groups().map(|group| group.verdict), stage)),
+        };
+        let deeper = self.consulted.iter().copied().chain(self.deferred.filter(|stage| *stage > Stage::RowGroups));
+        let stages = [Stage::Partitions, Stage::FileStatistics, Stage::RowGroups].into_iter().chain(deeper);
+        stages.map(|stage| Step { stage, status: status(stage), bytes_left: self.bytes_after(stage, table) }).collect()
+    }
+}

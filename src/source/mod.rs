@@ -1,0 +1,67 @@
+//! The files at hand: a listing, and ranged reads in batches.
+
+mod memory;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
+
+use crate::model::FileFault;
+
+/// A file's position in the listing.
+pub type FileId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub file: FileId,
+    pub range: Range<u64>,
+}
+
+/// Where the bytes are. Each read has a fixed cost in a browser, so they come in batches.
+pub trait Storage {
+    fn size(&self, file: FileId) -> u64;
+
+    /// One result for each read, in order. Every range lies within its file.
+    fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>>;
+}
+
+#[derive(Clone)]
+pub struct Source {
+    paths: Rc<[String]>,
+    storage: Rc<dyn Storage>,
+}
+
+impl Source {
+    pub fn new(paths: Vec<String>, storage: impl Storage + 'static) -> Self {
+        Source { paths: paths.into(), storage: Rc::new(storage) }
+    }
+
+    pub fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    pub fn size(&self, file: FileId) -> u64 {
+        self.storage.size(file)
+    }
+
+    pub fn whole(&self, file: FileId) -> Read {
+        Read { file, range: 0..self.size(file) }
+    }
+
+    /// Ranges come from the files' own metadata, so one that overruns its file fails before anything is allocated.
+    pub async fn read(&self, reads: &[Read]) -> Vec<Result<Bytes, FileFault>> {
+        let fits = |read: &Read| read.range.start <= read.range.end && read.range.end <= self.size(read.file);
+        let valid: Vec<Read> = reads.iter().filter(|read| fits(read)).cloned().collect();
+        let mut results = self.storage.read(&valid).await.into_iter();
+        let result = |read| {
+            if fits(read) { results.next().unwrap_or(Err(FileFault::Unreadable)) } else { Err(FileFault::Truncated) }
+        };
+        reads.iter().map(result).collect()
+    }
+
+    pub async fn read_one(&self, read: Read) -> Result<Bytes, FileFault> {
+        self.read(&[read]).await.pop().unwrap_or(Err(FileFault::Unreadable))
+    }
+}

@@ -1,0 +1,143 @@
+//! Holds what is open, and turns each [`Request`] into a [`Report`].
+
+mod layouts;
+mod listing;
+mod script;
+mod skipping;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
+
+use crate::import::Table;
+use crate::layout::Partitioning;
+use crate::model::{FileFault, Job, Problem, Schema, Task, time};
+use crate::predicate::{Predicate, Session};
+use crate::protocol::{Report, Request, Settings, Summary};
+use crate::prune::Plan;
+use crate::source::Source;
+
+#[derive(Default)]
+pub struct Workbench {
+    /// Requests take turns with the table.
+    open: Mutex<Option<Open>>,
+    /// Outside the lock, so that typing is checked while a long job runs.
+    schema: RefCell<Option<Rc<Schema>>>,
+}
+
+struct Open {
+    table: Table,
+    latest: Option<skipping::Answer>,
+    simulations: Vec<layouts::Simulated>,
+}
+
+/// What a request comes with.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub job: &'a dyn Job,
+    /// In epoch milliseconds.
+    pub now: i64,
+    /// The files for [`Request::OpenFiles`].
+    pub files: Option<&'a Source>,
+}
+
+impl Context<'_> {
+    fn plan(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<(Predicate, Plan), Problem> {
+        let zone =
+            time::zone(settings.time_zone.trim()).ok_or_else(|| Problem::UnknownZone(settings.time_zone.clone()))?;
+        let session = Session { zone, now: self.now.saturating_mul(1000), assume_no_nan: settings.assume_no_nan };
+        let predicate = Predicate::parse(text, schema, session)?;
+        let plan = Plan::new(&predicate, schema);
+        Ok((predicate, plan))
+    }
+}
+
+impl Workbench {
+    /// A request that fails, or is cancelled, leaves open whatever was open.
+    pub async fn answer(&self, request: Request, context: Context<'_>) -> Result<Report, Problem> {
+        let schema = || self.schema.borrow().clone().ok_or(Problem::NothingOpen);
+        let Context { job, files, .. } = context;
+        Ok(match request {
+            Request::CheckPredicate(text, settings) => {
+                Report::PredicateChecked(context.plan(&text, &settings, &*schema()?)?.1.cannot_skip)
+            }
+            Request::CheckLayout(text) => {
+                Report::LayoutChecked(Partitioning::parse(&text, &*schema()?)?.sql(&*schema()?))
+            }
+            Request::OpenFiles => {
+                self.replace(job, async |_| Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await).await?
+            }
+            Request::OpenSample(sample) => {
+                let files = || sample.files().map_err(|error| FileFault::damaged(error).at("vendas_demo"));
+                self.replace(job, async |_| Table::open(Source::in_memory(files()?), job).await).await?
+            }
+            Request::At(version) => {
+                self.replace(job, async |open| open.ok_or(Problem::NothingOpen)?.table.at(version, job).await).await?
+            }
+            Request::Skipping { query, focus, order, most_rows } => Report::Skipping(
+                self.turn(job).await?.skipping(&query, &focus, order, most_rows, context).await?.into(),
+            ),
+            Request::Explain { query, level, zone } => {
+                Report::Reason(self.turn(job).await?.explain(&query, level, zone, context).await?.into())
+            }
+            Request::List { query, focus, sort, start, count } => Report::Listing(
+                self.turn(job)
+                    .await?
+                    .list(&query, &focus, sort, start..start.saturating_add(count), context)
+                    .await?
+                    .into(),
+            ),
+            Request::Layouts { query, layouts, selected, most_rows } => Report::Layouts(
+                self.turn(job).await?.layouts(&query, layouts, selected, most_rows, context).await?.into(),
+            ),
+            Request::Scan(arguments) => {
+                Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?)
+            }
+            Request::Simulate(arguments) => {
+                Report::Simulate(script::simulate(&mut self.turn(job).await?.table, arguments, context).await?)
+            }
+        })
+    }
+
+    /// Waits for the table, and gives up if the request was cancelled meanwhile.
+    async fn turn(&self, job: &dyn Job) -> Result<MappedMutexGuard<'_, Option<Open>, Open>, Problem> {
+        let slot = self.open.lock().await;
+        job.pause(Task::Statistics.at(0, 0)).await?;
+        if slot.is_none() {
+            return Err(Problem::NothingOpen);
+        }
+        Ok(MutexGuard::map(slot, |slot| slot.as_mut().unwrap_or_else(|| unreachable!("checked above"))))
+    }
+
+    async fn replace(
+        &self,
+        job: &dyn Job,
+        load: impl AsyncFnOnce(Option<&Open>) -> Result<Table, Problem>,
+    ) -> Result<Report, Problem> {
+        let mut slot = self.open.lock().await;
+        let table = load(slot.as_ref()).await?;
+        job.pause(Task::Listing.at(0, 0)).await?;
+        let summary = summarize(&table);
+        self.schema.replace(Some(table.schema.clone()));
+        *slot = Some(Open { table, latest: None, simulations: Vec::new() });
+        Ok(Report::Opened(summary.into()))
+    }
+}
+
+fn summarize(table: &Table) -> Summary {
+    let schema = &table.schema;
+    Summary {
+        name: table.name.clone(),
+        delta: table.delta().cloned(),
+        files: table.files.len() as u64,
+        files_at_hand: table.files_at_hand() as u64,
+        bytes: table.files.total_bytes(),
+        rows: table.files.total_rows(),
+        row_groups: table.row_group_count(),
+        columns: schema.columns.iter().map(|column| (column.name(), column.ty)).collect(),
+        partition_columns: schema.partition_columns.iter().map(|column| schema[*column].path.join(".")).collect(),
+        partition_keys: Partitioning::choices(schema),
+        notices: table.notices.clone(),
+    }
+}
