@@ -1,0 +1,174 @@
+//! Draws a panel. Lengths are in CSS pixels.
+
+use js_sys::Array;
+use skipmap::protocol::{Look, Mark, Panel, Shape};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{CanvasRenderingContext2d as Pen, CssStyleDeclaration, HtmlCanvasElement};
+
+use super::look_class;
+use crate::text::Text;
+
+pub const AXIS_HEIGHT: f64 = 28.0;
+const NARROWEST_BAR: f64 = 5.0;
+const THICKEST_BAR: f64 = 22.0;
+const LABEL_GAP: f64 = 12.0;
+const HATCH_PITCH: usize = 7;
+
+pub struct Picture {
+    pub panel: Panel,
+    pub rows: usize,
+    pub selected_row: Option<usize>,
+    pub dragged: Option<(f32, f32)>,
+    pub text: Text,
+}
+
+struct Plot {
+    pen: Pen,
+    style: CssStyleDeclaration,
+    width: f64,
+    height: f64,
+    pitch: f64,
+}
+
+impl Picture {
+    pub fn paint(&self, canvas: &HtmlCanvasElement) -> Result<(), JsValue> {
+        let window = gloo::utils::window();
+        let (width, height, density) =
+            (f64::from(canvas.client_width()), f64::from(canvas.client_height()), window.device_pixel_ratio());
+        canvas.set_width((width * density).round() as u32);
+        canvas.set_height((height * density).round() as u32);
+        let pen: Pen = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
+        pen.scale(density, density)?;
+        let (style, height) = (window.get_computed_style(canvas)?.ok_or(JsValue::NULL)?, height - AXIS_HEIGHT);
+        let plot = Plot { pen, style, width, height, pitch: height / self.rows as f64 };
+        let bands = self.dragged.as_ref().map_or(&self.panel.bands[..], std::slice::from_ref);
+        if let Some(row) = self.selected_row {
+            plot.use_colour("selection");
+            plot.pen.fill_rect(0.0, row as f64 * plot.pitch, width, plot.pitch);
+        }
+        bands.iter().for_each(|band| plot.band(*band));
+        for mark in &self.panel.marks {
+            plot.bar(mark, self.selected_row == Some(mark.row.into()))?;
+        }
+        bands.iter().try_for_each(|band| plot.band_edges(*band))?;
+        plot.axis(&self.panel, self.text)
+    }
+}
+
+impl Plot {
+    /// Colours are the stylesheet's, so that they follow light and dark.
+    fn use_colour(&self, name: &str) {
+        let colour = self.style.get_property_value(&format!("--{name}")).unwrap_or_default();
+        self.pen.set_fill_style_str(&colour);
+        self.pen.set_stroke_style_str(&colour);
+    }
+
+    fn x(&self, position: f32) -> f64 {
+        f64::from(position) * self.width
+    }
+
+    fn band(&self, (from, to): (f32, f32)) {
+        self.use_colour("band");
+        self.pen.fill_rect(self.x(from), 0.0, self.x(to - from), self.height);
+    }
+
+    fn band_edges(&self, (from, to): (f32, f32)) -> Result<(), JsValue> {
+        self.use_colour("accent");
+        // An open end has no edge.
+        for edge in [from, to].into_iter().filter(|edge| from == to || (0.0 < *edge && *edge < 1.0)) {
+            let x = self.x(edge).clamp(1.0, (self.width - 1.0).max(1.0));
+            self.pen.fill_rect(x - 0.75, 0.0, 1.5, self.height + 3.0);
+            self.pen.begin_path();
+            self.pen.arc(x, self.height + 3.0, 4.0, 0.0, std::f64::consts::TAU)?;
+            self.pen.fill();
+        }
+        Ok(())
+    }
+
+    /// Read bars are thick and skipped ones thin; those read for nothing are hollow, and those with no statistics hatched.
+    fn bar(&self, mark: &Mark, selected: bool) -> Result<(), JsValue> {
+        let pen = &self.pen;
+        let roomy = self.pitch >= 6.0;
+        let share = if !roomy {
+            1.0
+        } else if mark.look == Look::Skipped {
+            0.6
+        } else {
+            1.0
+        };
+        let thickness = (self.pitch * if self.pitch >= 4.0 { 0.72 } else { 1.0 }).min(THICKEST_BAR) * share;
+        let length = self.x(mark.to - mark.from).max(if mark.shade < 1.0 && mark.look == Look::Skipped {
+            0.0
+        } else {
+            NARROWEST_BAR
+        });
+        let (x, y) = (
+            self.x((mark.from + mark.to) / 2.0) - length / 2.0,
+            (f64::from(mark.row) + 0.5) * self.pitch - thickness / 2.0,
+        );
+        self.use_colour(look_class(if mark.look == Look::Wasted { Look::Read } else { mark.look }));
+        // One read file among thousands must stay visible.
+        let faintest = if mark.look == Look::Skipped { 0.2 } else { 0.6 };
+        pen.set_global_alpha(faintest + (1.0 - faintest) * f64::from(mark.shade));
+        pen.set_line_width(1.5);
+        pen.begin_path();
+        pen.round_rect_with_f64(x, y, length, thickness, if roomy { 2.5 } else { 0.0 })?;
+        match mark.shape {
+            Shape::Range if mark.look == Look::Wasted && roomy => pen.stroke(),
+            Shape::Range if mark.look == Look::Wasted => {
+                pen.set_global_alpha(0.35);
+                pen.fill();
+            }
+            Shape::Range => pen.fill(),
+            Shape::NoStatistics => self.hatch(x, y, length, thickness),
+            Shape::OnlyNulls => {
+                pen.set_line_dash(&Array::of2(&2.into(), &5.into()))?;
+                self.line((x, y + thickness / 2.0), (x + length, y + thickness / 2.0));
+                pen.set_line_dash(&Array::new())?;
+            }
+        }
+        pen.set_global_alpha(1.0);
+        if selected && roomy {
+            self.use_colour("ink");
+            pen.begin_path();
+            pen.round_rect_with_f64(x - 0.5, y - 0.5, length + 1.0, thickness + 1.0, 3.0)?;
+            pen.stroke();
+        }
+        Ok(())
+    }
+
+    fn line(&self, from: (f64, f64), to: (f64, f64)) {
+        self.pen.begin_path();
+        self.pen.move_to(from.0, from.1);
+        self.pen.line_to(to.0, to.1);
+        self.pen.stroke();
+    }
+
+    /// Fills the current path with slanted lines.
+    fn hatch(&self, x: f64, y: f64, length: f64, thickness: f64) {
+        self.pen.save();
+        self.pen.clip();
+        for offset in (0..(length + thickness) as usize).step_by(HATCH_PITCH) {
+            self.line((x + offset as f64, y), (x + offset as f64 - thickness, y + thickness));
+        }
+        self.pen.restore();
+    }
+
+    /// A label that would touch the one before it is left out.
+    fn axis(&self, panel: &Panel, text: Text) -> Result<(), JsValue> {
+        self.pen.set_font(&format!("13px {}", self.style.get_property_value("font-family")?));
+        self.use_colour("muted");
+        let (mut free_from, mut previous) = (0.0, None);
+        for (position, value) in &panel.ticks {
+            let label = text.tick(value, previous);
+            let length = self.pen.measure_text(&label)?.width();
+            let left = (self.x(*position) - length / 2.0).min(self.width - length).max(0.0);
+            if left >= free_from {
+                self.pen.fill_rect(self.x(*position) - 0.5, self.height + 2.0, 1.0, 4.0);
+                self.pen.fill_text(&label, left, self.height + AXIS_HEIGHT - 5.0)?;
+                (free_from, previous) = (left + length + LABEL_GAP, Some(value));
+            }
+        }
+        Ok(())
+    }
+}

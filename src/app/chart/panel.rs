@@ -1,0 +1,115 @@
+//! One column's canvas, and what the pointer does on it.
+
+use gloo::events::EventListener;
+use skipmap::protocol::Panel;
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlCanvasElement, ResizeObserver};
+use yew::prelude::*;
+
+use super::Controls;
+use super::paint::{AXIS_HEIGHT, Picture};
+use crate::page::use_page;
+
+#[derive(Properties, PartialEq)]
+pub struct PanelProps {
+    pub panel: Panel,
+    /// The zone that each row stands for.
+    pub zones: Vec<usize>,
+    pub selected_row: Option<usize>,
+    pub controls: Option<Controls>,
+}
+
+/// Renders again when the element's size or the system's colours change.
+#[hook]
+fn use_repaint(node: &NodeRef) {
+    let repaint = use_force_update();
+    use_effect_with(node.clone(), move |node| {
+        let on_resize = repaint.clone();
+        let callback = Closure::<dyn Fn()>::new(move || on_resize.force_update());
+        let observer = ResizeObserver::new(callback.as_ref().unchecked_ref()).ok();
+        observer.iter().zip(node.cast::<Element>()).for_each(|(observer, element)| observer.observe(&element));
+        let scheme = gloo::utils::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let listener = scheme.map(|scheme| EventListener::new(&scheme, "change", move |_| repaint.force_update()));
+        move || {
+            observer.inspect(ResizeObserver::disconnect);
+            drop((callback, listener));
+        }
+    });
+}
+
+/// The predicate with this column held between two of the axis's stops.
+fn predicate_for(panel: &Panel, from: usize, to: usize) -> Option<String> {
+    let (column, (_, low), (_, high)) = (&panel.column, panel.stops.get(from.min(to))?, panel.stops.get(from.max(to))?);
+    let condition = if from == to { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") };
+    Some(if panel.other_conditions.is_empty() {
+        condition
+    } else {
+        format!("{} AND {condition}", panel.other_conditions)
+    })
+}
+
+#[component]
+pub fn PanelView(props: &PanelProps) -> Html {
+    let text = use_page().text();
+    let PanelProps { panel, zones, selected_row, controls } = props;
+    let canvas = use_node_ref();
+    let drag = use_state(|| None::<(usize, usize)>);
+    use_repaint(&canvas);
+    let stop_at = |stop: usize| panel.stops.get(stop).map(|(position, _)| *position);
+    let dragged = drag.and_then(|(from, to)| stop_at(from.min(to)).zip(stop_at(from.max(to))));
+    let picture = Picture { panel: panel.clone(), rows: zones.len(), selected_row: *selected_row, dragged, text };
+    let to_paint = canvas.clone();
+    use_effect(move || {
+        to_paint.cast::<HtmlCanvasElement>().into_iter().for_each(|canvas| picture.paint(&canvas).unwrap_or_default())
+    });
+    let Some(controls) = controls else { return html! { <div class="plot"><canvas ref={canvas} /></div> } };
+
+    // Where the pointer is, in fractions of the plot.
+    let place = {
+        let canvas = canvas.clone();
+        move |event: &MouseEvent| {
+            let frame = canvas.cast::<Element>()?.get_bounding_client_rect();
+            let (x, y) = (f64::from(event.client_x()) - frame.left(), f64::from(event.client_y()) - frame.top());
+            Some((x / frame.width(), y / (frame.height() - AXIS_HEIGHT)))
+        }
+    };
+    let on_row = |callback: &Callback<usize>| {
+        let (place, zones) = (place.clone(), zones.clone());
+        let on_zone = callback.filter_reform(move |event: MouseEvent| {
+            zones.get((place(&event)?.1 * zones.len() as f64) as usize).copied()
+        });
+        move |event| on_zone.emit(event).unwrap_or_default()
+    };
+    let on_axis = |act: fn(Option<(usize, usize)>, usize) -> Option<(usize, usize)>| {
+        let (place, drag, positions) =
+            (place.clone(), drag.clone(), panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>());
+        move |event: PointerEvent| {
+            let Some((x, _)) = place(&event) else { return };
+            let nearest =
+                (0..positions.len()).min_by_key(|stop| ((f64::from(positions[*stop]) - x).abs() * 1e6) as u64);
+            let next = nearest.and_then(|stop| act(*drag, stop));
+            if next != *drag {
+                let _ = event.target_unchecked_into::<Element>().set_pointer_capture(event.pointer_id());
+                drag.set(next);
+            }
+        }
+    };
+    let preview = drag.and_then(|(from, to)| predicate_for(panel, from, to));
+    let finish = |predicate: Option<String>| {
+        let (drag, write) = (drag.setter(), controls.write.clone());
+        move |_: PointerEvent| {
+            drag.set(None);
+            predicate.iter().for_each(|predicate| write.emit(predicate.clone()));
+        }
+    };
+    html! {
+        <div class="plot">
+            <canvas ref={canvas} onclick={on_row(&controls.select)} ondblclick={on_row(&controls.descend)} />
+            <div class="axis" title={text.drag_hint()} style={format!("height: {AXIS_HEIGHT}px")}
+                onpointerdown={on_axis(|_, stop| Some((stop, stop)))}
+                onpointermove={on_axis(|drag, stop| drag.map(|(from, _)| (from, stop)))}
+                onpointerup={finish(preview.clone())} onpointercancel={finish(None)} />
+            if let Some(preview) = preview { <code class="preview">{preview}</code> }
+        </div>
+    }
+}

@@ -1,0 +1,15 @@
+//! The page. It knows the engine only through `skipmap::protocol`, and the engine runs in the worker.
+
+mod chart;
+mod engine;
+mod intake;
+mod page;
+mod preferences;
+mod script;
+mod state;
+mod text;
+mod views;
+
+fn main() {
+    yew::Renderer::<views::App>::new().render();
+}

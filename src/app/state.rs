@@ -1,0 +1,213 @@
+//! What the user has chosen. Everything else on the page is derived from it, here or by the worker.
+
+use std::rc::Rc;
+
+use skipmap::protocol::{Focus, Level, Order, Problem, Query, Sample, Settings, Span, Summary};
+use yew::Reducible;
+
+use crate::text::Language;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum View {
+    #[default]
+    Skipping,
+    Layout,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub language: Language,
+    pub table: Option<Rc<Summary>>,
+    pub sample: Option<Sample>,
+    /// Counts the tables opened, so that one's answers are never shown for another.
+    pub opened: u32,
+    /// Rises when the same requests must be asked again.
+    pub attempt: u32,
+    /// Why the last table did not open.
+    pub problem: Option<Problem>,
+    pub view: View,
+    /// The text in the predicate box.
+    pub typed: String,
+    /// The last text that was checked, with the parts that cannot skip or with what is wrong.
+    pub checked: Option<(String, Result<Vec<Span>, Problem>)>,
+    /// Holds the last valid predicate.
+    pub query: Query,
+    pub focus: Focus,
+    pub order: Order,
+    pub as_table: bool,
+    /// A zone of the level in focus.
+    pub selected: Option<usize>,
+    pub layouts: Vec<String>,
+    pub selected_layout: usize,
+}
+
+/// How a table came to be open.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Files,
+    Sample(Sample),
+    OtherVersion,
+}
+
+pub enum Action {
+    SetLanguage(Language),
+    Opened(Rc<Summary>, Origin),
+    Failed(Problem),
+    Dismiss,
+    Retry,
+    Show(View),
+    Type(String),
+    Checked(String, Result<Vec<Span>, Problem>),
+    ChangeSettings(Settings),
+    LookDeeper,
+    Verify(bool),
+    GoTo(Level),
+    PickColumn(String),
+    SetOrder(Order),
+    ShowTable(bool),
+    Select(usize),
+    AddLayout(String),
+    SelectLayout(usize),
+    RemoveLayout(usize),
+}
+
+impl State {
+    /// The box holds a mistake, so the answer on the page is for an earlier predicate.
+    pub fn is_stale(&self) -> bool {
+        matches!(self.checked, Some((_, Err(_))))
+    }
+
+    fn apply(&mut self, action: Action) {
+        match action {
+            Action::SetLanguage(language) => self.language = language,
+            Action::Opened(summary, origin) => self.open(summary, origin),
+            Action::Failed(problem) => self.problem = Some(problem).filter(|problem| *problem != Problem::Cancelled),
+            Action::Dismiss => self.problem = None,
+            Action::Retry => self.attempt += 1,
+            Action::Show(view) => self.view = view,
+            Action::Type(text) => self.typed = text,
+            Action::Checked(text, _) if text != self.typed => {}
+            Action::Checked(text, result) => {
+                if result.is_ok() && text != self.query.predicate {
+                    self.ask(text.clone(), self.query.settings.clone());
+                }
+                self.checked = Some((text, result));
+            }
+            Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
+            Action::LookDeeper => self.query.thorough = true,
+            Action::Verify(verify) => self.query.verify = verify,
+            Action::GoTo(level) => {
+                // Coming back up, the file that was open stays selected.
+                self.selected =
+                    if let (Level::File(file), Level::Files) = (self.focus.level, level) { Some(file) } else { None };
+                self.focus.level = level;
+            }
+            Action::PickColumn(column) => self.focus.column = Some(column),
+            Action::SetOrder(order) => self.order = order,
+            Action::ShowTable(as_table) => self.as_table = as_table,
+            Action::Select(zone) => self.selected = Some(zone),
+            Action::AddLayout(layout) => {
+                self.selected_layout =
+                    self.layouts.iter().position(|known| *known == layout).unwrap_or(self.layouts.len());
+                self.layouts.extend((self.selected_layout == self.layouts.len()).then_some(layout));
+            }
+            Action::SelectLayout(place) => self.selected_layout = place,
+            Action::RemoveLayout(place) if place < self.layouts.len() => {
+                self.layouts.remove(place);
+                self.selected_layout -= usize::from(self.selected_layout >= place.max(1));
+            }
+            Action::RemoveLayout(_) => {}
+        }
+    }
+
+    /// Heavy work is asked for afresh for each question, so that typing never starts it.
+    fn ask(&mut self, predicate: String, settings: Settings) {
+        self.query = Query { predicate, settings, thorough: false, verify: false };
+    }
+
+    fn open(&mut self, summary: Rc<Summary>, origin: Origin) {
+        let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
+        if origin != Origin::OtherVersion {
+            self.sample = if let Origin::Sample(sample) = origin { Some(sample) } else { None };
+            self.typed = match self.sample {
+                Some(sample) => sample.predicate().into(),
+                None if same_columns => std::mem::take(&mut self.typed),
+                None => String::new(),
+            };
+            (self.view, self.layouts, self.selected_layout) = (View::Skipping, Vec::new(), 0);
+        }
+        // The predicate is checked again, since it may name a column that is gone.
+        let still_valid = self.sample.is_some() && origin != Origin::OtherVersion;
+        let predicate = if still_valid {
+            self.typed.clone()
+        } else if same_columns {
+            self.query.predicate.clone()
+        } else {
+            String::new()
+        };
+        self.ask(predicate, self.query.settings.clone());
+        self.focus =
+            Focus { level: if summary.is_one_parquet_file() { Level::File(0) } else { Level::Files }, column: None };
+        (self.table, self.problem, self.checked, self.selected) = (Some(summary), None, None, None);
+        self.opened += 1;
+    }
+}
+
+impl Reducible for State {
+    type Action = Action;
+
+    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+        let mut next = (*self).clone();
+        next.apply(action);
+        if next != *self {
+            self = Rc::new(next);
+        }
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
+        let sample =
+            Action::Opened(Rc::new(Summary { files: 3, ..Summary::default() }), Origin::Sample(Sample::AsArrived));
+        [sample].into_iter().chain(actions).fold(Rc::default(), Reducible::reduce)
+    }
+
+    #[test]
+    fn a_mistake_keeps_the_last_good_predicate_and_marks_it_stale() {
+        let state = after([Action::Type("estdo".into()), Action::Checked("estdo".into(), Err(Problem::NothingOpen))]);
+        assert!(state.is_stale());
+        assert_eq!(state.query.predicate, "estado = 'RS'");
+    }
+
+    #[test]
+    fn a_late_check_of_older_text_is_dropped() {
+        let state = after([Action::Type("a = 12".into()), Action::Checked("a = 1".into(), Ok(Vec::new()))]);
+        assert_eq!(state.query.predicate, "estado = 'RS'");
+    }
+
+    #[test]
+    fn a_new_predicate_is_not_verified_until_asked() {
+        let state =
+            after([Action::Verify(true), Action::Type("a".into()), Action::Checked("a".into(), Ok(Vec::new()))]);
+        assert_eq!((state.query.predicate.as_str(), state.query.verify), ("a", false));
+    }
+
+    #[test]
+    fn a_failed_open_leaves_the_table_open() {
+        let state = after([Action::Failed(Problem::NoTableFound)]);
+        assert!(state.table.is_some() && state.problem.is_some());
+    }
+
+    #[test]
+    fn removing_a_layout_keeps_the_selection_on_a_layout() {
+        let add = || ["a", "b", "c", "b"].map(|layout| Action::AddLayout(layout.into()));
+        for (removed, selected) in [(0, "b"), (1, "a"), (2, "b")] {
+            let state = after(add().into_iter().chain([Action::RemoveLayout(removed)]));
+            assert_eq!(state.layouts[state.selected_layout], selected);
+        }
+    }
+}

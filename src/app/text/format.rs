@@ -1,0 +1,151 @@
+//! Numbers, sizes and dates, as each language writes them.
+
+use skipmap::protocol::Shown;
+
+use super::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Noun {
+    File,
+    RowGroup,
+    Row,
+    Partition,
+}
+
+impl Text {
+    /// Takes digits with a point, as Rust prints them.
+    fn digits(self, number: &str) -> String {
+        let (thousands, point) = (say!(self, ",", "."), say!(self, ".", ","));
+        let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
+        let (whole, rest) = number.split_at(number.find(['.', 'e']).unwrap_or(number.len()));
+        let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        format!("{sign}{}{}", groups.join(&thousands), rest.replace('.', &point))
+    }
+
+    pub fn number(self, number: u64) -> String {
+        self.digits(&number.to_string())
+    }
+
+    /// Two or three significant digits.
+    fn rounded(self, number: f64) -> String {
+        let tenths = (number * 10.0).round() as u64;
+        if tenths >= 1000 || tenths.is_multiple_of(10) {
+            self.number(number.round() as u64)
+        } else {
+            self.digits(&format!("{}.{}", tenths / 10, tenths % 10))
+        }
+    }
+
+    /// In powers of 1024, as Spark and Delta count.
+    pub fn bytes(self, bytes: u64) -> String {
+        let power = (bytes.max(1).ilog2() / 10).min(5);
+        let unit = ["B", "KB", "MB", "GB", "TB", "PB"][power as usize];
+        format!("{}\u{A0}{unit}", self.rounded(bytes as f64 / (1_u64 << (10 * power)) as f64))
+    }
+
+    /// Never rounds to nothing or to everything.
+    pub fn percent(self, share: f64) -> String {
+        match share * 100.0 {
+            percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
+            percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
+            percent => format!("{}%", percent.round() as u64),
+        }
+    }
+
+    pub fn noun(self, noun: Noun, count: u64) -> String {
+        match (noun, count) {
+            (Noun::File, 1) => say!(self, "file", "arquivo"),
+            (Noun::File, _) => say!(self, "files", "arquivos"),
+            (Noun::RowGroup, 1) => say!(self, "row group", "row group"),
+            (Noun::RowGroup, _) => say!(self, "row groups", "row groups"),
+            (Noun::Row, 1) => say!(self, "row", "linha"),
+            (Noun::Row, _) => say!(self, "rows", "linhas"),
+            (Noun::Partition, 1) => say!(self, "partition", "partição"),
+            (Noun::Partition, _) => say!(self, "partitions", "partições"),
+        }
+    }
+
+    /// "3 files".
+    pub fn count(self, count: u64, noun: Noun) -> String {
+        format!("{} {}", self.number(count), self.noun(noun, count))
+    }
+
+    /// "3 of 8 files".
+    pub fn share(self, part: u64, whole: u64, noun: Noun) -> String {
+        self.of(&self.number(part), &self.count(whole, noun))
+    }
+
+    fn month(self, month: i8) -> String {
+        let names = say!(
+            self,
+            "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
+            "jan fev mar abr mai jun jul ago set out nov dez"
+        );
+        names.split(' ').nth((month - 1) as usize).unwrap_or_default().into()
+    }
+
+    pub fn value(self, value: &Shown) -> String {
+        match value {
+            Shown::Null => "NULL".into(),
+            Shown::Number(number) => self.digits(number),
+            Shown::Text(text) => text.clone(),
+            Shown::Month { year, month } => format!("{} {year}", self.month(*month)),
+            Shown::Date { year, month, day, clock } => {
+                let (month, clock) =
+                    (self.month(*month), clock.as_ref().map(|clock| format!(" {clock}")).unwrap_or_default());
+                say!(self, "{month} {day}, {year}{clock}", "{day} {month} {year}{clock}")
+            }
+        }
+    }
+
+    /// An axis label, without what the one before it already says.
+    pub fn tick(self, value: &Shown, previous: Option<&Shown>) -> String {
+        match (value, previous) {
+            (Shown::Month { year, month }, Some(Shown::Month { year: same, .. })) if year == same => self.month(*month),
+            (
+                Shown::Date { year, month, day, clock },
+                Some(Shown::Date { year: same, month: last_month, day: last_day, .. }),
+            ) if year == same => {
+                let name = self.month(*month);
+                match clock {
+                    Some(clock) if (month, day) == (last_month, last_day) => clock.clone(),
+                    Some(clock) => say!(self, "{name} {day} {clock}", "{day} {name} {clock}"),
+                    None => say!(self, "{name} {day}", "{day} {name}"),
+                }
+            }
+            _ => self.value(value),
+        }
+    }
+}
+
+phrases! {
+    of(part, whole) = "{part} of {whole}", "{part} de {whole}";
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Language::{English, Portuguese};
+    use super::*;
+
+    #[test]
+    fn numbers_and_dates_follow_the_language() {
+        let both = |write: fn(Text) -> String| {
+            [English, Portuguese].map(|language| write(Text(language)).replace('\u{A0}', " "))
+        };
+        assert_eq!(both(|text| text.value(&Shown::Number("-1234567.50".into()))), ["-1,234,567.50", "-1.234.567,50"]);
+        assert_eq!(both(|text| text.bytes(4_187_593_114)), ["3.9 GB", "3,9 GB"]);
+        assert_eq!(both(|text| text.share(1, 1000, Noun::File)), ["1 of 1,000 files", "1 de 1.000 arquivos"]);
+        assert_eq!(
+            both(|text| text.value(&Shown::Date { year: 2026, month: 4, day: 20, clock: None })),
+            ["Apr 20, 2026", "20 abr 2026"]
+        );
+    }
+
+    #[test]
+    fn a_share_never_rounds_to_none_or_all() {
+        assert_eq!(
+            [0.0, 0.001, 0.5, 0.999, 1.0].map(|share| Text(English).percent(share)),
+            ["0%", "<1%", "50%", ">99%", "100%"]
+        );
+    }
+}

@@ -1,0 +1,100 @@
+//! The first screen, the header and the settings.
+
+use skipmap::protocol::{Progress, Sample, Summary, Task};
+
+use super::{Noun, Text, code};
+
+phrases! {
+    language_name() = "English", "Português";
+    tagline() = "See what your query skips, before you rewrite the table.", "Veja o que sua consulta pula, antes de reescrever a tabela.";
+    drop_here() = "Drop Parquet files or a Delta table anywhere", "Solte arquivos Parquet ou uma tabela Delta em qualquer lugar";
+    drop_to_open() = "Drop to open", "Solte para abrir";
+    pick_files() = "Choose files", "Escolher arquivos";
+    pick_folder() = "Choose a folder", "Escolher uma pasta";
+    try_a_sample() = "Or try a sample", "Ou experimente um exemplo";
+    stays_local() = "Nothing leaves this tab", "Nada sai desta aba";
+    open() = "Open", "Abrir";
+    views() = "Views", "Visões";
+    skipping() = "Skipping", "Skipping";
+    layout() = "Layout", "Layout";
+    version() = "version", "versão";
+    settings() = "Settings", "Ajustes";
+    time_zone() = "Time zone", "Fuso horário";
+    time_zone_help() = "For timestamps that name none, in the predicate and in partition values.", "Para timestamps sem fuso, no predicado e nos valores de partição.";
+    assume_no_nan() = "Assume that floats hold no NaN", "Supor que os floats não têm NaN";
+    assume_no_nan_help() = "Most engines do. A NaN ranks above every number, yet often stays out of the max.", "A maioria dos motores supõe. Um NaN vale mais que qualquer número, mas costuma ficar fora do máximo.";
+    cancel() = "Cancel", "Cancelar";
+    dismiss() = "Dismiss", "Fechar";
+    try_again() = "Try again", "Tentar de novo";
+    more_notices(count) = "{count} more", "mais {count}";
+    working() = "Working…", "Calculando…";
+}
+
+impl Text {
+    pub fn log_is_enough(self) -> String {
+        let log = code("_delta_log");
+        say!(
+            self,
+            "A table's {log} folder alone is enough. Nothing leaves this tab, and no file is changed.",
+            "Só a pasta {log} de uma tabela já basta. Nada sai desta aba, e nenhum arquivo é alterado."
+        )
+    }
+
+    pub fn sample_name(self, sample: Sample) -> String {
+        match sample {
+            Sample::AsArrived => say!(self, "Orders, as they arrived", "Pedidos, na ordem de chegada"),
+            Sample::SortedByState => say!(self, "The same, sorted by state", "Os mesmos, ordenados por estado"),
+            Sample::OneFile => say!(self, "One Parquet file", "Um arquivo Parquet"),
+        }
+    }
+
+    pub fn sample_summary(self, sample: Sample) -> String {
+        match sample {
+            Sample::AsArrived => say!(
+                self,
+                "A Delta table where the filter skips nothing.",
+                "Uma tabela Delta em que o filtro não pula nada."
+            ),
+            Sample::SortedByState => say!(
+                self,
+                "Same rows, same filter. Most files are skipped.",
+                "Mesmas linhas, mesmo filtro. Quase tudo é pulado."
+            ),
+            Sample::OneFile => say!(
+                self,
+                "One month out of a year, row group by row group.",
+                "Um mês dentro de um ano, row group por row group."
+            ),
+        }
+    }
+
+    /// What the header says after the table's name and version.
+    pub fn table_facts(self, table: &Summary) -> String {
+        let mut facts = vec![self.count(table.files, Noun::File), self.bytes(table.bytes)];
+        if table.files > 0 && table.files_at_hand == 0 {
+            facts.push(say!(self, "log only", "só o log"));
+        }
+        facts.join(" · ")
+    }
+
+    pub fn laid_out_by(self, table: &Summary) -> Option<String> {
+        let clustering = table.delta.as_ref().map(|delta| delta.clustering_columns.join(", ")).unwrap_or_default();
+        match table.partition_columns.join(", ") {
+            columns if !columns.is_empty() => Some(format!("PARTITIONED BY ({columns})")),
+            _ => (!clustering.is_empty()).then(|| format!("CLUSTER BY ({clustering})")),
+        }
+    }
+
+    pub fn progress(self, progress: Progress) -> String {
+        let task = match progress.task {
+            Task::Listing => say!(self, "Listing files", "Listando arquivos"),
+            Task::Footers => say!(self, "Reading footers", "Lendo rodapés"),
+            Task::Log => say!(self, "Reading the log", "Lendo o log"),
+            Task::Statistics => say!(self, "Reading statistics", "Lendo estatísticas"),
+            Task::Indexes => say!(self, "Reading dictionaries and indexes", "Lendo dicionários e índices"),
+            Task::Rows => say!(self, "Reading rows", "Lendo linhas"),
+        };
+        let done = self.number(progress.done);
+        format!("{task}: {}", if progress.total > 0 { self.of(&done, &self.number(progress.total)) } else { done })
+    }
+}

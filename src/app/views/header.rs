@@ -1,0 +1,128 @@
+//! What is open, the tabs, and the menus.
+
+use js_sys::{Array, Date, Function, Reflect};
+use skipmap::protocol::{DeltaFacts, Sample, Settings, Shown};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+
+use super::controls::Menu;
+use super::welcome::Pickers;
+use crate::page::{Opening, Page, use_page};
+use crate::preferences;
+use crate::state::{Action, View};
+use crate::text::{Language, Text};
+
+#[component]
+pub fn Header() -> Html {
+    let page = use_page();
+    let (state, text) = (&page.state, page.text());
+    let choose = |language| {
+        page.on(move |_| {
+            preferences::remember(language);
+            Action::SetLanguage(language)
+        })
+    };
+    html! {
+        <header>
+            <span class="brand">{"Skipmap"}</span>
+            if let Some(table) = &state.table {
+                <div class="table-facts" title={text.laid_out_by(table)}>
+                    <b>{&table.name}</b>
+                    if let Some(delta) = &table.delta { {version_picker(&page, delta)} } else { <span>{"Parquet"}</span> }
+                    <span>{"· "}{text.table_facts(table)}</span>
+                </div>
+                <nav aria-label={text.views()}>
+                    for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout())] {
+                        <button aria-current={(state.view == view).then_some("page")} onclick={page.on(move |_| Action::Show(view))}>{name}</button>
+                    }
+                </nav>
+            }
+            <div class="tools">
+                if state.table.is_some() {
+                    <span class="promise">{text.stays_local()}</span>
+                    <Menu label={html! { <>{text.settings()}<span class="muted">{" · "}{&state.query.settings.time_zone}</span></> }}><SettingsForm /></Menu>
+                    <Menu label={html! { {text.open()} }}>
+                        <Pickers />
+                        <span class="muted">{text.try_a_sample()}</span>
+                        for sample in Sample::ALL {
+                            <button onclick={page.on_open(move |_| Some(Opening::Sample(sample)))}>{text.sample_name(sample)}</button>
+                        }
+                    </Menu>
+                }
+                <div class="languages">
+                    for language in Language::ALL {
+                        <button lang={language.tag()} title={Text(language).language_name()} onclick={choose(language)}
+                            aria-pressed={(state.language == language).to_string()}>{language.code()}</button>
+                    }
+                </div>
+            </div>
+        </header>
+    }
+}
+
+fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {
+    let text = page.text();
+    let shown = delta.version.to_string();
+    let (oldest, newest) =
+        (delta.versions.first().map(|run| run.0.to_string()), delta.versions.last().map(|run| run.1.to_string()));
+    let onchange = page.on_open(|event: Event| {
+        event.target_unchecked_into::<HtmlInputElement>().value().parse().ok().map(Opening::Version)
+    });
+    let day = delta
+        .commit
+        .time
+        .map(|millis| Date::new(&(millis as f64).into()))
+        .filter(|date| !date.get_time().is_nan())
+        .map(|date| {
+            let (year, month, day) =
+                (date.get_utc_full_year() as i16, date.get_utc_month() as i8 + 1, date.get_utc_date() as i8);
+            text.value(&Shown::Date { year, month, day, clock: None })
+        });
+    let commit = [delta.commit.operation.clone(), day].into_iter().flatten().collect::<Vec<_>>().join(", ");
+    html! {
+        <label title={commit}>
+            {"Delta, "}{text.version()}{" "}
+            <input type="number" style={format!("--digits: {}", shown.len())} value={shown.clone()} min={oldest} max={newest} {onchange} />
+        </label>
+    }
+}
+
+fn time_zones() -> Vec<String> {
+    let list = || {
+        let intl = Reflect::get(&js_sys::global(), &"Intl".into())?;
+        Reflect::get(&intl, &"supportedValuesOf".into())?.dyn_into::<Function>()?.call1(&intl, &"timeZone".into())
+    };
+    let regions =
+        list().map(|zones| Array::from(&zones)).unwrap_or_default().into_iter().filter_map(|zone| zone.as_string());
+    ["UTC".to_owned()].into_iter().chain(regions.filter(|zone| zone != "UTC")).collect()
+}
+
+#[component]
+fn SettingsForm() -> Html {
+    let page = use_page();
+    let (text, settings) = (page.text(), page.state.query.settings.clone());
+    let zones = use_memo((), |()| time_zones());
+    let Settings { time_zone, assume_no_nan } = settings.clone();
+    let set_zone = page.on(move |event: Event| {
+        Action::ChangeSettings(Settings {
+            time_zone: event.target_unchecked_into::<HtmlSelectElement>().value(),
+            assume_no_nan,
+        })
+    });
+    let toggle_nan =
+        page.on(move |_| Action::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
+    html! {
+        <>
+            <label class="field">
+                <b>{text.time_zone()}</b>
+                <select onchange={set_zone}>
+                    for zone in zones.iter() { <option selected={*zone == time_zone}>{zone}</option> }
+                </select>
+            </label>
+            <p class="muted">{text.time_zone_help()}</p>
+            <label><input type="checkbox" checked={assume_no_nan} onchange={toggle_nan} /><b>{text.assume_no_nan()}</b></label>
+            <p class="muted">{text.assume_no_nan_help()}</p>
+        </>
+    }
+}

@@ -1,0 +1,51 @@
+//! The page's frame, and the views inside it.
+
+mod controls;
+mod drop_zone;
+mod header;
+mod layout;
+mod predicate;
+mod skipping;
+mod sql_box;
+mod status;
+mod welcome;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use yew::prelude::*;
+
+use crate::page::{Opener, Page};
+use crate::state::{State, View};
+use crate::text::Text;
+use crate::{preferences, script};
+
+#[component]
+pub fn App() -> Html {
+    let state = use_reducer(|| State { language: preferences::language(), ..State::default() });
+    let script_text = use_memo((), |()| Cell::new(Text::default()));
+    script_text.set(Text(state.language));
+    let opener: Rc<Rc<Opener>> = use_memo((), |()| {
+        let opener = Opener::new(state.dispatcher());
+        let _ = script::install(&opener, &script_text).map_err(|error| gloo::console::error!(error));
+        opener
+    });
+    use_effect_with(state.language, |language| {
+        let _ = gloo::utils::document_element().set_attribute("lang", language.tag());
+    });
+    html! {
+        <ContextProvider<Page> context={Page { state: state.clone(), opener: (*opener).clone() }}>
+            <header::Header />
+            <main>
+                <status::Notices />
+                {match (state.table.clone(), state.view) {
+                    (None, _) => html! { <welcome::Welcome /> },
+                    (Some(table), View::Skipping) => html! { <skipping::SkippingView {table} /> },
+                    (Some(table), View::Layout) => html! { <layout::LayoutView {table} /> },
+                }}
+            </main>
+            <status::ProgressToast />
+            <drop_zone::DropZone />
+        </ContextProvider<Page>>
+    }
+}

@@ -1,0 +1,83 @@
+//! What a predicate reads, and why.
+
+mod bars;
+mod headline;
+mod reason;
+mod table;
+
+use skipmap::protocol::{Level, Problem, Query, Report, Request};
+use yew::prelude::*;
+
+use super::controls::TableProps;
+use super::predicate::PredicateBox;
+use super::status::failure;
+use crate::chart::MOST_ROWS;
+use crate::page::{Opening, Page, use_answer, use_page};
+use crate::state::Action;
+use crate::text::rich;
+
+#[component]
+pub fn SkippingView(props: &TableProps) -> Html {
+    let page = use_page();
+    let (state, text, table) = (&page.state, page.text(), &props.table);
+    let request = Request::Skipping {
+        query: state.query.clone(),
+        focus: state.focus.clone(),
+        order: state.order,
+        most_rows: MOST_ROWS,
+    };
+    let answer = use_answer(Some(request));
+    let report = if let Some(Report::Skipping(report)) = &answer.report { Some(report) } else { None };
+    // Until the user selects a bar, the first of the most telling kind is explained.
+    let suggested =
+        report.and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, look)| *look)).map(|(zone, _)| *zone);
+    let selected = state.selected.or(suggested);
+    let Query { verify, .. } = state.query;
+    // Stopping the count of the rows is no fault: the answer without it still stands.
+    let dispatcher = state.dispatcher();
+    use_effect_with(verify && answer.problem == Some(Problem::Cancelled), move |stopped| {
+        if *stopped {
+            dispatcher.dispatch(Action::Verify(false));
+        }
+    });
+    html! {
+        <>
+            <div class="question">
+                <PredicateBox {table} />
+                <button aria-pressed={verify.to_string()} onclick={page.on(move |_| Action::Verify(!verify))}
+                    disabled={!table.has_all_data()} title={(!table.has_all_data()).then(|| text.verify_needs_data())}>{text.verify()}</button>
+            </div>
+            if let Some(problem) = &answer.problem { {failure(&page, problem)} }
+            if let Some(report) = report {
+                <div class={classes!("answer", (state.is_stale() || answer.problem.is_some()).then_some("stale"))}
+                    aria-busy={(!answer.fresh && answer.problem.is_none()).to_string()}>
+                    {headline::view(&page, report, table)}
+                    <div class="split">
+                        {bars::view(&page, report, table, selected)}
+                        <aside>
+                            if let Some(zone) = selected {
+                                <reason::ReasonCard level={report.level} {zone} ready={answer.fresh} />
+                            }
+                            if report.level == Level::Files { {sample_lesson(&page)} }
+                        </aside>
+                    </div>
+                </div>
+            } else if answer.problem.is_none() {
+                <p class="waiting muted">{text.working()}</p>
+            }
+        </>
+    }
+}
+
+fn sample_lesson(page: &Page) -> Html {
+    let sample = page.state.sample.filter(|sample| sample.predicate() == page.state.query.predicate);
+    let Some((lesson, action, other)) = sample.and_then(|sample| page.text().sample_lesson(sample)) else {
+        return Html::default();
+    };
+    html! {
+        <section class="card">
+            <p>{rich(&lesson)}</p>
+            <button class="primary" onclick={page.on_open(move |_| Some(Opening::Sample(other)))}>{action}</button>
+        </section>
+    }
+}

@@ -1,0 +1,48 @@
+//! Why the selected bar is read or skipped.
+
+use skipmap::protocol::{FileFault, Level, Report, Request};
+use yew::prelude::*;
+
+use crate::page::{use_answer, use_page};
+use crate::state::Action;
+use crate::text::{Noun, rich};
+
+#[derive(Properties, PartialEq)]
+pub struct ReasonProps {
+    pub level: Level,
+    pub zone: usize,
+    /// The chart is up to date. Asking sooner would run its scan a second time.
+    pub ready: bool,
+}
+
+#[component]
+pub fn ReasonCard(props: &ReasonProps) -> Html {
+    let page = use_page();
+    let text = page.text();
+    let answer = use_answer(props.ready.then(|| Request::Explain {
+        query: page.state.query.clone(),
+        level: props.level,
+        zone: props.zone,
+    }));
+    let Some(Report::Reason(reason)) = answer.report else { return Html::default() };
+    let facts = [
+        reason.unit.group.map(|group| text.row_group(group)),
+        reason.rows.map(|rows| text.count(rows, Noun::Row)),
+        Some(text.bytes(reason.bytes)),
+    ];
+    let file = reason.unit.file;
+    html! {
+        <section class="card reason" aria-live="polite" aria-busy={(!answer.fresh).to_string()}>
+            <h2>{text.reason_title(&reason)}</h2>
+            <p class="muted"><code>{&reason.path}</code><br />{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
+            for sentence in text.reason(&reason) { <p>{rich(&sentence)}</p> }
+            if reason.unit.group.is_none() {
+                {match &reason.fault {
+                    None => html! { <button onclick={page.on(move |_| Action::GoTo(Level::File(file)))}>{text.open_row_groups()}</button> },
+                    Some(FileFault::Absent) => html! { <p class="muted">{text.row_groups_need_data()}</p> },
+                    Some(fault) => html! { <p class="muted">{rich(&text.file_fault(&reason.path, fault))}</p> },
+                }}
+            }
+        </section>
+    }
+}

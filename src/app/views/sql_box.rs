@@ -1,0 +1,198 @@
+//! A box for SQL: coloured, underlined where it is wrong, and completing column names.
+//! A transparent textarea lies over a copy of its text.
+
+use skipmap::protocol::lexer::{self, TokenKind};
+use skipmap::protocol::{Mistake, MistakeKind, Problem, Span};
+use web_sys::HtmlTextAreaElement;
+use yew::prelude::*;
+
+use crate::page::use_page;
+use crate::text::{code, rich};
+
+const MOST_COMPLETIONS: usize = 8;
+/// A longer text goes uncoloured, rather than as thousands of elements.
+const MOST_COLOURED_TOKENS: usize = 1_000;
+
+#[derive(Properties, PartialEq)]
+pub struct SqlBoxProps {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub value: String,
+    pub placeholder: String,
+    pub on_change: Callback<String>,
+    #[prop_or_default]
+    pub on_submit: Callback<()>,
+    pub problem: Option<Problem>,
+    /// The parts that cannot skip.
+    #[prop_or_default]
+    pub inert: Vec<Span>,
+}
+
+fn highlighted(sql: &str, mistake: Option<Span>, inert: &[Span]) -> Html {
+    let colour = |token: lexer::Token| match token.kind {
+        TokenKind::Word if lexer::is_keyword(token.span.of(sql)) => Some((token.span, "keyword")),
+        TokenKind::Text | TokenKind::Number => Some((token.span, "literal")),
+        TokenKind::Comment => Some((token.span, "muted")),
+        _ => None,
+    };
+    let colours = lexer::tokens(sql).into_iter().take(MOST_COLOURED_TOKENS).filter_map(colour);
+    let marks = inert
+        .iter()
+        .take(MOST_COLOURED_TOKENS)
+        .map(|span| (*span, "inert"))
+        .chain(mistake.map(|span| (span, "mistake")));
+    let styled: Vec<(Span, &'static str)> = colours.chain(marks).collect();
+    let mut cuts: Vec<usize> = styled
+        .iter()
+        .flat_map(|(span, _)| [span.start, span.end])
+        .chain([0, sql.len()])
+        .filter(|cut| sql.is_char_boundary(*cut))
+        .collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let piece = |ends: &[usize]| {
+        let class: Classes = styled
+            .iter()
+            .filter(|(span, _)| span.start <= ends[0] && ends[1] <= span.end)
+            .map(|(_, class)| *class)
+            .collect();
+        html! { <span {class}>{&sql[ends[0]..ends[1]]}</span> }
+    };
+    cuts.windows(2).map(piece).collect()
+}
+
+/// The name that ends at `caret`, dots included, and the columns that it could grow into.
+fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a String>) -> Option<(Span, Vec<String>)> {
+    let tokens = lexer::tokens(sql);
+    let is_name_part = |token: &&lexer::Token| token.kind == TokenKind::Word || token.span.of(sql) == ".";
+    let mut parts = tokens.iter().rev().skip_while(|token| token.span.end > caret).take_while(is_name_part);
+    let last = parts.next().filter(|token| token.span.end == caret)?.span;
+    let name = parts
+        .try_fold(last, |name, token| if token.span.end == name.start { Ok(token.span.to(name)) } else { Err(name) });
+    let name = name.unwrap_or_else(|name| name);
+    let typed = name.of(sql).to_lowercase();
+    let longer: Vec<&String> =
+        columns.filter(|column| column.to_lowercase().replace('`', "").starts_with(&typed)).collect();
+    let finished = lexer::is_keyword(&typed) || longer.iter().any(|column| column.to_lowercase() == typed);
+    (!finished && !longer.is_empty()).then(|| (name, longer.into_iter().take(MOST_COMPLETIONS).cloned().collect()))
+}
+
+#[component]
+pub fn SqlBox(props: &SqlBoxProps) -> Html {
+    let page = use_page();
+    let (text, area) = (page.text(), use_node_ref());
+    // The caret, in bytes, while completions are offered; and which of them is active.
+    let typing = use_state_eq(|| None::<(usize, usize)>);
+    let columns = page.state.table.iter().flat_map(|table| &table.columns).map(|(name, _)| name);
+    let offered = typing.and_then(|(caret, _)| completions(&props.value, caret, columns));
+    let (names, active) =
+        (offered.as_ref().map_or(&[][..], |(_, names)| names), typing.map_or(0, |(_, active)| active));
+
+    let replace = {
+        let (area, value, on_change, typing) =
+            (area.clone(), props.value.clone(), props.on_change.clone(), typing.setter());
+        Callback::from(move |(span, name): (Span, String)| {
+            let Some(((before, after), area)) =
+                value.get(..span.start).zip(value.get(span.end..)).zip(area.cast::<HtmlTextAreaElement>())
+            else {
+                return;
+            };
+            let caret = (before.encode_utf16().count() + name.encode_utf16().count()) as u32;
+            area.set_value(&format!("{before}{name}{after}"));
+            let _ = area.focus().and_then(|()| area.set_selection_range(caret, caret));
+            typing.set(None);
+            on_change.emit(area.value());
+        })
+    };
+    let oninput = {
+        let (on_change, typing) = (props.on_change.clone(), typing.setter());
+        move |event: InputEvent| {
+            let area: HtmlTextAreaElement = event.target_unchecked_into();
+            let units = area.selection_start().ok().flatten().unwrap_or(0) as usize;
+            typing.set(Some((
+                String::from_utf16_lossy(&area.value().encode_utf16().take(units).collect::<Vec<_>>()).len(),
+                0,
+            )));
+            on_change.emit(area.value());
+        }
+    };
+    let onkeydown = {
+        let (offered, typing, replace, on_submit) =
+            (offered.clone(), typing.clone(), replace.clone(), props.on_submit.clone());
+        move |event: KeyboardEvent| {
+            match (event.key().as_str(), &offered) {
+                ("ArrowDown", Some((name, names))) => typing.set(Some((name.end, (active + 1) % names.len()))),
+                ("ArrowUp", Some((name, names))) => {
+                    typing.set(Some((name.end, (active + names.len() - 1) % names.len())))
+                }
+                ("Enter" | "Tab", Some((name, names))) if !event.shift_key() => {
+                    replace.emit((*name, names[active % names.len()].clone()))
+                }
+                ("Enter", _) if !event.shift_key() => on_submit.emit(()),
+                ("Escape" | "ArrowLeft" | "ArrowRight" | "Home" | "End", _) => return typing.set(None),
+                _ => return,
+            }
+            event.prevent_default();
+        }
+    };
+    // On mousedown, so that the box keeps the focus.
+    let pick = |span: Span, name: &String| {
+        let name = name.clone();
+        replace.reform(move |event: MouseEvent| {
+            event.prevent_default();
+            (span, name.clone())
+        })
+    };
+    let stop_typing = typing.setter();
+    let mistake = if let Some(Problem::Mistake(mistake)) = &props.problem { Some(mistake) } else { None };
+    let (id, message_id) = (props.id, format!("{}-message", props.id));
+    html! {
+        <div class="sql">
+            <div class={classes!("sql-box", props.problem.as_ref().map(|_| "invalid"))}>
+                <label for={id}>{props.label}</label>
+                <div class="sql-text">
+                    <pre aria-hidden="true">{highlighted(&props.value, mistake.map(|mistake| mistake.span), &props.inert)}{" "}</pre>
+                    <textarea {id} ref={area} rows="1" value={props.value.clone()} placeholder={props.placeholder.clone()}
+                        spellcheck="false" autocomplete="off" autocapitalize="off" aria-autocomplete="list"
+                        aria-invalid={props.problem.is_some().to_string()} aria-describedby={message_id.clone()}
+                        aria-activedescendant={offered.as_ref().map(|_| format!("{id}-{active}"))}
+                        {oninput} {onkeydown} onblur={move |_| stop_typing.set(None)} />
+                </div>
+            </div>
+            if let Some((span, _)) = &offered {
+                <ul class="card completions" role="listbox" aria-label={text.column_names()}>
+                    for (place, name) in names.iter().enumerate() {
+                        <li id={format!("{id}-{place}")} role="option" aria-selected={(place == active).to_string()} onmousedown={pick(*span, name)}>{name}</li>
+                    }
+                </ul>
+            }
+            <p id={message_id} class={classes!("sql-message", props.problem.as_ref().map(|_| "invalid"))} aria-live="polite">
+                if let Some(problem) = props.problem.as_ref().filter(|_| offered.is_none()) {
+                    {rich(&text.problem(problem))}
+                    if let Some(Mistake { span, kind: MistakeKind::NoColumn { suggestion: Some(name), .. } }) = mistake {
+                        <button class="link" onclick={pick(*span, name)}>{text.use_suggestion(name)}</button>
+                    }
+                } else if let Some(span) = props.inert.first() {
+                    {rich(&text.cannot_skip(&code(&span.of(&props.value).chars().take(80).collect::<String>())))}
+                }
+            </p>
+        </div>
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn completes_the_name_at_the_caret() {
+        let columns = ["estado", "entrega.rota", "`unit price`", "order_id"].map(String::from);
+        let offer = |sql: &str| {
+            completions(sql, sql.len(), columns.iter()).map(|(span, names)| (span.of(sql).to_owned(), names.join(" ")))
+        };
+        assert_eq!(offer("a = 1 AND E"), Some(("E".into(), "estado entrega.rota".into())));
+        assert_eq!(offer("NOT entrega.r"), Some(("entrega.r".into(), "entrega.rota".into())));
+        assert_eq!(offer("un"), Some(("un".into(), "`unit price`".into())));
+        assert_eq!([offer("estado"), offer("a = 'e"), offer("a = 1 OR"), offer("e ")], [None, None, None, None]);
+    }
+}

@@ -1,0 +1,80 @@
+//! The first screen.
+
+use skipmap::protocol::Sample;
+use web_sys::{HtmlElement, HtmlInputElement};
+use yew::prelude::*;
+
+use crate::intake;
+use crate::page::{Opening, use_page};
+use crate::text::rich;
+
+#[component]
+pub fn Welcome() -> Html {
+    let page = use_page();
+    let text = page.text();
+    html! {
+        <div class="welcome">
+            <h1>{text.tagline()}</h1>
+            <section class="drop-target">
+                <h2>{text.drop_here()}</h2>
+                <div class="row"><Pickers /></div>
+                <p class="muted">{rich(&text.log_is_enough())}</p>
+            </section>
+            <h2>{text.try_a_sample()}</h2>
+            <div class="samples">
+                for sample in Sample::ALL {
+                    <button class="card" onclick={page.on_open(move |_| Some(Opening::Sample(sample)))}>
+                        {emblem(sample)}
+                        <b>{text.sample_name(sample)}</b>
+                        <span class="muted">{text.sample_summary(sample)}</span>
+                    </button>
+                }
+            </div>
+        </div>
+    }
+}
+
+/// A drawing of a wall or a staircase. It is no measurement.
+fn emblem(sample: Sample) -> Html {
+    let (bars, step, length, band) = match sample {
+        Sample::AsArrived => (7, 0, 200, 140..142),
+        Sample::SortedByState => (7, 27, 38, 152..154),
+        Sample::OneFile => (5, 40, 40, 110..134),
+    };
+    let height = 70 / bars;
+    html! {
+        <svg viewBox="0 0 200 70" aria-hidden="true">
+            for bar in 0..bars {
+                <rect x={(bar * step).to_string()} y={(bar * height + 2).to_string()} width={length.to_string()} height={(height - 4).to_string()} rx="2"
+                    class={if bar * step < band.end && band.start < bar * step + length { "read" } else { "skipped" }} />
+            }
+            <rect class={if band.len() > 2 { "band" } else { "edge" }} x={band.start.to_string()} width={band.len().to_string()} height="70" />
+        </svg>
+    }
+}
+
+#[component]
+pub fn Pickers() -> Html {
+    let page = use_page();
+    let text = page.text();
+    let (files, folder) = (use_node_ref(), use_node_ref());
+    let click = |input: &NodeRef| {
+        let input = input.clone();
+        move |_| input.cast::<HtmlElement>().iter().for_each(HtmlElement::click)
+    };
+    let onchange = page.on_open(|event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let picked = intake::picked(&input.files()?.into())?;
+        // So that picking the same again is a change too.
+        input.set_value("");
+        Some(Opening::Picked(picked.into()))
+    });
+    html! {
+        <>
+            <button class="primary" onclick={click(&folder)}>{text.pick_folder()}</button>
+            <button onclick={click(&files)}>{text.pick_files()}</button>
+            <input ref={folder} type="file" hidden=true webkitdirectory=true onchange={onchange.clone()} />
+            <input ref={files} type="file" hidden=true multiple=true {onchange} />
+        </>
+    }
+}

@@ -1,0 +1,41 @@
+use std::cell::Cell;
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use gloo::timers::future::TimeoutFuture;
+use js_sys::Date;
+use skipmap::model::Job;
+use skipmap::protocol::{Problem, Progress, ToPage};
+
+/// A busy worker hears no message, so it steps aside this often.
+const MILLIS_BETWEEN_YIELDS: f64 = 50.0;
+
+pub struct WorkerJob {
+    id: u32,
+    cancelled: Cell<bool>,
+    last_yield: Cell<f64>,
+}
+
+impl WorkerJob {
+    pub fn new(id: u32) -> Self {
+        WorkerJob { id, cancelled: Cell::new(false), last_yield: Cell::new(Date::now()) }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.set(true);
+    }
+}
+
+impl Job for WorkerJob {
+    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
+        let pause = async move {
+            if Date::now() - self.last_yield.get() >= MILLIS_BETWEEN_YIELDS {
+                crate::post(&ToPage::Progress { id: self.id, progress });
+                TimeoutFuture::new(0).await;
+                self.last_yield.set(Date::now());
+            }
+            if self.cancelled.get() { Err(Problem::Cancelled) } else { Ok(()) }
+        };
+        pause.boxed_local()
+    }
+}

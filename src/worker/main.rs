@@ -1,0 +1,81 @@
+//! The Web Worker: takes the page's messages to the workbench, and its answers back.
+
+mod files;
+mod job;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use js_sys::Array;
+use serde::Serialize;
+use skipmap::protocol::{Request, ToPage, ToWorker};
+use skipmap::workbench::{Context, Workbench};
+use wasm_bindgen::JsCast;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use files::Handed;
+use job::WorkerJob;
+
+#[derive(Default)]
+struct Worker {
+    workbench: Workbench,
+    /// By the number of the request that they are for.
+    handed: RefCell<HashMap<u32, Handed>>,
+    running: RefCell<HashMap<u32, Rc<WorkerJob>>>,
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(message: &ToPage) {
+    // A count in a damaged file can be past what a JavaScript number holds.
+    let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
+    if let Err(error) =
+        message.serialize(&serializer).map_err(Into::into).and_then(|message| scope().post_message(&message))
+    {
+        gloo::console::error!(error);
+    }
+}
+
+impl Worker {
+    /// A message is a pair: a [`ToWorker`], and the files that go with it.
+    fn receive(self: &Rc<Self>, pair: &Array) {
+        match serde_wasm_bindgen::from_value(pair.get(0)) {
+            Ok(ToWorker::Files { id, paths }) => {
+                self.handed.borrow_mut().entry(id).or_default().add(paths, &pair.get(1).unchecked_into())
+            }
+            Ok(ToWorker::Ask { id, request, now }) => {
+                let job = Rc::new(WorkerJob::new(id));
+                self.running.borrow_mut().insert(id, job.clone());
+                wasm_bindgen_futures::spawn_local(self.clone().run(id, request, now, job));
+            }
+            Ok(ToWorker::Cancel { id }) => {
+                self.handed.borrow_mut().remove(&id);
+                self.running.borrow().get(&id).inspect(|job| job.cancel());
+            }
+            Err(error) => gloo::console::error!(error.to_string()),
+        }
+    }
+
+    async fn run(self: Rc<Self>, id: u32, request: Request, now: i64, job: Rc<WorkerJob>) {
+        let files = self.handed.borrow_mut().remove(&id).map(Handed::into_source);
+        let result = self.workbench.answer(request, Context { job: &*job, now, files: files.as_ref() }).await;
+        self.running.borrow_mut().remove(&id);
+        post(&ToPage::Done { id, result: result.into() });
+    }
+}
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| {
+        gloo::console::error!(panic.to_string());
+        post(&ToPage::Died);
+    }));
+    let worker = Rc::new(Worker::default());
+    EventListener::new(&scope(), "message", move |event| {
+        worker.receive(&event.unchecked_ref::<MessageEvent>().data().unchecked_into())
+    })
+    .forget();
+}
