@@ -10,6 +10,7 @@ use parquet::file::metadata::{
 };
 
 use super::fields::{Fields, Lookup};
+use super::thrift::without_foreign_fields;
 use super::writer::Writer;
 use crate::model::{Column, FileFault, Job, Problem, Task, Zones};
 use crate::source::{FileId, Read, Source};
@@ -99,7 +100,8 @@ async fn read_footer(
     if length > tail.len() as u64 {
         tail = source.read_one(last_bytes(source, file, length)).await?;
     }
-    let metadata = decode(&tail[tail.len() - length as usize..tail.len() - ENDING])?;
+    let bytes = &tail[tail.len() - length as usize..tail.len() - ENDING];
+ let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
     let schema = metadata.file_metadata().schema_descr();
     let fields = match previous {
         Some(previous) if previous.metadata.file_metadata().schema() == schema.root_schema() => previous.fields.clone(),

@@ -6,6 +6,7 @@ mod footer;
 mod indexes;
 mod statistics;
 mod stored;
+mod thrift;
 mod writer;
 
 pub use batches::Batches;
