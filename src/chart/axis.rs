@@ -75,6 +75,14 @@ impl Axis {
         matches!(&self.scale, Scale::Rank(points) if points.len() > 2)
     }
 
+    /// How far a bar reaches past its ends. Few ranks leave room for a bar of one value to have a length.
+    pub fn overhang(&self) -> f32 {
+        match &self.scale {
+            Scale::Linear(..) => 0.0,
+            Scale::Rank(points) => (0.35 / points.len().max(1) as f32).min(0.012),
+        }
+    }
+
     pub fn position(&self, value: &Value) -> f32 {
         let share = match &self.scale {
             Scale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
@@ -85,7 +93,8 @@ impl Axis {
                 if points.len() > 1 { rank / (points.len() - 1) as f64 } else { rank + 0.5 }
             }
         };
-        (MARGIN + share * (1.0 - 2.0 * MARGIN)).clamp(0.0, 1.0) as f32
+        let margin = MARGIN + f64::from(self.overhang());
+        (margin + share * (1.0 - 2.0 * margin)).clamp(0.0, 1.0) as f32
     }
 
     /// About `count` round values, rising.

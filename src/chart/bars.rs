@@ -16,8 +16,8 @@ fn extent(bounds: &Bounds, axis: &Axis) -> (Shape, f32, f32) {
         (None, None) => (Shape::NoStatistics, 0.0, 1.0),
         (low, high) => (
             Shape::Range,
-            low.as_ref().map_or(0.0, |low| axis.position(low)),
-            high.as_ref().map_or(1.0, |high| axis.position(high)),
+            low.as_ref().map_or(0.0, |low| axis.position(low) - axis.overhang()),
+            high.as_ref().map_or(1.0, |high| axis.position(high) + axis.overhang()),
         ),
     }
 }

@@ -22,7 +22,7 @@ pub use parser::parse_list;
 pub use syntax::{Comparison, Node, Syntax};
 
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Mistake, Schema, Span, Type, Value};
+use crate::model::{ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
 
 /// The settings that give a predicate its meaning.
 #[derive(Clone, Debug)]
@@ -31,6 +31,12 @@ pub struct Session {
     /// The instant that `current_date()` refers to, in microseconds.
     pub now: i64,
     pub assume_no_nan: bool,
+}
+
+/// Reads an expression of any type.
+pub fn parse_expression(text: &str, schema: &Schema, session: &Session) -> Result<Expr, Mistake> {
+    let syntax = parser::parse_predicate(text)?.ok_or(MistakeKind::EndsEarly.at(Span::default()))?;
+    bind::Binder { schema, session, text }.bind(&syntax)
 }
 
 #[derive(Clone, Debug)]

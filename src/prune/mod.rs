@@ -2,6 +2,7 @@
 
 mod condition;
 mod explain;
+mod generated;
 mod image;
 mod plan;
 mod rows;

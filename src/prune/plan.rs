@@ -6,6 +6,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::condition::{Condition, Evidence, Test};
+use super::generated::{Generated, with_implied};
 use super::image::rising_column;
 use super::value_set::{Cut, ValueSet};
 use crate::model::decimal::{self, Rounding};
@@ -53,7 +54,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(predicate: &Predicate, schema: &Schema) -> Plan {
         let mut planner = Planner { schema, text: &predicate.text, cannot_skip: Vec::new() };
-        let filter = planner.filter(&predicate.expr, true, None);
+        let filter = with_implied(planner.filter(&predicate.expr, true, None), &Generated::all(schema));
         let columns: IndexSet<_> = filter.conditions().into_iter().flat_map(Condition::columns).copied().collect();
         Plan {
             filter,

@@ -7,9 +7,9 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
-const ORDERS: usize = 240_000;
-const ROWS_PER_FILE: usize = 10_000;
-const ROWS_PER_GROUP: usize = 2_500;
+const ORDERS: usize = 120_000;
+const ROWS_PER_FILE: usize = 5_000;
+const ROWS_PER_GROUP: usize = 1_250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sample {

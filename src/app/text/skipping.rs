@@ -126,8 +126,12 @@ impl Text {
         }
     }
 
-    pub fn step(self, step: &Step) -> String {
+    pub fn step(self, step: &Step, table: &Summary) -> String {
+        let keys = table.delta.as_ref().map(|delta| delta.clustering_columns.join(", ")).unwrap_or_default();
         match (step.status, step.stage) {
+            (Status::Absent, Stage::Partitions) if !keys.is_empty() => {
+                say!(self, "none; clustered by {keys}", "não há; clusterizada por {keys}")
+            }
             (Status::Absent, Stage::Partitions) => say!(self, "not partitioned", "sem partições"),
             (Status::Absent, _) => say!(self, "none without a Delta log", "não há sem um log Delta"),
             (Status::NeedsDataFiles, _) => {

@@ -101,7 +101,7 @@ async fn read_footer(
         tail = source.read_one(last_bytes(source, file, length)).await?;
     }
     let bytes = &tail[tail.len() - length as usize..tail.len() - ENDING];
- let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
+    let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
     let schema = metadata.file_metadata().schema_descr();
     let fields = match previous {
         Some(previous) if previous.metadata.file_metadata().schema() == schema.root_schema() => previous.fields.clone(),

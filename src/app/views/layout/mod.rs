@@ -41,8 +41,10 @@ pub fn LayoutView(props: &TableProps) -> Html {
     }
     html! {
         <>
-            <PredicateBox {table} />
-            <picker::Picker {table} />
+            <div class="two-questions">
+                <picker::Picker {table} />
+                <PredicateBox {table} />
+            </div>
             if let Some(problem) = &answer.problem { {failure(&page, problem)} }
             if let Some(Report::Layouts(report)) = &answer.report {
                 <div class={classes!("answer", state.is_stale().then_some("stale"))} aria-busy={(!answer.fresh && answer.problem.is_none()).to_string()}>

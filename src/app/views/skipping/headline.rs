@@ -25,7 +25,7 @@ pub fn view(page: &Page, report: &Skipping, table: &Summary) -> Html {
                         <b>{text.stage(step.stage)}</b>
                         {meter(step.bytes_left as f64 / report.totals.bytes.total.max(1) as f64)}
                         <span class="muted">
-                            {text.step(step)}
+                            {text.step(step, table)}
                             if step.status == Status::Deferred {
                                 <button class="link" onclick={page.on(|_| Action::LookDeeper)}>{text.look_deeper()}</button>
                             }

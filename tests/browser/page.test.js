@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { DIST, drop, fixtures, press, sees, serve, visit } from "./site.js";
+
+test("neither the page nor the worker can reach another origin", async (t) => {
+  let requests = 0;
+  const other = await serve((_, response) => {
+    requests++;
+    response.writeHead(200, { "access-control-allow-origin": "*" }).end();
+  });
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await sees(page, "h1", /^Reads/);
+  /** @param {string} url */
+  const attempt = (url) =>
+    fetch(url).then(
+      () => "reached",
+      () => "refused",
+    );
+  assert.equal(await page.evaluate(attempt, other), "refused");
+  assert.equal(await page.workers()[0].evaluate(attempt, other), "refused");
+  assert.equal(requests, 0);
+  // The same request does arrive from a page with no policy.
+  assert.equal(await (await page.context().newPage()).goto(other).then(() => requests > 0), true);
+});
+
+test("the first screen works within 400 KB, before the worker has loaded", async (t) => {
+  /** @type {string[]} */
+  const loaded = [];
+  const { promise: released, release } = deferred();
+  const page = await visit(t, {}, (page) =>
+    page.route("**/*", async (route) => {
+      const path = new URL(route.request().url()).pathname;
+      if (basename(path).startsWith("worker")) await released;
+      else if (route.request().url().startsWith("http"))
+        loaded.push(path.endsWith("/") ? "index.html" : basename(path));
+      await route.continue();
+    }),
+  );
+  await page.getByText("One Parquet file").click();
+  const bytes = loaded.reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0);
+  t.diagnostic(`first screen: ${bytes} bytes gzipped`);
+  assert(loaded.includes("app_bg.wasm") && bytes <= 400_000, `${bytes} bytes in ${loaded}`);
+  release();
+  await sees(page, "h1", /^Reads 2 of 8 row groups/);
+});
+
+/** @returns {{ promise: Promise<void>, release: () => void }} */
+function deferred() {
+  let release = () => {};
+  /** @type {Promise<void>} */
+  const promise = new Promise((resolve) => {
+    release = resolve;
+  });
+  return { promise, release };
+}
+
+test("the language follows the browser until another is chosen", async (t) => {
+  const page = await visit(t, { locale: "pt-BR" });
+  await page.getByText("Um arquivo Parquet").click();
+  await sees(page, ".headline", /^Lê 2 de 8 row groups, .* de \d,\d MB .*de 120\.000\./);
+  await sees(page, ".reason", /vai de 2 jul 2026 a 17 ago 2026/);
+  assert.equal(await page.getByLabel("WHERE").count(), 1);
+  await press(page, "EN");
+  await page.reload();
+  await sees(page, "h1", /^See what your query skips/);
+});
+
+test("stored preferences of format 1 are honoured", async (t) => {
+  const stored = '{"version":1,"language":"pt-BR"}';
+  const page = await visit(t, {}, (page) =>
+    page.addInitScript((stored) => localStorage.setItem("skipmap.preferences", stored), stored),
+  );
+  await sees(page, "h1", /^Veja o que sua consulta pula/);
+});
+
+test("light and dark follow the system, in the chart too", async (t) => {
+  const page = await visit(t, { colorScheme: "light" });
+  await page.getByText("Orders, as they arrived").click();
+  await sees(page, ".reason", /^Why/);
+  const picture = () =>
+    page.locator("canvas").evaluate((canvas) => /** @type {HTMLCanvasElement} */ (canvas).toDataURL());
+  const light = await picture();
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.waitForFunction((light) => document.querySelector("canvas")?.toDataURL() !== light, light);
+  assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 21, 27)");
+});
+
+test("a dead worker is replaced, with the table and the predicate kept", async (t) => {
+  const page = await visit(t);
+  await page.getByText("The same, sorted by state").click();
+  await sees(page, ".reason", /^Why/);
+  const replaced = page.waitForEvent("worker");
+  await page.workers()[0].evaluate(() => {
+    setTimeout(() => reportError(new Error("out of memory")), 50);
+  });
+  await replaced;
+  await page.getByLabel("WHERE").fill("estado = 'AC'");
+  await sees(page, "h1", /^Reads 1 of 24 files/);
+});
+
+test("window.skipmap drives the same engine, and the page follows", async (t) => {
+  const page = await visit(t);
+  await page.evaluate(() => {
+    document.body.append(
+      Object.assign(document.createElement("input"), { type: "file", webkitdirectory: true, id: "own" }),
+    );
+  });
+  await page.locator("#own").setInputFiles(join(fixtures, "vendas_demo"));
+  const [opened, earlier, scan, layout, refusal] = await page.evaluate(async () => {
+    const { skipmap, own } = /** @type {any} */ (globalThis);
+    return [
+      await skipmap.open(own.files),
+      await skipmap.at(1),
+      await skipmap.scan({ where: "pedido_id = 5001", list: true }),
+      await skipmap.simulate({ layout: "PARTITIONED BY (years(data))", rows_per_file: 4000, where: ["pedido_id = 1"] }),
+      await skipmap.scan({ where: "estdo = 1" }).catch(String),
+    ];
+  });
+  assert.deepEqual([opened.kind, opened.version, opened.rows, opened.row_groups], ["delta", 23, 120_000, null]);
+  assert.deepEqual([earlier.version, earlier.files], [1, 2]);
+  assert.deepEqual(scan.read, [{ path: "part-00001.snappy.parquet", row_groups: [0] }]);
+  assert.deepEqual(scan.rows, { total: 10_000, read: 1250 });
+  assert.deepEqual([layout.basis, layout.partitions, layout.files, layout.queries[0].rows_read], ["exact", 1, 3, 4000]);
+  assert.equal(refusal, "Error: No column `estdo`; did you mean `estado`?");
+  await sees(page, ".table-facts", /2 files/);
+});

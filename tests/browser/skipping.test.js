@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { drop, fixtures, press, sees, visit } from "./site.js";
+
+const JULY = "data BETWEEN '2026-07-01' AND '2026-07-31'";
+
+test("a dropped Delta table answers a typed predicate, down to a file's row groups", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await sees(page, ".table-facts", /^vendas_demo Delta, version · 24 files/);
+  await page.getByLabel("WHERE").pressSequentially(JULY);
+  await sees(page, "h1", /^Reads 3 of 24 files, /);
+  await sees(page, ".funnel", /not partitioned File statistics 3 of 24 files Row groups 9 of 12 row groups/);
+  await sees(page, ".reason", /^Why this file is read part-00011.* runs from Jun 17, 2026 to Jul 2, 2026/);
+
+  await page.locator("canvas").click({ position: { x: 300, y: 4 } });
+  await sees(
+    page,
+    ".reason",
+    /^Why this file is skipped part-00000.* Jan 1, 2026 to Jan 16, 2026, so no row can match/,
+  );
+  await page.locator("canvas").dblclick({ position: { x: 300, y: 4 } });
+  await sees(page, ".breadcrumb", /^All files › part-00000/);
+  await sees(page, "figcaption", /^data · rules out 4 row groups$/);
+  await sees(page, ".reason", /^Why this row group is skipped .*Its whole file is skipped/);
+
+  await press(page, "All files");
+  await press(page, "Row groups");
+  await sees(page, "figcaption", /^data · rules out 87 row groups$/);
+});
+
+test("the samples show a wall and then a staircase", async (t) => {
+  const page = await visit(t);
+  await page.getByText("Orders, as they arrived").click();
+  await sees(page, "h1", /^Reads 24 of 24 files/);
+  assert.equal(await page.getByLabel("WHERE").inputValue(), "estado = 'RS'");
+  await press(page, "See the same rows sorted");
+  await sees(page, "h1", /^Reads 2 of 24 files/);
+});
+
+test("one picked Parquet file opens on its row groups, by keyboard and as a table too", async (t) => {
+  const page = await visit(t);
+  const chooser = page.waitForEvent("filechooser");
+  await press(page, "Choose files");
+  await (await chooser).setFiles(join(fixtures, "vendas_demo.parquet"));
+  await page.getByLabel("WHERE").fill("pedido_id BETWEEN 15001 AND 45000");
+  await sees(page, "h1", /^Reads 2 of 8 row groups/);
+  await sees(page, ".reason", /is read .*row group 1 /);
+  await page.locator(".chart").press("ArrowUp");
+  await sees(page, ".reason", /is skipped .*row group 0 .*runs from 1 to 15,000/);
+  await press(page, "Table");
+  await press(page, "Verdict");
+  await sees(
+    page,
+    ".bar-table tbody",
+    /^row group 1 read 15,000 .* 15,001 30,000 row group 2 read .* row group 0 skipped/,
+  );
+});
+
+test("a mistake is explained while the last answer stays, marked stale", async (t) => {
+  const page = await visit(t);
+  await page.getByText("The same, sorted by state").click();
+  await sees(page, "h1", /^Reads 2 of 24 files/);
+  await page.getByLabel("WHERE").fill("estdo = 'ZZ'");
+  await sees(page, ".sql-message", /^No column estdo; did you mean estado\?/);
+  await sees(page, ".mistake", /^estdo$/);
+  await sees(page, ".headline", /^Stale: the last valid predicate Reads 2 of 24 files/);
+  await press(page, "Use estado");
+  await sees(page, ".headline", /^Reads 0 of 24 files/);
+});
+
+test("the box completes names and marks what cannot skip, and the axis writes a predicate", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  const box = page.getByLabel("WHERE");
+  await box.pressSequentially("month(da");
+  await page.getByRole("option", { name: "data" }).waitFor();
+  await box.press("Tab");
+  await box.pressSequentially(") = 7 AND valor > 0");
+  await sees(page, ".sql-message", /^Min and max say nothing about month\(data\) = 7,/);
+
+  await page.locator("figcaption", { hasText: "valor" }).waitFor();
+  const axis = await page.locator(".axis").first().boundingBox();
+  assert(axis);
+  await page.mouse.move(axis.x + 1, axis.y + 10);
+  await page.mouse.down();
+  await page.mouse.move(axis.x + axis.width / 2, axis.y + 10, { steps: 3 });
+  await page.mouse.up();
+  await sees(page, "h1", /^Reads 1[23] of 24 files/);
+  assert.match(await box.inputValue(), /^valor > 0 AND data BETWEEN '2026-01-0\d' AND '2026-07-0\d'$/);
+});
+
+test("a Hive folder in five codecs opens without its broken file, and is verified on the rows", async (t) => {
+  const page = await visit(t);
+  await drop(page, "hive");
+  await sees(page, ".notices", /^Left out: year=2020\/cut.parquet is cut short/);
+  await page.getByLabel("WHERE").fill("year >= 2022 AND co = 'Ação S.A.' AND n < 100 AND kind >= 'r'");
+  await sees(page, ".funnel", /^Partitions 3 of 5 files .* Row groups 4 of 9 row groups/);
+  await sees(page, ".reason", /kind runs from <b>usual<\/b> to rare/);
+  await press(page, "Verify on the rows");
+  await sees(page, "h1", /^Reads 40 rows to find 4$/);
+});
+
+test("the log alone answers, and every view follows the version", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo/_delta_log");
+  await page.getByLabel("WHERE").fill(JULY);
+  await sees(page, ".headline", /^Reads 3 of 24 files.* Row groups drop the data files to see/);
+  assert(await page.getByRole("button", { name: "Verify on the rows" }).isDisabled());
+  await page.getByLabel("version").fill("11");
+  await page.getByLabel("version").press("Enter");
+  await sees(page, "h1", /^Reads 1 of 12 files/);
+  await press(page, "Layout");
+  await sees(page, ".headline", /the data is missing for 12 of 12 files/);
+});
+
+test("the time zone setting moves a timestamp", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await page.getByLabel("WHERE").fill("year(criado_em) = 2025");
+  await sees(page, "h1", /^Reads 0 of 24 files/);
+  await press(page, "Settings · UTC");
+  await page.getByLabel("Time zone").selectOption("America/Sao_Paulo");
+  await sees(page, "h1", /^Reads 1 of 24 files/);
+});
+
+test("a drop that cannot be opened says why, and what was open stays open", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo.parquet");
+  await sees(page, "h1", /^Reads 8 of 8 row groups/);
+  await drop(page, "hive/year=2020/cut.parquet");
+  await sees(page, "[role=alert]", /^cut.parquet is cut short/);
+  await page.getByLabel("WHERE").fill("pedido_id = 1");
+  await sees(page, "h1", /^Reads 1 of 8 row groups/);
+});

@@ -1,0 +1,88 @@
+//! The range chart's scene, and the same bars as a table.
+
+use serde_json::json;
+use skipmap::protocol::*;
+
+use crate::support::log::*;
+use crate::support::{Bench, query};
+
+fn files_spanning(ty: &str, ranges: impl Iterator<Item = (serde_json::Value, serde_json::Value)>) -> Bench {
+    let adds = ranges.enumerate().map(|(file, (low, high))| add(&file.to_string(), json!({}), bounds("c", low, high)));
+    Bench::open(commits(&[create(&[field("c", ty), field("other", "long")], &[]), adds.collect()]))
+}
+
+fn staircase(files: i64) -> Bench {
+    files_spanning("long", (0..files).map(|file| (json!(file * 10), json!(file * 10 + 9))))
+}
+
+#[test]
+fn the_band_crosses_just_the_bars_that_are_read() {
+    for predicate in ["c BETWEEN 35 AND 52", "c + 5 BETWEEN 40 AND 57"] {
+        let report = staircase(10).skipping(query(predicate), Level::Files);
+        let [panel] = &report.scene.panels[..] else { panic!() };
+        let [(from, to)] = panel.bands[..] else { panic!("{:?}", panel.bands) };
+        assert!(panel.marks.iter().all(|mark| (mark.from <= to && from <= mark.to) == (mark.look == Look::Read)));
+        assert_eq!((panel.skips, report.scene.read, panel.ranked), (7, 3, false));
+    }
+}
+
+#[test]
+fn many_bars_are_bucketed_and_the_one_that_is_read_stays() {
+    let report = staircase(5000).skipping(query("c = 31415"), Level::Files);
+    let read: Vec<_> = report.scene.rows.iter().filter(|(_, look)| *look == Look::Read).collect();
+    assert_eq!((report.scene.rows.len(), read), (100, vec![&(3141, Look::Read)]));
+    assert!(report.scene.panels[0].marks.iter().any(|mark| mark.look == Look::Read));
+}
+
+#[test]
+fn a_bucket_does_not_invent_overlap_between_its_bars() {
+    let bench = files_spanning(
+        "long",
+        (0..400).map(
+            |file| if file % 2 == 0 { (json!(file), json!(file)) } else { (json!(9000 + file), json!(9000 + file)) },
+        ),
+    );
+    let request =
+        Request::Skipping { query: query("c > 0"), focus: Focus::default(), order: Order::AsWritten, most_rows: 100 };
+    let Ok(Report::Skipping(report)) = bench.ask(request) else { panic!() };
+    assert!(report.scene.panels[0].marks.iter().all(|mark| mark.to < 0.1 || mark.from > 0.9));
+}
+
+#[test]
+fn axes_speak_the_columns_type_and_skewed_numbers_go_by_rank() {
+    let panel = |bench: Bench| bench.skipping(query(""), Level::Files).scene.panels[0].clone();
+    let dates = panel(files_spanning("date", [(json!("2026-01-01"), json!("2026-12-31"))].into_iter()));
+    assert_eq!(dates.ticks[1].1, Shown::Month { year: 2026, month: 3 });
+    let decimals = panel(files_spanning("decimal(5,2)", [(json!(0.05), json!(1.2))].into_iter()));
+    assert_eq!(decimals.ticks[0].1, Shown::Number("0.2".into()));
+    assert!(
+        panel(files_spanning(
+            "long",
+            (0..30).map(|file| (json!(file), json!(if file == 29 { 1 << 30 } else { file })))
+        ))
+        .ranked
+    );
+}
+
+#[test]
+fn a_drag_keeps_the_other_columns_conditions_and_writes_valid_literals() {
+    let bench = files_spanning("string", [(json!("it's"), json!("z\\"))].into_iter());
+    let panel = |predicate| bench.skipping(query(predicate), Level::Files).scene.panels[0].clone();
+    assert_eq!(panel("c > 'a' AND other BETWEEN 1 AND 2 AND c < 'x'").other_conditions, "other BETWEEN 1 AND 2");
+    assert_eq!(panel("c > 'a' OR other = 1").other_conditions, "(c > 'a' OR other = 1)");
+    let stops = panel("").stops;
+    assert_eq!(bench.files_read(&format!("c < {} OR c > {}", stops[0].1, stops[1].1)), "");
+    assert_eq!(bench.files_read(&format!("c = {}", stops[1].1)), "0");
+}
+
+#[test]
+fn the_table_is_sorted_and_comes_a_window_at_a_time() {
+    let sort = Sort { key: SortKey::High(0), descending: true };
+    let Ok(Report::Listing(listing)) =
+        staircase(50).ask(Request::List { query: query("c < 475"), focus: Focus::default(), sort, start: 1, count: 2 })
+    else {
+        panic!()
+    };
+    let entries: Vec<_> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry.look)).collect();
+    assert_eq!((listing.total, entries), (50, vec![("48", Look::Skipped), ("47", Look::Read)]));
+}

@@ -1,0 +1,13 @@
+//! Drives the workbench as the page does. One binary, since each would link the whole engine again.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod chart;
+mod delta;
+mod history;
+mod layout;
+mod opening;
+mod parquet_statistics;
+mod predicates;
+mod soundness;
+mod stages;
+mod support;

@@ -1,0 +1,179 @@
+//! The predicate language.
+
+use arrow::array::*;
+use serde_json::json;
+use skipmap::protocol::*;
+
+use crate::support::Bench;
+use crate::support::files::*;
+
+/// Three row groups of two rows.
+fn table() -> Bench {
+    let days = [20_000, 20_100, 20_454, 20_500, 20_805, 20_812];
+    let columns = vec![
+        ("n", array(Int32Array::from(vec![Some(1), Some(2), Some(10), None, Some(30), Some(30)]))),
+        ("estado", array(StringArray::from(vec!["007", "AC", "RJ", "RS", "x%y", "x%z"]))),
+        ("região fiscal", array(Float32Array::from(vec![0.1, 0.1, 1.0, 2.0, 3.0, 4.0]))),
+        ("date", array(Date32Array::from(days.to_vec()))),
+        (
+            "ts",
+            array(
+                TimestampMicrosecondArray::from_iter_values(days.map(|day| i64::from(day) * 86_400_000_000))
+                    .with_timezone_utc(),
+            ),
+        ),
+        ("raw", array(BinaryArray::from_vec(vec![b"\x00", b"\x01", b"\x0A\xFF", b"\x0B", b"\xF0", b"\xFF"]))),
+    ];
+    Bench::open(files([("f", parquet(columns, groups_of(2)))]))
+}
+
+#[test]
+fn predicates_skip_the_row_groups_that_they_rule_out() {
+    let cases: [(&str, &[usize]); 33] = [
+        ("", &[0, 1, 2]),
+        ("where N == 10; -- ten", &[1]),
+        ("vendas.n != 30", &[0, 1]),
+        ("NOT (n <=> 10)", &[0, 1, 2]),
+        ("n IS DISTINCT FROM 30", &[0, 1]),
+        ("n NOT IN (1, NULL)", &[]),
+        ("n IN (0, 5, 30L)", &[2]),
+        ("n > 2.5 AND 29.5 > n", &[1]),
+        ("n = 1.5", &[]),
+        ("n > 5 AND n < 3", &[]),
+        ("n = '10'", &[1]),
+        ("n >= 2 * (10 + 5)", &[2]),
+        ("n * 2 + 1 = 21", &[1]),
+        ("NOT n BETWEEN 1 AND 10", &[2]),
+        ("estado = 7", &[0, 1, 2]),
+        ("estado\u{A0}= ‘RS’", &[1]),
+        (r"estado LIKE 'x\%%'", &[2]),
+        ("estado NOT LIKE \"R%\"", &[0, 2]),
+        ("estado LIKE ANY ('A%', 'x_y')", &[0, 2]),
+        ("substring(estado, 1, 1) = 'R'", &[1]),
+        ("`região fiscal` = 0.1", &[]),
+        ("`REGIÃO fiscal` = 0.1F", &[0]),
+        ("raw = X'0AFF'", &[1]),
+        ("date = DATE '2026-1-1'", &[1]),
+        ("year(date) = 2026", &[1, 2]),
+        ("date >= current_date() - 3", &[2]),
+        ("date > current_date", &[]),
+        ("date < DATE '2025-12-01' + INTERVAL 1 MONTH", &[0]),
+        ("ts > current_timestamp() - INTERVAL '7 days'", &[2]),
+        ("CAST(ts AS DATE) = '2026-02-01'", &[1]),
+        ("date_trunc('MONTH', ts) = '2026-12-01'", &[2]),
+        ("ts::date < '2025-01-01' OR my_udf(n) > 1", &[0, 1, 2]),
+        ("n = 1 AND CASE WHEN estado RLIKE 'a' THEN 1 END = 1", &[0]),
+    ];
+    let bench = table();
+    for (predicate, groups) in cases {
+        assert_eq!(bench.groups_read(predicate), groups, "{predicate}");
+    }
+}
+
+#[test]
+fn constants_have_sparks_values() {
+    let truths = [
+        "1 + 2 * 3 = 7 AND 7 / 2 = 3.5 AND -7 % 3 = -1 AND 1.5 * 1.5 = 2.25 AND 1.0 / 3 = 0.333333",
+        "CAST(2.9 AS INT) = 2 AND CAST(2.345 AS DECIMAL(3,2)) = 2.35 AND CAST(12.50 AS STRING) = '12.50'",
+        "CAST('NaN' AS DOUBLE) > CAST('Infinity' AS FLOAT) AND -0.0D = 0.0D AND isnan(double('nan'))",
+        "(NULL AND false) IS FALSE AND (NULL OR true) AND (1 IN (2, NULL)) IS NULL AND NULL <=> NULL",
+        "add_months('2024-01-31', 1) = '2024-02-29' AND datediff('2026-03-01', '2026-02-01') = 28 AND date_sub('2026-01-01', 1) = '2025-12-31'",
+        "trunc('2026-12-25', 'week') = '2026-12-21' AND date_trunc('QUARTER', '2026-12-25 10:00') = '2026-10-01' AND extract(MONTH FROM DATE '2026-12-25') = 12",
+        "DATE '2026-01-01' + INTERVAL '36' HOUR = '2026-01-02 12:00:00' AND date_format('2026-07-04 09:05:00', 'dd/MM/yyyy HH') = '04/07/2026 09'",
+        "upper('ação') = 'AÇÃO' AND length('😀é') = 2 AND substring('abcdef', -3, 2) = 'de' AND trim(' a ') || 'b' = concat('a', 'b')",
+        "coalesce(NULL, 2, 3) = 2 AND 'Ab' ILIKE 'a_' AND startswith('abc', 'ab') AND 'a%' LIKE 'a!%' ESCAPE '!'",
+    ];
+    let bench = table();
+    for truth in truths {
+        assert_eq!(
+            [bench.groups_read(truth).len(), bench.groups_read(&format!("NOT ({truth})")).len()],
+            [3, 0],
+            "{truth}"
+        );
+    }
+}
+
+#[test]
+fn the_time_zone_moves_literals_and_today() {
+    let groups = |predicate: &str| {
+        table()
+            .scan(json!({"where": predicate, "timezone": "America/Sao_Paulo"}))
+            .unwrap()
+            .totals
+            .row_groups
+            .unwrap()
+            .read
+    };
+    assert_eq!(
+        [
+            groups("ts = '2025-12-31 21:00:00'"),
+            groups("date > current_date()"),
+            groups("current_date() = '2026-12-25'")
+        ],
+        [1, 1, 0]
+    );
+    assert_eq!(table().scan(json!({"timezone": "Mars"})).err(), Some(Problem::UnknownZone("Mars".into())));
+}
+
+#[test]
+fn a_mistake_points_at_its_text() {
+    use MistakeKind::*;
+    let deep = "(".repeat(5000);
+    let cases = [
+        ("n = 1 AND estdo = 'RS'", "estdo", NoColumn { name: "estdo".into(), suggestion: Some("estado".into()) }),
+        ("estado = SP", "SP", NoColumn { name: "SP".into(), suggestion: None }),
+        ("estado = 'RS", "'RS", UnclosedQuote),
+        ("n = 1 AND", "AND", EndsEarly),
+        ("n = 1 n = 2", "n", Unexpected("n".into())),
+        ("n IN (1, 2", "2", Expected(")".into())),
+        ("date = '25/12/2026'", "'25/12/2026'", NotA { text: "'25/12/2026'".into(), ty: Type::Date }),
+        ("date = 2026-12-25", "date = 2026-12-25", CannotCompare(Type::Date, Type::Int)),
+        ("n = 300Y", "300Y", BadNumber("300Y".into())),
+        ("estado", "estado", NotACondition(Type::String)),
+        (&deep, "(", TooDeep),
+    ];
+    let bench = table();
+    for (predicate, underlined, kind) in cases {
+        let Err(Problem::Mistake(mistake)) = bench.scan(json!({"where": predicate})) else { panic!("{predicate}") };
+        assert_eq!((mistake.span.of(predicate), mistake.kind), (underlined, kind));
+    }
+}
+
+#[test]
+fn what_bounds_cannot_answer_is_marked() {
+    let predicate =
+        "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n IN (SELECT 1)) AND exists(array(n), x -> x > 1)";
+    let Ok(Report::PredicateChecked(spans)) =
+        table().ask(Request::CheckPredicate(predicate.into(), Settings::default()))
+    else {
+        panic!()
+    };
+    let marked: Vec<&str> = spans.iter().map(|span| span.of(predicate)).collect();
+    assert_eq!(marked, ["upper(estado) = 'RS'", "n IN (SELECT 1)", "exists(array(n), x -> x > 1)"]);
+}
+
+#[test]
+fn ten_thousand_values_are_no_trouble() {
+    let values = || (0..10_000).map(|n| n * 30 + 30);
+    let bench = table();
+    assert_eq!(bench.groups_read(&values().map(|n| format!("n = {n}")).collect::<Vec<_>>().join(" OR ")), [2]);
+    assert_eq!(
+        bench.groups_read(&format!("n IN ({})", values().map(|n| n.to_string()).collect::<Vec<_>>().join(","))),
+        [2]
+    );
+}
+
+#[test]
+fn scrambled_text_gets_an_answer_or_a_mistake() {
+    let pieces = "n estado date ts raw ( ) , = < <=> - + * / % || AND OR NOT IN IS NULL BETWEEN LIKE CAST AS INTERVAL DAY DATE \
+                  1 -1 0 1e308 9223372036854775807 1.5 '' '2026-01-01' '% X'0 ` \\ é . :: year( substring( date_trunc( concat( abs( coalesce(";
+    let (bench, pieces) = (table(), pieces.split_whitespace().collect::<Vec<_>>());
+    let random = &mut fastrand::Rng::with_seed(1);
+    for _ in 0..20_000 {
+        let predicate = (0..random.u8(1..8))
+            .map(|_| *random.choice(&pieces).unwrap())
+            .collect::<Vec<_>>()
+            .join(random.choice([" ", " ", ""]).unwrap());
+        assert!(matches!(bench.scan(json!({"where": predicate})), Ok(_) | Err(Problem::Mistake(_))), "{predicate}");
+    }
+}

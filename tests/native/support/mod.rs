@@ -1,0 +1,102 @@
+pub mod files;
+pub mod log;
+
+use futures::executor::block_on;
+use serde_json::json;
+use skipmap::model::{Job, Unwatched};
+use skipmap::protocol::script::{ScanAnswer, SimulateAnswer};
+use skipmap::protocol::*;
+use skipmap::source::Source;
+use skipmap::workbench::{Context, Workbench};
+use std::rc::Rc;
+
+use files::Files;
+
+/// 25 December 2026, at 01:00 UTC.
+const NOW: i64 = 1_798_160_400_000;
+
+pub struct Bench {
+    workbench: Workbench,
+    pub summary: Rc<Summary>,
+}
+
+pub fn query(predicate: &str) -> Query {
+    Query { predicate: predicate.into(), ..Query::default() }
+}
+
+impl Bench {
+    pub fn open(files: Files) -> Bench {
+        Bench::try_open(files).unwrap()
+    }
+
+    pub fn try_open(files: Files) -> Result<Bench, Problem> {
+        let mut bench = Bench { workbench: Workbench::default(), summary: Rc::default() };
+        bench.replace(Request::OpenFiles, files).map(|()| bench)
+    }
+
+    pub fn sample(sample: Sample) -> Bench {
+        Bench::open(sample.files().unwrap())
+    }
+
+    pub fn replace(&mut self, request: Request, files: Files) -> Result<(), Problem> {
+        let context = Context { job: &Unwatched, now: NOW, files: Some(&Source::in_memory(files)) };
+        let Report::Opened(summary) = block_on(self.workbench.answer(request, context))? else { panic!() };
+        self.summary = summary;
+        Ok(())
+    }
+
+    pub fn at(&mut self, version: u64) -> Result<(), Problem> {
+        self.replace(Request::At(version), Vec::new())
+    }
+
+    pub fn ask_as(&self, request: Request, job: &dyn Job) -> Result<Report, Problem> {
+        block_on(self.workbench.answer(request, Context { job, now: NOW, files: None }))
+    }
+
+    pub fn ask(&self, request: Request) -> Result<Report, Problem> {
+        self.ask_as(request, &Unwatched)
+    }
+
+    /// Takes the arguments of `skipmap.scan`.
+    pub fn scan(&self, mut arguments: serde_json::Value) -> Result<ScanAnswer, Problem> {
+        arguments["list"] = true.into();
+        let Report::Scan(answer) = self.ask(Request::Scan(serde_json::from_value(arguments).unwrap()))? else {
+            panic!()
+        };
+        Ok(answer)
+    }
+
+    pub fn simulate(&self, arguments: serde_json::Value) -> Result<SimulateAnswer, Problem> {
+        let Report::Simulate(answer) = self.ask(Request::Simulate(serde_json::from_value(arguments).unwrap()))? else {
+            panic!()
+        };
+        Ok(answer)
+    }
+
+    /// The paths that are read, joined by spaces.
+    pub fn files_read(&self, predicate: &str) -> String {
+        let read = self.scan(json!({"where": predicate})).unwrap().read.unwrap();
+        read.into_iter().map(|file| file.path).collect::<Vec<_>>().join(" ")
+    }
+
+    /// By footer statistics alone.
+    pub fn groups_read(&self, predicate: &str) -> Vec<usize> {
+        let read = self.scan(json!({"where": predicate, "depth": "row_groups"})).unwrap().read.unwrap();
+        read.into_iter().flat_map(|file| file.row_groups.unwrap()).collect()
+    }
+
+    pub fn skipping(&self, query: Query, level: Level) -> Rc<Skipping> {
+        let request =
+            Request::Skipping { query, focus: Focus { level, column: None }, order: Order::ByMin, most_rows: 100 };
+        let Report::Skipping(report) = self.ask(request).unwrap() else { panic!() };
+        report
+    }
+
+    pub fn reason(&self, predicate: &str, level: Level, zone: usize) -> Rc<Reason> {
+        let Report::Reason(reason) = self.ask(Request::Explain { query: query(predicate), level, zone }).unwrap()
+        else {
+            panic!()
+        };
+        reason
+    }
+}
