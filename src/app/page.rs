@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::abortable;
+use futures::lock::Mutex;
 use skipmap::protocol::{Problem, Report, Request, Sample, Summary};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
@@ -28,16 +29,28 @@ pub struct Opener {
     dispatcher: UseReducerDispatcher<State>,
     under_way: Cell<u32>,
     steps: RefCell<Vec<Opening>>,
+    reopening: Mutex<()>,
 }
 
 impl Opener {
     pub fn new(dispatcher: UseReducerDispatcher<State>) -> Rc<Opener> {
-        let opener =
-            Rc::new(Opener { engine: Rc::default(), dispatcher, under_way: Cell::new(0), steps: RefCell::default() });
+        let opener = Rc::new(Opener {
+            engine: Rc::default(),
+            dispatcher,
+            under_way: Cell::new(0),
+            steps: RefCell::default(),
+            reopening: Mutex::new(()),
+        });
         let reopener = opener.clone();
         opener.engine.on_restart.replace(Callback::from(move |()| spawn_local(reopener.clone().reopen())));
         opener.engine.start();
         opener
+    }
+
+    /// Waits while a new worker opens the table again.
+    pub async fn ask(&self, request: Request) -> Result<Report, Problem> {
+        drop(self.reopening.lock().await);
+        self.engine.ticket().ask(request).await
     }
 
     /// The page follows, whoever asked.
@@ -74,6 +87,7 @@ impl Opener {
 
     /// The steps are taken out first, so a table that kills the worker as it opens is not tried forever.
     async fn reopen(self: Rc<Self>) {
+        let _reopening = self.reopening.lock().await;
         for step in self.steps.take() {
             if let Err(problem) = self.load(step).await {
                 return self.dispatcher.dispatch(Action::Failed(problem));
@@ -145,7 +159,7 @@ pub fn use_answer(request: Option<Request>) -> Answer {
         let question = question.clone();
         let (asking, handle) = abortable(async move {
             let Some(request) = question.2.clone() else { return };
-            match page.opener.engine.ticket().ask(request).await {
+            match page.opener.ask(request).await {
                 Ok(report) => {
                     set_bad.set(None);
                     set_good.set(Some((question, report)));

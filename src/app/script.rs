@@ -77,7 +77,7 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
         "scan" => Request::Scan(from_js(argument)?),
         _ => Request::Simulate(from_js(argument)?),
     };
-    match opener.engine.ticket().ask(request).await? {
+    match opener.ask(request).await? {
         Report::Scan(ScanAnswer { totals, read, verified }) => to_js(&Scanned {
             files: totals.files,
             row_groups: totals.row_groups,

@@ -3,7 +3,7 @@
 use super::ticks;
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, ColumnId, Nulls, Shown, Type, Value, Zones};
-use crate::prune::{Cut, Plan, Test};
+use crate::prune::{Condition, Cut, Filter, Plan, Test};
 
 /// Room at each end, where a band beyond all the data shows clear of the bars.
 const MARGIN: f64 = 0.015;
@@ -110,43 +110,45 @@ impl Axis {
     }
 
     pub fn bands(&self, column: ColumnId, plan: &Plan) -> Vec<(f32, f32)> {
-        let mut bands: Vec<(f32, f32)> = Vec::new();
-        for condition in plan.conditions_on(column) {
-            match &condition.test {
-                Test::Values { wanted, .. } if wanted.is_everything() => {}
-                Test::Values { through: None, wanted, .. } => {
-                    let at = |cut: Option<Cut>, open: f32| cut.map_or(open, |cut| self.position(&cut.value));
-                    bands.extend(wanted.intervals().into_iter().map(|(start, end)| (at(start, 0.0), at(end, 1.0))));
-                }
-                Test::Values { .. } => {
-                    let edges = self.cell_edges();
-                    let may_match = |cell: &&[Value]| {
-                        let bounds = Bounds {
-                            low: Some(cell[0].borrowed()),
-                            high: Some(cell[1].borrowed()),
-                            nulls: Nulls::None,
-                            ..Bounds::default()
-                        };
-                        condition.judge(&bounds, &plan.session).may_match()
-                    };
-                    bands.extend(
-                        edges
-                            .windows(2)
-                            .filter(may_match)
-                            .map(|cell| (self.position(&cell[0]), self.position(&cell[1]))),
-                    );
-                }
-                _ => {}
+        let mut bands: Vec<(f32, f32)> = match plan.filter.about(column) {
+            None => Vec::new(),
+            Some(Filter::Leaf(Condition { test: Test::Values { through: None, wanted, .. }, .. })) => {
+                let at = |cut: Option<Cut>, open: f32| cut.map_or(open, |cut| self.position(&cut.value));
+                let intervals = wanted.intervals().into_iter().filter(|_| !wanted.is_everything());
+                intervals.map(|(start, end)| (at(start, 0.0), at(end, 1.0))).collect()
             }
-        }
+            Some(filter) => self
+                .cell_edges()
+                .windows(2)
+                .filter_map(|cell| self.stretch(&cell[0], &cell[1], &filter, plan))
+                .collect(),
+        };
         // Bands that touch, or that no pixel could tell apart, become one.
-        bands.sort_by(|a, b| a.0.total_cmp(&b.0));
         bands.dedup_by(|next, kept| {
             let touches = next.0 - kept.1 < 1.0 / BAND_CELLS as f32;
             kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
             touches
         });
         bands
+    }
+
+    /// The part of a cell that may match. Where only one of its edges does, the band stops at that edge.
+    fn stretch(&self, low: &Value, high: &Value, filter: &Filter, plan: &Plan) -> Option<(f32, f32)> {
+        let may_match = |low: &Value, high: &Value| {
+            let bounds = Bounds {
+                low: Some(low.borrowed()),
+                high: Some(high.borrowed()),
+                nulls: Nulls::None,
+                ..Bounds::default()
+            };
+            filter.may_match(&bounds, &plan.session)
+        };
+        let (from, to) = match (may_match(low, low), may_match(high, high)) {
+            (true, false) => (low, low),
+            (false, true) => (high, high),
+            _ => (low, high),
+        };
+        may_match(low, high).then(|| (self.position(from), self.position(to)))
     }
 
     fn cell_edges(&self) -> Vec<Value<'static>> {

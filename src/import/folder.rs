@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::hive;
 use super::parquet::{self, Footer};
 use crate::model::time::TimeZone;
-use crate::model::{Bounds, Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, same_name};
+use crate::model::{Bounds, Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, Type, same_name};
 use crate::source::{FileId, Source};
 
 pub struct Folder {
@@ -79,6 +79,7 @@ fn merge_schemas(footers: &[Rc<Footer>], notices: &mut Vec<Notice>) -> Schema {
             let column = &mut schema.columns[known];
             match column.ty.wider(field.ty) {
                 Some(wider) => column.ty = wider,
+                None if field.ty == Type::Other || column.ty == Type::Other => column.ty = Type::Other,
                 None if field.ty.same_form(column.ty) => {}
                 None => {
                     let notice = Notice::TypesDiffer { column: column.name(), kept: column.ty, other: field.ty };

@@ -50,7 +50,7 @@ pub fn keys(paths: &[&str]) -> Vec<Key> {
 }
 
 fn narrowest_type(text: &str) -> Type {
-    let fits = |ty: &Type| text == text.trim() && cast::from_text(text, *ty, &TimeZone::UTC).is_some();
+    let fits = |ty: &Type| cast::from_text(text, *ty, &TimeZone::UTC).is_some();
     let shape: String = text.chars().map(|c| if c.is_ascii_digit() { '0' } else { c }).collect();
     let digits = shape.trim_start_matches(['-', '+']);
     let candidates = match digits {
@@ -59,7 +59,7 @@ fn narrowest_type(text: &str) -> Type {
             vec![Type::Int, Type::Long, Type::Decimal { precision: 38, scale: 0 }, Type::Double]
         }
         "0000-00-00" => vec![Type::Date],
-        _ if digits.starts_with("0000-00-00 00:00:00") => vec![Type::Timestamp],
+        "0000-00-00 00:00:00" | "0000-00-00 00:00:00.0" => vec![Type::Timestamp],
         _ if digits.contains('0') || ["NaN", "Infinity"].contains(&digits) => vec![Type::Double],
         _ => Vec::new(),
     };
@@ -86,9 +86,20 @@ mod tests {
     fn a_key_takes_the_narrowest_type_that_fits_every_value() {
         assert_eq!(type_of(&["08", NULL_FOLDER]), Type::Int);
         assert_eq!(type_of(&["1", "3000000000"]), Type::Long);
-        assert_eq!(type_of(&["1", "1.5"]), Type::Double);
+        for text in ["1.5", "7d", " 1"] {
+            assert_eq!(type_of(&["1", text]), Type::Double, "{text}");
+        }
         assert_eq!(type_of(&["2026-01-01", "2026-01-01 10%3A00%3A00"]), Type::Timestamp);
-        for text in [&["2026-01"][..], &["1", "x"], &["inf"], &["nan"], &["2026-02-30"], &["-"], &[NULL_FOLDER]] {
+        for text in [
+            &["2026-01"][..],
+            &["1", "x"],
+            &["2026-01-01 10%3A00%3A00.000000"],
+            &["inf"],
+            &["nan"],
+            &["2026-02-30"],
+            &["-"],
+            &[NULL_FOLDER],
+        ] {
             assert_eq!(type_of(text), Type::String, "{text:?}");
         }
     }

@@ -7,6 +7,7 @@ mod folder;
 mod hive;
 pub mod parquet;
 mod rows;
+mod spark_schema;
 mod table;
 
 pub use delta::{Commit, DeltaFacts};

@@ -99,7 +99,9 @@ impl Table {
             for (column, field) in &stored {
                 let values = cells::descend(&batch, &field.path)
                     .and_then(|array| cells::values(&array, self.schema[*column].ty));
-                columns.push((*column, Cells::Each(values.ok_or_else(|| mismatch(*column))?)));
+                let values = footer.as_read(values.ok_or_else(|| mismatch(*column))?, self.schema[*column].ty);
+                let julian = || failed(FileFault::JulianTimestamps(self.schema[*column].name()));
+                columns.push((*column, Cells::Each(values.ok_or_else(julian)?)));
             }
             visit(&Rows { file, group, offset: first_row - group_start.1, live, columns })?;
             first_row += batch.num_rows() as u64;

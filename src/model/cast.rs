@@ -6,10 +6,15 @@ use super::{Type, Value};
 
 pub fn from_text(text: &str, to: Type, zone: &TimeZone) -> Option<Value<'static>> {
     let trimmed = text.trim_matches(|c: char| c <= ' ');
+    // Java reads `7d` and `7f` as floats.
+    let float = trimmed
+        .strip_suffix(['d', 'D', 'f', 'F'])
+        .filter(|rest| rest.ends_with(|c: char| c.is_ascii_digit()))
+        .unwrap_or(trimmed);
     let number = match to {
         Type::String | Type::Binary => return Some(Value::text(text)),
-        Type::Float => return trimmed.parse::<f32>().ok().map(|float| Value::float(float.into())),
-        Type::Double => return trimmed.parse().ok().map(Value::float),
+        Type::Float => return float.parse::<f32>().ok().map(|float| Value::float(float.into())),
+        Type::Double => return float.parse().ok().map(Value::float),
         Type::Boolean => match trimmed.to_ascii_lowercase().as_str() {
             "true" | "t" | "yes" | "y" | "1" => 1,
             "false" | "f" | "no" | "n" | "0" => 0,
@@ -63,6 +68,8 @@ pub fn is_known(from: Type, to: Type) -> bool {
     match (from, to) {
         _ if !to.is_ordered() => false,
         (Type::Void | Type::String, _) => true,
+        // NaN and infinity become NULL, where every known cast keeps a value a value.
+        (Type::Float | Type::Double, Type::Decimal { .. }) => false,
         (_, Type::String) => from.is_ordered() && !from.is_float(),
         (Type::Boolean, _) => to == from || to.is_integer(),
         _ => from == to || keeps_order(from, to),
@@ -92,8 +99,7 @@ fn between_numbers(value: &Value, from: Type, to: Type) -> Option<Value<'static>
         (Some(0), None) if to == Type::Double => return Some(Value::float(value.as_number()? as f64)),
         // Through text, so that the number is rounded once.
         (Some(from), None) => return from_text(&decimal::format(value.as_number()?, from), to, &TimeZone::UTC),
-        (None, Some(_)) if to.is_integer() => value.as_float().filter(|float| float.is_finite())? as i128,
-        (None, Some(to)) => decimal::parse(&format!("{:e}", value.as_float()?), to, rounding)?,
+        (None, Some(_)) => value.as_float().filter(|float| float.is_finite())? as i128,
         (None, None) if to == Type::Float => return Some(Value::float((value.as_float()? as f32).into())),
         (None, None) => return Some(Value::Number(value.as_number()?)),
     };

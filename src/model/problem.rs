@@ -55,6 +55,8 @@ pub enum FileFault {
     Damaged(String),
     /// The named column cannot be read as the table's type.
     ColumnMismatch(String),
+    /// The named column holds timestamps from before 1900, in Spark 2's calendar.
+    JulianTimestamps(String),
 }
 
 impl FileFault {

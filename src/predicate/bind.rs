@@ -10,6 +10,9 @@ use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, Type, V
 
 /// Catalog, database and table.
 const MAX_QUALIFIERS: usize = 3;
+/// Valid without being columns: functions that need no parentheses, and the file's own metadata.
+const BUILT_IN_NAMES: [&str; 6] =
+    ["current_date", "current_timestamp", "current_user", "session_user", "user", "_metadata"];
 const LEAST_LIKENESS: f64 = 0.5;
 
 /// Finds `a.b`, or `table.a.b`. A path into an array, a map or a variant gives that column, with the parts left over.
@@ -75,7 +78,7 @@ impl Binder<'_> {
             Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_all(sides.iter())?, span),
             Node::In(operand, list) => self.in_list(self.bind_all([&**operand].into_iter().chain(list))?, span),
             Node::Like { operands, escape } => self.like(self.bind_all(operands.iter())?, *escape, span),
-            Node::Cast(operand, ty) => Ok(Expr { span, ..self.cast(self.bind(operand)?, *ty)? }),
+            Node::Cast(operand, ty) => Ok(Expr { span, ..self.written_cast(self.bind(operand)?, *ty)? }),
             Node::Call(name, operands) => match (name.as_str(), operands.as_slice()) {
                 ("+", [operand, Syntax { node: Node::Interval(interval), .. }])
                 | ("+", [Syntax { node: Node::Interval(interval), .. }, operand]) => {
@@ -93,8 +96,9 @@ impl Binder<'_> {
 
     fn name(&self, path: &[String], span: Span) -> Result<Expr, Mistake> {
         let (column, left_over) = match (resolve_column(self.schema, path, span), path) {
-            (Err(_), [name])
-                if ["current_date", "current_timestamp", "current_user"].contains(&name.to_lowercase().as_str()) =>
+            (Err(_), [name, ..])
+                if BUILT_IN_NAMES.contains(&name.to_lowercase().as_str())
+                    && (path.len() == 1 || name.starts_with('_')) =>
             {
                 return self.call(&name.to_lowercase(), Vec::new(), span);
             }

@@ -163,6 +163,21 @@ impl DateFormat {
             .all(|(place, unit)| Self::FIELDS.get(place).is_some_and(|field| field.1 == *unit))
     }
 
+    pub fn read(&self, mut text: &str) -> Option<i64> {
+        let mut fields = ["1970", "01", "01", "00", "00", "00"];
+        for piece in &self.0 {
+            match *piece {
+                Err(punctuation) => text = text.strip_prefix(punctuation)?,
+                Ok(unit) => {
+                    let place = Self::FIELDS.iter().position(|field| field.1 == unit)?;
+                    (fields[place], text) = text.split_at_checked(Self::FIELDS[place].0.len())?;
+                }
+            }
+        }
+        let valid = text.is_empty() && fields.concat().bytes().all(|byte| byte.is_ascii_digit());
+        Some(time::parse_local(&format!("{} {}", fields[..3].join("-"), fields[3..].join(":"))).filter(|_| valid)?.0)
+    }
+
     pub fn format(&self, local: i64) -> Option<String> {
         let piece = |piece: &Result<Unit, char>| match *piece {
             Ok(Unit::Year) => Unit::Year.field_of(local).filter(|year| *year > 0).map(|year| format!("{year:04}")),

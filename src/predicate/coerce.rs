@@ -4,7 +4,7 @@ use super::bind::Binder;
 use super::expr::{Expr, Kind};
 use super::function::Function;
 use super::literal;
-use crate::model::{Mistake, MistakeKind, Type, Value, cast, shortened};
+use crate::model::{Mistake, MistakeKind, Type, Value, cast, shortened, time};
 
 /// The type in which two values are compared. [`Type::Other`] if that comparison is not modelled.
 pub fn common_type(a: Type, b: Type) -> Option<Type> {
@@ -25,14 +25,42 @@ pub fn common_type(a: Type, b: Type) -> Option<Type> {
     })
 }
 
-/// Beside a decimal, a whole-number literal counts only the digits that it has.
-pub fn type_beside(expr: &Expr, other: Type) -> Type {
-    let narrowest =
-        expr.as_constant().and_then(Value::as_number).and_then(|number| literal::narrowest_decimal(number, 0));
-    narrowest.filter(|_| expr.ty.is_integer() && matches!(other, Type::Decimal { .. })).unwrap_or(expr.ty)
-}
-
 impl Binder<'_> {
+    /// Beside a decimal, a whole number counts only the digits that it has, if it was written out rather than computed.
+    pub fn type_beside(&self, expr: &Expr, other: Type) -> Type {
+        let narrowest = || {
+            let (written, _) = literal::number(expr.span.of(self.text).trim_matches(['(', ')', ' ']))?;
+            literal::narrowest_decimal(written.as_number()?, 0)
+        };
+        if expr.ty.is_integer() && matches!(other, Type::Decimal { .. }) {
+            narrowest().unwrap_or(expr.ty)
+        } else {
+            expr.ty
+        }
+    }
+
+    /// A cast that the user wrote, which also knows a few dates by name.
+    pub fn written_cast(&self, expr: Expr, to: Type) -> Result<Expr, Mistake> {
+        let (span, now) = (expr.span, self.session.now);
+        let name =
+            expr.as_constant().and_then(Value::as_text).filter(|_| to.is_time()).map(|name| name.trim().to_lowercase());
+        let instant = |micros: i64| Expr::literal(Some(Value::Number(micros.into())), Type::Timestamp, span);
+        let day = |later: i64| {
+            let today = time::to_local(now, &self.session.zone).unwrap_or(now).div_euclid(time::DAY);
+            Expr::literal(Some(Value::Number((today + later).into())), Type::Date, span)
+        };
+        let named = match name.as_deref() {
+            Some("now") => instant(now),
+            Some("yesterday") => day(-1),
+            Some("today") => day(0),
+            Some("tomorrow") => day(1),
+            Some("epoch") if to == Type::Timestamp => instant(0),
+            Some("epoch") => Expr::literal(Some(Value::Number(0)), Type::Date, span),
+            _ => expr,
+        };
+        self.cast(named, to)
+    }
+
     pub fn cast(&self, expr: Expr, to: Type) -> Result<Expr, Mistake> {
         let span = expr.span;
         if expr.ty == to {
@@ -56,7 +84,7 @@ impl Binder<'_> {
         for (place, operand) in operands.iter().enumerate() {
             let beside = if place == 0 { operands.get(1).map_or(first, |second| second.ty) } else { first };
             let mismatch = || MistakeKind::CannotCompare(first, operand.ty).at(operands[0].span.to(operand.span));
-            ty = common_type(ty, type_beside(operand, beside)).ok_or_else(mismatch)?;
+            ty = common_type(ty, self.type_beside(operand, beside)).ok_or_else(mismatch)?;
         }
         if ty == Type::Other {
             return Ok((operands, ty));

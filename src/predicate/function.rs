@@ -15,6 +15,10 @@ pub enum Function {
     Divide,
     Remainder,
     Abs,
+    Negate,
+    MakeDate,
+    LastDay,
+    Parse(DateFormat),
     Shift(Interval),
     AddMonths,
     Field(Unit),
@@ -46,9 +50,20 @@ impl Function {
                 }
             }
             // A float's rank has the float's sign.
-            Function::Abs => {
-                Value::Number(first.as_number()?.checked_abs().filter(|n| from.is_float() || from.holds(*n))?)
+            Function::Abs | Function::Negate => {
+                let stays =
+                    (*self == Function::Abs && first.as_number()? >= 0) || (from.is_float() && *first == Value::NAN);
+                let number = if stays { first.as_number()? } else { first.as_number()?.checked_neg()? };
+                (from.is_float() || from.holds(number)).then_some(Value::Number(number))?
             }
+            Function::MakeDate => {
+                let [year, month, day] = [first, &values[1], &values[2]].map(Value::as_number);
+                cast::from_text(&format!("{:04}-{}-{}", year?, month?, day?), Type::Date, zone)?
+            }
+            Function::LastDay => {
+                cast::from_local(calendar::add_months(Unit::Month.truncate(local()?)?, 1)? - DAY, from, zone)?
+            }
+            Function::Parse(format) => cast::from_local(format.read(first.as_text()?)?, call.ty, zone)?,
             Function::Shift(interval) => shift(first, from, interval, zone)?,
             Function::AddMonths => cast::from_local(calendar::add_months(local()?, values[1].as_i64()?)?, from, zone)?,
             Function::Field(unit) => Value::Number(unit.field_of(local()?)?.into()),
@@ -115,7 +130,7 @@ impl Function {
             Function::Divide => constant(1)? > 0,
             // A month on, 30 January at 23:00 comes after 31 January at 01:00.
             Function::Shift(interval) => interval.months == 0 || operand.ty == Type::Date,
-            Function::AddMonths | Function::Field(Unit::Year) | Function::Truncate(_) => true,
+            Function::AddMonths | Function::LastDay | Function::Field(Unit::Year) | Function::Truncate(_) => true,
             Function::Format(format) => format.keeps_order(),
             Function::Substring => matches!(constant(1)?, 0 | 1),
             _ => false,
@@ -136,10 +151,11 @@ fn shift(value: &Value, ty: Type, interval: &Interval, zone: &TimeZone) -> Optio
     Some(Value::Number(instant.checked_add(elapsed)?.into()))
 }
 
-/// Counts characters by their first bytes, so that it also works on a bound that is not valid text.
+/// A bound may end in bytes that are not text. They are kept whole or not at all, so that it stays a bound.
 fn substring(text: &[u8], position: i64, length: i64) -> &[u8] {
-    let starts = || (0..text.len()).filter(|at| text[*at] & 0xC0 != 0x80);
-    let first = if position < 0 { starts().count() as i64 + position } else { (position - 1).max(0) };
+    let valid = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let starts = || valid.char_indices().map(|(at, _)| at).chain([valid.len()]);
+    let first = if position < 0 { valid.chars().count() as i64 + position } else { (position - 1).max(0) };
     let offset = |character: i64| starts().nth(character.clamp(0, text.len() as i64) as usize).unwrap_or(text.len());
     text.get(offset(first)..offset(first + length)).unwrap_or_default()
 }

@@ -21,7 +21,8 @@ pub struct Token {
     pub span: Span,
 }
 
-const LONG_SYMBOLS: [&str; 14] = ["<=>", ">>>", "<=", ">=", "<>", "!=", "==", "||", "&&", "::", "->", "=>", "<<", ">>"];
+const LONG_SYMBOLS: [&str; 16] =
+    ["<=>", ">>>", "<=", ">=", "<>", "!=", "!>", "!<", "==", "||", "&&", "::", "->", "=>", "<<", ">>"];
 const KEYWORDS: &str = "and or not in is null between like ilike rlike regexp true false cast as interval case when then \
                         else end escape distinct from partitioned by";
 

@@ -2,7 +2,7 @@
 
 use super::bind::Binder;
 use super::calendar::{DateFormat, Unit};
-use super::coerce::{common_type, type_beside};
+use super::coerce::common_type;
 use super::expr::{Expr, Kind};
 use super::function::Function;
 use super::like::Pattern;
@@ -42,7 +42,8 @@ impl Binder<'_> {
             }
             _ => {}
         }
-        let Some(Signature(kind, kept, ty)) = arithmetic(name, &arguments).or_else(|| signature(name, &arguments))
+        let Some(Signature(kind, kept, ty)) =
+            arithmetic(self, name, &arguments).or_else(|| signature(name, &arguments))
         else {
             return Ok(self.build(Kind::Opaque, arguments, Type::Other, span));
         };
@@ -65,14 +66,22 @@ fn signature(name: &str, arguments: &[Expr]) -> Option<Signature> {
     }
     match (name, arguments.len()) {
         ("isnull", 1) => Some(Signature(Kind::IsNull, vec![(0, first)], Boolean)),
+        ("-" | "negative", 1) if first.is_number() => call(Function::Negate, &[first], first),
+        ("to_date" | "to_timestamp", 2) if first == String => call(
+            Function::Parse(DateFormat::parse(text(1)?)?),
+            &[String],
+            if name == "to_date" { Date } else { Timestamp },
+        ),
+        ("make_date", 3) => call(Function::MakeDate, &[Int; 3], Date),
+        ("last_day", 1) => call(Function::LastDay, &[Date], Date),
         ("abs", 1) if first.is_number() => call(Function::Abs, &[first], first),
         ("year" | "quarter" | "month" | "day", 1) => call(Function::Field(Unit::named(name)?), &[Date], Int),
         ("dayofmonth", 1) => call(Function::Field(Unit::Day), &[Date], Int),
         ("weekofyear", 1) => call(Function::Field(Unit::Week), &[Date], Int),
         ("hour" | "minute" | "second", 1) => call(Function::Field(Unit::named(name)?), &[clock], Int),
-        ("date_add", 2) => call(Function::Add, &[Date, Int], Date),
+        ("date_add" | "dateadd", 2) => call(Function::Add, &[Date, Int], Date),
         ("date_sub", 2) => call(Function::Subtract, &[Date, Int], Date),
-        ("datediff", 2) => call(Function::Subtract, &[Date, Date], Int),
+        ("datediff" | "date_diff", 2) => call(Function::Subtract, &[Date, Date], Int),
         ("add_months", 2) => call(Function::AddMonths, &[Date, Int], Date),
         ("trunc", 2) => {
             call(Function::Truncate(Unit::for_truncation(text(1)?).filter(|unit| *unit < Unit::Day)?), &[Date], Date)
@@ -99,7 +108,7 @@ fn signature(name: &str, arguments: &[Expr]) -> Option<Signature> {
     }
 }
 
-fn arithmetic(operator: &str, arguments: &[Expr]) -> Option<Signature> {
+fn arithmetic(binder: &Binder, operator: &str, arguments: &[Expr]) -> Option<Signature> {
     let [left, right] = arguments else { return None };
     let function = match operator {
         "+" => Function::Add,
@@ -109,7 +118,7 @@ fn arithmetic(operator: &str, arguments: &[Expr]) -> Option<Signature> {
         "%" | "mod" => Function::Remainder,
         _ => return None,
     };
-    let (a, b) = (type_beside(left, right.ty), type_beside(right, left.ty));
+    let (a, b) = (binder.type_beside(left, right.ty), binder.type_beside(right, left.ty));
     let is_decimal = |ty| matches!(ty, Type::Decimal { .. });
     let (takes, gives) = match (a.digits(), b.digits(), &function) {
         (.., Function::Add | Function::Subtract) if a == Type::Date && b.is_integer() => ([a, Type::Int], a),

@@ -33,6 +33,20 @@ impl Filter {
         }
     }
 
+    /// Only its tests of one column's values, joined as they were. For showing, never for skipping.
+    pub fn about(&self, column: ColumnId) -> Option<Filter> {
+        let (all, filters) = match self {
+            Filter::Leaf(condition) => {
+                return matches!(condition.test, Test::Values { column: tested, .. } if tested == column)
+                    .then(|| self.clone());
+            }
+            Filter::All(filters) => (true, filters),
+            Filter::Any(filters) => (false, filters),
+        };
+        let related: Vec<Filter> = filters.iter().filter_map(|filter| filter.about(column)).collect();
+        (!related.is_empty()).then(|| join(all, related))
+    }
+
     pub fn conditions(&self) -> Vec<&Condition> {
         match self {
             Filter::All(filters) | Filter::Any(filters) => filters.iter().flat_map(Filter::conditions).collect(),
@@ -156,7 +170,7 @@ fn values_for(expr: &Expr, outcome: bool) -> Option<(ColumnId, &Expr, ValueSet, 
             if !pattern.has_wildcards() {
                 (first?, ValueSet::points([&Value::text(prefix)]), None)
             } else if pattern.is_prefix_test() || (outcome && !prefix.is_empty()) {
-                let end = Cut::before(after_all_starting_with(&prefix));
+                let end = Cut::after(Value::above_prefix(prefix.as_bytes()));
                 (first?, ValueSet::of([(Cut::before(Value::text(prefix)), end)]), None)
             } else {
                 return None;
@@ -180,14 +194,6 @@ fn values_for(expr: &Expr, outcome: bool) -> Option<(ColumnId, &Expr, ValueSet, 
     };
     let wanted = if outcome { true_for } else { true_for.complement() };
     Some((rising_column(subject)?, subject, wanted, on_null == Some(outcome)))
-}
-
-/// Raises the last byte, which in UTF-8 is never 0xFF.
-fn after_all_starting_with(prefix: &str) -> Value<'static> {
-    match prefix.as_bytes() {
-        [start @ .., last] => Value::Bytes([start, &[last + 1]].concat().into()),
-        [] => Value::above_prefix(&[0xFF]),
-    }
 }
 
 fn compared_with(comparison: Comparison, value: Value<'static>) -> ValueSet {

@@ -95,7 +95,7 @@ export async function drop(page, ...paths) {
  * @param {RegExp} expected
  */
 export async function sees(page, selector, expected) {
-  const deadline = Date.now() + 60_000;
+  const deadline = Date.now() + 30_000;
   for (;;) {
     const [text = ""] = await page.locator(selector).allInnerTexts();
     const shown = text.replace(/\s+/g, " ").trim();

@@ -75,7 +75,7 @@ test("the box completes names and marks what cannot skip, and the axis writes a 
   await drop(page, "vendas_demo");
   const box = page.getByLabel("WHERE");
   await box.pressSequentially("month(da");
-  await page.getByRole("option", { name: "data" }).waitFor();
+  await page.getByRole("listbox").getByText("data").waitFor();
   await box.press("Tab");
   await box.pressSequentially(") = 7 AND valor > 0");
   await sees(page, ".sql-message", /^Min and max say nothing about month\(data\) = 7,/);

@@ -1,10 +1,14 @@
 //! The Delta protocol, one feature at a time.
 
+use std::collections::HashMap;
+
+use arrow::array::{Int64Array, RecordBatch};
+use arrow::datatypes::{DataType, Field, Schema};
 use serde_json::{Value as Json, json};
 use skipmap::protocol::*;
 
 use crate::support::Bench;
-use crate::support::files::{Files, numbers};
+use crate::support::files::{Files, array, groups_of, numbers, write};
 use crate::support::log::*;
 
 /// A table of one column, `c`, and one file, `f`, with these bounds.
@@ -120,6 +124,36 @@ fn a_generated_partition_answers_for_its_base_in_any_writers_zone() {
     assert_eq!(bench.files_read("ts = '2024-01-09 13:30:00'"), "08 09 10");
     assert_eq!(bench.files_read("ts < '2024-01-07 12:00:00' OR ts > '2024-01-11 20:00:00'"), "07 08 11");
     assert_eq!(bench.files_read("ts <> '2024-01-09 13:30:00'"), "07 08 09 10 11");
+}
+
+#[test]
+fn a_generated_prefix_answers_for_like() {
+    let generated = with_metadata(field("p", "string"), json!({"delta.generationExpression": "SUBSTRING(name, 1, 1)"}));
+    let adds = ["a", "п", "я"].map(|first| add(first, json!({"p": first}), json!({"numRecords": 1})));
+    let bench = Bench::open(commits(&[create(&[field("name", "string"), generated], &["p"]), adds.into()]));
+    assert_eq!([bench.files_read("name LIKE 'п%'"), bench.files_read("name > 'при'")], ["п", "п я"]);
+}
+
+#[test]
+fn columns_mapped_by_id_are_found_beside_one_that_has_none() {
+    let mapped = with_metadata(
+        field("c", "long"),
+        json!({"delta.columnMapping.physicalName": "col-1", "delta.columnMapping.id": 7}),
+    );
+    let mut actions = create(&[mapped], &[]);
+    actions[1]["metaData"]["configuration"] = json!({"delta.columnMapping.mode": "id"});
+    let column = |name| Field::new(name, DataType::Int64, true);
+    let fields = vec![
+        column("_change_type"),
+        column("other name").with_metadata(HashMap::from([("PARQUET:field_id".into(), "7".into())])),
+    ];
+    let batch =
+        RecordBatch::try_new(Schema::new(fields).into(), [0, 5].map(|n| array(Int64Array::from(vec![n]))).into())
+            .unwrap();
+    let mut files = commits(&[actions, vec![add("f", json!({}), json!({}))]]);
+    files.push(("t/f".into(), write(&batch, groups_of(1))));
+    let bench = Bench::open(files);
+    assert_eq!([bench.files_read("c = 5"), bench.files_read("c = 0")], ["f", ""]);
 }
 
 #[test]

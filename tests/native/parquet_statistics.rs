@@ -124,6 +124,20 @@ fn julian_dates_are_not_trusted() {
 }
 
 #[test]
+fn text_that_spark_collates_is_not_judged_by_bytes() {
+    let schema = json!({"type": "struct", "fields": [{"name": "c", "type": "string", "metadata": {"__COLLATIONS": {"c": "spark.UTF8_LCASE"}}}]});
+    let keys = vec![KeyValue::new("org.apache.spark.sql.parquet.row.metadata".into(), schema.to_string())];
+    let bench = open(footer("binary c (UTF8)", text("abc", "abc", false), MODERN, keys));
+    assert_eq!([bench.groups_read("c = 'ABC'"), bench.groups_read("c IS NULL")], [vec![0], vec![]]);
+}
+
+#[test]
+fn a_bound_cut_inside_a_character_still_bounds_a_prefix() {
+    let cut = Statistics::byte_array(Some(vec![0xD0].into()), Some(vec![0xD0, 0xC0].into()), None, Some(0), false);
+    assert!(reads("binary c (UTF8)", cut, MODERN, "substring(c, 1, 1) = 'п'"));
+}
+
+#[test]
 fn a_malformed_statistic_costs_only_itself() {
     let too_short = Statistics::int32(Some(1), Some(2), None, Some(0), false);
     assert!(reads("int64 c", too_short, MODERN, "c = 9"));

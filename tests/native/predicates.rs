@@ -29,7 +29,7 @@ fn table() -> Bench {
 
 #[test]
 fn predicates_skip_the_row_groups_that_they_rule_out() {
-    let cases: [(&str, &[usize]); 33] = [
+    let cases: [(&str, &[usize]); 36] = [
         ("", &[0, 1, 2]),
         ("where N == 10; -- ten", &[1]),
         ("vendas.n != 30", &[0, 1]),
@@ -52,6 +52,9 @@ fn predicates_skip_the_row_groups_that_they_rule_out() {
         ("substring(estado, 1, 1) = 'R'", &[1]),
         ("`região fiscal` = 0.1", &[]),
         ("`REGIÃO fiscal` = 0.1F", &[0]),
+        ("CAST(`região fiscal` AS DECIMAL(9,2)) IS NULL", &[0, 1, 2]),
+        ("dateadd(date, 1) = '2026-01-02' AND dateadd(DAY, 1, ts) > now()", &[1]),
+        ("_metadata.file_name LIKE '%f' AND n = 1", &[0]),
         ("raw = X'0AFF'", &[1]),
         ("date = DATE '2026-1-1'", &[1]),
         ("year(date) = 2026", &[1, 2]),
@@ -81,6 +84,9 @@ fn constants_have_sparks_values() {
         "trunc('2026-12-25', 'week') = '2026-12-21' AND date_trunc('QUARTER', '2026-12-25 10:00') = '2026-10-01' AND extract(MONTH FROM DATE '2026-12-25') = 12",
         "DATE '2026-01-01' + INTERVAL '36' HOUR = '2026-01-02 12:00:00' AND date_format('2026-07-04 09:05:00', 'dd/MM/yyyy HH') = '04/07/2026 09'",
         "upper('ação') = 'AÇÃO' AND length('😀é') = 2 AND substring('abcdef', -3, 2) = 'de' AND trim(' a ') || 'b' = concat('a', 'b')",
+        "to_date('25/12/2026', 'dd/MM/yyyy') = make_date(2026, 12, 25) AND last_day('2024-02-03') = '2024-02-29' AND DATE 'yesterday' + INTERVAL +1 DAY = DATE 'today'",
+        "10.00 / (1 + 2) > 3.333333 AND 10.00 / 3 = 3.333333 AND -(0.1F) * 3F = -0.3F AND -double('NaN') > 0 AND abs(-2) !> 2",
+        "CAST(2 BETWEEN 1 AND 5 AS INT) BETWEEN 1 AND 2",
         "coalesce(NULL, 2, 3) = 2 AND 'Ab' ILIKE 'a_' AND startswith('abc', 'ab') AND 'a%' LIKE 'a!%' ESCAPE '!'",
     ];
     let bench = table();
@@ -119,6 +125,8 @@ fn the_time_zone_moves_literals_and_today() {
 fn a_mistake_points_at_its_text() {
     use MistakeKind::*;
     let deep = "(".repeat(5000);
+    let copied = format!("{}n{}", "int(".repeat(40), " BETWEEN 1 AND 2)".repeat(40));
+    assert!(matches!(table().scan(json!({"where": copied})), Err(Problem::Mistake(Mistake { kind: TooDeep, .. }))));
     let cases = [
         ("n = 1 AND estdo = 'RS'", "estdo", NoColumn { name: "estdo".into(), suggestion: Some("estado".into()) }),
         ("estado = SP", "SP", NoColumn { name: "SP".into(), suggestion: None }),

@@ -141,6 +141,14 @@ impl Text {
                     "Não foi possível decodificar {path} ({detail}). Se estiver danificado, baixe de novo."
                 )
             }
+            FileFault::JulianTimestamps(column) => {
+                let column = code(column);
+                say!(
+                    self,
+                    "In {path}, {column} holds timestamps from before 1900 in Spark 2's calendar, which Skipmap cannot convert. Use another column.",
+                    "Em {path}, {column} tem timestamps anteriores a 1900 no calendário do Spark 2, que o Skipmap não converte. Use outra coluna."
+                )
+            }
             FileFault::ColumnMismatch(column) => {
                 let column = code(column);
                 say!(

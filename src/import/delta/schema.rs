@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::actions::{Metadata, Protocol};
+use crate::import::spark_schema::compares_otherwise;
 use crate::model::{Column, LogFault, Schema, Type};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,13 +67,8 @@ fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: M
 }
 
 fn type_of(field: &Json) -> Type {
-    let metadata = &field["metadata"];
-    let is_binary_order = |collation: &Json| collation.as_str().is_some_and(|name| name.ends_with("UTF8_BINARY"));
-    let collated = metadata["__COLLATIONS"].as_object().is_some_and(|all| !all.values().all(is_binary_order));
-    let padded = metadata["__CHAR_VARCHAR_TYPE_STRING"].as_str().is_some_and(|name| name.starts_with("char"));
     match field["type"].as_str() {
-        // Their bounds and partition values compare as bytes, and Spark's queries do not.
-        Some("string") if collated || padded => Type::Other,
+        _ if compares_otherwise(field) => Type::Other,
         Some("void") => Type::Void,
         Some(name) => Type::named(name).unwrap_or(Type::Other),
         None if field["type"]["type"] == "struct" => Type::Struct,

@@ -34,11 +34,13 @@ pub enum Lookup<'a> {
 pub struct Fields(Vec<Field>);
 
 impl Fields {
-    pub fn of(schema: &SchemaDescriptor) -> Fields {
+    /// `uncomparable` holds the paths of text that does not compare as bytes.
+    pub fn of(schema: &SchemaDescriptor, uncomparable: &[Vec<String>]) -> Fields {
         let (mut fields, mut next_leaf) = (Fields(Vec::new()), 0);
         for node in children(schema.root_schema()) {
             fields.add(node, &[], true, &mut next_leaf);
         }
+        fields.0.iter_mut().filter(|field| uncomparable.contains(&field.path)).for_each(|field| field.ty = Type::Other);
         fields
     }
 
@@ -90,7 +92,6 @@ impl Fields {
     pub fn find(&self, column: &Column) -> Lookup<'_> {
         let path = &column.physical_path;
         let found = match column.field_id {
-            Some(_) if self.iter().any(|field| field.id.is_none() && field.path.len() == 1) => return Lookup::Unknown,
             Some(id) => self.iter().find(|field| field.id == Some(id)),
             None => self
                 .iter()
@@ -103,6 +104,7 @@ impl Fields {
         };
         match found {
             Some(field) => Lookup::Found(field),
+            None if column.field_id.is_some() && self.iter().all(|field| field.id.is_none()) => Lookup::Unknown,
             None if self.iter().any(hides_it) => Lookup::Unknown,
             None => Lookup::Absent,
         }

@@ -10,9 +10,10 @@ use parquet::file::metadata::{
 };
 
 use super::fields::{Fields, Lookup};
+use super::julian;
 use super::thrift::without_foreign_fields;
 use super::writer::Writer;
-use crate::model::{Column, FileFault, Job, Problem, Task, Zones};
+use crate::model::{Column, FileFault, Job, Problem, Task, Type, Values, Zones};
 use crate::source::{FileId, Read, Source};
 
 /// Holds most footers whole. A longer one takes a second read.
@@ -34,6 +35,14 @@ pub struct Footer {
 impl Footer {
     pub fn rows(&self) -> u64 {
         self.metadata.row_groups().iter().map(|group| group.num_rows() as u64).sum()
+    }
+
+    /// A column's stored values as Spark reads them. `None` if that cannot be told.
+    pub fn as_read(&self, values: Values, ty: Type) -> Option<Values> {
+        if !(self.writer.julian_calendar && ty.is_time()) {
+            return Some(values);
+        }
+        values.iter().map(|value| value.map_or(Some(None), |value| julian::rebase(value, ty).map(Some))).collect()
     }
 
     pub fn created_by(&self) -> Option<&str> {
@@ -102,12 +111,15 @@ async fn read_footer(
     }
     let bytes = &tail[tail.len() - length as usize..tail.len() - ENDING];
     let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
-    let schema = metadata.file_metadata().schema_descr();
-    let fields = match previous {
-        Some(previous) if previous.metadata.file_metadata().schema() == schema.root_schema() => previous.fields.clone(),
-        _ => Rc::new(Fields::of(schema)),
+    let (schema, writer) = (metadata.file_metadata().schema_descr(), Writer::of(metadata.file_metadata()));
+    let is_alike = |other: &&Footer| {
+        other.metadata.file_metadata().schema() == schema.root_schema()
+            && other.writer.uncomparable == writer.uncomparable
     };
-    Ok(Footer { file, size, fields, writer: Writer::of(metadata.file_metadata()), metadata: Arc::new(metadata) })
+    let fields = previous
+        .filter(is_alike)
+        .map_or_else(|| Rc::new(Fields::of(schema, &writer.uncomparable)), |alike| alike.fields.clone());
+    Ok(Footer { file, size, fields, writer, metadata: Arc::new(metadata) })
 }
 
 fn decode(bytes: &[u8]) -> Result<ParquetMetaData, FileFault> {

@@ -4,6 +4,7 @@ mod batches;
 mod fields;
 mod footer;
 mod indexes;
+mod julian;
 mod statistics;
 mod stored;
 mod thrift;

@@ -4,12 +4,9 @@ use parquet::basic::ColumnOrder;
 
 use super::fields::{Field, Lookup};
 use super::footer::Footer;
+use super::julian;
 use super::stored::{Form, Stored};
-use crate::model::{Bounds, Column, Nan, Nulls, Type, Value, time};
-
-/// 15 October 1582 and 2 January 1900: before them, the Julian calendar and old zone offsets differ from today's.
-const FIRST_GREGORIAN_DAY: i128 = -141_427;
-const FIRST_MODERN_INSTANT: i128 = -25_566 * time::DAY as i128;
+use crate::model::{Bounds, Column, Nan, Nulls, Type, Value};
 
 /// Statistics as a file records them.
 #[derive(Default)]
@@ -82,9 +79,7 @@ impl Footer {
     fn means_what_it_says(&self, bound: &Value, ty: Type) -> bool {
         match ty {
             Type::Float | Type::Double => *bound != Value::NAN,
-            Type::Date if self.writer.julian_calendar => *bound >= Value::Number(FIRST_GREGORIAN_DAY),
-            Type::Timestamp if self.writer.julian_calendar => *bound >= Value::Number(FIRST_MODERN_INSTANT),
-            _ => true,
+            _ => !(self.writer.julian_calendar && julian::is_shifted(bound, ty)),
         }
     }
 

@@ -1,8 +1,12 @@
-//! The known faults of the program that wrote a file.
+//! What a footer tells of the program that wrote it: its known faults, and what Spark adds.
 
 use parquet::file::metadata::FileMetaData;
 
-#[derive(Clone, Copy, Debug)]
+use crate::import::spark_schema::comparing_otherwise;
+
+const SPARK_SCHEMA: &str = "org.apache.spark.sql.parquet.row.metadata";
+
+#[derive(Clone, Debug)]
 pub struct Writer {
     /// Its deprecated bounds of byte arrays may be any values at all.
     pub corrupts_byte_bounds: bool,
@@ -12,6 +16,8 @@ pub struct Writer {
     pub misorders_decimals: bool,
     /// Its old dates are Julian, and Spark shifts them as it reads.
     pub julian_calendar: bool,
+    /// The text columns that Spark marked as collated or padded.
+    pub uncomparable: Vec<Vec<String>>,
 }
 
 impl Writer {
@@ -20,7 +26,9 @@ impl Writer {
         let is_before =
             |program: &str, version: [u32; 2]| release.is_some_and(|(name, its)| name == program && its < version);
         let mut keys = file.key_value_metadata().into_iter().flatten();
+        let spark_schema = keys.clone().find(|pair| pair.key == SPARK_SCHEMA).and_then(|pair| pair.value.as_deref());
         Writer {
+            uncomparable: spark_schema.map(comparing_otherwise).unwrap_or_default(),
             corrupts_byte_bounds: release.is_none() || is_before("parquet-mr", [1, 8]),
             compares_signed: is_before("parquet-mr", [1, 10]) || is_before("parquet-cpp", [1, 3]),
             misorders_decimals: is_before("parquet-cpp", [4, 0]) || is_before("parquet-cpp-arrow", [4, 0]),
@@ -28,7 +36,7 @@ impl Writer {
                 "org.apache.spark.legacyDateTime" => true,
                 "org.apache.spark.version" => pair.value.as_ref().is_some_and(|version| version.starts_with("2.")),
                 // Spark before 2.4 wrote its schema, but not its version.
-                "org.apache.spark.sql.parquet.row.metadata" => is_before("parquet-mr", [1, 10]),
+                SPARK_SCHEMA => is_before("parquet-mr", [1, 10]),
                 _ => false,
             }),
         }

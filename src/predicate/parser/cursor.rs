@@ -68,19 +68,19 @@ impl<'a> Cursor<'a> {
         kind.at(self.here())
     }
 
-    /// Inside brackets: whether one of `choices` comes before they close, outside any inner ones.
-    pub fn group_holds(&self, choices: &[&str]) -> bool {
-        let mut depth = 0;
+    /// Inside brackets: how often `choices` come before they close, outside any inner ones.
+    pub fn count_in_group(&self, choices: &[&str]) -> usize {
+        let (mut depth, mut count) = (0, 0);
         for ahead in 0..self.tokens.len() - self.next {
             match self.peek(ahead) {
                 "(" | "[" => depth += 1,
                 ")" | "]" if depth == 0 => break,
                 ")" | "]" => depth -= 1,
-                _ if depth == 0 && self.sees(ahead, choices) => return true,
+                _ if depth == 0 && self.sees(ahead, choices) => count += 1,
                 _ => {}
             }
         }
-        false
+        count
     }
 
     /// Inside parentheses: takes everything up to the closing one, and returns it without spaces.

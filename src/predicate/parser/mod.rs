@@ -8,10 +8,11 @@ use cursor::Cursor;
 use super::lexer::TokenKind;
 use super::literal;
 use super::syntax::{Comparison, Node, Syntax};
-use crate::model::{Mistake, MistakeKind, Span, Type, Value};
+use crate::model::{Mistake, MistakeKind, Span};
 
 /// Every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
-const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 100;
+const MAX_COPIED_BYTES: usize = 1 << 20;
 const BINARY_OPERATORS: [&[&str]; 6] =
     [&["|"], &["^"], &["&"], &["<<", ">>", ">>>"], &["+", "-", "||"], &["*", "/", "%", "div"]];
 
@@ -45,12 +46,13 @@ pub fn parse_list(text: &str) -> Result<(Option<(String, Span)>, Vec<Syntax>), M
 struct Parser<'a> {
     cursor: Cursor<'a>,
     depth: usize,
-    last_copy: Option<Span>,
+    /// Where each copied operand starts, and how much text its copies come to.
+    copied: Vec<(usize, usize)>,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str) -> Result<Self, Mistake> {
-        Ok(Parser { cursor: Cursor::new(text)?, depth: 0, last_copy: None })
+        Ok(Parser { cursor: Cursor::new(text)?, depth: 0, copied: Vec::new() })
     }
 
     fn finish(&self, node: Node, start: Span) -> Syntax {
@@ -146,16 +148,22 @@ impl<'a> Parser<'a> {
         Ok(Node::Call("isnull".into(), vec![operand]))
     }
 
-    /// Copies within copies would grow exponentially, so an operand that holds one is refused.
-    fn allow_copies(&mut self, operand: &Syntax) -> Result<(), Mistake> {
-        match self.last_copy.replace(operand.span) {
-            Some(inner) if inner.start >= operand.span.start => Err(MistakeKind::TooDeep.at(operand.span)),
-            _ => Ok(()),
-        }
+    /// Copies within copies grow exponentially, so their total is limited.
+    fn allow_copies(&mut self, operand: &Syntax, count: usize) -> Result<(), Mistake> {
+        let Span { start, end } = operand.span;
+        let inner: usize = self
+            .copied
+            .split_off(self.copied.partition_point(|(at, _)| *at < start))
+            .iter()
+            .map(|(_, bytes)| bytes)
+            .sum();
+        let bytes = (end - start + inner).saturating_mul(count);
+        self.copied.push((start, bytes));
+        if bytes > MAX_COPIED_BYTES { Err(MistakeKind::TooDeep.at(operand.span)) } else { Ok(()) }
     }
 
     fn between(&mut self, operand: Syntax) -> Result<Node, Mistake> {
-        self.allow_copies(&operand)?;
+        self.allow_copies(&operand, 2)?;
         let low = self.comparison()?;
         self.cursor.expect("AND")?;
         let high = self.comparison()?;
@@ -181,13 +189,13 @@ impl<'a> Parser<'a> {
         let ignore_case = self.cursor.advance().eq_ignore_ascii_case("ilike");
         let mut join: Option<fn(Vec<Syntax>) -> Node> = None;
         let patterns = if self.cursor.sees(0, &["any", "some", "all"]) && self.cursor.sees(1, &["("]) {
-            self.allow_copies(&operand)?;
             join = Some(if self.cursor.advance().eq_ignore_ascii_case("all") { Node::And } else { Node::Or });
             self.cursor.advance();
             self.list_until(")")?
         } else {
             vec![self.comparison()?]
         };
+        self.allow_copies(&operand, patterns.len())?;
         let escape = if self.cursor.eat("escape") { self.escape_character()? } else { '\\' };
         let lower = |side: Syntax| {
             if ignore_case { Syntax { span: side.span, node: Node::Call("lower".into(), vec![side]) } } else { side }
@@ -215,9 +223,9 @@ impl<'a> Parser<'a> {
                 "<>" | "!=" => (Comparison::Equal, true),
                 "<=>" => (Comparison::NullSafeEqual, false),
                 "<" => (Comparison::Less, false),
-                "<=" => (Comparison::LessOrEqual, false),
+                "<=" | "!>" => (Comparison::LessOrEqual, false),
                 ">" => (Comparison::Greater, false),
-                ">=" => (Comparison::GreaterOrEqual, false),
+                ">=" | "!<" => (Comparison::GreaterOrEqual, false),
                 _ => break,
             };
             self.cursor.advance();
@@ -252,7 +260,7 @@ impl<'a> Parser<'a> {
         let operand = self.nested(Self::signed)?;
         let node = match operator {
             "+" => operand.node,
-            "-" => Node::Call("-".into(), vec![Node::Literal(Some(Value::Number(0)), Type::Byte).at(start), operand]),
+            "-" => Node::Call("-".into(), vec![operand]),
             _ => Node::Opaque(vec![operand]),
         };
         Ok(self.finish(node, start))

@@ -11,7 +11,9 @@ const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"
 /// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
 const SPECIAL_ARGUMENTS: [&str; 6] = ["->", "=>", "from", "as", "select", "placing"];
 /// These take a bare unit or other words that are not columns.
-const SPECIAL_FUNCTIONS: [&str; 6] = ["timestampadd", "timestampdiff", "timediff", "dateadd", "date_diff", "position"];
+const SPECIAL_FUNCTIONS: [&str; 4] = ["timestampadd", "timestampdiff", "timediff", "position"];
+/// So do these, when given three arguments.
+const MAY_TAKE_A_UNIT: [&str; 4] = ["dateadd", "date_add", "datediff", "date_diff"];
 
 impl Parser<'_> {
     pub(super) fn suffixed(&mut self) -> Parsed {
@@ -55,11 +57,15 @@ impl Parser<'_> {
     }
 
     fn sees_number(&self) -> bool {
-        self.cursor.kind(usize::from(self.cursor.peek(0) == "-")) == Some(TokenKind::Number)
+        self.cursor.kind(usize::from(self.cursor.sees(0, &["-", "+"]))) == Some(TokenKind::Number)
     }
 
     fn signed_number(&mut self) -> String {
-        format!("{}{}", if self.cursor.eat("-") { "-" } else { "" }, self.cursor.advance())
+        format!(
+            "{}{}",
+            if self.cursor.sees(0, &["-", "+"]) { self.cursor.advance() } else { "" },
+            self.cursor.advance()
+        )
     }
 
     fn parenthesized(&mut self) -> Result<Node, Mistake> {
@@ -113,7 +119,6 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, name: String) -> Result<Node, Mistake> {
-        let starts_with_unit = Unit::named(self.cursor.peek(0)).is_some() && self.cursor.peek(1) == ",";
         match name.as_str() {
             "cast" | "try_cast" => {
                 let operand = self.expression()?;
@@ -130,8 +135,8 @@ impl Parser<'_> {
                 Ok(Node::Call(field, self.list_until(")")?))
             }
             _ if SPECIAL_FUNCTIONS.contains(&name.as_str())
-                || self.cursor.group_holds(&SPECIAL_ARGUMENTS)
-                || (starts_with_unit && matches!(name.as_str(), "datediff" | "date_add")) =>
+                || self.cursor.count_in_group(&SPECIAL_ARGUMENTS) > 0
+                || (MAY_TAKE_A_UNIT.contains(&name.as_str()) && self.cursor.count_in_group(&[","]) == 2) =>
             {
                 self.cursor.take_group().map(|_| Node::Opaque(Vec::new()))
             }
@@ -161,7 +166,8 @@ impl Parser<'_> {
         let start = self.cursor.here();
         let mut words = Vec::new();
         loop {
-            let unit_follows = Unit::named(self.cursor.peek(1 + usize::from(self.cursor.peek(0) == "-"))).is_some();
+            let unit_follows =
+                Unit::named(self.cursor.peek(1 + usize::from(self.cursor.sees(0, &["-", "+"])))).is_some();
             if self.cursor.kind(0) == Some(TokenKind::Text) {
                 words.push(literal::unquote(self.cursor.advance()));
             } else if self.sees_number() && (unit_follows || words.is_empty()) {

@@ -24,8 +24,12 @@ pub fn groups_of(rows: usize) -> WriterPropertiesBuilder {
 pub fn parquet(columns: Vec<(&str, ArrayRef)>, properties: WriterPropertiesBuilder) -> Bytes {
     let batch =
         RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, array)| (name, array, true))).unwrap();
+    write(&batch, properties)
+}
+
+pub fn write(batch: &RecordBatch, properties: WriterPropertiesBuilder) -> Bytes {
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
-    writer.write(&batch).unwrap();
+    writer.write(batch).unwrap();
     writer.into_inner().unwrap().into()
 }
 

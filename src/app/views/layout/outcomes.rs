@@ -72,7 +72,7 @@ fn cells(text: Text, report: &Layouts, outcome: &Outcome, about: &str) -> Html {
             <td>{or_dash(profile.largest_share.map(|share| text.percent(share)))}</td>
             <td class="reads">
                 if let Some(share) = share { {meter(share)}<b>{text.percent(share)}</b> }
-                <span class="muted">{about}{text.bytes(outcome.bytes_read)}</span>
+                {" "}<span class="muted">{about}{text.bytes(outcome.bytes_read)}</span>
             </td>
             <td>if let Some(warning) = text.warning(profile) { <span class="badge warning">{warning}</span> }</td>
         </>

@@ -25,7 +25,7 @@ pub fn Picker(props: &TableProps) -> Html {
         Callback::from(move |()| {
             let (page, draft, problem) = (page.clone(), draft.clone(), problem.clone());
             wasm_bindgen_futures::spawn_local(async move {
-                match page.opener.engine.ticket().ask(Request::CheckLayout((*draft).clone())).await {
+                match page.opener.ask(Request::CheckLayout((*draft).clone())).await {
                     Ok(Report::LayoutChecked(layout)) => {
                         draft.set(String::new());
                         page.state.dispatch(Action::AddLayout(layout));
