@@ -130,7 +130,9 @@ impl Engine {
     fn finish(&self, id: u32, result: Result<Report, Problem>) {
         let pending = self.pending.borrow_mut().remove(&id);
         // Whoever asked may have stopped listening.
-        let _ = pending.and_then(|pending| pending.reply).map(|reply| reply.send(result));
+        if let Some(reply) = pending.and_then(|pending| pending.reply) {
+            let _ = reply.send(result);
+        }
         self.announce_progress();
     }
 

@@ -10,6 +10,9 @@ use super::Controls;
 use super::paint::{AXIS_HEIGHT, Picture};
 use crate::page::use_page;
 
+/// The stops of the axis at which a drag began and now is.
+type Drag = Option<(usize, usize)>;
+
 #[derive(Properties, PartialEq)]
 pub struct PanelProps {
     pub panel: Panel,
@@ -53,7 +56,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
     let text = use_page().text();
     let PanelProps { panel, zones, selected_row, controls } = props;
     let canvas = use_node_ref();
-    let drag = use_state(|| None::<(usize, usize)>);
+    let drag = use_state(Drag::default);
     use_repaint(&canvas);
     let stop_at = |stop: usize| panel.stops.get(stop).map(|(position, _)| *position);
     let dragged = drag.and_then(|(from, to)| stop_at(from.min(to)).zip(stop_at(from.max(to))));
@@ -80,7 +83,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
         });
         move |event| on_zone.emit(event).unwrap_or_default()
     };
-    let on_axis = |act: fn(Option<(usize, usize)>, usize) -> Option<(usize, usize)>| {
+    let on_axis = |act: fn(Drag, usize) -> Drag| {
         let (place, drag, positions) =
             (place.clone(), drag.clone(), panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>());
         move |event: PointerEvent| {

@@ -11,12 +11,13 @@ use super::syntax::{Comparison, Node, Syntax};
 use crate::model::{Mistake, MistakeKind, Span};
 
 /// Every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
-const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = 200;
 const MAX_COPIED_BYTES: usize = 1 << 20;
 const BINARY_OPERATORS: [&[&str]; 6] =
     [&["|"], &["^"], &["&"], &["<<", ">>", ">>>"], &["+", "-", "||"], &["*", "/", "%", "div"]];
 
 type Parsed = Result<Syntax, Mistake>;
+type Heading = (String, Span);
 
 /// `None` for blank text.
 pub fn parse_predicate(text: &str) -> Result<Option<Syntax>, Mistake> {
@@ -31,7 +32,7 @@ pub fn parse_predicate(text: &str) -> Result<Option<Syntax>, Mistake> {
 
 /// Reads a clause such as `PARTITIONED BY (a, b)` into its first word, in lower case, and its items.
 /// The words and the parentheses are optional.
-pub fn parse_list(text: &str) -> Result<(Option<(String, Span)>, Vec<Syntax>), Mistake> {
+pub fn parse_list(text: &str) -> Result<(Option<Heading>, Vec<Syntax>), Mistake> {
     let mut parser = Parser::new(text)?;
     let start = parser.cursor.here();
     let heading = parser.cursor.sees(1, &["by"]).then(|| {
@@ -237,10 +238,12 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    fn binary(&mut self, level: usize) -> Parsed {
-        let Some(operators) = BINARY_OPERATORS.get(level) else { return self.signed() };
-        let (depth, mut left) = (self.depth, self.binary(level + 1)?);
-        while self.cursor.sees(0, operators) {
+    /// Takes the operators of this level and tighter ones.
+    fn binary(&mut self, loosest: usize) -> Parsed {
+        let (depth, mut left) = (self.depth, self.signed()?);
+        while let Some(level) =
+            (loosest..BINARY_OPERATORS.len()).find(|level| self.cursor.sees(0, BINARY_OPERATORS[*level]))
+        {
             let operator = self.cursor.advance().to_lowercase();
             self.deepen()?;
             let (start, right) = (left.span, self.binary(level + 1)?);
