@@ -21,7 +21,11 @@ pub struct Axis {
 
 enum Scale {
     Linear(Value<'static>, Value<'static>),
-    Rank(Vec<Value<'static>>),
+    /// `named` holds the ranks of the predicate's own values.
+    Rank {
+        points: Vec<Value<'static>>,
+        named: Vec<usize>,
+    },
 }
 
 /// How far `value` lies past `origin`. Exact numbers are subtracted first, since large ids differ only in low digits.
@@ -65,28 +69,31 @@ impl Axis {
             Test::Values { through: None, wanted, .. } => wanted.intervals(),
             _ => Vec::new(),
         });
-        points.extend(wanted.take(MOST_BANDS).flat_map(|(start, end)| [start, end]).flatten().map(|cut| cut.value));
+        let wanted: Vec<Value> =
+            wanted.take(MOST_BANDS).flat_map(|(start, end)| [start, end]).flatten().map(|cut| cut.value).collect();
+        points.extend(wanted.iter().cloned());
         points.sort();
         points.dedup();
-        Axis { ty, scale: Scale::Rank(points) }
+        let named = wanted.iter().filter_map(|value| points.binary_search(value).ok()).collect();
+        Axis { ty, scale: Scale::Rank { points, named } }
     }
 
     pub fn is_ranked(&self) -> bool {
-        matches!(&self.scale, Scale::Rank(points) if points.len() > 2)
+        matches!(&self.scale, Scale::Rank { points, .. } if points.len() > 2)
     }
 
     /// How far a bar reaches past its ends. Few ranks leave room for a bar of one value to have a length.
     pub fn overhang(&self) -> f32 {
         match &self.scale {
             Scale::Linear(..) => 0.0,
-            Scale::Rank(points) => (0.35 / points.len().max(1) as f32).min(0.012),
+            Scale::Rank { points, .. } => (0.35 / points.len().max(1) as f32).min(0.012),
         }
     }
 
     pub fn position(&self, value: &Value) -> f32 {
         let share = match &self.scale {
             Scale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
-            Scale::Rank(points) => {
+            Scale::Rank { points, .. } => {
                 let rank = points
                     .binary_search_by(|point| point.borrowed().cmp(value))
                     .map_or_else(|next| next as f64 - 0.5, |at| at as f64);
@@ -101,10 +108,15 @@ impl Axis {
     pub fn ticks(&self, count: usize, zone: &TimeZone) -> Vec<(Value<'static>, Shown)> {
         match &self.scale {
             Scale::Linear(low, high) => ticks::round_values(low, high, self.ty, count, zone),
-            Scale::Rank(points) => {
+            Scale::Rank { points, named } => {
                 let count = count.min(points.len());
-                let spread = (0..count).map(|tick| &points[tick * (points.len() - 1) / (count - 1).max(1)]);
-                spread.map(|value| (value.clone(), Shown::of(value, self.ty, zone))).collect()
+                let mut ranks: Vec<usize> =
+                    (0..count).map(|tick| tick * (points.len() - 1) / (count - 1).max(1)).collect();
+                // A label beside a band would be taken for the band's value, so that value takes its place.
+                for &rank in named {
+                    ranks.iter_mut().min_by_key(|tick| tick.abs_diff(rank)).into_iter().for_each(|tick| *tick = rank);
+                }
+                ranks.into_iter().map(|rank| (points[rank].clone(), Shown::of(&points[rank], self.ty, zone))).collect()
             }
         }
     }
@@ -154,7 +166,7 @@ impl Axis {
     fn cell_edges(&self) -> Vec<Value<'static>> {
         let (low, high) = match &self.scale {
             Scale::Linear(low, high) => (low, high),
-            Scale::Rank(points) => return points.clone(),
+            Scale::Rank { points, .. } => return points.clone(),
         };
         let edge = |cell: usize| {
             let past = distance(low, high, self.ty) * cell as f64 / BAND_CELLS as f64;

@@ -11,7 +11,8 @@ use crate::scan::Look;
 
 const MANY_PARTITIONS: u64 = 10_000;
 const DOMINANT_SHARE: f64 = 0.5;
-const MOST_TILES: usize = 400;
+/// A partition with a smaller share of the rows than one in this many is too small to draw.
+const MOST_TILES: u64 = 1_000;
 const MAP_ASPECT: f32 = 1.4;
 
 /// Which partition each file is in.
@@ -118,7 +119,8 @@ impl Partitions {
         let sums = self.sums(files, looks);
         let mut order: Vec<usize> = (0..sums.len()).collect();
         order.sort_by_key(|partition| std::cmp::Reverse(sums[*partition].rows));
-        let (shown, rest) = order.split_at(order.len().min(MOST_TILES));
+        let least_rows = files.total_rows().unwrap_or(0) / MOST_TILES;
+        let (shown, rest) = order.split_at(order.partition_point(|partition| sums[*partition].rows > least_rows));
         let groups: Vec<&[usize]> = shown.chunks(1).chain((!rest.is_empty()).then_some(rest)).collect();
         let total = |group: &[usize], part: fn(&Sum) -> u64| {
             group.iter().map(|partition| part(&sums[*partition])).fold(0, u64::saturating_add)

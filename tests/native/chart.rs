@@ -65,6 +65,16 @@ fn axes_speak_the_columns_type_and_skewed_numbers_go_by_rank() {
 }
 
 #[test]
+fn a_text_axis_labels_the_value_that_is_asked_for() {
+    let bench = files_spanning("string", ('a'..='z').map(|letter| (json!(letter), json!(letter))));
+    let ticks = bench.skipping(query("c = 'v'"), Level::Files).scene.panels[0].ticks.clone();
+    assert_eq!(
+        ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>(),
+        ["a", "e", "i", "m", "q", "v", "z"].map(|letter| Shown::Text(letter.into()))
+    );
+}
+
+#[test]
 fn a_drag_keeps_the_other_columns_conditions_and_writes_valid_literals() {
     let bench = files_spanning("string", [(json!("it's"), json!("z\\"))].into_iter());
     let panel = |predicate| bench.skipping(query(predicate), Level::Files).scene.panels[0].clone();

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
+use skipmap::protocol::Notice;
 
 use crate::support::Bench;
 use crate::support::files::Files;
@@ -120,6 +121,10 @@ fn every_version_matches_the_model() {
                 Some(model.values().map(|file| 10 - file.deleted).sum()),
             );
             assert_eq!((bench.summary.files, bench.summary.bytes, bench.summary.rows), totals, "{case}");
+            assert!(
+                bench.summary.notices.iter().all(|notice| !matches!(notice, Notice::AddedAndRemoved { .. })),
+                "{case}"
+            );
             let wanted = random.i64(0..60);
             let may_match =
                 model.iter().filter(|(number, file)| (file.low..file.low + 10).contains(&wanted) || *number % 3 == 1);

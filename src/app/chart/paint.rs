@@ -131,7 +131,7 @@ impl Plot {
         if selected && roomy {
             self.use_colour("ink");
             pen.begin_path();
-            pen.round_rect_with_f64(x - 0.5, y - 0.5, length + 1.0, thickness + 1.0, 3.0)?;
+            pen.round_rect_with_f64(x - 1.5, y - 1.5, length + 3.0, thickness + 3.0, 4.0)?;
             pen.stroke();
         }
         Ok(())

@@ -34,6 +34,18 @@ impl Text {
         let partitions = self.count(outcome.profile.partitions.unwrap_or(0), Noun::Partition);
         let share = |outcome: &Outcome| Some(self.percent(outcome.rows_read? as f64 / report.rows?.max(1) as f64));
         match (report.filtered, share(outcome).map(|after| strong(&after)), share(&report.now)) {
+            // Tiny files cost more than their rows, and fewer rows read would pass for a gain.
+            (true, ..)
+                if outcome.bytes_read / 2 > report.now.bytes_read
+                    && outcome.profile.bytes / 2 > report.now.profile.bytes =>
+            {
+                let (after, before) = (strong(&self.bytes(outcome.bytes_read)), self.bytes(report.now.bytes_read));
+                say!(
+                    self,
+                    "With {partitions}, reads about {after}. Now: {before}",
+                    "Com {partitions}, lê cerca de {after}. Agora: {before}"
+                )
+            }
             (true, Some(after), Some(before)) => say!(
                 self,
                 "With {partitions}, reads {after} of the rows. Now: {before}",
@@ -93,8 +105,12 @@ impl Text {
 
     pub fn tile_name(self, tile: &Tile) -> String {
         if tile.key.is_empty() {
-            let (more, read) = (self.count(tile.partitions, Noun::Partition), self.number(tile.read));
-            return say!(self, "the other {more} ({read} read)", "as outras {more} (lidas: {read})");
+            let (partitions, read) = (self.count(tile.partitions, Noun::Partition), self.number(tile.read));
+            return say!(
+                self,
+                "{partitions} too small to draw ({read} read)",
+                "{partitions} pequenas demais para desenhar (lidas: {read})"
+            );
         }
         tile.key.iter().map(|value| self.value(value)).collect::<Vec<_>>().join(" / ")
     }

@@ -31,7 +31,7 @@ impl Text {
                     "Yet it holds {rows} that match, and not all are read.",
                     "Mas ele tem {rows} que atendem, e nem todas são lidas."
                 ),
-                _ => say!(self, "Matching, by count: {rows}.", "Atendem, pela contagem: {rows}."),
+                _ => say!(self, "The predicate matches {rows} here.", "O predicado vale para {rows} aqui."),
             });
         }
         sentences
