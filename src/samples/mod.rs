@@ -7,9 +7,9 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
-const ORDERS: usize = 120_000;
-const ROWS_PER_FILE: usize = 5_000;
-const ROWS_PER_GROUP: usize = 1_250;
+const ORDERS: usize = 60_000;
+const ROWS_PER_FILE: usize = 2_500;
+const ROWS_PER_GROUP: usize = 625;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sample {

@@ -61,7 +61,7 @@ function deferred() {
 test("the language follows the browser until another is chosen", async (t) => {
   const page = await visit(t, { locale: "pt-BR" });
   await page.getByText("Um arquivo Parquet").click();
-  await sees(page, ".headline", /^Lê 2 de 8 row groups, .* de \d,\d MB .*de 120\.000\./);
+  await sees(page, ".headline", /^Lê 2 de 8 row groups, .* de \d,\d MB .*de 60\.000\./);
   await sees(page, ".reason", /vai de 2 jul 2026 a 17 ago 2026/);
   assert.equal(await page.getByLabel("WHERE").count(), 1);
   await press(page, "EN");
@@ -115,16 +115,16 @@ test("window.skipmap drives the same engine, and the page follows", async (t) =>
     return [
       await skipmap.open(own.files),
       await skipmap.at(1),
-      await skipmap.scan({ where: "pedido_id = 5001", list: true }),
-      await skipmap.simulate({ layout: "PARTITIONED BY (years(data))", rows_per_file: 4000, where: ["pedido_id = 1"] }),
+      await skipmap.scan({ where: "pedido_id = 2501", list: true }),
+      await skipmap.simulate({ layout: "PARTITIONED BY (years(data))", rows_per_file: 2000, where: ["pedido_id = 1"] }),
       await skipmap.scan({ where: "estdo = 1" }).catch(String),
     ];
   });
-  assert.deepEqual([opened.kind, opened.version, opened.rows, opened.row_groups], ["delta", 23, 120_000, null]);
+  assert.deepEqual([opened.kind, opened.version, opened.rows, opened.row_groups], ["delta", 23, 60_000, null]);
   assert.deepEqual([earlier.version, earlier.files], [1, 2]);
   assert.deepEqual(scan.read, [{ path: "part-00001.snappy.parquet", row_groups: [0] }]);
-  assert.deepEqual(scan.rows, { total: 10_000, read: 1250 });
-  assert.deepEqual([layout.basis, layout.partitions, layout.files, layout.queries[0].rows_read], ["exact", 1, 3, 4000]);
+  assert.deepEqual(scan.rows, { total: 5000, read: 625 });
+  assert.deepEqual([layout.basis, layout.partitions, layout.files, layout.queries[0].rows_read], ["exact", 1, 3, 2000]);
   assert.equal(refusal, "Error: No column `estdo`; did you mean `estado`?");
   await sees(page, ".table-facts", /2 files/);
 });

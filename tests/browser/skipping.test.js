@@ -44,17 +44,17 @@ test("one picked Parquet file opens on its row groups, by keyboard and as a tabl
   const chooser = page.waitForEvent("filechooser");
   await press(page, "Choose files");
   await (await chooser).setFiles(join(fixtures, "vendas_demo.parquet"));
-  await page.getByLabel("WHERE").fill("pedido_id BETWEEN 15001 AND 45000");
+  await page.getByLabel("WHERE").fill("pedido_id BETWEEN 7501 AND 22500");
   await sees(page, "h1", /^Reads 2 of 8 row groups/);
   await sees(page, ".reason", /is read .*row group 1 /);
   await page.locator(".chart").press("ArrowUp");
-  await sees(page, ".reason", /is skipped .*row group 0 .*runs from 1 to 15,000/);
+  await sees(page, ".reason", /is skipped .*row group 0 .*runs from 1 to 7,500/);
   await press(page, "Table");
   await press(page, "Verdict");
   await sees(
     page,
     ".bar-table tbody",
-    /^row group 1 read 15,000 .* 15,001 30,000 row group 2 read .* row group 0 skipped/,
+    /^row group 1 read 7,500 .* 7,501 15,000 row group 2 read .* row group 0 skipped/,
   );
 });
 

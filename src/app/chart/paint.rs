@@ -10,6 +10,9 @@ use crate::text::Text;
 
 pub const AXIS_HEIGHT: f64 = 28.0;
 const NARROWEST_BAR: f64 = 5.0;
+/// The least length and thickness of a bar that is read, so that one among a million shows.
+const SMALLEST_READ_BAR: (f64, f64) = (12.0, 6.0);
+const FEW_BARS: usize = 20;
 const THICKEST_BAR: f64 = 22.0;
 const LABEL_GAP: f64 = 12.0;
 const HATCH_PITCH: usize = 7;
@@ -28,6 +31,7 @@ struct Plot {
     width: f64,
     height: f64,
     pitch: f64,
+    few_read: bool,
 }
 
 impl Picture {
@@ -40,14 +44,17 @@ impl Picture {
         let pen: Pen = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
         pen.scale(density, density)?;
         let (style, height) = (window.get_computed_style(canvas)?.ok_or(JsValue::NULL)?, height - AXIS_HEIGHT);
-        let plot = Plot { pen, style, width, height, pitch: height / self.rows as f64 };
+        let few_read = self.panel.marks.iter().filter(|mark| mark.look != Look::Skipped).count() <= FEW_BARS;
+        let plot = Plot { few_read, pen, style, width, height, pitch: height / self.rows as f64 };
         let bands = self.dragged.as_ref().map_or(&self.panel.bands[..], std::slice::from_ref);
         if let Some(row) = self.selected_row {
             plot.use_colour("selection");
             plot.pen.fill_rect(0.0, row as f64 * plot.pitch, width, plot.pitch);
         }
         bands.iter().for_each(|band| plot.band(*band));
-        for mark in &self.panel.marks {
+        // What is read goes on top, since among many bars it is drawn larger than its row.
+        let (skipped, read): (Vec<&Mark>, _) = self.panel.marks.iter().partition(|mark| mark.look == Look::Skipped);
+        for mark in skipped.into_iter().chain(read) {
             plot.bar(mark, self.selected_row == Some(mark.row.into()))?;
         }
         bands.iter().try_for_each(|band| plot.band_edges(*band))?;
@@ -89,26 +96,25 @@ impl Plot {
     fn bar(&self, mark: &Mark, selected: bool) -> Result<(), JsValue> {
         let pen = &self.pen;
         let roomy = self.pitch >= 6.0;
-        let share = if !roomy {
-            1.0
-        } else if mark.look == Look::Skipped {
-            0.6
-        } else {
-            1.0
+        let thickness = (self.pitch * if self.pitch >= 4.0 { 0.72 } else { 1.0 }).min(THICKEST_BAR);
+        let (length, thickness) = match (self.x(mark.to - mark.from), mark.look) {
+            (length, Look::Skipped) if roomy => (length.max(NARROWEST_BAR), thickness * 0.6),
+            (length, Look::Skipped) => (length.max(NARROWEST_BAR * f64::from(mark.shade)), thickness),
+            (length, _) if length < SMALLEST_READ_BAR.0 && self.few_read => {
+                (SMALLEST_READ_BAR.0, thickness.max(SMALLEST_READ_BAR.1))
+            }
+            (length, _) => (length.max(NARROWEST_BAR), thickness),
         };
-        let thickness = (self.pitch * if self.pitch >= 4.0 { 0.72 } else { 1.0 }).min(THICKEST_BAR) * share;
-        let length = self.x(mark.to - mark.from).max(if mark.shade < 1.0 && mark.look == Look::Skipped {
-            0.0
-        } else {
-            NARROWEST_BAR
-        });
         let (x, y) = (
             self.x((mark.from + mark.to) / 2.0) - length / 2.0,
             (f64::from(mark.row) + 0.5) * self.pitch - thickness / 2.0,
         );
         self.use_colour(look_class(if mark.look == Look::Wasted { Look::Read } else { mark.look }));
-        // One read file among thousands must stay visible.
-        let faintest = if mark.look == Look::Skipped { 0.2 } else { 0.6 };
+        let faintest = match mark.look {
+            Look::Skipped => 0.35,
+            _ if self.few_read => 1.0,
+            _ => 0.5,
+        };
         pen.set_global_alpha(faintest + (1.0 - faintest) * f64::from(mark.shade));
         pen.set_line_width(1.5);
         pen.begin_path();

@@ -66,6 +66,14 @@ impl Text {
                 "But the page index proves that no row meets the whole predicate.",
                 "Mas o índice de páginas prova que nenhuma linha atende ao predicado inteiro."
             ),
+            (Some(stage @ (Stage::Dictionaries | Stage::BloomFilters | Stage::Pages)), Some(_)) => {
+                let stage = strong(&self.stage(stage));
+                say!(
+                    self,
+                    "But a reader opens it and skips each of its row groups, the last at this stage: {stage}.",
+                    "Mas o leitor abre o arquivo e pula cada um dos row groups, o último nesta etapa: {stage}."
+                )
+            }
             (Some(_), Some(_)) => say!(
                 self,
                 "A reader opens it, and then skips each of its row groups.",

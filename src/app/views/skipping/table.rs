@@ -34,8 +34,10 @@ pub fn BarTable(props: &TableProps) -> Html {
     }));
     let Some(Report::Listing(listing)) = answer.report else { return html! { <div class="scroller" /> } };
     let pitch = (TALLEST / listing.total.max(1)).clamp(1, ROW_HEIGHT);
+    let last_start = listing.total.saturating_sub(ROWS_PER_STEP);
     let onscroll = move |event: Event| {
         let first_in_sight = event.target_unchecked_into::<Element>().scroll_top().max(0) as usize / pitch;
+        let first_in_sight = first_in_sight.min(last_start);
         start.set(if pitch < ROW_HEIGHT {
             first_in_sight
         } else {
