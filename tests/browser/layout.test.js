@@ -50,4 +50,9 @@ test("long work shows its progress and can be cancelled", async (t) => {
   await press(page, "Skipping");
   await page.getByLabel("WHERE").fill("n > 6");
   await sees(page, "h1", /^Reads 0 of 500 files/);
+  await press(page, "Verify on the rows");
+  await sees(page, ".toast", /^Reading rows/);
+  await press(page, "Cancel");
+  await page.getByRole("button", { name: "Verify on the rows", pressed: false }).waitFor();
+  await sees(page, ".answer:not(.stale) h1", /^Reads 0 of 500 files/);
 });

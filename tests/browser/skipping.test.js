@@ -102,9 +102,11 @@ test("a Hive folder in five codecs opens without its broken file, and is verifie
   await sees(page, "h1", /^Reads 40 rows to find 4$/);
 });
 
-test("the log alone answers, and every view follows the version", async (t) => {
+test("a picked log alone answers, and every view follows the version", async (t) => {
   const page = await visit(t);
-  await drop(page, "vendas_demo/_delta_log");
+  const chooser = page.waitForEvent("filechooser");
+  await press(page, "Choose a folder");
+  await (await chooser).setFiles(join(fixtures, "vendas_demo/_delta_log"));
   await page.getByLabel("WHERE").fill(JULY);
   await sees(page, ".headline", /^Reads 3 of 24 files.* Row groups drop the data files to see/);
   assert(await page.getByRole("button", { name: "Verify on the rows" }).isDisabled());
