@@ -62,7 +62,7 @@ fn opened(summary: &Summary, text: Text) -> Result<JsValue, Problem> {
         rows: summary.rows,
         row_groups: summary.row_groups,
         partition_columns: &summary.partition_columns,
-        clustering_columns: summary.delta.as_ref().map_or(&[], |delta| &delta.clustering_columns),
+        clustering_columns: summary.clustering_columns(),
         notices: summary.notices.iter().map(|notice| plain(&text.notice(notice))).collect(),
     })
 }

@@ -28,8 +28,8 @@ pub struct State {
     pub view: View,
     /// The text in the predicate box.
     pub typed: String,
-    /// The last text that was checked, with the parts that cannot skip or with what is wrong.
-    pub checked: Option<(String, Result<Vec<Span>, Problem>)>,
+    /// Of the last text that was checked: the parts that cannot skip, or what is wrong.
+    pub checked: Option<Result<Vec<Span>, Problem>>,
     /// Holds the last valid predicate.
     pub query: Query,
     pub focus: Focus,
@@ -74,7 +74,7 @@ pub enum Action {
 impl State {
     /// The box holds a mistake, so the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
-        matches!(self.checked, Some((_, Err(_))))
+        matches!(self.checked, Some(Err(_)))
     }
 
     fn apply(&mut self, action: Action) {
@@ -89,9 +89,9 @@ impl State {
             Action::Checked(text, _) if text != self.typed => {}
             Action::Checked(text, result) => {
                 if result.is_ok() && text != self.query.predicate {
-                    self.ask(text.clone(), self.query.settings.clone());
+                    self.ask(text, self.query.settings.clone());
                 }
-                self.checked = Some((text, result));
+                self.checked = Some(result);
             }
             Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
             Action::LookDeeper => self.query.thorough = true,
@@ -146,8 +146,7 @@ impl State {
             String::new()
         };
         self.ask(predicate, self.query.settings.clone());
-        self.focus =
-            Focus { level: if summary.is_one_parquet_file() { Level::File(0) } else { Level::Files }, column: None };
+        self.focus = Focus { level: summary.top_level, column: None };
         (self.table, self.problem, self.checked, self.selected) = (Some(summary), None, None, None);
         self.opened += 1;
     }

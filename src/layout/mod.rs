@@ -13,5 +13,7 @@ pub use simulation::{FileLimit, Simulation};
 pub const DEFAULT_TARGET_FILE_BYTES: u64 = 1 << 30;
 /// Spark reads in splits of 128 MiB; a file under a quarter of that costs more to open than it saves.
 pub const SMALL_FILE_BYTES: u64 = 32 << 20;
+/// The least that Delta's guidance wants a partition to hold.
+pub const LEAST_PARTITION_BYTES: u64 = 1 << 30;
 /// The most partitions that are simulated. Far fewer are already too many.
 pub const MOST_PARTITIONS: usize = 1_000_000;

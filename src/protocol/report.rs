@@ -29,6 +29,7 @@ pub struct Summary {
     pub delta: Option<DeltaFacts>,
     pub files: u64,
     pub files_at_hand: u64,
+    pub top_level: Level,
     pub bytes: u64,
     pub rows: Option<u64>,
     pub row_groups: Option<u64>,
@@ -42,7 +43,11 @@ pub struct Summary {
 
 impl Summary {
     pub fn is_one_parquet_file(&self) -> bool {
-        self.delta.is_none() && self.files == 1
+        self.top_level != Level::Files
+    }
+
+    pub fn clustering_columns(&self) -> &[String] {
+        self.delta.as_ref().map_or(&[], |delta| &delta.clustering_columns)
     }
 
     pub fn has_all_data(&self) -> bool {

@@ -43,6 +43,11 @@ pub struct View<'a> {
 }
 
 impl Level {
+    /// Where a table opens: one Parquet file on its row groups, and anything else on its files.
+    pub fn top(table: &Table) -> Level {
+        if table.delta().is_none() && table.files.len() == 1 { Level::File(0) } else { Level::Files }
+    }
+
     /// Loads what a [`View`] of these columns needs.
     pub async fn load(
         self,

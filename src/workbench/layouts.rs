@@ -99,12 +99,16 @@ impl Open {
             let simulated = kept.iter().find(|old| old.partitioning == partitioning).ok_or(Problem::Cancelled)?;
             simulated.result.as_ref().map(|simulation| (partitioning, simulation)).map_err(Problem::clone)
         };
+        let judged: Vec<_> = (0..layouts.len())
+            .map(|place| simulation_of(place).map(|(_, simulation)| judge(simulation, plan)))
+            .collect();
         let mut comparison = None;
-        if let Ok((partitioning, simulation)) = simulation_of(selected) {
-            let level = if table.delta().is_none() && table.files.len() == 1 { Level::File(0) } else { Level::Files };
+        if let (Ok((partitioning, simulation)), Some(Ok((_, looks)))) = (simulation_of(selected), judged.get(selected))
+        {
+            let level = Level::top(table);
             let columns = panels(table, &partitioning);
             level.load(table, &columns, &answer.scan, context.job).await?;
-            let (now, (_, looks)) = (View::new(table, level, &columns, &answer.scan, None), judge(simulation, plan));
+            let now = View::new(table, level, &columns, &answer.scan, None);
             let chart = Chart {
                 schema: &schema,
                 predicate: &answer.predicate,
@@ -113,18 +117,17 @@ impl Open {
                 order: Order::ByMin,
                 most_rows,
             };
-            let [before, after] = chart.scenes([(&now.zones, &now.looks), (&simulation.files, &looks)]);
+            let [before, after] = chart.scenes([(&now.zones, &now.looks), (&simulation.files, looks)]);
             comparison = Some(Comparison {
                 selected,
                 before,
                 after,
-                map: simulation.partitions.map(&simulation.files, &looks, zone),
+                map: simulation.partitions.map(&simulation.files, looks, zone),
             });
         }
         table.load_columns(&schema.partition_columns, zone, context.job).await?;
         let totals = answer.scan.totals(table);
         let profile = Partitions::of_table(&schema, &table.files).profile(&table.files);
-        let outcome = |place| simulation_of(place).map(|(_, simulation)| judge(simulation, plan).0);
         Ok(Layouts {
             filtered: !answer.predicate.is_blank(),
             rows: totals.rows.total.or_else(|| simulation_of(selected).ok()?.1.files.total_rows()),
@@ -134,7 +137,10 @@ impl Open {
                 rows_read: totals.rows.read,
                 bytes_read: totals.bytes.read,
             },
-            tried: layouts.into_iter().enumerate().map(|(place, layout)| (layout, outcome(place))).collect(),
+            tried: layouts
+                .into_iter()
+                .zip(judged.into_iter().map(|judged| judged.map(|(outcome, _)| outcome)))
+                .collect(),
             comparison,
         })
     }

@@ -16,6 +16,7 @@ use crate::model::{FileFault, Job, Problem, Schema, Task, time};
 use crate::predicate::{Predicate, Session};
 use crate::protocol::{Report, Request, Settings, Summary};
 use crate::prune::Plan;
+use crate::scan::Level;
 use crate::source::Source;
 
 #[derive(Default)]
@@ -132,6 +133,7 @@ fn summarize(table: &Table) -> Summary {
         delta: table.delta().cloned(),
         files: table.files.len() as u64,
         files_at_hand: table.files_at_hand() as u64,
+        top_level: Level::top(table),
         bytes: table.files.total_bytes(),
         rows: table.files.total_rows(),
         row_groups: table.row_group_count(),

@@ -1,6 +1,6 @@
 //! The Layout view.
 
-use skipmap::protocol::{Layouts, Outcome, Profile, SMALL_FILE_BYTES, Tile, Warning};
+use skipmap::protocol::{LEAST_PARTITION_BYTES, Layouts, Outcome, Profile, SMALL_FILE_BYTES, Tile, Warning};
 
 use super::{Noun, Text, strong};
 
@@ -83,7 +83,7 @@ impl Text {
     /// For a table so small that any partition of it is a small file.
     pub fn too_small_to_partition(self, bytes: u64) -> Option<String> {
         let size = self.bytes(bytes);
-        (bytes < 1 << 30).then(|| {
+        (bytes < LEAST_PARTITION_BYTES).then(|| {
             say!(
                 self,
                 "The whole table is {size}, and a partition should hold 1 GB or more. At this size, partitioning mostly makes small files.",

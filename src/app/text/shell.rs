@@ -78,7 +78,7 @@ impl Text {
     }
 
     pub fn laid_out_by(self, table: &Summary) -> Option<String> {
-        let clustering = table.delta.as_ref().map(|delta| delta.clustering_columns.join(", ")).unwrap_or_default();
+        let clustering = table.clustering_columns().join(", ");
         match table.partition_columns.join(", ") {
             columns if !columns.is_empty() => Some(format!("PARTITIONED BY ({columns})")),
             _ => (!clustering.is_empty()).then(|| format!("CLUSTER BY ({clustering})")),

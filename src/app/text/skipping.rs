@@ -127,7 +127,7 @@ impl Text {
     }
 
     pub fn step(self, step: &Step, table: &Summary) -> String {
-        let keys = table.delta.as_ref().map(|delta| delta.clustering_columns.join(", ")).unwrap_or_default();
+        let keys = table.clustering_columns().join(", ");
         match (step.status, step.stage) {
             (Status::Absent, Stage::Partitions) if !keys.is_empty() => {
                 say!(self, "none; clustered by {keys}", "não há; clusterizada por {keys}")

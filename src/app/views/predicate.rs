@@ -33,8 +33,8 @@ pub fn PredicateBox(props: &TableProps) -> Html {
     });
     // Until the new text is checked, the last message stays, so that the page does not jump at each key.
     let (problem, inert) = match &state.checked {
-        Some((_, Err(problem))) => (Some(problem.clone()), Vec::new()),
-        Some((_, Ok(inert))) => (None, inert.clone()),
+        Some(Err(problem)) => (Some(problem.clone()), Vec::new()),
+        Some(Ok(inert)) => (None, inert.clone()),
         None => (None, Vec::new()),
     };
     html! {
