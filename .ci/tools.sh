@@ -109,11 +109,25 @@ find_browser() {
   return 1
 }
 
+python_is_ready() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+# Arguments: the name of an environment in the cache, then the packages that it must hold.
+need_python_packages() {
+  local home=$cache/$1
+  [ "$(cat "$home/packages" 2>/dev/null)" != "${*:2}" ] || return 0
+  python_is_ready || from_conda python=3.11 || from_system Python "python3 python3-venv" python3 python python
+  say "installing ${*:2} into $home"
+  python3 -m venv "$home"
+  "$home/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+  echo "${*:2}" >"$home/packages"
+}
+
 need_test_tools() {
   need_build_tools
   { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt ||
     give_up "clippy or rustfmt" "rustup component add clippy rustfmt"
   have shellcheck || from_conda shellcheck || from_system shellcheck shellcheck ShellCheck shellcheck shellcheck
+  need_python_packages lint ruff==0.17.8 mypy==2.5.0
   node_is_ready || from_conda nodejs || from_system Node "nodejs npm" "nodejs npm" "nodejs npm" node
   node_is_ready || give_up "Node 20 or later" "nvm install --lts"
   [ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ] ||

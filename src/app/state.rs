@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use skipmap::protocol::{Focus, Level, Order, Problem, Query, Sample, Settings, Span, Summary};
+use skipmap::protocol::{Focus, Level, Order, Platform, Problem, Query, Sample, Settings, Span, Summary};
 use yew::Reducible;
 
 use crate::text::Language;
@@ -25,6 +25,8 @@ pub struct State {
     pub attempt: u32,
     /// Why the last table did not open.
     pub problem: Option<Problem>,
+    /// Set once the user has chosen one.
+    pub confirmed_platform: Option<Platform>,
     pub view: View,
     /// The text in the predicate box.
     pub typed: String,
@@ -59,6 +61,7 @@ pub enum Action {
     Type(String),
     Checked(String, Result<Vec<Span>, Problem>),
     ChangeSettings(Settings),
+    ConfirmPlatform(Platform),
     LookDeeper,
     Verify(bool),
     GoTo(Level),
@@ -75,6 +78,12 @@ impl State {
     /// The box holds a mistake, so the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
         matches!(self.checked, Some(Err(_)))
+    }
+
+    /// The one chosen, or else the one that the log suggests.
+    pub fn platform(&self) -> Platform {
+        let suggested = || self.table.as_ref()?.delta.as_ref()?.commit.platform;
+        self.confirmed_platform.or_else(suggested).unwrap_or_default()
     }
 
     fn apply(&mut self, action: Action) {
@@ -94,6 +103,7 @@ impl State {
                 self.checked = Some(result);
             }
             Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
+            Action::ConfirmPlatform(platform) => self.confirmed_platform = Some(platform),
             Action::LookDeeper => self.query.thorough = true,
             Action::Verify(verify) => self.query.verify = verify,
             Action::GoTo(level) => {

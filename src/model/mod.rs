@@ -4,6 +4,7 @@ mod bounds;
 pub mod cast;
 pub mod decimal;
 mod job;
+mod platform;
 mod problem;
 mod schema;
 mod shown;
@@ -14,6 +15,7 @@ mod zones;
 
 pub use bounds::{Bounds, Nan, Nulls};
 pub use job::{Job, Progress, Task, Unwatched};
+pub use platform::Platform;
 pub use problem::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Span};
 pub use schema::{Column, ColumnId, Schema, same_name};
 pub use shown::{Shown, shortened};

@@ -10,7 +10,9 @@ pub use report::*;
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
 pub use crate::import::DeltaFacts;
 pub use crate::layout::{LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning};
-pub use crate::model::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Progress, Shown, Span, Task, Type};
+pub use crate::model::{
+    FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
+};
 pub use crate::predicate::lexer;
 pub use crate::prune::{Finding, Ruling};
 pub use crate::samples::Sample;

@@ -2,10 +2,12 @@
 #![allow(clippy::unwrap_used, reason = "a fixture that cannot be written should stop the tests")]
 
 #[expect(dead_code, reason = "the native tests use the rest")]
+#[path = "../native/support/disk.rs"]
+mod disk;
+#[expect(dead_code, reason = "the native tests use the rest")]
 #[path = "../native/support/files.rs"]
 mod files;
 
-use std::fs;
 use std::path::Path;
 
 use arrow::array::{Int64Array, StringArray};
@@ -36,10 +38,5 @@ fn main() {
     let long = vec![("n", array(Int64Array::from_iter_values((0..1_000_000).map(|n| n % 7))))];
     all.push(("long.parquet".into(), parquet(long, groups_of(100_000))));
 
-    let folder = std::env::args().nth(1).unwrap();
-    for (path, bytes) in all {
-        let path = Path::new(&folder).join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
+    disk::write(Path::new(&std::env::args().nth(1).unwrap()), all);
 }

@@ -1,6 +1,6 @@
 //! The first screen, the header and the settings.
 
-use skipmap::protocol::{Progress, Sample, Summary, Task};
+use skipmap::protocol::{Platform, Progress, Sample, Summary, Task};
 
 use super::{Noun, Text, code};
 
@@ -19,6 +19,10 @@ phrases! {
     layout() = "Layout", "Layout";
     version() = "version", "versão";
     settings() = "Settings", "Ajustes";
+    platform() = "Platform", "Plataforma";
+    platform_help() = "For the DDL, the default file size and VACUUM's rules. Suggested from the log.", "Para o DDL, o tamanho padrão de arquivo e as regras do VACUUM. Sugerida pelo log.";
+    copy() = "Copy", "Copiar";
+    copied() = "Copied", "Copiado";
     time_zone() = "Time zone", "Fuso horário";
     time_zone_help() = "For timestamps that name none, in the predicate and in partition values.", "Para timestamps sem fuso, no predicado e nos valores de partição.";
     assume_no_nan() = "Assume that floats hold no NaN", "Supor que os floats não têm NaN";
@@ -38,6 +42,17 @@ impl Text {
             "A table's {log} folder alone is enough. Nothing leaves this tab, and no file is changed.",
             "Só a pasta {log} de uma tabela já basta. Nada sai desta aba, e nenhum arquivo é alterado."
         )
+    }
+
+    pub fn platform_name(self, platform: Platform) -> String {
+        match platform {
+            Platform::Delta41 => say!(self, "Delta 4.1 or later", "Delta 4.1 ou posterior"),
+            Platform::Delta40 => say!(self, "Delta 3.3 or 4.0", "Delta 3.3 ou 4.0"),
+            Platform::Delta32 => "Delta 3.2".into(),
+            Platform::Fabric20 => "Fabric Runtime 2.0".into(),
+            Platform::Fabric13 => "Fabric Runtime 1.3".into(),
+            Platform::Databricks => "Databricks".into(),
+        }
     }
 
     pub fn sample_name(self, sample: Sample) -> String {

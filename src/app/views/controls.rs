@@ -1,13 +1,15 @@
 //! Small controls that several views use.
 
 use gloo::events::EventListener;
-use skipmap::protocol::Summary;
+use skipmap::protocol::{Platform, Summary};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, Node};
+use wasm_bindgen::prelude::wasm_bindgen;
+use web_sys::{Element, HtmlSelectElement, Node};
 use yew::prelude::*;
 
 use crate::page::use_page;
+use crate::state::Action;
 
 #[derive(Properties, PartialEq)]
 pub struct TableProps {
@@ -78,6 +80,56 @@ pub fn Menu(props: &MenuProps) -> Html {
         <div class="menu" ref={node} {onkeydown}>
             <button aria-expanded={open.to_string()} onclick={move |_| toggle.set(!*toggle)}>{props.label.clone()}</button>
             if *open { <div class="card popover">{props.children.clone()}</div> }
+        </div>
+    }
+}
+
+#[component]
+pub fn PlatformPicker() -> Html {
+    let page = use_page();
+    let onchange = page.on(|event: Event| {
+        let place = event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize;
+        Action::ConfirmPlatform(Platform::ALL.get(place).copied().unwrap_or_default())
+    });
+    html! {
+        <select aria-label={page.text().platform()} {onchange}>
+            for platform in Platform::ALL {
+                <option selected={platform == page.state.platform()}>{page.text().platform_name(platform)}</option>
+            }
+        </select>
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// Fails where the browser forbids it, and the text can still be selected by hand.
+    #[wasm_bindgen(catch, js_namespace = ["navigator", "clipboard"], js_name = writeText)]
+    async fn write_clipboard(text: &str) -> Result<(), wasm_bindgen::JsValue>;
+}
+
+#[derive(Properties, PartialEq)]
+pub struct SnippetProps {
+    pub code: String,
+}
+
+/// Code to copy.
+#[component]
+pub fn Snippet(props: &SnippetProps) -> Html {
+    let text = use_page().text();
+    let copied = use_state(String::new);
+    let (code, set_copied) = (props.code.clone(), copied.setter());
+    let onclick = move |_| {
+        let (code, set_copied) = (code.clone(), set_copied.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            if write_clipboard(&code).await.is_ok() {
+                set_copied.set(code);
+            }
+        });
+    };
+    html! {
+        <div class="snippet">
+            <pre><code>{&props.code}</code></pre>
+            <button {onclick} aria-live="polite">{if *copied == props.code { text.copied() } else { text.copy() }}</button>
         </div>
     }
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-use super::controls::Menu;
+use super::controls::{Menu, PlatformPicker};
 use super::welcome::Pickers;
 use crate::page::{Opening, Page, use_page};
 use crate::preferences;
@@ -114,6 +114,8 @@ fn SettingsForm() -> Html {
         page.on(move |_| Action::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
     html! {
         <>
+            <label class="field"><b>{text.platform()}</b><PlatformPicker /></label>
+            <p class="muted">{text.platform_help()}</p>
             <label class="field">
                 <b>{text.time_zone()}</b>
                 <select onchange={set_zone}>

@@ -15,7 +15,7 @@ use super::listing::{Checkpoint, Log};
 use super::replay::{self, Replay};
 use super::statistics::{DEFAULT_PREFIX_LENGTH, Statistics};
 use crate::import::cells::descend;
-use crate::model::{FileFault, Job, LogFault, Notice, Problem, Schema, Task, Value, Values, Zones};
+use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones};
 use crate::source::{FileId, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct Commit {
     pub operation: Option<String>,
     /// In milliseconds, as the commit records it. A file's own time does not survive a download.
     pub time: Option<i64>,
+    /// Suggested by the engine that made it.
+    pub platform: Option<Platform>,
 }
 
 /// Live files are numbered through the checkpoint's parts, then through `committed`.
@@ -214,7 +216,8 @@ async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     let actions = replay::parse(source, file, source.read_one(source.whole(file)).await).ok()?;
     let info = actions.into_iter().find_map(|action| action.commit_info)?;
     let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
-    Some(Commit { operation: info["operation"].as_str().map(String::from), time })
+    let platform = info["engineInfo"].as_str().and_then(Platform::of_engine);
+    Some(Commit { operation: info["operation"].as_str().map(String::from), time, platform })
 }
 
 /// Holds the result against the log's own summaries, which are optional and may be broken.

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Sets up real Spark with Delta Lake, and holds Skipmap against it. Sourced by ./dev, after tools.sh.
+
+# Each Delta release with its Spark, the newest last. 3.2 is Fabric's Runtime 1.3.
+engines=(3.2.1:3.5.10 4.4.1:4.2.0)
+
+need_java() {
+  [[ $(java -version 2>&1) =~ version\ \"(17|21)[.\"] ]] || from_conda openjdk=17 ||
+    from_system "Java 17" openjdk-17-jre-headless java-17-openjdk-headless jre17-openjdk-headless openjdk@17
+}
+
+# Arguments: a part, or none for all, then the options of tests/conformance/run.py.
+conformance() {
+  local parts=("${1:-}") engine delta part python failed=0
+  [ -n "${1:-}" ] || read -ra parts <<<"$(cd tests/conformance && for part in */__init__.py; do printf '%s ' "${part%/*}"; done)"
+  [ -f "tests/conformance/${parts[0]}/__init__.py" ] || { say "no conformance part is called ${parts[0]}"; exit 2; }
+  need_java
+  cargo build --quiet --locked --example driver
+  export SKIPMAP_DRIVER=$CARGO_TARGET_DIR/debug/examples/driver SKIPMAP_IVY=${cache:?}/spark/ivy
+  engine=${engines[${#engines[@]} - 1]}
+  export SKIPMAP_NEWEST_DELTA=${engine%:*} TZ=UTC SPARK_LOCAL_IP=127.0.0.1 PYTHONDONTWRITEBYTECODE=1
+  for engine in "${engines[@]}"; do
+    delta=${engine%:*}
+    [[ $delta = "${SKIPMAP_DELTA:-}"* ]] || continue
+    need_python_packages "spark/delta-$delta" "delta-spark==$delta" "pyspark==${engine#*:}"
+    python=$cache/spark/delta-$delta/bin/python
+    for part in "${parts[@]}"; do
+      env -u SPARK_HOME PYSPARK_PYTHON="$python" PYSPARK_DRIVER_PYTHON="$python" \
+        "$python" tests/conformance/run.py "$cache/spark/runs/$delta" "$part" "${@:2}" || failed=1
+    done
+  done
+  return $failed
+}

@@ -1,0 +1,73 @@
+use serde::{Deserialize, Serialize};
+
+/// Where the user's Spark runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Platform {
+    /// Open-source Delta 4.1 or later.
+    #[default]
+    Delta41,
+    /// Open-source Delta 3.3 or 4.0.
+    Delta40,
+    /// Open-source Delta 3.2 or earlier.
+    Delta32,
+    Fabric20,
+    Fabric13,
+    Databricks,
+}
+
+impl Platform {
+    pub const ALL: [Platform; 6] = {
+        use Platform::*;
+        [Delta41, Delta40, Delta32, Fabric20, Fabric13, Databricks]
+    };
+
+    /// The open-source release that it runs. Databricks has an engine of its own.
+    pub fn delta_release(self) -> Option<(u8, u8)> {
+        match self {
+            Platform::Delta41 | Platform::Fabric20 => Some((4, 1)),
+            Platform::Delta40 => Some((4, 0)),
+            Platform::Delta32 | Platform::Fabric13 => Some((3, 2)),
+            Platform::Databricks => None,
+        }
+    }
+
+    pub fn is_fabric(self) -> bool {
+        matches!(self, Platform::Fabric13 | Platform::Fabric20)
+    }
+
+    /// Reads a commit's `engineInfo`, such as `Apache-Spark/4.0.1 Delta-Lake/4.0.0`.
+    pub fn of_engine(info: &str) -> Option<Platform> {
+        if info.starts_with("Databricks") {
+            return Some(Platform::Databricks);
+        }
+        let (_, release) = info.split_once("Delta-Lake/")?;
+        let numbers: Vec<u32> = release.split(['.', '-', ' ']).map_while(|number| number.parse().ok()).collect();
+        // Microsoft's builds add a fourth number.
+        Some(match ((*numbers.first()?, *numbers.get(1)?), numbers.len() > 3) {
+            ((4.., _), true) => Platform::Fabric20,
+            (_, true) => Platform::Fabric13,
+            (release, _) if release >= (4, 1) => Platform::Delta41,
+            (release, _) if release >= (3, 3) => Platform::Delta40,
+            _ => Platform::Delta32,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Platform::{self, *};
+
+    #[test]
+    fn a_commit_suggests_its_platform() {
+        let cases = [
+            ("Apache-Spark/4.2.0 Delta-Lake/4.4.1", Some(Delta41)),
+            ("Apache-Spark/3.5.5 Delta-Lake/3.3.2", Some(Delta40)),
+            ("Apache-Spark/3.5.1 Delta-Lake/3.2.0", Some(Delta32)),
+            ("Apache-Spark/3.5.1.5.4.20241007.4 Delta-Lake/3.2.0.5", Some(Fabric13)),
+            ("Databricks-Runtime/15.4.x-photon-scala2.12", Some(Databricks)),
+            ("delta-rs:1.7.0", None),
+        ];
+        cases.into_iter().for_each(|(info, platform)| assert_eq!(Platform::of_engine(info), platform, "{info}"));
+    }
+}

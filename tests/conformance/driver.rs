@@ -1,0 +1,39 @@
+//! The engine as a process: a JSON command on each line of its input, and a result on each line of its output.
+#![allow(clippy::unwrap_used, reason = "a driver that cannot go on should stop the comparison")]
+
+#[path = "../native/support/disk.rs"]
+mod disk;
+
+use std::path::PathBuf;
+
+use futures::executor::block_on;
+use serde::Deserialize;
+use skipmap::model::Unwatched;
+use skipmap::protocol::{Request, Sample};
+use skipmap::source::Source;
+use skipmap::workbench::{Context, Workbench};
+
+#[derive(Deserialize)]
+enum Command {
+    Open(PathBuf),
+    Ask { request: Box<Request>, now: i64 },
+    WriteSamples(PathBuf),
+}
+
+fn main() {
+    let workbench = Workbench::default();
+    let answer = |request, now, files: Option<&Source>| {
+        block_on(workbench.answer(request, Context { job: &Unwatched, now, files })).map(Some)
+    };
+    for line in std::io::stdin().lines() {
+        let result = match serde_json::from_str(&line.unwrap()).unwrap() {
+            Command::Open(table) => answer(Request::OpenFiles, 0, Some(&Source::in_memory(disk::read(&table)))),
+            Command::Ask { request, now } => answer(*request, now, None),
+            Command::WriteSamples(folder) => {
+                Sample::ALL.into_iter().for_each(|sample| disk::write(&folder, sample.files().unwrap()));
+                Ok(None)
+            }
+        };
+        println!("{}", serde_json::to_string(&result).unwrap());
+    }
+}

@@ -1,0 +1,76 @@
+"""Real Spark with Delta Lake, in a local session."""
+
+import os
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlparse
+
+from delta import configure_spark_with_delta_pip
+from pyspark.sql import DataFrame, SparkSession
+
+DELTA = version("delta-spark")
+NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
+# The page follows the newest release. An older one is measured, but sets no bar.
+IS_NEWEST = DELTA == os.environ["SKIPMAP_NEWEST_DELTA"]
+
+SETTINGS = {
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.driver.extraJavaOptions": "-Duser.timezone=UTC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m",
+    "spark.driver.memory": "4g",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # The rest only save time on tiny tables.
+    "spark.sql.shuffle.partitions": "2",
+    "spark.databricks.delta.snapshotPartitions": "1",
+}
+
+
+def start(folder: Path) -> SparkSession:
+    """Tables made by name land in `folder`."""
+    builder = SparkSession.builder.master("local[2]").config(map=SETTINGS)
+    builder = builder.config("spark.jars.ivy", os.environ["SKIPMAP_IVY"]).config("spark.sql.warehouse.dir", str(folder))
+    spark = configure_spark_with_delta_pip(builder).getOrCreate()
+    spark.sparkContext.setLogLevel("OFF")
+    return spark
+
+
+@dataclass
+class Scan:
+    """What Spark's plan and metrics say of one table's scan. A scan that the optimizer drops reads nothing."""
+
+    files: list[str]
+    rows: int
+    partition_filters: str = "[]"
+    data_filters: str = "[]"
+    pushed_filters: str = "[]"
+
+
+def _items(sequence: Any) -> list[Any]:
+    return [sequence.apply(place) for place in range(sequence.size())]
+
+
+def scan_of(query: DataFrame, table: Path) -> Scan:
+    """Runs the query. Adaptive execution must be off, since it hides the scans."""
+    execution = query._jdf.queryExecution()
+    for leaf in _items(execution.executedPlan().collectLeaves()):
+        if leaf.getClass().getSimpleName() != "FileSourceScanExec":
+            continue
+        if leaf.relation().location().rootPaths().head().getName() != table.name:
+            continue
+        execution.toRdd().count()
+        pieces = [piece for split in _items(leaf.inputRDD().filePartitions()) for piece in split.files()]
+        paths = {Path(unquote(urlparse(piece.urlEncodedPath()).path)).relative_to(table) for piece in pieces}
+        lines = [leaf.metadata().apply(name) for name in ("PartitionFilters", "DataFilters", "PushedFilters")]
+        return Scan(sorted(map(str, paths)), leaf.metrics().apply("numOutputRows").value(), *lines)
+    return Scan([], 0)
+
+
+def explain(spark: SparkSession, query: DataFrame, mode: str) -> str:
+    """What `query.explain(mode)` prints."""
+    return str(spark._jvm.PythonSQLUtils.explainString(query._jdf.queryExecution(), mode))

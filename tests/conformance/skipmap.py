@@ -1,0 +1,40 @@
+"""Skipmap's engine, as the native process of `driver.rs`."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+
+class Refused(Exception):
+    """Holds the problem that the page would word."""
+
+
+class Skipmap:
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [os.environ["SKIPMAP_DRIVER"]], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+
+    def _send(self, command: dict[str, Any]) -> Any:
+        assert self._process.stdin and self._process.stdout
+        print(json.dumps(command), file=self._process.stdin, flush=True)
+        result = json.loads(self._process.stdout.readline())
+        if "Err" in result:
+            raise Refused(result["Err"])
+        return result["Ok"]
+
+    def open(self, table: Path) -> Any:
+        return self._send({"Open": str(table)})["Opened"]
+
+    def ask(self, request: str, arguments: Any) -> Any:
+        """Takes a variant of `protocol::Request`, and gives the contents of its report."""
+        report = self._send({"Ask": {"request": {request: arguments}, "now": int(time.time() * 1000)}})
+        return next(iter(report.values()))
+
+    def write_samples(self, folder: Path) -> list[Path]:
+        """Writes the page's sample tables, and gives their paths."""
+        self._send({"WriteSamples": str(folder)})
+        return sorted(folder.iterdir())

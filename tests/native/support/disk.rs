@@ -1,0 +1,28 @@
+//! Tables on disk, as the files that a drop would give.
+
+use std::fs;
+use std::path::Path;
+
+use bytes::Bytes;
+
+/// A file, or every file below a folder. Paths start with its name.
+pub fn read(table: &Path) -> Vec<(String, Bytes)> {
+    let (mut files, mut pending) = (Vec::new(), vec![table.to_owned()]);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            let name = path.strip_prefix(table.parent().unwrap()).unwrap();
+            files.push((name.to_str().unwrap().to_owned(), fs::read(&path).unwrap().into()));
+        }
+    }
+    files
+}
+
+pub fn write(folder: &Path, files: Vec<(String, Bytes)>) {
+    for (path, bytes) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+}
