@@ -1,6 +1,7 @@
 //! Skipmap's engine and the protocol that the page speaks to it. Nothing here touches the browser.
 
 pub mod chart;
+pub mod hints;
 pub mod import;
 pub mod layout;
 pub mod model;
@@ -10,4 +11,5 @@ pub mod prune;
 pub mod samples;
 pub mod scan;
 pub mod source;
+pub mod spark;
 pub mod workbench;

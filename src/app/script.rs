@@ -7,7 +7,7 @@ use js_sys::{Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use skipmap::protocol::script::{FileRead, ScanAnswer};
-use skipmap::protocol::{Count, Problem, Report, Request, Summary, Verified};
+use skipmap::protocol::{Count, Problem, Pushdown, Report, Request, Summary, Verified};
 use wasm_bindgen::prelude::*;
 
 use crate::intake;
@@ -38,6 +38,14 @@ struct Scanned {
     read: Option<Vec<FileRead>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified: Option<Verified>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pushdown: Option<Pushdown>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unproven: Option<Vec<FileRead>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unproven_rows: Option<u64>,
+    files_opened: u64,
+    at_most: Vec<String>,
 }
 
 fn bad_argument(error: impl ToString) -> Problem {
@@ -78,15 +86,22 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
         _ => Request::Simulate(from_js(argument)?),
     };
     match opener.ask(request).await? {
-        Report::Scan(ScanAnswer { totals, read, verified }) => to_js(&Scanned {
-            files: totals.files,
-            row_groups: totals.row_groups,
-            rows: totals.rows,
-            bytes: totals.bytes,
-            rows_at_most: totals.rows_at_most,
-            read,
-            verified,
-        }),
+        Report::Scan(ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends }) => {
+            to_js(&Scanned {
+                files: totals.files,
+                row_groups: totals.row_groups,
+                rows: totals.rows,
+                bytes: totals.bytes,
+                rows_at_most: totals.rows_at_most,
+                read,
+                verified,
+                pushdown,
+                unproven,
+                unproven_rows,
+                files_opened: totals.files_opened,
+                at_most: loose_ends.iter().map(|end| plain(&text.loose_end(end))).collect(),
+            })
+        }
         Report::Simulate(answer) => to_js(&answer),
         _ => Err(Problem::Crashed),
     }

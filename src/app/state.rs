@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use skipmap::protocol::{Focus, Level, Order, Platform, Problem, Query, Sample, Settings, Span, Summary};
+use skipmap::protocol::{Engine, Focus, Level, Order, Platform, Problem, Query, Sample, Settings, Span, Summary};
 use yew::Reducible;
 
 use crate::text::Language;
@@ -62,6 +62,7 @@ pub enum Action {
     Checked(String, Result<Vec<Span>, Problem>),
     ChangeSettings(Settings),
     ConfirmPlatform(Platform),
+    SetEngine(Engine),
     LookDeeper,
     Verify(bool),
     GoTo(Level),
@@ -75,6 +76,10 @@ pub enum Action {
 }
 
 impl State {
+    pub fn new(language: Language) -> State {
+        State { language, query: Query { engine: Engine::Spark, ..Query::default() }, ..State::default() }
+    }
+
     /// The box holds a mistake, so the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
         matches!(self.checked, Some(Err(_)))
@@ -104,6 +109,7 @@ impl State {
             }
             Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
             Action::ConfirmPlatform(platform) => self.confirmed_platform = Some(platform),
+            Action::SetEngine(engine) => self.query.engine = engine,
             Action::LookDeeper => self.query.thorough = true,
             Action::Verify(verify) => self.query.verify = verify,
             Action::GoTo(level) => {
@@ -117,6 +123,7 @@ impl State {
             Action::ShowTable(as_table) => self.as_table = as_table,
             Action::Select(zone) => self.selected = Some(zone),
             Action::AddLayout(layout) => {
+                self.view = View::Layout;
                 self.selected_layout =
                     self.layouts.iter().position(|known| *known == layout).unwrap_or(self.layouts.len());
                 self.layouts.extend((self.selected_layout == self.layouts.len()).then_some(layout));
@@ -132,7 +139,7 @@ impl State {
 
     /// Heavy work is asked for afresh for each question, so that typing never starts it.
     fn ask(&mut self, predicate: String, settings: Settings) {
-        self.query = Query { predicate, settings, thorough: false, verify: false };
+        self.query = Query { predicate, settings, engine: self.query.engine, thorough: false, verify: false };
     }
 
     fn open(&mut self, summary: Rc<Summary>, origin: Origin) {

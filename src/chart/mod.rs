@@ -12,7 +12,7 @@ pub use treemap::{Rectangle, treemap};
 
 use crate::model::{ColumnId, Schema, Shown, Zones};
 use crate::predicate::{Predicate, to_sql};
-use crate::prune::{Only, Plan};
+use crate::prune::{Only, Plan, Stage};
 use crate::scan::Look;
 
 const TICKS: usize = 7;
@@ -75,6 +75,8 @@ pub struct Chart<'a> {
     pub schema: &'a Schema,
     pub predicate: &'a Predicate,
     pub plan: &'a Plan,
+    /// The one that tests the bounds that are drawn.
+    pub stage: Stage,
     pub columns: &'a [ColumnId],
     pub order: Order,
     pub most_rows: u16,
@@ -102,10 +104,15 @@ impl Chart<'_> {
             |row: &&[usize]| row.iter().rev().map(|zone| (*zone, looks[*zone])).max_by_key(|(_, look)| *look);
         let panel = |(&column, axis): (&ColumnId, &Axis)| {
             let (ty, zone) = (self.schema[column].ty, &self.plan.session.zone);
+            let rules_out = |at: &usize| {
+                let evidence = Only(std::slice::from_ref(&column), self.plan.evidence(zones, *at));
+                let mut filters =
+                    [Stage::Partitions, self.stage].into_iter().flat_map(|stage| &self.plan.pass(stage).filters);
+                !looks[*at].is_read() && filters.any(|(_, filter)| !filter.may_match(&evidence, &self.plan.session))
+            };
             Panel {
                 column: self.schema[column].name(),
-                skips: (0..zones.len()).filter(|at| !self.plan.may_match(&Only(&[column], (zones, *at)))).count()
-                    as u64,
+                skips: (0..zones.len()).filter(rules_out).count() as u64,
                 ranked: axis.is_ranked() && (ty.is_number() || ty.is_time()),
                 ticks: axis
                     .ticks(TICKS, zone)
@@ -127,7 +134,7 @@ impl Chart<'_> {
         };
         Scene {
             count: zones.len() as u64,
-            read: looks.iter().filter(|look| **look != Look::Skipped).count() as u64,
+            read: looks.iter().filter(|look| look.is_read()).count() as u64,
             rows: rows.iter().filter_map(most_telling).collect(),
             panels: self.columns.iter().zip(axes).map(panel).collect(),
         }

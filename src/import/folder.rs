@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::hive;
 use super::parquet::{self, Footer};
 use crate::model::time::TimeZone;
-use crate::model::{Bounds, Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, Type, same_name};
+use crate::model::{Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, Type, same_name};
 use crate::source::{FileId, Source};
 
 pub struct Folder {
@@ -55,12 +55,7 @@ impl Folder {
         if let Some(key) = self.schema.partition_columns.iter().position(|partition| *partition == column) {
             return (0..self.paths.len()).map(|file| self.keys[key].bounds(file, zone)).collect();
         }
-        let of_file = |footer: &Rc<Footer>| {
-            let mut whole = Bounds::constant(None);
-            footer.group_bounds(&self.schema[column]).for_each(|group| whole.cover(&group));
-            whole
-        };
-        self.footers.iter().map(of_file).collect()
+        self.footers.iter().map(|footer| footer.file_bounds(&self.schema[column])).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use super::discover::{Found, discover};
 use super::folder::Folder;
 use super::parquet::{self, Footer};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, FileFault, Job, Notice, Problem, Schema, Zones};
+use crate::model::{ColumnId, FileFault, Job, Notice, Problem, Readings, Schema, Zones};
 use crate::source::{FileId, Source};
 
 /// Past this many cells, loading a column drops those not in use.
@@ -55,9 +55,10 @@ impl Table {
     }
 
     fn of_folder(source: Source, root: &str, folder: Folder) -> Table {
+        let name = last_name(if let [only] = &folder.paths[..] { only } else { root });
         Table {
-            name: last_name(if let [only] = &folder.paths[..] { only } else { root }),
-            schema: Rc::new(folder.schema.clone()),
+            schema: Rc::new(Schema { table_name: name.clone(), ..folder.schema.clone() }),
+            name,
             notices: folder.notices.clone(),
             files: Zones {
                 rows: folder.footers.iter().map(|footer| Some(footer.rows())).collect(),
@@ -87,9 +88,11 @@ impl Table {
         } else if 0 < missing && missing < total {
             notices.push(Notice::FilesMissing { missing, total });
         }
+        let has_deleted_flag = (0..files.len()).any(|file| snapshot.has_deletions(file));
+        let name = snapshot.name.clone().unwrap_or_else(|| last_name(&log.root));
         Ok(Table {
-            name: snapshot.name.clone().unwrap_or_else(|| last_name(&log.root)),
-            schema: snapshot.schema.clone(),
+            schema: Rc::new(Schema { table_name: name.clone(), has_deleted_flag, ..Schema::clone(&snapshot.schema) }),
+            name,
             notices,
             files,
             format: Format::Delta { log, snapshot: snapshot.into(), at_hand },
@@ -190,7 +193,9 @@ impl Table {
             let bounds = if self.schema.is_partition(column) {
                 std::iter::repeat_n(whole, groups.len()).collect()
             } else {
-                footer.group_bounds(&self.schema[column]).map(|group| group.within(whole.clone())).collect()
+                let narrowed =
+                    |group: Readings<'static>| Readings { proven: group.proven.within(whole.clone()), ..group };
+                footer.group_bounds(&self.schema[column]).map(narrowed).collect()
             };
             groups.columns.insert(column, bounds);
         }

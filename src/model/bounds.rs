@@ -3,6 +3,8 @@ use super::Value;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Nulls {
     None,
+    /// Counted, and found in some rows but not in all.
+    Some,
     #[default]
     Maybe,
     All,
@@ -14,7 +16,8 @@ impl Nulls {
         match nulls {
             Some(0) => Nulls::None,
             Some(_) if nulls == rows => Nulls::All,
-            _ => Nulls::Maybe,
+            Some(_) => Nulls::Some,
+            None => Nulls::Maybe,
         }
     }
 }
@@ -72,7 +75,10 @@ impl<'a> Bounds<'a> {
 
     /// What is proven by this and by `outer`, the bounds of a zone around this one.
     pub fn within(self, outer: Bounds<'a>) -> Self {
-        let nulls = if self.nulls == Nulls::Maybe { outer.nulls } else { self.nulls };
+        let nulls = match (self.nulls, outer.nulls) {
+            (Nulls::Some | Nulls::Maybe, whole @ (Nulls::None | Nulls::All)) => whole,
+            (own, _) => own,
+        };
         let open =
             |bounds: &Bounds| bounds.nan != Nan::Absent || bounds.high.as_ref().is_none_or(|high| *high == Value::NAN);
         let nan = match open(&self) && open(&outer) {
@@ -92,6 +98,34 @@ impl<'a> Bounds<'a> {
     }
 }
 
+/// One column in one zone, read in both ways.
+#[derive(Clone, Debug, Default)]
+pub struct Readings<'a> {
+    pub proven: Bounds<'a>,
+    pub recorded: Bounds<'a>,
+}
+
+/// How statistics are taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// Widened or dropped wherever they could be wrong.
+    Proven,
+    /// As Spark takes them: at their word, and not at all where it builds no filter.
+    Recorded,
+}
+
+impl<'a> From<Bounds<'a>> for Readings<'a> {
+    fn from(bounds: Bounds<'a>) -> Self {
+        Readings { proven: bounds.clone(), recorded: bounds }
+    }
+}
+
+impl<'a> Readings<'a> {
+    pub fn take(self, reading: Reading) -> Bounds<'a> {
+        if reading == Reading::Proven { self.proven } else { self.recorded }
+    }
+}
+
 impl Bounds<'static> {
     pub fn copy_of(other: &Bounds) -> Self {
         let (low, high) = (other.low.clone().map(Value::into_owned), other.high.clone().map(Value::into_owned));
@@ -100,7 +134,11 @@ impl Bounds<'static> {
 
     /// Grows to cover the rows of `other` too.
     pub fn cover(&mut self, other: &Bounds) {
-        let nulls = if self.nulls == other.nulls { self.nulls } else { Nulls::Maybe };
+        let nulls = match (self.nulls, other.nulls) {
+            (own, others) if own == others => own,
+            (Nulls::Maybe, _) | (_, Nulls::Maybe) => Nulls::Maybe,
+            _ => Nulls::Some,
+        };
         if self.nulls == Nulls::All {
             *self = Bounds::copy_of(other);
         } else if other.nulls != Nulls::All {

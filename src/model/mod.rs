@@ -13,11 +13,11 @@ mod types;
 mod value;
 mod zones;
 
-pub use bounds::{Bounds, Nan, Nulls};
+pub use bounds::{Bounds, Nan, Nulls, Reading, Readings};
 pub use job::{Job, Progress, Task, Unwatched};
 pub use platform::Platform;
 pub use problem::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Span};
-pub use schema::{Column, ColumnId, Schema, same_name};
+pub use schema::{Column, ColumnId, DEFAULT_INDEXED_COLUMNS, Schema, same_name};
 pub use shown::{Shown, shortened};
 pub use types::Type;
 pub use value::{Value, Values};

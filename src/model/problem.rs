@@ -159,6 +159,8 @@ pub enum MistakeKind {
     BadEscape,
     CannotCompare(Type, Type),
     NotACondition(Type),
+    NoTableInQuery,
+    NoScanInPlan,
     NotPartitioning,
     NotAKey,
     CannotPartition(String),

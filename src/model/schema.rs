@@ -3,6 +3,9 @@ use super::Type;
 /// A column's position in its [`Schema`].
 pub type ColumnId = usize;
 
+/// How many columns Delta keeps statistics for, unless the table says otherwise.
+pub const DEFAULT_INDEXED_COLUMNS: usize = 32;
+
 /// A top-level column or a struct's field.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
@@ -16,11 +19,23 @@ pub struct Column {
     pub was_float: bool,
     /// The SQL that computes a generated column.
     pub generated_as: Option<String>,
+    pub nullable: bool,
+    /// Among the columns for which Delta now keeps statistics. It ignores those of any other.
+    pub indexed: bool,
 }
 
 impl Column {
     pub fn new(path: Vec<String>, ty: Type) -> Self {
-        Column { physical_path: path.clone(), path, ty, field_id: None, was_float: false, generated_as: None }
+        Column {
+            physical_path: path.clone(),
+            path,
+            ty,
+            field_id: None,
+            was_float: false,
+            generated_as: None,
+            nullable: true,
+            indexed: false,
+        }
     }
 
     /// The name as SQL spells it, with backticks where they are needed.
@@ -39,8 +54,12 @@ impl Column {
 /// Every column, each struct before its fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
+    /// By which a query may name the table.
+    pub table_name: String,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,
+    /// Some file has a deletion vector, for which Spark adds a column and a filter to each scan.
+    pub has_deleted_flag: bool,
 }
 
 /// Names match in any letter case.
@@ -57,8 +76,23 @@ impl Schema {
         exact.or_else(|| self.columns.iter().position(|column| same_name(&column.path, path)))
     }
 
+    /// The table's name, as SQL spells it.
+    pub fn table_sql(&self) -> String {
+        let name = self.table_name.strip_suffix(".parquet").unwrap_or(&self.table_name);
+        Column::new(vec![if name.is_empty() { "t" } else { name }.into()], Type::Void).name()
+    }
+
     pub fn is_partition(&self, column: ColumnId) -> bool {
         self.partition_columns.contains(&column)
+    }
+
+    /// Delta's default: the first `count` columns that hold values, each field of a struct counting as one.
+    pub fn index_first(&mut self, count: usize) {
+        let mut room = count;
+        for (id, column) in self.columns.iter_mut().enumerate() {
+            column.indexed = room > 0 && column.ty != Type::Struct && !self.partition_columns.contains(&id);
+            room -= usize::from(column.indexed);
+        }
     }
 
     /// The fields of a struct, at any depth.

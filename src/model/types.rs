@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Value, decimal, time};
 
 /// A Spark SQL type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Boolean,
     Byte,
@@ -106,6 +106,11 @@ impl Type {
 
     pub fn is_ordered(self) -> bool {
         !matches!(self, Type::Void | Type::Struct | Type::Other)
+    }
+
+    /// Whether Delta on Spark logs a min and a max for it.
+    pub fn has_logged_bounds(self) -> bool {
+        self.is_number() || self.is_time() || self == Type::String
     }
 
     /// Whether an unscaled number is within this exact type's range.

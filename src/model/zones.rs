@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Bounds, ColumnId, Nan, Nulls, Values};
+use super::{Bounds, ColumnId, Nan, Nulls, Reading, Readings, Values};
 
 /// Things that can be skipped, by column: real files, row groups or simulated files.
 #[derive(Clone, Debug, Default)]
@@ -30,16 +30,24 @@ impl Zones {
 
     /// Nothing is proven of a column that has not been loaded.
     pub fn bounds(&self, zone: usize, column: ColumnId) -> Bounds<'_> {
-        self.columns.get(&column).map(|bounds| bounds.get(zone)).unwrap_or_default()
+        self.read(zone, column, Reading::Proven)
+    }
+
+    pub fn read(&self, zone: usize, column: ColumnId, reading: Reading) -> Bounds<'_> {
+        self.columns.get(&column).map(|bounds| bounds.get(zone, reading)).unwrap_or_default()
+    }
+
+    pub fn readings(&self, zone: usize, column: ColumnId) -> Readings<'_> {
+        Readings { proven: self.bounds(zone, column), recorded: self.read(zone, column, Reading::Recorded) }
     }
 
     /// Adds the zones of `other`, which holds the same columns.
     pub fn append(&mut self, other: &Zones) {
         self.rows.extend(&other.rows);
         self.bytes.extend(&other.bytes);
-        for (column, bounds) in &other.columns {
+        for column in other.columns.keys() {
             let all = self.columns.entry(*column).or_default();
-            (0..other.len()).for_each(|zone| all.push(bounds.get(zone)));
+            (0..other.len()).for_each(|zone| all.push(other.readings(zone, *column)));
         }
     }
 }
@@ -50,25 +58,39 @@ pub struct ColumnBounds {
     lows: Values,
     highs: Values,
     marks: Vec<(Nulls, Nan, bool)>,
+    /// Kept from the first zone whose two readings differ, which in most columns is none.
+    recorded: Option<Box<ColumnBounds>>,
 }
 
 impl ColumnBounds {
-    pub fn push(&mut self, bounds: Bounds) {
+    pub fn push<'a>(&mut self, readings: impl Into<Readings<'a>>) {
+        let Readings { proven, recorded } = readings.into();
+        if self.recorded.is_none() && recorded != proven {
+            self.recorded = Some(self.clone().into());
+        }
+        if let Some(all) = &mut self.recorded {
+            all.push_one(recorded);
+        }
+        self.push_one(proven);
+    }
+
+    fn push_one(&mut self, bounds: Bounds) {
         self.marks.push((bounds.nulls, bounds.nan, bounds.distrusted));
         self.lows.push(bounds.low);
         self.highs.push(bounds.high);
     }
 
-    pub fn get(&self, zone: usize) -> Bounds<'_> {
-        let (nulls, nan, distrusted) = self.marks.get(zone).copied().unwrap_or_default();
-        Bounds { low: self.lows.get(zone), high: self.highs.get(zone), nulls, nan, distrusted }
+    pub fn get(&self, zone: usize, reading: Reading) -> Bounds<'_> {
+        let all = self.recorded.as_deref().filter(|_| reading == Reading::Recorded).unwrap_or(self);
+        let (nulls, nan, distrusted) = all.marks.get(zone).copied().unwrap_or_default();
+        Bounds { low: all.lows.get(zone), high: all.highs.get(zone), nulls, nan, distrusted }
     }
 }
 
-impl<'a> FromIterator<Bounds<'a>> for ColumnBounds {
-    fn from_iter<I: IntoIterator<Item = Bounds<'a>>>(zones: I) -> Self {
+impl<'a, R: Into<Readings<'a>>> FromIterator<R> for ColumnBounds {
+    fn from_iter<I: IntoIterator<Item = R>>(zones: I) -> Self {
         let mut all = ColumnBounds::default();
-        zones.into_iter().for_each(|bounds| all.push(bounds));
+        zones.into_iter().for_each(|readings| all.push(readings));
         all
     }
 }

@@ -2,10 +2,10 @@
 
 use super::Session;
 use super::calendar::Interval;
-use super::expr::{Expr, Kind};
+use super::expr::{Expr, Kind, Opaque};
 use super::function::Function;
 use super::like::Pattern;
-use super::syntax::{Comparison, Node, Syntax};
+use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
 use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
 
 /// Catalog, database and table.
@@ -50,10 +50,15 @@ impl Binder<'_> {
         Expr::new(kind, operands, ty, span, &self.session.zone)
     }
 
+    /// Something that is not modelled, and has no name.
+    pub fn unknown(&self, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        self.build(Kind::Opaque(Opaque::Text(span.of(self.text).into())), operands, ty, span)
+    }
+
     pub fn condition(&self, syntax: &Syntax) -> Result<Expr, Mistake> {
         let expr = self.bind(syntax)?;
         match (&expr.kind, expr.ty) {
-            (Kind::Opaque, Type::Other) => Ok(Expr { ty: Type::Boolean, ..expr }),
+            (Kind::Opaque(_), Type::Other) => Ok(Expr { ty: Type::Boolean, ..expr }),
             (_, Type::Boolean | Type::Void) => self.cast(expr, Type::Boolean),
             (_, ty) => Err(MistakeKind::NotACondition(ty).at(expr.span)),
         }
@@ -78,6 +83,7 @@ impl Binder<'_> {
             Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_all(sides.iter())?, span),
             Node::In(operand, list) => self.in_list(self.bind_all([&**operand].into_iter().chain(list))?, span),
             Node::Like { operands, escape } => self.like(self.bind_all(operands.iter())?, *escape, span),
+            Node::Cast(operand, Type::Other) => Ok(self.unknown(vec![self.bind(operand)?], Type::Other, span)),
             Node::Cast(operand, ty) => Ok(Expr { span, ..self.written_cast(self.bind(operand)?, *ty)? }),
             Node::Call(name, operands) => match (name.as_str(), operands.as_slice()) {
                 ("+", [operand, Syntax { node: Node::Interval(interval), .. }])
@@ -87,10 +93,11 @@ impl Binder<'_> {
                 ("-", [operand, Syntax { node: Node::Interval(interval), .. }]) => {
                     self.shift(operand, interval.negated(), span)
                 }
+                (SUBQUERY, _) => Ok(self.unknown(self.bind_all(operands)?, Type::Other, span)),
                 _ => self.call(name, self.bind_all(operands)?, span),
             },
-            Node::Interval(_) => Ok(self.build(Kind::Opaque, Vec::new(), Type::Other, span)),
-            Node::Opaque(parts) => Ok(self.build(Kind::Opaque, self.bind_all(parts)?, Type::Other, span)),
+            Node::Interval(_) => Ok(self.unknown(Vec::new(), Type::Other, span)),
+            Node::Opaque(parts) => Ok(self.unknown(self.bind_all(parts)?, Type::Other, span)),
         }
     }
 
@@ -105,7 +112,7 @@ impl Binder<'_> {
             (found, _) => found?,
         };
         let expr = self.build(Kind::Column(column), Vec::new(), self.schema[column].ty, span);
-        Ok(if left_over == 0 { expr } else { self.build(Kind::Opaque, vec![expr], Type::Other, span) })
+        Ok(if left_over == 0 { expr } else { self.unknown(vec![expr], Type::Other, span) })
     }
 
     pub fn compare(&self, comparison: Comparison, mut sides: Vec<Expr>, span: Span) -> Result<Expr, Mistake> {
@@ -117,7 +124,7 @@ impl Binder<'_> {
         }
         let (sides, ty) = self.unify(sides)?;
         Ok(self.build(
-            if ty == Type::Other { Kind::Opaque } else { Kind::Compare(comparison) },
+            if ty == Type::Other { Kind::unknown_call(comparison.symbol()) } else { Kind::Compare(comparison) },
             sides,
             Type::Boolean,
             span,
@@ -128,19 +135,15 @@ impl Binder<'_> {
         let (mut operands, ty) = self.unify(operands)?;
         let listed: Option<Vec<_>> = operands[1..].iter().map(|item| item.as_literal().cloned()).collect();
         let Some(listed) = listed.filter(|_| ty != Type::Other) else {
-            return Ok(self.build(Kind::Opaque, operands, Type::Boolean, span));
+            return Ok(self.unknown(operands, Type::Boolean, span));
         };
-        let has_null = listed.contains(&None);
-        let mut sorted: Vec<Value> = listed.into_iter().flatten().collect();
-        sorted.sort();
-        sorted.dedup();
         operands.truncate(1);
-        Ok(self.build(Kind::In { sorted, has_null }, operands, Type::Boolean, span))
+        Ok(self.build(Kind::is_in(listed.into_iter()), operands, Type::Boolean, span))
     }
 
     fn like(&self, mut operands: Vec<Expr>, escape: char, span: Span) -> Result<Expr, Mistake> {
         let pattern = operands[1].as_constant().and_then(Value::as_text);
-        let Some(pattern) = pattern else { return Ok(self.build(Kind::Opaque, operands, Type::Boolean, span)) };
+        let Some(pattern) = pattern else { return Ok(self.unknown(operands, Type::Boolean, span)) };
         let pattern = Pattern::parse(pattern, escape).ok_or(MistakeKind::BadEscape.at(operands[1].span))?;
         Ok(self.build(
             Kind::Like(pattern),
@@ -153,7 +156,7 @@ impl Binder<'_> {
     fn shift(&self, operand: &Syntax, interval: Option<Interval>, span: Span) -> Result<Expr, Mistake> {
         let operand = self.bind(operand)?;
         let Some(interval) = interval.filter(|_| operand.ty.is_time()) else {
-            return Ok(self.build(Kind::Opaque, vec![operand], Type::Other, span));
+            return Ok(self.unknown(vec![operand], Type::Other, span));
         };
         let ty = if operand.ty == Type::Date && interval.has_clock { Type::Timestamp } else { operand.ty };
         Ok(self.build(Kind::Call(Function::Shift(interval)), vec![self.cast(operand, ty)?], ty, span))

@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, DAY, HOUR, MINUTE, SECOND};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Unit {
     Year,
     Quarter,
@@ -101,7 +101,7 @@ pub fn add_months(local: i64, months: i64) -> Option<i64> {
     Some(time::days(date) * DAY + local.rem_euclid(DAY))
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Interval {
     pub months: i64,
     pub micros: i64,
@@ -133,7 +133,7 @@ impl Interval {
 }
 
 /// A `date_format` pattern made of fixed-width numbers and punctuation.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DateFormat(Vec<Result<Unit, char>>);
 
 impl DateFormat {
@@ -152,6 +152,11 @@ impl DateFormat {
             None => matches!(run, [b'-' | b'/' | b':' | b'.' | b'_' | b' ']).then(|| Err(run[0].into())),
         };
         pattern.as_bytes().chunk_by(|a, b| a == b).map(piece).collect::<Option<_>>().map(DateFormat)
+    }
+
+    pub fn pattern(&self) -> String {
+        let letters = |unit| Self::FIELDS.iter().find(|field| field.1 == unit).map_or("", |field| field.0).to_owned();
+        self.0.iter().map(|piece| piece.map_or_else(String::from, letters)).collect()
     }
 
     /// Whether later times give later text: the fields run from the year down, with none left out.

@@ -67,7 +67,7 @@ impl Binder<'_> {
             return Ok(expr);
         }
         if !cast::is_known(expr.ty, to) {
-            return Ok(self.build(Kind::Opaque, vec![expr], to, span));
+            return Ok(self.build(Kind::unknown_call("cast"), vec![expr], to, span));
         }
         let constant = expr.as_constant().is_some();
         let cast = self.build(Kind::Call(Function::Cast), vec![expr], to, span);

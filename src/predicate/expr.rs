@@ -1,3 +1,5 @@
+use std::hash::{Hash, Hasher};
+
 use super::function::Function;
 use super::like::Pattern;
 use super::syntax::Comparison;
@@ -5,7 +7,7 @@ use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Span, Type, Value};
 
 /// A typed expression. Operands have been cast to the types that their operator takes, and constants folded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Expr {
     pub kind: Kind,
     pub operands: Vec<Expr>,
@@ -13,7 +15,20 @@ pub struct Expr {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// Where they stand in the text makes no difference.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Expr) -> bool {
+        (&self.kind, self.ty, &self.operands) == (&other.kind, other.ty, &other.operands)
+    }
+}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.kind, &self.operands).hash(state);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Column(ColumnId),
     Literal(Option<Value<'static>>),
@@ -21,17 +36,45 @@ pub enum Kind {
     Or,
     Not,
     IsNull,
+    IsNan,
     Compare(Comparison),
-    In {
-        sorted: Vec<Value<'static>>,
-        has_null: bool,
-    },
+    In(Box<List>),
     Like(Pattern),
     Coalesce,
     /// Gives NULL exactly when an operand is NULL.
     Call(Function),
     /// Not modelled, so it may yield anything.
-    Opaque,
+    Opaque(Opaque),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Opaque {
+    /// A function or an operator, applied to the operands.
+    Call(String),
+    /// Anything else, as it was written.
+    Text(String),
+}
+
+/// The constants of an `IN`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct List {
+    /// Each once, in the order written.
+    pub written: Vec<Option<Value<'static>>>,
+    pub sorted: Vec<Value<'static>>,
+    pub has_null: bool,
+}
+
+impl Kind {
+    pub fn is_in(values: impl Iterator<Item = Option<Value<'static>>>) -> Kind {
+        let written = Vec::from_iter(values.collect::<indexmap::IndexSet<_>>());
+        let mut sorted: Vec<Value> = written.iter().flatten().cloned().collect();
+        sorted.sort();
+        Kind::In(List { has_null: sorted.len() < written.len(), written, sorted }.into())
+    }
+
+    pub fn unknown_call(name: &str) -> Kind {
+        Kind::Opaque(Opaque::Call(name.into()))
+    }
 }
 
 /// The value cannot be told: the expression is not modelled, a column is not known, or Spark would raise an error.
@@ -72,10 +115,18 @@ impl Expr {
         std::iter::from_fn(move || stack.pop().inspect(|expr| stack.extend(expr.operands.iter().rev())))
     }
 
+    /// The first part that is not modelled.
+    pub fn opaque_part(&self) -> Option<&Expr> {
+        self.walk().find(|part| matches!(part.kind, Kind::Opaque(_)))
+    }
+
+    pub fn as_column(&self) -> Option<ColumnId> {
+        if let Kind::Column(column) = self.kind { Some(column) } else { None }
+    }
+
     /// In order of first appearance.
     pub fn columns(&self) -> Vec<ColumnId> {
-        let all = self.walk().filter_map(|expr| if let Kind::Column(column) = expr.kind { Some(column) } else { None });
-        all.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        self.walk().filter_map(Expr::as_column).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
     pub fn truth<'a>(
@@ -91,7 +142,7 @@ impl Expr {
         let truth = match &self.kind {
             Kind::Column(column) => return row(*column),
             Kind::Literal(value) => return Ok(value.as_ref().map(Value::borrowed)),
-            Kind::Opaque => return Err(Unknown),
+            Kind::Opaque(_) => return Err(Unknown),
             Kind::Coalesce => return (0..self.operands.len()).find_map(|index| operand(index).transpose()).transpose(),
             Kind::Call(function) => {
                 let values: Option<Vec<Value>> = (0..self.operands.len()).map(operand).collect::<Result<_, _>>()?;
@@ -101,13 +152,14 @@ impl Expr {
             Kind::Or => self.junction(true, row, zone)?,
             Kind::Not => self.operands[0].truth(row, zone)?.map(|truth| !truth),
             Kind::IsNull => Some(operand(0)?.is_none()),
+            Kind::IsNan => Some(operand(0)? == Some(Value::NAN)),
             Kind::Compare(comparison) => match (operand(0)?, operand(1)?) {
                 (Some(left), Some(right)) => Some(comparison.holds(&left, &right)),
                 (left, right) => (*comparison == Comparison::NullSafeEqual).then_some(left == right),
             },
-            Kind::In { sorted, has_null } => operand(0)?
-                .map(|value| sorted.binary_search_by(|item| item.borrowed().cmp(&value)).is_ok())
-                .filter(|found| *found || !has_null),
+            Kind::In(list) => operand(0)?
+                .map(|value| list.sorted.binary_search_by(|item| item.borrowed().cmp(&value)).is_ok())
+                .filter(|found| *found || !list.has_null),
             Kind::Like(pattern) => {
                 operand(0)?.map(|value| value.as_text().map(|text| pattern.matches(text)).ok_or(Unknown)).transpose()?
             }

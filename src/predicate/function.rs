@@ -6,7 +6,7 @@ use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, DAY, TimeZone};
 use crate::model::{Type, Value, cast};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Function {
     Cast,
     Add,

@@ -24,7 +24,8 @@ pub struct Token {
 const LONG_SYMBOLS: [&str; 16] =
     ["<=>", ">>>", "<=", ">=", "<>", "!=", "!>", "!<", "==", "||", "&&", "::", "->", "=>", "<<", ">>"];
 const KEYWORDS: &str = "and or not in is null between like ilike rlike regexp true false cast as interval case when then \
-                        else end escape distinct from partitioned by";
+                        else end escape distinct from partitioned by select where join on using left right full inner outer \
+                        group order cluster zorder optimize";
 
 pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))

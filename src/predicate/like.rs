@@ -1,8 +1,23 @@
 /// A `LIKE` pattern.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pattern(Vec<Piece>);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    pieces: Vec<Piece>,
+    /// As written, if it uses its escape. Spark simplifies no such pattern.
+    escaped: Option<String>,
+}
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What Spark's optimizer makes of a pattern.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Simplified {
+    Equals(String),
+    StartsWith(String),
+    EndsWith(String),
+    Contains(String),
+    StartsAndEndsWith(String, String),
+    Like(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Piece {
     Char(char),
     AnyChar,
@@ -21,24 +36,43 @@ impl Pattern {
                 _ => Piece::Char(c),
             });
         }
-        Some(Pattern(pieces))
+        Some(Pattern { pieces, escaped: text.contains(escape).then(|| text.into()) })
     }
 
     /// Matches `text` itself, with anything before or after it as asked.
     pub fn around(text: &str, anything_before: bool, anything_after: bool) -> Pattern {
         let run = |wanted: bool| wanted.then_some(Piece::AnyRun);
-        Pattern(
-            run(anything_before).into_iter().chain(text.chars().map(Piece::Char)).chain(run(anything_after)).collect(),
-        )
+        let pieces = run(anything_before).into_iter().chain(text.chars().map(Piece::Char)).chain(run(anything_after));
+        Pattern { pieces: pieces.collect(), escaped: None }
+    }
+
+    pub fn simplified(&self) -> Simplified {
+        let character = |piece: &Piece| match piece {
+            Piece::Char(c) => *c,
+            Piece::AnyChar => '_',
+            Piece::AnyRun => '%',
+        };
+        let text = |pieces: &[Piece]| pieces.iter().map(character).collect::<String>();
+        let runs: Vec<&[Piece]> = self.pieces.chunk_by(|a, b| (*a == Piece::AnyRun) == (*b == Piece::AnyRun)).collect();
+        match (self.pieces.first() == Some(&Piece::AnyRun), &runs[..]) {
+            _ if self.escaped.is_some() || self.pieces.contains(&Piece::AnyChar) => None,
+            (false, [] | [_]) => Some(Simplified::Equals(text(&self.pieces))),
+            (false, [start, _]) => Some(Simplified::StartsWith(text(start))),
+            (false, [start, _, end]) => Some(Simplified::StartsAndEndsWith(text(start), text(end))),
+            (true, [_, end]) => Some(Simplified::EndsWith(text(end))),
+            (true, [_, middle, _]) => Some(Simplified::Contains(text(middle))),
+            _ => None,
+        }
+        .unwrap_or_else(|| Simplified::Like(self.escaped.clone().unwrap_or_else(|| text(&self.pieces))))
     }
 
     /// What every match starts with.
     pub fn prefix(&self) -> String {
-        self.0.iter().map_while(|piece| if let Piece::Char(c) = piece { Some(*c) } else { None }).collect()
+        self.pieces.iter().map_while(|piece| if let Piece::Char(c) = piece { Some(*c) } else { None }).collect()
     }
 
     fn after_prefix(&self) -> &[Piece] {
-        &self.0[self.prefix().chars().count()..]
+        &self.pieces[self.prefix().chars().count()..]
     }
 
     pub fn has_wildcards(&self) -> bool {
@@ -51,7 +85,7 @@ impl Pattern {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        let (mut pieces, mut rest) = (self.0.as_slice(), text.chars());
+        let (mut pieces, mut rest) = (self.pieces.as_slice(), text.chars());
         // Only the latest `%` ever needs to take more, so matching is never exponential.
         let mut retry = None;
         loop {

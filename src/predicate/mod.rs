@@ -10,16 +10,18 @@ mod like;
 mod literal;
 mod parser;
 mod signature;
+mod statement;
 mod syntax;
 
 pub use bind::resolve_column;
 pub use calendar::Unit;
-pub use expr::{Expr, Kind, Outcome, Unknown};
+pub use expr::{Expr, Kind, List, Opaque, Outcome, Unknown};
 pub use function::Function;
-pub use like::Pattern;
+pub use like::{Pattern, Simplified};
 pub use literal::to_sql;
 pub use parser::parse_list;
-pub use syntax::{Comparison, Node, Syntax};
+pub use statement::{Form, LooseEnd, Reach, Statement, is_statement};
+pub use syntax::{Comparison, Node, Syntax, passes_null_on};
 
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
@@ -35,40 +37,58 @@ pub struct Session {
 
 /// Reads an expression of any type.
 pub fn parse_expression(text: &str, schema: &Schema, session: &Session) -> Result<Expr, Mistake> {
-    let syntax = parser::parse_predicate(text)?.ok_or(MistakeKind::EndsEarly.at(Span::default()))?;
+    let syntax = parser::parse_predicate(text, 0)?.ok_or(MistakeKind::EndsEarly.at(Span::default()))?;
     bind::Binder { schema, session, text }.bind(&syntax)
 }
 
 #[derive(Clone, Debug)]
 pub struct Predicate {
+    /// What was typed, then any conditions that were worked out from it.
     pub text: String,
+    pub typed_length: usize,
+    pub statement: Statement,
     pub expr: Expr,
     pub session: Session,
 }
 
 impl Predicate {
-    /// Blank text is the predicate that every row matches.
-    pub fn parse(text: &str, schema: &Schema, session: Session) -> Result<Predicate, Mistake> {
-        let expr = match parser::parse_predicate(text)? {
-            Some(syntax) => bind::Binder { schema, session: &session, text }.condition(&syntax)?,
+    /// Takes a condition, a whole query or a printed plan. Blank text is the predicate that every row matches.
+    pub fn parse(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, Mistake> {
+        let mut text = typed.to_owned();
+        let (syntax, mut statement) = statement::read(&mut text, schema, &session)?;
+        let expr = match syntax {
+            Some(syntax) => bind::Binder { schema, session: &session, text: &text }.condition(&syntax)?,
             None => Expr::literal(Some(Value::boolean(true)), Type::Boolean, Span::default()),
         };
-        Ok(Predicate { text: text.to_owned(), expr, session })
+        // A reader needs the predicate's columns too.
+        statement.selected.iter_mut().for_each(|selected| selected.extend(expr.columns()));
+        Ok(Predicate { text, typed_length: typed.len(), statement, expr, session })
+    }
+
+    /// What to type to have `sql` in place of the part at `span`. `None` if that part was not typed.
+    pub fn replacing(&self, span: Span, sql: &str) -> Option<String> {
+        let shown = if matches!(self.statement.form, Form::Plan(_)) {
+            self.typed_length + 1..self.text.len()
+        } else {
+            0..self.typed_length
+        };
+        Some([self.text.get(shown.start..span.start)?, sql, self.text.get(span.end..shown.end)?].concat())
+    }
+
+    /// The conditions that it joins with AND, as they are written.
+    pub fn conjuncts(&self) -> &[Expr] {
+        let is_between = self.expr.operands.iter().all(|operand| operand.span == self.expr.operands[0].span);
+        if self.expr.kind == Kind::And && !is_between { &self.expr.operands } else { std::slice::from_ref(&self.expr) }
     }
 
     /// The text without its conditions on `column` alone, ready for ` AND …` to follow.
     pub fn without(&self, column: ColumnId) -> String {
-        let whole = std::slice::from_ref(&self.expr);
-        let conjuncts = if self.expr.kind == Kind::And { &self.expr.operands } else { whole };
-        let mut kept: Vec<&Expr> =
-            conjuncts.iter().filter(|part| part.columns().iter().any(|other| *other != column)).collect();
-        // The two halves of a BETWEEN share its text.
-        kept.dedup_by_key(|part| part.span);
+        let kept = self.conjuncts().iter().filter(|part| part.columns().iter().any(|other| *other != column));
         let text = |part: &Expr| match part.span.of(&self.text) {
-            text if *part == self.expr && part.kind == Kind::Or => format!("({text})"),
+            text if part.kind == Kind::Or && (*part == self.expr || !text.starts_with('(')) => format!("({text})"),
             text => text.to_owned(),
         };
-        kept.into_iter().map(text).collect::<Vec<_>>().join(" AND ")
+        kept.map(text).collect::<Vec<_>>().join(" AND ")
     }
 
     pub fn is_blank(&self) -> bool {

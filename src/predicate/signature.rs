@@ -6,7 +6,6 @@ use super::coerce::common_type;
 use super::expr::{Expr, Kind};
 use super::function::Function;
 use super::like::Pattern;
-use super::syntax::Comparison;
 use crate::model::{Mistake, Span, Type, Value};
 
 /// An operation, the arguments that it keeps (by position, each with the type that it is cast to), and its result.
@@ -24,8 +23,7 @@ impl Binder<'_> {
                 return Ok(self.build(Kind::Not, vec![self.call("isnull", arguments, span)?], Type::Boolean, span));
             }
             ("isnan", 1, _) if arguments[0].ty.is_float() => {
-                arguments.push(Expr::literal(Some(Value::NAN), arguments[0].ty, span));
-                return self.compare(Comparison::NullSafeEqual, arguments, span);
+                return Ok(self.build(Kind::IsNan, arguments, Type::Boolean, span));
             }
             ("left", 2, _) => {
                 arguments.insert(1, Expr::literal(Some(Value::Number(1)), Type::Int, span));
@@ -34,7 +32,7 @@ impl Binder<'_> {
             ("coalesce" | "nvl" | "ifnull", 1.., _) => {
                 let (arguments, ty) = self.unify(arguments)?;
                 return Ok(self.build(
-                    if ty == Type::Other { Kind::Opaque } else { Kind::Coalesce },
+                    if ty == Type::Other { Kind::unknown_call("coalesce") } else { Kind::Coalesce },
                     arguments,
                     ty,
                     span,
@@ -45,7 +43,7 @@ impl Binder<'_> {
         let Some(Signature(kind, kept, ty)) =
             arithmetic(self, name, &arguments).or_else(|| signature(name, &arguments))
         else {
-            return Ok(self.build(Kind::Opaque, arguments, Type::Other, span));
+            return Ok(self.build(Kind::unknown_call(name), arguments, Type::Other, span));
         };
         let mut arguments: Vec<Option<Expr>> = arguments.into_iter().map(Some).collect();
         let operands = kept.into_iter().filter_map(|(place, ty)| Some(self.cast(arguments[place].take()?, ty)));

@@ -8,15 +8,17 @@ use serde::{Deserialize, Serialize};
 pub use report::*;
 
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
+pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
 pub use crate::import::DeltaFacts;
 pub use crate::layout::{LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
     FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
 };
-pub use crate::predicate::lexer;
+pub use crate::predicate::{Form, LooseEnd, Reach, is_statement, lexer};
 pub use crate::prune::{Finding, Ruling};
 pub use crate::samples::Sample;
 pub use crate::scan::{Count, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
+pub use crate::spark::{Engine, Limit, Pushdown, Role};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
@@ -35,6 +37,7 @@ impl Default for Settings {
 pub struct Query {
     pub predicate: String,
     pub settings: Settings,
+    pub engine: Engine,
     /// Run every stage, however much it reads.
     pub thorough: bool,
     /// Count the matching rows too.
@@ -88,6 +91,7 @@ pub enum Request {
         level: Level,
         zone: usize,
     },
+    Hints(Query),
     List {
         query: Query,
         focus: Focus,

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::script::{ScanAnswer, SimulateAnswer};
 use super::{
-    DeltaFacts, Level, Look, Notice, Problem, Profile, Reason, Scene, Shown, Span, Step, Tile, Totals, Type, Unit,
-    Verified,
+    DeltaFacts, FilterUse, Form, Hints, Level, Look, LooseEnd, Notice, Problem, Profile, Pushdown, Reason, Scene,
+    Shown, Span, Step, Tile, Totals, Type, Unit, Verified,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,7 @@ pub enum Report {
     LayoutChecked(String),
     Skipping(Rc<Skipping>),
     Reason(Rc<Reason>),
+    Hints(Rc<Hints>),
     Listing(Rc<Listing>),
     Layouts(Rc<Layouts>),
     Scan(ScanAnswer),
@@ -62,10 +63,32 @@ pub struct Skipping {
     pub totals: Totals,
     pub funnel: Vec<Step>,
     pub verified: Option<Verified>,
+    pub form: Form,
+    /// How many columns' bytes are counted, unless all are.
+    pub selected_columns: Option<u64>,
+    pub has_other_scans: bool,
+    /// Why less may be read than the totals say.
+    pub loose_ends: Vec<LooseEnd>,
+    /// What the engine that was not asked for reads.
+    pub other_engine: Totals,
+    pub spark: SparkFacts,
     pub level: Level,
     /// The file whose row groups are shown.
     pub path: Option<String>,
     pub scene: Scene,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SparkFacts {
+    pub pushdown: Pushdown,
+    pub filters: Vec<FilterUse>,
+    /// The optimizer plans no scan.
+    pub dropped: bool,
+    pub bytes_without_pushdown: Option<u64>,
+    /// What Spark skips without proof.
+    pub unproven_files: u64,
+    pub unproven_row_groups: u64,
+    pub unproven_rows: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,14 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Totals;
+use super::{Engine, LooseEnd, Pushdown, Totals};
 use crate::scan::Depth;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Engine {
-    Best,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScanArguments {
@@ -28,6 +22,11 @@ pub struct ScanAnswer {
     pub totals: Totals,
     pub read: Option<Vec<FileRead>>,
     pub verified: Option<super::Verified>,
+    pub pushdown: Option<Pushdown>,
+    /// What Spark skips without proof. `row_groups` is `None` for a whole file.
+    pub unproven: Option<Vec<FileRead>>,
+    pub unproven_rows: Option<u64>,
+    pub loose_ends: Vec<LooseEnd>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

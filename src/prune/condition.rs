@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::image::image;
 use super::value_set::ValueSet;
-use crate::model::{Bounds, ColumnId, Nan, Nulls, Value, Values, Zones};
+use crate::model::{Bounds, ColumnId, Nan, Nulls, Reading, Value, Values, Zones};
 use crate::predicate::{Expr, Outcome, Session, Unknown};
 
 /// What is known of one zone.
@@ -17,9 +17,9 @@ pub trait Evidence {
 }
 
 /// One of many [`Zones`], by its position.
-impl Evidence for (&Zones, usize) {
+impl Evidence for (&Zones, usize, Reading) {
     fn bounds(&self, column: ColumnId) -> Bounds<'_> {
-        self.0.bounds(self.1, column)
+        self.0.read(self.1, column, self.2)
     }
 }
 
@@ -43,7 +43,7 @@ pub enum Members {
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub test: Test,
-    /// As the user wrote it, shortened.
+    /// As the user wrote it or the engine prints it, shortened.
     pub sql: String,
 }
 
@@ -86,6 +86,8 @@ pub enum Ruling {
     NoStatistics,
     Distrusted,
     Untestable,
+    /// Another condition needs a statistic that the file lacks, so the engine tests none.
+    Unrecorded,
 }
 
 impl Ruling {
@@ -102,6 +104,10 @@ impl Condition {
             Test::Values { column, .. } => std::slice::from_ref(column),
             Test::Exact { columns, .. } => columns,
         }
+    }
+
+    pub fn is_not_null(&self) -> bool {
+        matches!(&self.test, Test::Values { wanted, null: false, .. } if wanted.is_everything())
     }
 
     /// The values that a bloom filter could be asked about, if only those can meet the condition.
@@ -171,7 +177,7 @@ fn judge_values(bounds: &Bounds, through: Option<&Expr>, wanted: &ValueSet, null
     };
     let doubt_that_counts = if session.assume_no_nan { Nan::Present } else { Nan::Possible };
     match bounds.nulls {
-        Nulls::Maybe | Nulls::All if null => Ruling::MayHoldNulls,
+        Nulls::Some | Nulls::Maybe | Nulls::All if null => Ruling::MayHoldNulls,
         _ if wanted.is_empty() && !null => Ruling::NeverTrue,
         Nulls::All => Ruling::OnlyNulls,
         _ if wanted.is_empty() => Ruling::NoNulls,

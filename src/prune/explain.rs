@@ -1,9 +1,12 @@
 //! The evaluator, traced for one zone.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::condition::{Condition, Evidence, Ruling};
-use super::plan::{Filter, Plan};
+use super::filter::Filter;
+use super::plan::{Plan, Stage};
 use crate::model::{Nulls, Schema, Shown};
 
 const MOST_FINDINGS: usize = 6;
@@ -20,11 +23,33 @@ pub struct Finding {
 }
 
 impl Plan {
-    /// The conditions that decide the zone's verdict.
-    pub fn explain(&self, evidence: &dyn Evidence, schema: &Schema) -> Vec<Finding> {
-        let mut deciding = self.deciding(&self.filter, evidence);
-        deciding.dedup_by_key(|condition| condition.sql.as_str());
-        deciding.into_iter().take(MOST_FINDINGS).map(|condition| self.finding(condition, evidence, schema)).collect()
+    /// The conditions that decide the zone's verdict at these stages.
+    pub fn explain(&self, stages: &[Stage], evidence: &dyn Evidence, schema: &Schema) -> Vec<Finding> {
+        let passes = || stages.iter().map(|stage| self.pass(*stage));
+        let filters = passes().flat_map(|pass| pass.filters.iter().map(|(_, filter)| filter.clone()));
+        let all = Filter::All(filters.collect());
+        let mut deciding = self.deciding(&all, evidence);
+        // Where more is said of a column, that it is not NULL goes without saying.
+        if deciding.iter().any(|condition| !condition.is_not_null()) {
+            deciding.retain(|condition| !condition.is_not_null());
+        }
+        let mut seen = BTreeSet::new();
+        deciding.retain(|condition| seen.insert(&condition.sql));
+        let mut findings: Vec<Finding> = deciding
+            .into_iter()
+            .take(MOST_FINDINGS)
+            .map(|condition| self.finding(condition, evidence, schema))
+            .collect();
+        let lacking =
+            passes().find_map(|pass| pass.lacking(evidence)).filter(|_| !all.may_match(evidence, &self.session));
+        findings.extend(lacking.map(|column| Finding {
+            ruling: Ruling::Unrecorded,
+            sql: String::new(),
+            column: schema[column].name(),
+            low: None,
+            high: None,
+        }));
+        findings
     }
 
     /// One failing operand settles an AND, and one passing operand an OR. Otherwise all of them count.

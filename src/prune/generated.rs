@@ -1,8 +1,8 @@
 //! A partition column generated from another column, as a date from a timestamp, answers for that column too.
 
 use super::condition::{Condition, Test};
+use super::filter::Filter;
 use super::image::{image, rising_column};
-use super::plan::Filter;
 use super::value_set::{Cut, ValueSet};
 use crate::model::time::{FURTHEST_OFFSET, TimeZone};
 use crate::model::{ColumnId, Schema, Type, Value};

@@ -5,7 +5,7 @@ use crate::model::{ColumnId, Type, Value};
 use crate::predicate::{Expr, Function, Kind};
 
 /// Local time can run backwards around a clock change, though never by this much.
-const CLOCK_CHANGE_MARGIN: i64 = 2 * DAY;
+pub const CLOCK_CHANGE_MARGIN: i64 = 2 * DAY;
 
 /// The column that `expr` rises with, if there is one.
 pub fn rising_column(expr: &Expr) -> Option<ColumnId> {

@@ -1,86 +1,116 @@
-//! Turns a predicate into conditions joined by AND and OR.
-//!
-//! SQL has three truth values, so a skip verdict is never negated. Instead NOT asks where its operand is FALSE,
-//! and each leaf becomes the values for which it yields the outcome asked of it.
+//! Which filters each stage tests, and how it reads the statistics.
 
-use indexmap::{IndexMap, IndexSet};
+use std::rc::Rc;
 
-use super::condition::{Condition, Evidence, Test};
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::condition::{Condition, Evidence};
+use super::filter::Filter;
 use super::generated::{Generated, with_implied};
-use super::image::rising_column;
-use super::value_set::{Cut, ValueSet};
-use crate::model::decimal::{self, Rounding};
-use crate::model::{ColumnId, Schema, Span, Type, Value, shortened};
-use crate::predicate::{Comparison, Expr, Function, Kind, Predicate, Session};
+use crate::model::{ColumnId, Nulls, Reading, Schema, Span, Zones};
+use crate::predicate::{Predicate, Session};
 
-const LONGEST_SQL: usize = 90;
-/// How many of a struct's fields are asked whether the struct can be NULL.
-const MOST_FIELDS_ASKED: usize = 32;
-
-#[derive(Clone, Debug)]
-pub enum Filter {
-    All(Vec<Filter>),
-    Any(Vec<Filter>),
-    Leaf(Condition),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stage {
+    Partitions,
+    FileStatistics,
+    RowGroups,
+    Dictionaries,
+    BloomFilters,
+    Pages,
 }
 
-impl Filter {
-    pub fn may_match(&self, evidence: &dyn Evidence, session: &Session) -> bool {
-        match self {
-            Filter::All(filters) => filters.iter().all(|filter| filter.may_match(evidence, session)),
-            Filter::Any(filters) => filters.iter().any(|filter| filter.may_match(evidence, session)),
-            Filter::Leaf(condition) => condition.judge(evidence, session).may_match(),
-        }
-    }
+impl Stage {
+    pub const ALL: [Stage; 6] = {
+        use Stage::*;
+        [Partitions, FileStatistics, RowGroups, Dictionaries, BloomFilters, Pages]
+    };
+}
 
-    /// Only its tests of one column's values, joined as they were. For showing, never for skipping.
-    pub fn about(&self, column: ColumnId) -> Option<Filter> {
-        let (all, filters) = match self {
-            Filter::Leaf(condition) => {
-                return matches!(condition.test, Test::Values { column: tested, .. } if tested == column)
-                    .then(|| self.clone());
+/// What one stage tests.
+#[derive(Clone, Debug, Default)]
+pub struct Pass {
+    /// All must allow a match. Each has the number of the part of the predicate that it stands for.
+    pub filters: Vec<(usize, Filter)>,
+    /// A zone that lacks any of these is kept untested.
+    pub needs: Vec<Needs>,
+}
+
+/// A column's null count, and perhaps its bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Needs {
+    pub column: ColumnId,
+    pub low: bool,
+    pub high: bool,
+}
+
+impl Pass {
+    pub fn lacking(&self, evidence: &dyn Evidence) -> Option<ColumnId> {
+        let lacks = |needs: &&Needs| {
+            let bounds = evidence.bounds(needs.column);
+            match bounds.nulls {
+                Nulls::Maybe => true,
+                Nulls::All => false,
+                _ => (needs.low && bounds.low.is_none()) || (needs.high && bounds.high.is_none()),
             }
-            Filter::All(filters) => (true, filters),
-            Filter::Any(filters) => (false, filters),
         };
-        let related: Vec<Filter> = filters.iter().filter_map(|filter| filter.about(column)).collect();
-        (!related.is_empty()).then(|| join(all, related))
+        self.needs.iter().find(lacks).map(|needs| needs.column)
     }
 
-    pub fn conditions(&self) -> Vec<&Condition> {
-        match self {
-            Filter::All(filters) | Filter::Any(filters) => filters.iter().flat_map(Filter::conditions).collect(),
-            Filter::Leaf(condition) => vec![condition],
-        }
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.filters.iter().flat_map(|(_, filter)| filter.conditions())
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Plan {
+    /// All that the predicate implies, whatever the stages make of it.
     pub filter: Filter,
     pub session: Session,
     /// The columns whose evidence it uses.
     pub columns: Vec<ColumnId>,
     /// The parts of the text that neither partition values nor bounds can answer.
     pub cannot_skip: Vec<Span>,
+    /// Under [`Reading::Recorded`], a stage also knows nothing of what those before it found.
+    pub reading: Reading,
+    passes: [Rc<Pass>; 6],
 }
 
 impl Plan {
+    /// The best case: every stage tests the whole predicate.
     pub fn new(predicate: &Predicate, schema: &Schema) -> Plan {
-        let mut planner = Planner { schema, text: &predicate.text, cannot_skip: Vec::new() };
-        let filter = with_implied(planner.filter(&predicate.expr, true, None), &Generated::all(schema));
-        let columns: IndexSet<_> = filter.conditions().into_iter().flat_map(Condition::columns).copied().collect();
-        Plan {
-            filter,
-            session: predicate.session.clone(),
-            columns: columns.into_iter().collect(),
-            cannot_skip: planner.cannot_skip,
-        }
+        let (filter, cannot_skip) = Filter::written(&predicate.expr, &predicate.text, schema);
+        let filter = with_implied(filter, &Generated::all(schema));
+        let pass = Rc::new(Pass { filters: vec![(0, filter.clone())], needs: Vec::new() });
+        let passes = Stage::ALL.map(|_| pass.clone());
+        let (session, columns) = (predicate.session.clone(), columns_of([], &passes[..1]));
+        Plan { filter, session, columns, cannot_skip, reading: Reading::Proven, passes }
     }
 
-    /// `false` proves that no row of the zone matches.
-    pub fn may_match(&self, evidence: &dyn Evidence) -> bool {
-        self.filter.may_match(evidence, &self.session)
+    /// The same predicate as an engine runs it, with a pass for each [`Stage`].
+    pub fn with_passes(&self, passes: [Pass; 6]) -> Plan {
+        let passes = passes.map(Rc::new);
+        Plan { columns: columns_of(self.columns.clone(), &passes), reading: Reading::Recorded, passes, ..self.clone() }
+    }
+
+    pub fn pass(&self, stage: Stage) -> &Pass {
+        &self.passes[stage as usize]
+    }
+
+    pub fn evidence<'a>(&self, zones: &'a Zones, zone: usize) -> (&'a Zones, usize, Reading) {
+        (zones, zone, self.reading)
+    }
+
+    /// The parts of the predicate by which `stage` skips the zone.
+    pub fn ruling_out<'a>(&'a self, stage: Stage, evidence: &'a dyn Evidence) -> impl Iterator<Item = usize> {
+        let pass = self.pass(stage);
+        let failing = pass.filters.iter().filter(|(_, filter)| !filter.may_match(evidence, &self.session));
+        failing.map(|(part, _)| *part).take_while(|_| pass.lacking(evidence).is_none())
+    }
+
+    pub fn skips(&self, stage: Stage, evidence: &dyn Evidence) -> bool {
+        self.ruling_out(stage, evidence).next().is_some()
     }
 
     /// The conditions that are about this column and no other.
@@ -89,177 +119,7 @@ impl Plan {
     }
 }
 
-struct Planner<'a> {
-    schema: &'a Schema,
-    text: &'a str,
-    cannot_skip: Vec<Span>,
-}
-
-impl Planner<'_> {
-    fn sql(&self, span: Span, outcome: bool) -> String {
-        let sql = shortened(span.of(self.text), LONGEST_SQL);
-        if outcome { sql } else { format!("NOT ({sql})") }
-    }
-
-    /// Where `expr` may yield `outcome`. `written` is how the text spells that, when a NOT has been looked through.
-    fn filter(&mut self, expr: &Expr, outcome: bool, written: Option<String>) -> Filter {
-        let sql = written.unwrap_or_else(|| self.sql(expr.span, outcome));
-        match &expr.kind {
-            Kind::Not => self.filter(&expr.operands[0], !outcome, Some(sql)),
-            Kind::And | Kind::Or => {
-                // The two halves of a BETWEEN have no text of their own.
-                let own_text = |operand: &Expr| {
-                    (operand.span.start == expr.span.start && operand.span.end == expr.span.end).then(|| sql.clone())
-                };
-                let filters =
-                    expr.operands.iter().map(|operand| self.filter(operand, outcome, own_text(operand))).collect();
-                join((expr.kind == Kind::And) == outcome, filters)
-            }
-            Kind::Literal(value) => {
-                Filter::Leaf(Condition { test: Test::Constant(*value == Some(Value::boolean(outcome))), sql })
-            }
-            _ => self.leaf(expr, outcome, sql),
-        }
-    }
-
-    fn leaf(&mut self, expr: &Expr, outcome: bool, sql: String) -> Filter {
-        let leaf = |test| Filter::Leaf(Condition { test, sql: sql.clone() });
-        let exact = || leaf(Test::Exact { expr: expr.clone(), outcome, columns: expr.columns() });
-        let Some((column, subject, wanted, null)) = values_for(expr, outcome) else {
-            let opaque = expr.walk().any(|part| part.kind == Kind::Opaque);
-            if opaque || expr.columns().iter().any(|column| !self.schema.is_partition(*column)) {
-                self.cannot_skip.push(expr.span);
-            }
-            return exact();
-        };
-        let (subject, wanted) = without_widening(subject, wanted);
-        let through = (subject.kind != Kind::Column(column)).then(|| subject.clone());
-        let values = leaf(Test::Values { column, through, wanted, null });
-        match &expr.kind {
-            // The prefix is only a part of this pattern.
-            Kind::Like(pattern) if pattern.has_wildcards() && !pattern.is_prefix_test() => {
-                Filter::All(vec![values, exact()])
-            }
-            // A NULL struct makes each of its fields NULL, and files count NULLs by field.
-            Kind::IsNull if outcome && subject.ty == Type::Struct => {
-                let is_null =
-                    |column| leaf(Test::Values { column, through: None, wanted: ValueSet::default(), null: true });
-                Filter::All(
-                    [values]
-                        .into_iter()
-                        .chain(self.schema.fields_of(column).take(MOST_FIELDS_ASKED).map(is_null))
-                        .collect(),
-                )
-            }
-            _ => values,
-        }
-    }
-}
-
-/// A column, the rising function of it that `expr` tests, and the values and NULL for which `expr` may yield `outcome`.
-fn values_for(expr: &Expr, outcome: bool) -> Option<(ColumnId, &Expr, ValueSet, bool)> {
-    let first = expr.operands.first();
-    // Where it is TRUE, and what it yields for NULL. Every other value makes it FALSE.
-    let (subject, true_for, on_null) = match &expr.kind {
-        Kind::Column(_) => (expr, ValueSet::points([&Value::boolean(true)]), None),
-        Kind::IsNull => (first?, ValueSet::default(), Some(true)),
-        Kind::In { has_null: true, .. } if !outcome => (first?, ValueSet::default().complement(), None),
-        Kind::In { sorted, .. } => (first?, ValueSet::points(sorted), None),
-        Kind::Like(pattern) => {
-            let prefix = pattern.prefix();
-            if !pattern.has_wildcards() {
-                (first?, ValueSet::points([&Value::text(prefix)]), None)
-            } else if pattern.is_prefix_test() || (outcome && !prefix.is_empty()) {
-                let end = Cut::after(Value::above_prefix(prefix.as_bytes()));
-                (first?, ValueSet::of([(Cut::before(Value::text(prefix)), end)]), None)
-            } else {
-                return None;
-            }
-        }
-        Kind::Compare(comparison) => {
-            let (comparison, subject, literal) = match expr.operands[1].as_literal() {
-                Some(literal) => (*comparison, first?, literal),
-                None => (comparison.mirrored(), &expr.operands[1], first?.as_literal()?),
-            };
-            let Some(value) = literal else {
-                return Some((rising_column(subject)?, subject, ValueSet::default(), false));
-            };
-            (
-                subject,
-                compared_with(comparison, value.clone()),
-                (comparison == Comparison::NullSafeEqual).then_some(false),
-            )
-        }
-        _ => return None,
-    };
-    let wanted = if outcome { true_for } else { true_for.complement() };
-    Some((rising_column(subject)?, subject, wanted, on_null == Some(outcome)))
-}
-
-fn compared_with(comparison: Comparison, value: Value<'static>) -> ValueSet {
-    ValueSet::of([match comparison {
-        Comparison::Equal | Comparison::NullSafeEqual => (Cut::before(value.clone()), Cut::after(value)),
-        Comparison::Less => (None, Cut::before(value)),
-        Comparison::LessOrEqual => (None, Cut::after(value)),
-        Comparison::Greater => (Cut::after(value), None),
-        Comparison::GreaterOrEqual => (Cut::before(value), None),
-    }])
-}
-
-/// Looks through a cast that loses nothing, so that the values are the column's own, as a bloom filter needs.
-fn without_widening(subject: &Expr, wanted: ValueSet) -> (&Expr, ValueSet) {
-    let inner = subject.operands.first().filter(|_| subject.kind == Kind::Call(Function::Cast));
-    let Some(inner) = inner.filter(|inner| inner.ty.wider(subject.ty) == Some(subject.ty)) else {
-        return (subject, wanted);
-    };
-    match (subject.ty.scale(), inner.ty.scale()) {
-        _ if inner.ty.same_form(subject.ty) => without_widening(inner, wanted),
-        (Some(fine), Some(coarse)) => {
-            // A cut between two of the column's values moves inward to the nearer one that the interval holds.
-            let coarser = |cut: Option<Cut>, is_end: bool| {
-                let Cut { value, after } = cut?;
-                let rounded = |rounding| decimal::rescale(value.as_number()?, fine, coarse, rounding);
-                let (floor, ceiling) = (rounded(Rounding::Floor)?, rounded(Rounding::Ceiling)?);
-                let after = if floor == ceiling { after } else { is_end };
-                Some(Cut { value: Value::Number(if is_end { floor } else { ceiling }), after })
-            };
-            let intervals =
-                wanted.intervals().into_iter().map(|(start, end)| (coarser(start, false), coarser(end, true)));
-            without_widening(inner, ValueSet::of(intervals))
-        }
-        _ => (subject, wanted),
-    }
-}
-
-/// Joins filters with AND if `all`, else OR. Tests of one column's values become one, since a row has one value there.
-fn join(all: bool, filters: Vec<Filter>) -> Filter {
-    let flat = filters.into_iter().flat_map(|filter| match (filter, all) {
-        (Filter::All(inner), true) | (Filter::Any(inner), false) => inner,
-        (filter, _) => vec![filter],
-    });
-    let mut by_column: IndexMap<ColumnId, Vec<(ValueSet, bool, String)>> = IndexMap::new();
-    let mut others = Vec::new();
-    for filter in flat {
-        match filter {
-            Filter::Leaf(Condition { test: Test::Values { column, through: None, wanted, null }, sql }) => {
-                by_column.entry(column).or_default().push((wanted, null, sql));
-            }
-            other => others.push(other),
-        }
-    }
-    let merged = by_column.into_iter().map(|(column, tests)| {
-        let mut texts: Vec<&str> = tests.iter().map(|(.., sql)| sql.as_str()).collect();
-        texts.dedup();
-        let sql = shortened(&texts.join(if all { " AND " } else { " OR " }), LONGEST_SQL);
-        let null = if all { tests.iter().all(|test| test.1) } else { tests.iter().any(|test| test.1) };
-        let sets = tests.into_iter().map(|(wanted, ..)| wanted);
-        let wanted = if all { ValueSet::intersection(sets) } else { ValueSet::union(sets) };
-        Filter::Leaf(Condition { test: Test::Values { column, through: None, wanted, null }, sql })
-    });
-    let filters: Vec<Filter> = merged.chain(others).collect();
-    match <[Filter; 1]>::try_from(filters) {
-        Ok([only]) => only,
-        Err(filters) if all => Filter::All(filters),
-        Err(filters) => Filter::Any(filters),
-    }
+fn columns_of(known: impl IntoIterator<Item = ColumnId>, passes: &[Rc<Pass>]) -> Vec<ColumnId> {
+    let tested = passes.iter().flat_map(|pass| pass.conditions()).flat_map(Condition::columns).copied();
+    Vec::from_iter(known.into_iter().chain(tested).collect::<IndexSet<_>>())
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::condition::{Condition, Evidence};
-use super::plan::{Filter, Plan};
+use super::filter::Filter;
+use super::plan::{Plan, Stage};
 use super::value_set::{Cut, ValueSet};
 use crate::model::{Bounds, ColumnId, Value};
 
@@ -20,6 +21,10 @@ impl RowRanges {
         ValueSet::of(ranges.into_iter().map(|range| (Cut::before(row(range.start)), Cut::before(row(range.end)))))
     }
 
+    pub fn intersection(all: impl Iterator<Item = RowRanges>) -> RowRanges {
+        RowRanges(ValueSet::intersection(all.map(|ranges| ranges.0)))
+    }
+
     pub fn count(&self) -> u64 {
         let number = |cut: Option<Cut>| cut.and_then(|cut| cut.value.as_number()).unwrap_or(0) as u64;
         self.0.intervals().into_iter().map(|(start, end)| number(end) - number(start)).sum()
@@ -34,9 +39,10 @@ impl RowRanges {
 type PagesOf<'a> = &'a dyn Fn(ColumnId) -> Option<&'a [(Range<u64>, Bounds<'static>)]>;
 
 impl Plan {
-    /// The rows of a row group that may match, given what is known of the whole `group` and of its pages.
-    pub fn rows_to_read(&self, rows: u64, group: &dyn Evidence, pages_of: PagesOf) -> RowRanges {
-        RowRanges(self.rows_for(&self.filter, rows, group, pages_of))
+    /// The rows of a row group that may match each filter, given what is known of the whole `group` and of its pages.
+    pub fn rows_to_read(&self, rows: u64, group: &dyn Evidence, pages_of: PagesOf) -> Vec<(usize, RowRanges)> {
+        let filters = self.pass(Stage::Pages).filters.iter();
+        filters.map(|(part, filter)| (*part, RowRanges(self.rows_for(filter, rows, group, pages_of)))).collect()
     }
 
     fn rows_for(&self, filter: &Filter, rows: u64, group: &dyn Evidence, pages_of: PagesOf) -> ValueSet {

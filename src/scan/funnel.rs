@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::probe::Prober;
-use super::{Depth, Group, Options, Scan, Stage, Verdict};
+use super::{Credits, Depth, Group, Options, Scan, Stage, Unit, Verdict, judge};
 use crate::import::Table;
-use crate::model::{Job, Problem, Task};
+use crate::model::{Job, Problem, Reading, Task};
 use crate::prune::{Only, Plan};
 
 const FILES_PER_PAUSE: usize = 16_384;
@@ -16,15 +16,36 @@ const FRUGAL_GROUPS: usize = 2_000;
 const FRUGAL_BYTES: u64 = 64 << 20;
 
 impl Scan {
+    /// Runs an engine's `plan`, and beside it the `best` case, which tells which of its skips are proven.
+    pub async fn beside(
+        table: &mut Table,
+        plan: Plan,
+        best: Plan,
+        options: &Options,
+        job: &dyn Job,
+    ) -> Result<Scan, Problem> {
+        let mut scan = Scan::run(table, plan, options, job).await?;
+        scan.proof = Some(Scan::run(table, best, options, job).await?.into());
+        Ok(scan)
+    }
+
     pub async fn run(table: &mut Table, plan: Plan, options: &Options, job: &dyn Job) -> Result<Scan, Problem> {
         table.load_columns(&plan.columns, &plan.session.zone, job).await?;
-        let mut scan =
-            Scan { plan, files: Vec::new(), groups: BTreeMap::new(), consulted: BTreeSet::new(), deferred: None };
+        let mut scan = Scan {
+            plan,
+            files: Vec::new(),
+            groups: BTreeMap::new(),
+            consulted: BTreeSet::new(),
+            deferred: None,
+            credits: Credits::new(),
+            proof: None,
+        };
         for file in 0..table.files.len() {
             if file % FILES_PER_PAUSE == 0 {
                 job.pause(Task::Statistics.at(file, table.files.len())).await?;
             }
-            scan.files.push(scan.judge_file(table, file));
+            let verdict = scan.judge_file(table, file);
+            scan.files.push(verdict);
         }
         if options.depth == Depth::Files {
             return Ok(scan);
@@ -36,47 +57,71 @@ impl Scan {
         }
         table.load_footers(survivors.iter().copied(), job).await?;
         for (done, &file) in survivors.iter().enumerate() {
-            scan.groups.extend(scan.judge_groups(table, file, options).map(|groups| (file, groups)));
+            let groups = scan.judge_groups(table, file, options);
+            scan.groups.extend(groups.map(|groups| (file, groups)));
             job.pause(Task::Statistics.at(done, survivors.len())).await?;
         }
         if options.depth == Depth::Full && !scan.plan.columns.iter().all(|column| table.schema.is_partition(*column)) {
             scan.probe_groups(table, options, job).await?;
         }
-        for (file, groups) in
-            scan.groups.iter().filter(|(_, groups)| groups.iter().all(|group| group.verdict.is_some()))
-        {
-            scan.files[*file] = groups.iter().map(|group| group.verdict).max().unwrap_or(Some(Stage::RowGroups));
-        }
+        scan.close_empty_files();
         Ok(scan)
     }
 
-    /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
-    fn judge_file(&self, table: &Table, file: usize) -> Verdict {
-        let (evidence, partition_columns) = ((&table.files, file), &table.schema.partition_columns);
-        if !partition_columns.is_empty() && !self.plan.may_match(&Only(partition_columns, evidence)) {
-            return Some(Stage::Partitions);
+    /// As if these units were skipped too: files by the log, and row groups by their footers.
+    pub fn also_skipping(&self, units: impl Iterator<Item = Unit>) -> Scan {
+        let mut scan = Scan { proof: None, ..self.clone() };
+        for Unit { file, group } in units {
+            match group.and_then(|group| scan.groups.get_mut(&file)?.get_mut(group)) {
+                Some(group) => group.verdict = Some(Stage::RowGroups),
+                None => (scan.files[file], _) = (Some(Stage::FileStatistics), scan.groups.remove(&file)),
+            }
         }
-        let excluded =
-            table.delta().is_some() && (table.files.rows[file] == Some(0) || !self.plan.may_match(&evidence));
-        excluded.then_some(Stage::FileStatistics)
+        scan.close_empty_files();
+        scan
+    }
+
+    /// A file with no row group left is not read.
+    fn close_empty_files(&mut self) {
+        for (file, groups) in
+            self.groups.iter().filter(|(_, groups)| groups.iter().all(|group| group.verdict.is_some()))
+        {
+            self.files[*file] = groups.iter().map(|group| group.verdict).max().unwrap_or(Some(Stage::RowGroups));
+        }
+    }
+
+    /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
+    fn judge_file(&mut self, table: &Table, file: usize) -> Verdict {
+        let (plan, partition_columns) = (&self.plan, &table.schema.partition_columns);
+        let (evidence, is_best) = (plan.evidence(&table.files, file), plan.reading == Reading::Proven);
+        // An engine's optimizer may drop the scan of any table, which counts as this stage.
+        if !(is_best && partition_columns.is_empty())
+            && let Some(stage) = judge(plan, Stage::Partitions, &Only(partition_columns, evidence), &mut self.credits)
+        {
+            return Some(stage);
+        }
+        table.delta()?;
+        let is_empty = is_best && table.files.rows[file] == Some(0);
+        judge(plan, Stage::FileStatistics, &evidence, &mut self.credits).or(is_empty.then_some(Stage::FileStatistics))
     }
 
     /// `None` where the footer cannot be had, which leaves the file read.
-    fn judge_groups(&self, table: &Table, file: usize, options: &Options) -> Option<Vec<Group>> {
+    fn judge_groups(&mut self, table: &Table, file: usize, options: &Options) -> Option<Vec<Group>> {
         let (footer, zones) = (table.footer(file).ok()?, table.row_groups(file, &self.plan.columns).ok()?);
         let leaves = options
             .selected
             .as_ref()
             .map(|selected| footer.leaves_of(selected.iter().map(|column| &table.schema[*column])));
-        let judge = |group: usize| {
+        let judged = |group: usize| {
             let rows = zones.rows[group].unwrap_or(0);
             let bytes = leaves
                 .as_ref()
                 .map_or(zones.bytes[group], |leaves| leaves.iter().map(|leaf| footer.chunk_bytes(group, *leaf)).sum());
-            let verdict = (rows == 0 || !self.plan.may_match(&(&zones, group))).then_some(Stage::RowGroups);
+            let verdict = judge(&self.plan, Stage::RowGroups, &self.plan.evidence(&zones, group), &mut self.credits);
+            let verdict = verdict.or((rows == 0).then_some(Stage::RowGroups));
             Group { verdict, only_rows: None, rows, bytes, bytes_in_pages: bytes }
         };
-        Some((0..zones.len()).map(judge).collect())
+        Some((0..zones.len()).map(judged).collect())
     }
 
     async fn probe_groups(&mut self, table: &Table, options: &Options, job: &dyn Job) -> Result<(), Problem> {
@@ -102,6 +147,7 @@ impl Scan {
             );
             job.pause(Task::Indexes.at(outcomes.len(), survivors.len())).await?;
         }
+        self.credits.extend(prober.credits);
         self.consulted = prober.consulted;
         for (file, group, verdict, only_rows, skipped_bytes) in outcomes {
             if let Some(group) = self.groups.get_mut(&file).and_then(|groups| groups.get_mut(group)) {

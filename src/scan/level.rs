@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Matches, Scan};
+use super::{Matches, Scan, Stage};
 use crate::import::Table;
 use crate::model::{ColumnId, Job, Problem, Zones};
 
@@ -29,11 +29,19 @@ pub struct Unit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Look {
     Skipped,
+    /// Skipped by the engine, and not proven safe.
+    Unproven,
     /// Read, and verified to hold no match.
     Wasted,
     Read,
     /// Verified to hold a match that its statistics rule out.
     Lie,
+}
+
+impl Look {
+    pub fn is_read(self) -> bool {
+        !matches!(self, Look::Skipped | Look::Unproven)
+    }
 }
 
 pub struct View<'a> {
@@ -46,6 +54,11 @@ impl Level {
     /// Where a table opens: one Parquet file on its row groups, and anything else on its files.
     pub fn top(table: &Table) -> Level {
         if table.delta().is_none() && table.files.len() == 1 { Level::File(0) } else { Level::Files }
+    }
+
+    /// The stage that tests the bounds that this level shows.
+    pub fn stage(self, table: &Table) -> Stage {
+        if self == Level::Files && table.delta().is_some() { Stage::FileStatistics } else { Stage::RowGroups }
     }
 
     /// Loads what a [`View`] of these columns needs.
@@ -86,6 +99,7 @@ impl Scan {
     pub fn look(&self, unit: Unit, matches: Option<&Matches>) -> Look {
         match matches.map(|matches| matches.of(unit)) {
             Some(tally) if tally.missed > 0 => Look::Lie,
+            None if self.is_unproven(unit) => Look::Unproven,
             _ if self.verdict(unit).is_some() => Look::Skipped,
             Some(tally) if tally.matching == 0 && tally.undecided == 0 => Look::Wasted,
             _ => Look::Read,

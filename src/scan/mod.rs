@@ -17,17 +17,8 @@ pub use totals::{Count, Status, Step, Totals};
 pub use verify::{Lie, Matches, Verified};
 
 use crate::model::ColumnId;
-use crate::prune::{Plan, RowRanges};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Stage {
-    Partitions,
-    FileStatistics,
-    RowGroups,
-    Dictionaries,
-    BloomFilters,
-    Pages,
-}
+pub use crate::prune::Stage;
+use crate::prune::{Evidence, Plan, RowRanges};
 
 /// The stage that skips a file or a row group. `None` means that it is read.
 pub type Verdict = Option<Stage>;
@@ -60,6 +51,18 @@ pub struct Scan {
     consulted: BTreeSet<Stage>,
     /// Where a frugal scan stopped.
     deferred: Option<Stage>,
+    pub credits: Credits,
+    /// For an engine's scan: the best case, against which each of its skips is held.
+    pub proof: Option<Box<Scan>>,
+}
+
+/// For a stage and a part of the predicate: the files, row groups or rows that reach the stage and fail that part.
+pub type Credits = BTreeMap<(Stage, usize), u64>;
+
+/// The verdict of `stage`, with each part of the predicate that brings it about given its credit.
+fn judge(plan: &Plan, stage: Stage, evidence: &dyn Evidence, credits: &mut Credits) -> Verdict {
+    let credited = plan.ruling_out(stage, evidence).map(|part| *credits.entry((stage, part)).or_default() += 1);
+    (credited.count() > 0).then_some(stage)
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +86,43 @@ impl Scan {
     /// A row group goes with its file unless it was judged by itself.
     pub fn verdict(&self, unit: Unit) -> Verdict {
         self.group(unit).map_or(self.files[unit.file], |group| group.verdict)
+    }
+
+    /// Skipped by the engine, though the metadata does not prove that it holds no match.
+    pub fn is_unproven(&self, unit: Unit) -> bool {
+        self.verdict(unit).is_some() && self.proof.as_ref().is_some_and(|proof| proof.verdict(unit).is_none())
+    }
+
+    /// The files that are unproven as a whole, and the row groups that are in other files.
+    pub fn unproven(&self) -> impl Iterator<Item = Unit> {
+        let files = (0..self.files.len()).map(|file| Unit { file, group: None });
+        let of_read_files = self.groups.iter().filter(|(file, _)| self.files[**file].is_none());
+        let groups = of_read_files
+            .flat_map(|(&file, groups)| (0..groups.len()).map(move |group| Unit { file, group: Some(group) }));
+        files.chain(groups).filter(|unit| self.is_unproven(*unit))
+    }
+
+    /// The rows of the pages that are skipped without proof, in row groups that are read.
+    pub fn unproven_rows(&self) -> u64 {
+        let of_group = |(file, group): (usize, usize), own: &Group| {
+            let (proof, unit) = (self.proof.as_ref()?, Unit { file, group: Some(group) });
+            let read = own.only_rows.clone().filter(|_| own.verdict.is_none() && proof.verdict(unit).is_none())?;
+            let needed = proof.group(unit).and_then(|proven| proven.only_rows.clone());
+            Some(
+                needed.as_ref().map_or(own.rows, RowRanges::count)
+                    - RowRanges::intersection([read].into_iter().chain(needed)).count(),
+            )
+        };
+        let groups = self
+            .groups
+            .iter()
+            .flat_map(|(file, groups)| groups.iter().enumerate().map(move |(place, group)| ((*file, place), group)));
+        groups.filter_map(|(place, group)| of_group(place, group)).sum()
+    }
+
+    /// The files that a reader opens, be it only to skip all their row groups.
+    pub fn opened(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len()).filter(|file| self.files[*file].is_none_or(|stage| stage > Stage::FileStatistics))
     }
 
     fn group(&self, unit: Unit) -> Option<&Group> {

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 
-use super::{Stage, Verdict};
+use super::{Credits, Stage, Verdict, judge};
 use crate::import::Table;
 use crate::import::parquet::{Chunk, Footer, page_sizes};
-use crate::model::{Bounds, ColumnId, Nulls, Zones};
+use crate::model::{Bounds, ColumnId, Nulls, Reading, Zones};
 use crate::prune::{Condition, Evidence, Members, Plan, RowRanges};
 use crate::source::Read;
 
@@ -21,12 +21,21 @@ pub struct Probe<'a> {
     pub only_rows: Option<RowRanges>,
     footer: &'a Footer,
     zones: Rc<Zones>,
+    reading: Reading,
     members: BTreeMap<ColumnId, Members>,
 }
 
 impl Evidence for Probe<'_> {
     fn bounds(&self, column: ColumnId) -> Bounds<'_> {
-        self.zones.bounds(self.group, column)
+        let bounds = self.zones.read(self.group, column, self.reading);
+        match self.reading {
+            Reading::Proven => bounds,
+            // Each of an engine's stages stands alone, but a dictionary cannot speak for NULLs without their count.
+            Reading::Recorded if self.members.contains_key(&column) => {
+                Bounds { nulls: bounds.nulls, ..Bounds::default() }
+            }
+            Reading::Recorded => Bounds::default(),
+        }
     }
 
     fn members(&self, column: ColumnId) -> Option<&Members> {
@@ -36,11 +45,10 @@ impl Evidence for Probe<'_> {
 
 pub struct Prober<'a> {
     pub consulted: BTreeSet<Stage>,
+    pub credits: Credits,
     pub bytes_read: u64,
     table: &'a Table,
     plan: &'a Plan,
-    /// Each column that is stored in the files, with the conditions on it alone.
-    columns: Vec<(ColumnId, Vec<&'a Condition>)>,
     last_file: Option<(usize, Rc<Zones>)>,
 }
 
@@ -49,11 +57,7 @@ type Fetched<'a> = (usize, ColumnId, Chunk<'a>, Vec<Bytes>);
 
 impl<'a> Prober<'a> {
     pub fn new(table: &'a Table, plan: &'a Plan) -> Self {
-        let stored = plan.columns.iter().filter(|column| !table.schema.is_partition(**column));
-        let columns = stored
-            .map(|column| (*column, plan.conditions_on(*column)))
-            .filter(|(_, conditions)| !conditions.is_empty());
-        Prober { consulted: BTreeSet::new(), bytes_read: 0, table, plan, columns: columns.collect(), last_file: None }
+        Prober { consulted: BTreeSet::new(), credits: Credits::new(), bytes_read: 0, table, plan, last_file: None }
     }
 
     pub async fn probe(&mut self, groups: &[(usize, usize)]) -> Vec<Probe<'a>> {
@@ -67,17 +71,24 @@ impl<'a> Prober<'a> {
                 probes[place].members.extend(members.map(|members| (column, members)));
             }
             for probe in probes.iter_mut().filter(|probe| probe.verdict.is_none() && !probe.members.is_empty()) {
-                probe.verdict = (!self.plan.may_match(probe)).then_some(stage);
+                probe.verdict = judge(self.plan, stage, probe, &mut self.credits);
+                if probe.verdict.is_none() && probe.reading == Reading::Recorded {
+                    probe.members.clear();
+                }
             }
         }
         for fetched in self.fetch(&probes, Stage::Pages).await.chunk_by(|a, b| a.0 == b.0) {
             let decode = |(_, column, chunk, bytes): &Fetched| {
-                Some((*column, chunk.decode_pages(bytes.first()?, bytes.get(1)?)?))
+                Some((*column, chunk.decode_pages(bytes.first()?, bytes.get(1)?, self.plan.reading)?))
             };
             let pages: BTreeMap<ColumnId, Vec<_>> = fetched.iter().filter_map(decode).collect();
             let probe = &mut probes[fetched[0].0];
             let rows = probe.zones.rows[probe.group].unwrap_or(0);
-            let to_read = self.plan.rows_to_read(rows, probe, &|column| pages.get(&column).map(Vec::as_slice));
+            let by_part = self.plan.rows_to_read(rows, probe, &|column| pages.get(&column).map(Vec::as_slice));
+            for (part, left) in &by_part {
+                *self.credits.entry((Stage::Pages, *part)).or_default() += rows - left.count();
+            }
+            let to_read = RowRanges::intersection(by_part.into_iter().map(|(_, left)| left));
             probe.verdict = (to_read.count() == 0).then_some(Stage::Pages);
             probe.only_rows = (to_read.count() < rows).then_some(to_read);
         }
@@ -97,16 +108,28 @@ impl<'a> Prober<'a> {
             only_rows: None,
             footer: self.table.footer(file).ok()?,
             zones,
+            reading: self.plan.reading,
             members: BTreeMap::new(),
         })
     }
 
     /// Reads what `stage` needs, for each column of each probe that is still to be read.
     async fn fetch(&mut self, probes: &[Probe<'a>], stage: Stage) -> Vec<Fetched<'a>> {
-        let (mut wanted, mut reads) = (Vec::new(), Vec::new());
+        let (mut wanted, mut reads, mut columns) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for condition in self.plan.pass(stage).conditions() {
+            if let [column] = *condition.columns()
+                && !self.table.schema.is_partition(column)
+            {
+                columns.entry(column).or_default().push(condition);
+            }
+        }
         for (place, probe) in probes.iter().enumerate().filter(|(_, probe)| probe.verdict.is_none()) {
-            for (column, conditions) in &self.columns {
-                let Some(chunk) = probe.footer.chunk(&self.table.schema[*column], probe.group) else { continue };
+            for (column, conditions) in &columns {
+                let chunk = probe.footer.chunk(&self.table.schema[*column], probe.group);
+                let Some(chunk) = chunk.filter(|chunk| probe.reading == Reading::Proven || chunk.spark_filters())
+                else {
+                    continue;
+                };
                 let ranges = self.places(stage, probe, *column, &chunk, conditions);
                 wanted.extend((!ranges.is_empty()).then_some((place, *column, chunk, ranges.len())));
                 reads.extend(ranges.into_iter().map(|range| Read { file: probe.footer.file, range }));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::probe::Prober;
 use super::{Count, Level, Look, Matches, Scan, Stage, Unit, Verdict};
 use crate::import::Table;
-use crate::model::{FileFault, Job, Problem};
+use crate::model::{FileFault, Job, Problem, Reading, Zones};
 use crate::prune::{Evidence, Finding, Only};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Reason {
     pub verdict: Verdict,
     pub look: Look,
     pub findings: Vec<Finding>,
+    /// Why the best case reads what the engine skips.
+    pub doubts: Vec<Finding>,
     /// A file's row groups, if they were judged.
     pub row_groups: Option<Count>,
     /// A row group's rows, if its page index narrows them down.
@@ -28,6 +30,24 @@ pub struct Reason {
 }
 
 impl Scan {
+    /// `zones` holds the unit, at `zone`.
+    async fn findings(&self, table: &Table, unit: Unit, zones: &Zones, zone: usize) -> Vec<Finding> {
+        let (plan, file) = (&self.plan, self.plan.evidence(&table.files, unit.file));
+        let explain = |stages: &[Stage], evidence: &dyn Evidence| plan.explain(stages, evidence, &table.schema);
+        match (self.verdict(unit), unit.group) {
+            _ if zones.rows[zone] == Some(0) => Vec::new(),
+            (Some(stage @ Stage::Partitions), _) => explain(&[stage], &Only(&table.schema.partition_columns, file)),
+            (Some(stage @ Stage::FileStatistics), _) => explain(&[stage], &file),
+            (Some(stage @ (Stage::Dictionaries | Stage::BloomFilters)), Some(group)) => {
+                let probes = Prober::new(table, plan).probe(&[(unit.file, group)]).await;
+                probes.iter().flat_map(|probe| explain(&[stage], probe)).collect()
+            }
+            _ if plan.reading == Reading::Proven => explain(&[Stage::RowGroups], &plan.evidence(zones, zone)),
+            (_, None) if table.delta().is_some() => explain(&[Stage::Partitions, Stage::FileStatistics], &file),
+            _ => explain(&[Stage::Partitions, Stage::RowGroups], &plan.evidence(zones, zone)),
+        }
+    }
+
     pub async fn reason(
         &self,
         table: &mut Table,
@@ -43,19 +63,11 @@ impl Scan {
         if zone >= zones.len() {
             return Err(Problem::Cancelled);
         }
-        let explain = |evidence: &dyn Evidence| self.plan.explain(evidence, &table.schema);
         let verdict = self.verdict(unit);
-        let findings = match (verdict, group) {
-            _ if zones.rows[zone] == Some(0) => Vec::new(),
-            (Some(Stage::Partitions), _) => explain(&Only(&table.schema.partition_columns, (&table.files, file))),
-            (Some(Stage::FileStatistics), _) => explain(&(&table.files, file)),
-            (Some(Stage::Dictionaries | Stage::BloomFilters), Some(group)) => Prober::new(table, &self.plan)
-                .probe(&[(file, group)])
-                .await
-                .iter()
-                .flat_map(|probe| explain(probe))
-                .collect(),
-            _ => explain(&(zones, zone)),
+        let findings = self.findings(table, unit, zones, zone).await;
+        let doubts = match self.proof.as_ref().filter(|_| self.is_unproven(unit)) {
+            Some(proof) => proof.findings(table, unit, zones, zone).await,
+            None => Vec::new(),
         };
         let judged = self.groups.get(&file).filter(|_| group.is_none());
         Ok(Reason {
@@ -66,6 +78,7 @@ impl Scan {
             verdict,
             look: self.look(unit, matches),
             findings,
+            doubts,
             row_groups: judged.map(|groups| Count {
                 total: groups.len() as u64,
                 read: groups.iter().filter(|group| group.verdict.is_none()).count() as u64,

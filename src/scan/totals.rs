@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Group, Scan, Stage, Verdict};
 use crate::import::Table;
+use crate::model::ColumnId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Count<T = u64> {
@@ -20,6 +21,8 @@ pub struct Totals {
     pub bytes: Count,
     /// `rows.read` is an upper bound: it may count deleted rows of the row groups that are read.
     pub rows_at_most: bool,
+    /// The files that are opened, be it only to skip all their row groups.
+    pub files_opened: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,7 @@ impl Scan {
     }
 
     /// A file that is read costs its size, less the column chunks and pages that are not.
-    fn bytes_after(&self, stage: Stage, table: &Table) -> u64 {
+    pub fn bytes_after(&self, stage: Stage, table: &Table) -> u64 {
         let of_file = |file: usize| {
             let size = table.files.bytes[file];
             let (Some(groups), Ok(footer), true) =
@@ -98,10 +101,27 @@ impl Scan {
                 read: read_files().try_fold(0_u64, |sum, file| sum.checked_add(rows_read(file)?)),
             },
             bytes: Count { total: table.files.total_bytes(), read: self.bytes_after(Stage::Pages, table) },
+            files_opened: self.opened().count() as u64,
             rows_at_most: read_files()
                 .filter(|file| table.has_deletions(*file))
                 .any(|file| partly_read(&file) || table.files.rows[file].is_none()),
         }
+    }
+
+    /// What the selected columns come to in the files that partition values leave, as if nothing were pushed down.
+    /// `None` if a footer that it takes has not been read.
+    pub fn bytes_without_pushdown(&self, table: &Table, selected: Option<&[ColumnId]>) -> Option<u64> {
+        let of_file = |file: usize| {
+            let Some(selected) = selected else { return Some(table.files.bytes[file]) };
+            let footer = table.footer(file).ok()?;
+            let leaves = footer.leaves_of(selected.iter().map(|column| &table.schema[*column]));
+            let groups = 0..footer.metadata.num_row_groups();
+            let kept: u64 =
+                groups.flat_map(|group| leaves.iter().map(move |leaf| footer.chunk_bytes(group, *leaf))).sum();
+            Some(table.files.bytes[file].saturating_sub(footer.row_groups().total_bytes() - kept))
+        };
+        let mut left = (0..self.files.len()).filter(|file| passes(self.files[*file], Stage::Partitions));
+        left.try_fold(0_u64, |sum, file| Some(sum.saturating_add(of_file(file)?)))
     }
 
     /// The first three stages always, and the others where they had something to consult.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Scan, Unit};
 use crate::import::Table;
 use crate::model::{Job, Problem, shortened};
-use crate::predicate::{Kind, Predicate, Unknown};
+use crate::predicate::{Predicate, Unknown};
 
 const MOST_LIES_NAMED: usize = 3;
 
@@ -49,7 +49,7 @@ impl Matches {
         scan: &Scan,
         job: &dyn Job,
     ) -> Result<Matches, Problem> {
-        if let Some(opaque) = predicate.expr.walk().find(|expr| expr.kind == Kind::Opaque) {
+        if let Some(opaque) = predicate.expr.opaque_part() {
             return Err(Problem::CannotCompute(shortened(opaque.span.of(&predicate.text), 60)));
         }
         let (mut matches, zone) = (Matches::default(), &predicate.session.zone);

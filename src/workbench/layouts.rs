@@ -9,7 +9,7 @@ use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem};
 use crate::protocol::{Comparison, Layouts, Outcome, Query};
 use crate::prune::Plan;
-use crate::scan::{Level, Look, View};
+use crate::scan::{Level, Look, Stage, View};
 
 const MOST_PANELS: usize = 2;
 
@@ -58,7 +58,11 @@ impl Simulated {
 pub fn judge(simulation: &Simulation, plan: &Plan) -> (Outcome, Vec<Look>) {
     let files = &simulation.files;
     let looks: Vec<Look> =
-        (0..files.len()).map(|file| if plan.may_match(&(files, file)) { Look::Read } else { Look::Skipped }).collect();
+        (0..files.len())
+            .map(|file| {
+                if !plan.skips(Stage::FileStatistics, &plan.evidence(files, file)) { Look::Read } else { Look::Skipped }
+            })
+            .collect();
     let read = || (0..files.len()).filter(|file| looks[*file] == Look::Read);
     let outcome = Outcome {
         profile: simulation.partitions.profile(files),
@@ -81,7 +85,7 @@ impl Open {
         let (table, kept) = (&mut self.table, &mut self.simulations);
         let schema = table.schema.clone();
         let answer = Answer::to(query, &mut self.latest, table, context).await?;
-        let (plan, zone) = (&answer.scan.plan, &answer.scan.plan.session.zone);
+        let (plan, zone) = (&answer.scan().plan, &answer.scan().plan.session.zone);
         let parsed: Vec<_> = layouts.iter().map(|layout| Partitioning::parse(layout, &schema)).collect();
         let panels = |table: &Table, partitioning: &Partitioning| {
             let first_key = partitioning.keys.first().map(|key| schema[key.column].name());
@@ -107,12 +111,13 @@ impl Open {
         {
             let level = Level::top(table);
             let columns = panels(table, &partitioning);
-            level.load(table, &columns, &answer.scan, context.job).await?;
-            let now = View::new(table, level, &columns, &answer.scan, None);
+            level.load(table, &columns, answer.scan(), context.job).await?;
+            let now = View::new(table, level, &columns, answer.scan(), None);
             let chart = Chart {
                 schema: &schema,
                 predicate: &answer.predicate,
                 plan,
+                stage: Stage::FileStatistics,
                 columns: &columns,
                 order: Order::ByMin,
                 most_rows,
@@ -126,7 +131,7 @@ impl Open {
             });
         }
         table.load_columns(&schema.partition_columns, zone, context.job).await?;
-        let totals = answer.scan.totals(table);
+        let totals = answer.scan().totals(table);
         let profile = Partitions::of_table(&schema, &table.files).profile(&table.files);
         Ok(Layouts {
             filtered: !answer.predicate.is_blank(),

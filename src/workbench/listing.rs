@@ -45,15 +45,15 @@ impl Open {
         let table = &mut self.table;
         let answer = Answer::to(query, &mut self.latest, table, context).await?;
         let columns = answer.columns(table, focus.column.as_ref());
-        focus.level.load(table, &columns, &answer.scan, context.job).await?;
-        let view = View::new(table, focus.level, &columns, &answer.scan, answer.matches.as_ref());
+        focus.level.load(table, &columns, answer.scan(), context.job).await?;
+        let view = View::new(table, focus.level, &columns, answer.scan(), answer.matches.as_ref());
         let of = (focus.clone(), sort);
         let sorted = answer.sorted.take().filter(|sorted| sorted.of == of);
         let sorted =
             answer.sorted.insert(sorted.unwrap_or_else(|| Sorted { of, zones: sorted_zones(&view, &columns, sort) }));
         let show = |zone, column: ColumnId| {
             let bounds = view.zones.bounds(zone, column);
-            let show = |end: Value| Shown::of(&end, table.schema[column].ty, &answer.scan.plan.session.zone);
+            let show = |end: Value| Shown::of(&end, table.schema[column].ty, &answer.predicate.session.zone);
             [bounds.low, bounds.high]
                 .map(|end| if bounds.nulls == Nulls::All { Some(Shown::Null) } else { end.map(show) })
         };

@@ -44,13 +44,11 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    fn plan(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<(Predicate, Plan), Problem> {
+    fn predicate(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<Predicate, Problem> {
         let zone =
             time::zone(settings.time_zone.trim()).ok_or_else(|| Problem::UnknownZone(settings.time_zone.clone()))?;
         let session = Session { zone, now: self.now.saturating_mul(1000), assume_no_nan: settings.assume_no_nan };
-        let predicate = Predicate::parse(text, schema, session)?;
-        let plan = Plan::new(&predicate, schema);
-        Ok((predicate, plan))
+        Ok(Predicate::parse(text, schema, session)?)
     }
 }
 
@@ -61,7 +59,9 @@ impl Workbench {
         let Context { job, files, .. } = context;
         Ok(match request {
             Request::CheckPredicate(text, settings) => {
-                Report::PredicateChecked(context.plan(&text, &settings, &*schema()?)?.1.cannot_skip)
+                let mut inert = Plan::new(&context.predicate(&text, &settings, &*schema()?)?, &*schema()?).cannot_skip;
+                inert.retain(|span| span.end <= text.len());
+                Report::PredicateChecked(inert)
             }
             Request::CheckLayout(text) => {
                 Report::LayoutChecked(Partitioning::parse(&text, &*schema()?)?.sql(&*schema()?))
@@ -82,6 +82,7 @@ impl Workbench {
             Request::Explain { query, level, zone } => {
                 Report::Reason(self.turn(job).await?.explain(&query, level, zone, context).await?.into())
             }
+            Request::Hints(query) => Report::Hints(self.turn(job).await?.hints(&query, context).await?.into()),
             Request::List { query, focus, sort, start, count } => Report::Listing(
                 self.turn(job)
                     .await?

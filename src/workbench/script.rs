@@ -11,7 +11,9 @@ use crate::protocol::Settings;
 use crate::protocol::script::{
     Basis, FileRead, QueryAnswer, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments,
 };
-use crate::scan::{Matches, Options, Scan};
+use crate::prune::Plan;
+use crate::scan::{Matches, Options, Scan, Unit};
+use crate::spark::{Engine, SparkPlan};
 
 /// A name as the schema has it, or else a dotted path.
 fn column_named(name: &str, schema: &Schema) -> Result<ColumnId, Problem> {
@@ -22,7 +24,7 @@ fn column_named(name: &str, schema: &Schema) -> Result<ColumnId, Problem> {
 pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<'_>) -> Result<ScanAnswer, Problem> {
     let time_zone = arguments.timezone.unwrap_or(Settings::default().time_zone);
     let settings = Settings { time_zone, assume_no_nan: arguments.assume_no_nan == Some(true) };
-    let (predicate, plan) = context.plan(&arguments.r#where.unwrap_or_default(), &settings, &table.schema)?;
+    let predicate = context.predicate(&arguments.r#where.unwrap_or_default(), &settings, &table.schema)?;
     // A reader needs the predicate's columns too.
     let with_predicate = |names: Vec<String>| {
         names
@@ -33,10 +35,15 @@ pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<
     };
     let options = Options {
         depth: arguments.depth.unwrap_or_default(),
-        selected: arguments.columns.map(with_predicate).transpose()?,
+        selected: arguments.columns.map(with_predicate).transpose()?.or(predicate.statement.selected.clone()),
         frugal: false,
     };
-    let scan = Scan::run(table, plan, &options, context.job).await?;
+    let spark = (arguments.engine == Some(Engine::Spark)).then(|| SparkPlan::new(&predicate, &table.schema));
+    let best = Plan::new(&predicate, &table.schema);
+    let scan = match &spark {
+        Some(spark) => Scan::beside(table, spark.plan.clone(), best, &options, context.job).await?,
+        None => Scan::run(table, best, &options, context.job).await?,
+    };
     let verified = match arguments.verify {
         Some(true) => Some(Matches::count(table, &predicate, &scan, context.job).await?.summary(table)),
         _ => None,
@@ -49,7 +56,16 @@ pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<
             .map(|groups| (0..groups.len()).filter(|group| groups[*group].verdict.is_none()).collect()),
     };
     let read = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).map(file_read);
+    let unproven: Vec<Unit> = scan.unproven().collect();
+    let of_file = |units: &[Unit]| FileRead {
+        path: table.path(units[0].file).into(),
+        row_groups: units.iter().map(|unit| unit.group).collect(),
+    };
     Ok(ScanAnswer {
+        unproven: spark.as_ref().map(|_| unproven.chunk_by(|a, b| a.file == b.file).map(of_file).collect()),
+        unproven_rows: spark.as_ref().map(|_| scan.unproven_rows()),
+        loose_ends: spark.as_ref().map_or(predicate.statement.loose_ends.clone(), |spark| spark.loose_ends(&predicate)),
+        pushdown: spark.map(|spark| spark.pushdown),
         totals: scan.totals(table),
         read: (arguments.list == Some(true)).then(|| read.collect()),
         verified,
@@ -72,7 +88,7 @@ pub async fn simulate(
     let texts = arguments.r#where.unwrap_or_default();
     let plans = texts
         .iter()
-        .map(|text| Ok(context.plan(text, &Settings::default(), &table.schema)?.1))
+        .map(|text| Ok(Plan::new(&context.predicate(text, &Settings::default(), &table.schema)?, &table.schema)))
         .collect::<Result<Vec<_>, Problem>>()?;
     let columns: indexmap::IndexSet<ColumnId> = plans.iter().flat_map(|plan| plan.columns.iter().copied()).collect();
     let simulation =

@@ -1,41 +1,98 @@
 //! The Skipping view's requests.
 
+use std::collections::BTreeSet;
+
 use super::{Context, Open};
 use crate::chart::{Chart, Order};
+use crate::hints::{Hints, Study, filter_uses};
 use crate::import::Table;
 use crate::model::{ColumnId, Problem};
 use crate::predicate::Predicate;
-use crate::protocol::{Focus, Query, Skipping};
+use crate::protocol::{Focus, Query, Skipping, SparkFacts};
+use crate::prune::Plan;
 use crate::scan::{Level, Matches, Options, Reason, Scan, Unit, View};
+use crate::spark::{Engine, SparkPlan};
 
 const MOST_PANELS: usize = 4;
 
-/// A query's scan, kept for the requests that follow it.
+/// A query's scans under both engines, kept for the requests that follow it.
 pub struct Answer {
     query: Query,
+    options: Options,
     pub predicate: Predicate,
-    pub scan: Scan,
+    spark: SparkPlan,
+    /// Spark's, which holds the best case as its proof.
+    scans: Scan,
     pub matches: Option<Matches>,
     pub sorted: Option<super::listing::Sorted>,
 }
 
 impl Answer {
-    /// `latest`, if it answers `query`, and otherwise a new scan in its place.
+    /// `latest`, if it answers `query`. Otherwise as much of it is redone as must be.
     pub async fn to<'a>(
         query: &Query,
         latest: &'a mut Option<Answer>,
         table: &mut Table,
         context: Context<'_>,
     ) -> Result<&'a mut Answer, Problem> {
-        if let Some(answer) = latest.take_if(|answer| answer.query == *query) {
-            return Ok(latest.insert(answer));
+        let has_scans = |answer: &mut Answer| {
+            answer.query == Query { engine: answer.query.engine, verify: answer.query.verify, ..query.clone() }
+        };
+        let answer = match latest.take_if(has_scans) {
+            Some(answer) => answer,
+            None => Answer::scan_for(query, table, context).await?,
+        };
+        let answer = latest.insert(answer);
+        if answer.query != *query {
+            (answer.query, answer.matches, answer.sorted) = (Query { verify: false, ..query.clone() }, None, None);
+            if query.verify {
+                answer.matches = Some(Matches::count(table, &answer.predicate, answer.scan(), context.job).await?);
+                answer.query.verify = true;
+            }
         }
-        let (predicate, plan) = context.plan(&query.predicate, &query.settings, &table.schema)?;
-        let options = Options { frugal: !query.thorough, ..Options::default() };
-        let scan = Scan::run(table, plan, &options, context.job).await?;
-        let matches =
-            if query.verify { Some(Matches::count(table, &predicate, &scan, context.job).await?) } else { None };
-        Ok(latest.insert(Answer { query: query.clone(), predicate, scan, matches, sorted: None }))
+        Ok(answer)
+    }
+
+    async fn scan_for(query: &Query, table: &mut Table, context: Context<'_>) -> Result<Answer, Problem> {
+        let predicate = context.predicate(&query.predicate, &query.settings, &table.schema)?;
+        let options =
+            Options { frugal: !query.thorough, selected: predicate.statement.selected.clone(), ..Options::default() };
+        let (spark, best) = (SparkPlan::new(&predicate, &table.schema), Plan::new(&predicate, &table.schema));
+        let scans = Scan::beside(table, spark.plan.clone(), best, &options, context.job).await?;
+        Ok(Answer {
+            query: Query { verify: false, ..query.clone() },
+            options,
+            predicate,
+            spark,
+            scans,
+            matches: None,
+            sorted: None,
+        })
+    }
+
+    fn scan_by(&self, engine: Engine) -> &Scan {
+        self.scans.proof.as_deref().filter(|_| engine == Engine::Best).unwrap_or(&self.scans)
+    }
+
+    /// By the engine that was asked for.
+    pub fn scan(&self) -> &Scan {
+        self.scan_by(self.query.engine)
+    }
+
+    fn spark_facts(&self, table: &Table) -> SparkFacts {
+        let (files, row_groups) = self.scans.unproven().fold((0, 0), |(files, groups), unit| match unit.group {
+            None => (files + 1, groups),
+            Some(_) => (files, groups + 1),
+        });
+        SparkFacts {
+            pushdown: self.spark.pushdown.clone(),
+            filters: filter_uses(&self.spark, &self.scans, table),
+            dropped: self.spark.dropped,
+            bytes_without_pushdown: self.scans.bytes_without_pushdown(table, self.options.selected.as_deref()),
+            unproven_files: files,
+            unproven_row_groups: row_groups,
+            unproven_rows: self.scans.unproven_rows(),
+        }
     }
 
     /// The predicate's columns. Without any: the one picked, or else the one that the table is laid out by.
@@ -73,20 +130,50 @@ impl Open {
         let table = &mut self.table;
         let answer = Answer::to(query, &mut self.latest, table, context).await?;
         let columns = answer.columns(table, focus.column.as_ref());
-        let Answer { predicate, scan, matches, .. } = answer;
+        let (Answer { predicate, matches, .. }, scan) = (&*answer, answer.scan());
         focus.level.load(table, &columns, scan, context.job).await?;
         let view = View::new(table, focus.level, &columns, scan, matches.as_ref());
-        let chart = Chart { schema: &table.schema, predicate, plan: &scan.plan, columns: &columns, order, most_rows };
+        let chart = Chart {
+            schema: &table.schema,
+            predicate,
+            plan: &scan.plan,
+            stage: focus.level.stage(table),
+            columns: &columns,
+            order,
+            most_rows,
+        };
         let [scene] = chart.scenes([(&view.zones, &view.looks)]);
         Ok(Skipping {
             filtered: !predicate.is_blank(),
             totals: scan.totals(table),
             funnel: scan.funnel(table),
             verified: matches.as_ref().map(|matches| matches.summary(table)),
+            form: predicate.statement.form.clone(),
+            selected_columns: answer
+                .options
+                .selected
+                .as_ref()
+                .map(|selected| BTreeSet::from_iter(selected).len() as u64),
+            has_other_scans: predicate.statement.has_other_scans,
+            loose_ends: match query.engine {
+                Engine::Spark => answer.spark.loose_ends(predicate),
+                Engine::Best => predicate.statement.loose_ends.clone(),
+            },
+            other_engine: answer
+                .scan_by(if query.engine == Engine::Best { Engine::Spark } else { Engine::Best })
+                .totals(table),
+            spark: answer.spark_facts(table),
             level: focus.level,
             path: if let Level::File(file) = focus.level { Some(table.path(file).into()) } else { None },
             scene,
         })
+    }
+
+    pub(super) async fn hints(&mut self, query: &Query, context: Context<'_>) -> Result<Hints, Problem> {
+        let table = &mut self.table;
+        let Answer { predicate, spark, scans, options, .. } =
+            Answer::to(query, &mut self.latest, table, context).await?;
+        Study { table, predicate, spark, scan: scans, options, job: context.job }.hints().await
     }
 
     pub(super) async fn explain(
@@ -97,11 +184,13 @@ impl Open {
         context: Context<'_>,
     ) -> Result<Reason, Problem> {
         let table = &mut self.table;
-        let Answer { scan, matches, .. } = Answer::to(query, &mut self.latest, table, context).await?;
+        let answer = Answer::to(query, &mut self.latest, table, context).await?;
+        let (scan, matches) = (answer.scan(), &answer.matches);
         level.load(table, &[], scan, context.job).await?;
         let unit = match level {
             Level::Files => Unit { file: zone, group: None },
-            _ => *View::new(table, level, &[], scan, None).units.get(zone).ok_or(Problem::Cancelled)?,
+            Level::File(file) => Unit { file, group: Some(zone) },
+            Level::RowGroups => *View::new(table, level, &[], scan, None).units.get(zone).ok_or(Problem::Cancelled)?,
         };
         scan.reason(table, unit, matches.as_ref(), context.job).await
     }

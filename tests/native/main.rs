@@ -3,11 +3,14 @@
 
 mod chart;
 mod delta;
+mod hints;
 mod history;
 mod layout;
 mod opening;
 mod parquet_statistics;
 mod predicates;
 mod soundness;
+mod spark;
 mod stages;
+mod statements;
 mod support;

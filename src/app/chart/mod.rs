@@ -80,6 +80,7 @@ pub fn look_class(look: Look) -> &'static str {
     match look {
         Look::Read => "read",
         Look::Skipped => "skipped",
+        Look::Unproven => "unproven",
         Look::Wasted => "wasted",
         Look::Lie => "lie",
     }
@@ -95,7 +96,8 @@ pub struct LegendProps {
 pub fn Legend(props: &LegendProps) -> Html {
     let text = use_page().text();
     let marks = || props.scene.panels.iter().flat_map(|panel| &panel.marks);
-    let rarer = [Look::Wasted, Look::Lie].into_iter().filter(|look| marks().any(|mark| mark.look == *look));
+    let rarer =
+        [Look::Unproven, Look::Wasted, Look::Lie].into_iter().filter(|look| marks().any(|mark| mark.look == *look));
     let looks = [Look::Read, Look::Skipped].into_iter().chain(rarer).map(|look| (look_class(look), text.look(look)));
     let shapes = [(Shape::NoStatistics, "blind", text.no_statistics()), (Shape::OnlyNulls, "nulls", text.only_nulls())];
     let shapes = shapes

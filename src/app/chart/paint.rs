@@ -44,7 +44,7 @@ impl Picture {
         let pen: Pen = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
         pen.scale(density, density)?;
         let (style, height) = (window.get_computed_style(canvas)?.ok_or(JsValue::NULL)?, height - AXIS_HEIGHT);
-        let few_read = self.panel.marks.iter().filter(|mark| mark.look != Look::Skipped).count() <= FEW_BARS;
+        let few_read = self.panel.marks.iter().filter(|mark| mark.look.is_read()).count() <= FEW_BARS;
         let plot = Plot { few_read, pen, style, width, height, pitch: height / self.rows as f64 };
         let bands = self.dragged.as_ref().map_or(&self.panel.bands[..], std::slice::from_ref);
         if let Some(row) = self.selected_row {
@@ -53,7 +53,7 @@ impl Picture {
         }
         bands.iter().for_each(|band| plot.band(*band));
         // What is read goes on top, since among many bars it is drawn larger than its row.
-        let (skipped, read): (Vec<&Mark>, _) = self.panel.marks.iter().partition(|mark| mark.look == Look::Skipped);
+        let (skipped, read): (Vec<&Mark>, _) = self.panel.marks.iter().partition(|mark| !mark.look.is_read());
         for mark in skipped.into_iter().chain(read) {
             plot.bar(mark, self.selected_row == Some(mark.row.into()))?;
         }
@@ -92,14 +92,14 @@ impl Plot {
         Ok(())
     }
 
-    /// Read bars are thick and skipped ones thin; those read for nothing are hollow, and those with no statistics hatched.
+    /// Read bars are thick and skipped ones thin; those read for nothing or unproven are hollow, and those with no statistics hatched.
     fn bar(&self, mark: &Mark, selected: bool) -> Result<(), JsValue> {
         let pen = &self.pen;
         let roomy = self.pitch >= 6.0;
         let thickness = (self.pitch * if self.pitch >= 4.0 { 0.72 } else { 1.0 }).min(THICKEST_BAR);
         let (length, thickness) = match (self.x(mark.to - mark.from), mark.look) {
-            (length, Look::Skipped) if roomy => (length.max(NARROWEST_BAR), thickness * 0.6),
-            (length, Look::Skipped) => (length.max(NARROWEST_BAR * f64::from(mark.shade)), thickness),
+            (length, Look::Skipped | Look::Unproven) if roomy => (length.max(NARROWEST_BAR), thickness * 0.6),
+            (length, Look::Skipped | Look::Unproven) => (length.max(NARROWEST_BAR * f64::from(mark.shade)), thickness),
             (length, _) if length < SMALLEST_READ_BAR.0 && self.few_read => {
                 (SMALLEST_READ_BAR.0, thickness.max(SMALLEST_READ_BAR.1))
             }
@@ -120,7 +120,7 @@ impl Plot {
         pen.begin_path();
         pen.round_rect_with_f64(x, y, length, thickness, if roomy { 2.5 } else { 0.0 })?;
         match mark.shape {
-            Shape::Range if mark.look == Look::Wasted && roomy => pen.stroke(),
+            Shape::Range if matches!(mark.look, Look::Wasted | Look::Unproven) && roomy => pen.stroke(),
             Shape::Range if mark.look == Look::Wasted => {
                 pen.set_global_alpha(0.35);
                 pen.fill();

@@ -10,6 +10,7 @@ pub enum Noun {
     RowGroup,
     Row,
     Partition,
+    Column,
 }
 
 impl Text {
@@ -60,6 +61,8 @@ impl Text {
             (Noun::RowGroup, _) => say!(self, "row groups", "row groups"),
             (Noun::Row, 1) => say!(self, "row", "linha"),
             (Noun::Row, _) => say!(self, "rows", "linhas"),
+            (Noun::Column, 1) => say!(self, "column", "coluna"),
+            (Noun::Column, _) => say!(self, "columns", "colunas"),
             (Noun::Partition, 1) => say!(self, "partition", "partição"),
             (Noun::Partition, _) => say!(self, "partitions", "partições"),
         }

@@ -78,6 +78,18 @@ impl Text {
                 "This is a {ty}, not a condition. Compare it with something.",
                 "Isto é um {ty}, não uma condição. Compare com algum valor."
             ),
+            MistakeKind::NoTableInQuery => {
+                say!(
+                    self,
+                    "This query names no table yet. Add FROM and the table.",
+                    "Esta consulta ainda não cita uma tabela. Inclua FROM e a tabela."
+                )
+            }
+            MistakeKind::NoScanInPlan => say!(
+                self,
+                "This plan shows no file scan. Paste all that explain() prints for a query that reads the table.",
+                "Este plano não mostra leitura de arquivos. Cole tudo o que o explain() imprime para uma consulta que leia a tabela."
+            ),
             MistakeKind::NotPartitioning => {
                 say!(self, "Only PARTITIONED BY can be simulated.", "Só é possível simular PARTITIONED BY.")
             }

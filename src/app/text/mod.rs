@@ -20,6 +20,7 @@ macro_rules! phrases {
 }
 
 mod format;
+mod hints;
 mod layout;
 mod markup;
 mod mistakes;
@@ -27,6 +28,7 @@ mod problems;
 mod reasons;
 mod shell;
 mod skipping;
+mod spark;
 
 pub use format::Noun;
 pub use markup::{code, plain, rich, strong};

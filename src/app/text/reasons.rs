@@ -13,12 +13,35 @@ impl Text {
         let unit = self.noun(if reason.unit.group.is_some() { Noun::RowGroup } else { Noun::File }, 1);
         match reason.verdict {
             None => say!(self, "Why this {unit} is read", "Por que este {unit} é lido"),
+            Some(_) if reason.look == Look::Unproven => {
+                say!(
+                    self,
+                    "Spark skips this {unit}, not proven safe",
+                    "O Spark pula este {unit}, sem prova de que é seguro"
+                )
+            }
             Some(_) => say!(self, "Why this {unit} is skipped", "Por que este {unit} é pulado"),
         }
     }
 
     pub fn reason(self, reason: &Reason) -> Vec<String> {
-        let mut sentences: Vec<String> = reason.findings.iter().map(|finding| self.finding(finding)).collect();
+        let findings = if reason.look == Look::Unproven { &reason.doubts } else { &reason.findings };
+        let mut sentences: Vec<String> = findings.iter().map(|finding| self.finding(finding)).collect();
+        if reason.look == Look::Unproven {
+            sentences.push(say!(
+                self,
+                "Spark takes the statistics at their word, and would lose such a row. Verify on the rows to be sure.",
+                "O Spark confia nas estatísticas como estão, e perderia uma linha assim. Verifique nas linhas para ter certeza."
+            ));
+            return sentences;
+        }
+        if findings.is_empty() && reason.verdict.is_none() {
+            sentences.push(say!(
+                self,
+                "Spark has no filter that it can test here.",
+                "O Spark não tem filtro que possa testar aqui."
+            ));
+        }
         if reason.rows == Some(0) {
             sentences.push(say!(self, "It has no rows.", "Ele não tem linhas."));
         }
@@ -169,6 +192,11 @@ impl Text {
                 self,
                 "What is recorded of {column} here is of a kind that can be wrong, so nothing rules out {sql}.",
                 "O que está registrado de {column} aqui é de um tipo que pode estar errado, então nada descarta {sql}."
+            ),
+            Ruling::Unrecorded => say!(
+                self,
+                "But the log lacks statistics of {column} for this file, so Delta tests no condition on it.",
+                "Mas faltam no log as estatísticas de {column} deste arquivo, então o Delta não testa nenhuma condição nele."
             ),
             Ruling::Untestable => {
                 say!(self, "Min and max cannot rule out {sql}.", "Mínimo e máximo não conseguem descartar {sql}.")

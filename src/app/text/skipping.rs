@@ -1,11 +1,11 @@
 //! The Skipping view: its headline, funnel, chart and table.
 
-use skipmap::protocol::{Count, Lie, Look, Sample, Skipping, Stage, Status, Step, Summary};
+use skipmap::protocol::{Count, Engine, Form, Lie, Look, Query, Sample, Skipping, Stage, Status, Step, Summary};
 
 use super::{Noun, Text, code, strong};
 
 phrases! {
-    predicate_placeholder(example) = "a condition, such as {example}", "uma condição, como {example}";
+    predicate_placeholder(example) = "{example}, or paste a SELECT or an explain()", "{example}, ou cole um SELECT ou um explain()";
     stale() = "Stale: the last valid predicate", "Desatualizado: o último predicado válido";
     verify() = "Verify on the rows", "Verificar nas linhas";
     verify_needs_data() = "Drop the table's data files too, to count the matching rows.", "Solte também os arquivos de dados, para contar as linhas que atendem.";
@@ -38,7 +38,10 @@ impl Text {
     pub fn headline(self, report: &Skipping, table: &Summary) -> String {
         let totals = &report.totals;
         if let (Some(verified), Some(read)) = (&report.verified, totals.rows.read) {
-            let (read, found) = (strong(&self.rows_read(read, totals.rows_at_most)), self.number(verified.matching));
+            let (read, found) = (
+                strong(&self.rows_read(read, totals.rows_at_most || !report.loose_ends.is_empty())),
+                self.number(verified.matching),
+            );
             return say!(self, "Reads {read} to find {found}", "Lê {read} para achar {found}");
         }
         let (count, noun) = totals
@@ -47,7 +50,10 @@ impl Text {
             .map_or((totals.files, Noun::File), |groups| (groups, Noun::RowGroup));
         let units = strong(&self.share(count.read, count.total, noun));
         let bytes = self.of(&self.bytes(totals.bytes.read), &self.bytes(totals.bytes.total));
-        say!(self, "Reads {units}, {bytes}", "Lê {units}, {bytes}")
+        match report.loose_ends.is_empty() {
+            true => say!(self, "Reads {units}, {bytes}", "Lê {units}, {bytes}"),
+            false => say!(self, "Reads at most {units}, {bytes}", "Lê no máximo {units}, {bytes}"),
+        }
     }
 
     fn rows_read(self, rows: u64, at_most: bool) -> String {
@@ -56,7 +62,7 @@ impl Text {
     }
 
     /// What the headline's numbers rest on.
-    pub fn basis(self, report: &Skipping, assumes_no_nan: bool) -> String {
+    pub fn basis(self, report: &Skipping, query: &Query) -> String {
         let rows = match report.totals.rows {
             Count { read: Some(read), total: Some(total) } if report.verified.is_none() => {
                 let (read, total) = (self.rows_read(read, report.totals.rows_at_most), self.number(total));
@@ -74,33 +80,51 @@ impl Text {
                 )
             }
             Some(_) => say!(self, "Exact, counted on every row.", "Exato, contado em todas as linhas."),
-            None if !report.filtered => {
+            None if !report.filtered && report.form == Form::Condition => {
                 return say!(
                     self,
                     "Exact. Type a condition to see what it skips.",
                     "Exato. Digite uma condição para ver o que ela pula."
                 );
             }
+            None if query.engine == Engine::Spark => {
+                say!(self, "Exact, by the rules of Spark 4 with Delta.", "Exato, pelas regras do Spark 4 com Delta.")
+            }
             None => say!(
                 self,
-                "Exact for the best case: all that the metadata proves. An engine may read more.",
-                "Exato no melhor caso: tudo o que os metadados provam. Um motor pode ler mais."
+                "Exact for the best case: all that the metadata proves.",
+                "Exato no melhor caso: tudo o que os metadados provam."
             ),
         };
-        let assumption =
-            if assumes_no_nan { say!(self, " Assumes no NaN.", " Supõe que não há NaN.") } else { String::new() };
-        format!("{rows}{basis}{assumption}")
+        let assumption = if query.settings.assume_no_nan {
+            say!(self, " Assumes no NaN.", " Supõe que não há NaN.")
+        } else {
+            String::new()
+        };
+        let columns = match report.selected_columns.map(|count| self.count(count, Noun::Column)) {
+            Some(_) if report.totals.row_groups.is_none() && report.totals.files.read > 0 => say!(
+                self,
+                " Bytes are for all columns, since only the files' footers tell them apart.",
+                " Os bytes são de todas as colunas, pois só os rodapés dos arquivos as distinguem."
+            ),
+            Some(columns) => {
+                say!(self, " Bytes are for the query's {columns}.", " Os bytes são de {columns} da consulta.")
+            }
+            None => String::new(),
+        };
+        format!("{rows}{basis}{columns}{assumption}")
     }
 
-    pub fn lie(self, lie: &Lie, assumes_no_nan: bool) -> String {
+    /// `trusts_bounds` where the scan takes float bounds to hold every value.
+    pub fn lie(self, lie: &Lie, trusts_bounds: bool) -> String {
         let (path, rows) = (code(&lie.path), strong(&self.count(lie.rows, Noun::Row)));
         let writer =
             lie.writer.as_deref().map_or_else(|| say!(self, "an unnamed writer", "um programa sem nome"), code);
-        let cause = match assumes_no_nan {
+        let cause = match trusts_bounds {
             true => say!(
                 self,
-                "Either they hold NaN, which the settings assume away, or its statistics lie.",
-                "Ou elas têm NaN, que os ajustes supõem não existir, ou as estatísticas mentem."
+                "Either they hold NaN, which its bounds leave out, or its statistics lie.",
+                "Ou elas têm NaN, que os limites deixam de fora, ou as estatísticas mentem."
             ),
             false => say!(
                 self,
@@ -179,6 +203,7 @@ impl Text {
         match look {
             Look::Read => say!(self, "read", "lido"),
             Look::Skipped => say!(self, "skipped", "pulado"),
+            Look::Unproven => say!(self, "Spark skips, not proven safe", "o Spark pula, sem prova"),
             Look::Wasted => say!(self, "read for nothing", "lido à toa"),
             Look::Lie => say!(self, "wrong statistics", "estatísticas erradas"),
         }

@@ -22,7 +22,7 @@ use crate::{preferences, script};
 
 #[component]
 pub fn App() -> Html {
-    let state = use_reducer(|| State { language: preferences::language(), ..State::default() });
+    let state = use_reducer(|| State::new(preferences::language()));
     let script_text = use_memo((), |()| Cell::new(Text::default()));
     script_text.set(Text(state.language));
     let opener: Rc<Rc<Opener>> = use_memo((), |()| {

@@ -1,11 +1,11 @@
 //! The `WHERE` box, which every view shares.
 
-use skipmap::protocol::{Problem, Report, Request, Summary, Type};
+use skipmap::protocol::{Engine, Problem, Report, Request, Summary, Type, is_statement};
 use yew::prelude::*;
 
-use super::controls::TableProps;
+use super::controls::{Choice, TableProps, switch};
 use super::sql_box::SqlBox;
-use crate::page::{use_answer, use_page};
+use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
 
 fn example(table: &Summary) -> String {
@@ -15,6 +15,13 @@ fn example(table: &Summary) -> String {
         _ => ty.is_number().then(|| format!("{name} > 100")),
     };
     table.columns.iter().find_map(condition).unwrap_or_else(|| "a > 100".into())
+}
+
+pub fn engine_switch(page: &Page) -> Html {
+    let choice = |label, engine| {
+        Choice::new(label, page.state.query.engine == engine, page.on(move |_| Action::SetEngine(engine)))
+    };
+    switch([choice(page.text().spark_engine(), Engine::Spark), choice(page.text().best_engine(), Engine::Best)])
 }
 
 #[component]
@@ -38,7 +45,7 @@ pub fn PredicateBox(props: &TableProps) -> Html {
         None => (None, Vec::new()),
     };
     html! {
-        <SqlBox id="where" label="WHERE" value={state.typed.clone()} on_change={page.on(Action::Type)} {problem} {inert}
+        <SqlBox id="where" label={if is_statement(&state.typed) { "" } else { "WHERE" }} name="WHERE" value={state.typed.clone()} on_change={page.on(Action::Type)} {problem} {inert}
             placeholder={page.text().predicate_placeholder(&example(&props.table))} />
     }
 }

@@ -16,7 +16,9 @@ const MOST_COLOURED_TOKENS: usize = 1_000;
 #[derive(Properties, PartialEq)]
 pub struct SqlBoxProps {
     pub id: &'static str,
+    /// The keyword that stands before the text, if any.
     pub label: &'static str,
+    pub name: AttrValue,
     pub value: String,
     pub placeholder: String,
     pub on_change: Callback<String>,
@@ -148,11 +150,11 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
     let (id, message_id) = (props.id, format!("{}-message", props.id));
     html! {
         <div class="sql">
-            <div class={classes!("sql-box", props.problem.as_ref().map(|_| "invalid"))}>
-                <label for={id}>{props.label}</label>
+            <div class={classes!("sql-box", props.value.contains('\n').then_some("long"), props.problem.as_ref().map(|_| "invalid"))}>
+                if !props.label.is_empty() { <label for={id}>{props.label}</label> }
                 <div class="sql-text">
                     <pre aria-hidden="true">{highlighted(&props.value, mistake.map(|mistake| mistake.span), &props.inert)}{" "}</pre>
-                    <textarea {id} ref={area} rows="1" value={props.value.clone()} placeholder={props.placeholder.clone()}
+                    <textarea {id} aria-label={&props.name} ref={area} rows="1" value={props.value.clone()} placeholder={props.placeholder.clone()}
                         spellcheck="false" autocomplete="off" autocapitalize="off" aria-autocomplete="list"
                         aria-invalid={props.problem.is_some().to_string()} aria-describedby={message_id.clone()}
                         aria-activedescendant={offered.as_ref().map(|_| format!("{id}-{active}"))}

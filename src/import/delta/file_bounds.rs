@@ -72,13 +72,13 @@ impl Loader<'_> {
             let bounds = if schema.is_partition(id) {
                 let value =
                     partition_values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.physical_path[0]));
-                value.map(|(_, text)| partition_bounds(*text, column.ty, self.zone))
+                value.map(|(_, text)| partition_bounds(*text, column.ty, self.zone).into())
             } else {
                 let logged = statistics.as_ref().map(|statistics| statistics.of(column)).or_else(|| typed(place));
-                logged.map(|logged| logged.believe(column, records[self.next_file], *prefix_length))
+                logged.map(|logged| logged.readings(column, records[self.next_file], *prefix_length))
             };
             self.loaded[place].push(if column.ty == Type::Void {
-                Bounds::constant(None)
+                Bounds::constant(None).into()
             } else {
                 bounds.unwrap_or_default()
             });

@@ -4,7 +4,8 @@ use serde_json::Value as Json;
 
 use super::actions::{Metadata, Protocol};
 use crate::import::spark_schema::compares_otherwise;
-use crate::model::{Column, LogFault, Schema, Type};
+use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, LogFault, Schema, Type, same_name};
+use crate::predicate::{Node, parse_list};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mapping {
@@ -29,7 +30,22 @@ pub fn read(metadata: &Metadata, protocol: &Protocol) -> Result<Schema, LogFault
     let partition_columns =
         metadata.partition_columns.iter().flatten().map(|name| schema.find(std::slice::from_ref(name)));
     schema.partition_columns = partition_columns.collect::<Option<_>>().ok_or(LogFault::BadSchema)?;
+    mark_indexed(&mut schema, metadata);
     Ok(schema)
+}
+
+fn mark_indexed(schema: &mut Schema, metadata: &Metadata) {
+    let Some(names) = metadata.property("delta.dataSkippingStatsColumns") else {
+        let count = metadata.property("delta.dataSkippingNumIndexedCols").and_then(|count| count.trim().parse().ok());
+        return schema
+            .index_first(count.map_or(DEFAULT_INDEXED_COLUMNS, |count: i64| count.try_into().unwrap_or(usize::MAX)));
+    };
+    for item in parse_list(names).map(|(_, items)| items).unwrap_or_default() {
+        let Node::Name(path) = item.node else { continue };
+        for column in schema.columns.iter_mut().filter(|column| column.ty != Type::Struct) {
+            column.indexed |= column.path.get(..path.len()).is_some_and(|start| same_name(start, &path));
+        }
+    }
 }
 
 fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: Mapping) -> Result<(), LogFault> {
@@ -48,6 +64,8 @@ fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: M
             field_id: if mapping == Mapping::Id { Some(field_id.ok_or(LogFault::BadSchema)?) } else { None },
             was_float: false,
             generated_as: metadata["delta.generationExpression"].as_str().map(String::from),
+            nullable: field["nullable"] != false || (parent.nullable && !parent.path.is_empty()),
+            indexed: false,
         };
         for change in metadata["delta.typeChanges"].as_array().into_iter().flatten() {
             let [from, to] = ["fromType", "toType"].map(|end| change[end].as_str().unwrap_or_default());

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, FURTHEST_OFFSET, SECOND, TimeZone};
-use crate::model::{Bounds, Column, Nan, Nulls, Type, Value, cast};
+use crate::model::{Bounds, Column, Nan, Nulls, Readings, Type, Value, cast};
 
 pub const DEFAULT_PREFIX_LENGTH: usize = 32;
 /// A decimal of more digits may have been rounded through a double.
@@ -127,8 +127,20 @@ pub struct Logged<'a> {
 }
 
 impl<'a> Logged<'a> {
+    pub fn readings(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Readings<'a> {
+        // Spark allows for the floored microseconds with a whole millisecond.
+        let margin = |high| match (high, column.ty) {
+            (Value::Number(at), Type::Timestamp | Type::TimestampNtz) => Value::Number(End::High.outward(at, 1000)),
+            (high, _) => high,
+        };
+        let nulls = Nulls::counted(records.and(self.nulls), records);
+        let recorded =
+            Bounds { low: self.low.clone(), high: self.high.clone().map(margin), nulls, ..Bounds::default() };
+        Readings { recorded, proven: self.believe(column, records, prefix_length) }
+    }
+
     /// `records` counts deleted rows too, so a null count of none or of all holds whether or not bounds are tight.
-    pub fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
+    fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
         // For an array or a map, some writers count NULL elements and empty values too.
         let nulls = Nulls::counted(self.nulls, records.filter(|_| column.ty.is_ordered()));
         let counts =

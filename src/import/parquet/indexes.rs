@@ -17,8 +17,8 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use super::fields::{Field, Lookup};
 use super::footer::Footer;
 use super::statistics::Recorded;
-use super::stored::Stored;
-use crate::model::{Bounds, Column, Type, Value, Values};
+use super::stored::{Form, Stored};
+use crate::model::{Bounds, Column, Reading, Type, Value, Values};
 
 /// Read where a file does not say how long a dictionary or a bloom filter is. Writers stop near 1 MiB by default.
 const UNSTATED_LENGTH: u64 = 2 << 20;
@@ -58,7 +58,15 @@ impl Chunk<'_> {
     }
 
     pub fn bounds(&self) -> Bounds<'static> {
-        self.footer.chunk_bounds(self.field, self.wanted, self.group)
+        self.footer.chunk_bounds(self.field, self.wanted, self.group).proven
+    }
+
+    pub fn spark_filters(&self) -> bool {
+        self.stored.spark_filters(self.wanted)
+    }
+
+    pub fn is_int96(&self) -> bool {
+        self.stored.form == Form::Int96
     }
 
     fn stores_values_as_read(&self) -> bool {
@@ -131,7 +139,12 @@ impl Chunk<'_> {
     }
 
     /// Each page's rows and bounds.
-    pub fn decode_pages(&self, column_index: &[u8], offset_index: &[u8]) -> Option<Vec<(Range<u64>, Bounds<'static>)>> {
+    pub fn decode_pages(
+        &self,
+        column_index: &[u8],
+        offset_index: &[u8],
+        reading: Reading,
+    ) -> Option<Vec<(Range<u64>, Bounds<'static>)>> {
         let index = decode_column_index(column_index, self.stored.physical).ok()?;
         let pages = page_sizes(offset_index, self.footer.metadata.row_group(self.group).num_rows() as u64)?;
         let has_one_each = |counts: Option<&Vec<i64>>| counts.is_none_or(|counts| counts.len() == pages.len());
@@ -151,7 +164,7 @@ impl Chunk<'_> {
             let (min, max) = page_ends(&index, page);
             let (nulls, nans) = (count(index.null_count(page)), count(index.nan_count(page)));
             let recorded = Recorded { min, max, deprecated: false, rows: rows.end - rows.start, nulls, nans };
-            Some((rows, self.footer.believe(self.field, self.wanted, &recorded)))
+            Some((rows, self.footer.readings(self.field, self.wanted, &recorded).take(reading)))
         };
         pages.iter().cloned().enumerate().map(describe).collect()
     }

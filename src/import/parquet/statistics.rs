@@ -6,7 +6,7 @@ use super::fields::{Field, Lookup};
 use super::footer::Footer;
 use super::julian;
 use super::stored::{Form, Stored};
-use crate::model::{Bounds, Column, Nan, Nulls, Type, Value};
+use crate::model::{Bounds, Column, Nan, Nulls, Readings, Type, Value};
 
 /// Statistics as a file records them.
 #[derive(Default)]
@@ -21,16 +21,24 @@ pub(super) struct Recorded<'a> {
 
 impl Footer {
     /// The bounds of a table's column in each row group.
-    pub fn group_bounds(&self, column: &Column) -> impl Iterator<Item = Bounds<'static>> {
+    pub fn group_bounds(&self, column: &Column) -> impl Iterator<Item = Readings<'static>> {
         let (lookup, wanted) = (self.fields.find(column), column.ty);
         (0..self.metadata.num_row_groups()).map(move |group| match lookup {
             Lookup::Found(field) => self.chunk_bounds(field, wanted, group),
-            Lookup::Absent => Bounds::constant(None),
-            Lookup::Unknown => Bounds::default(),
+            Lookup::Absent => Readings { proven: Bounds::constant(None), recorded: Bounds::default() },
+            Lookup::Unknown => Readings::default(),
         })
     }
 
-    pub(super) fn chunk_bounds(&self, field: &Field, wanted: Type, group: usize) -> Bounds<'static> {
+    /// What its row groups prove together.
+    pub fn file_bounds(&self, column: &Column) -> Bounds<'static> {
+        let mut groups = self.group_bounds(column).map(|group| group.proven);
+        let mut whole = groups.next().unwrap_or(Bounds::constant(None));
+        groups.for_each(|group| whole.cover(&group));
+        whole
+    }
+
+    pub(super) fn chunk_bounds(&self, field: &Field, wanted: Type, group: usize) -> Readings<'static> {
         let group = self.metadata.row_group(group);
         let statistics = field.stored.and_then(|_| group.column(field.leaves.start).statistics());
         let recorded = statistics.map(|statistics| Recorded {
@@ -41,10 +49,21 @@ impl Footer {
             nulls: statistics.null_count_opt(),
             nans: statistics.nan_count_opt(),
         });
-        self.believe(field, wanted, &recorded.unwrap_or_default())
+        self.readings(field, wanted, &recorded.unwrap_or_default())
     }
 
-    pub(super) fn believe(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Bounds<'static> {
+    /// Spark takes float bounds to hold every value, NaN or not.
+    pub(super) fn readings(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Readings<'static> {
+        let proven = self.believe(field, wanted, recorded);
+        let filtered =
+            field.stored.is_some_and(|stored| stored.spark_filters(wanted)) && proven.low != Some(Value::NAN);
+        Readings {
+            recorded: if filtered { Bounds { nan: Nan::Absent, ..proven.clone() } } else { Bounds::default() },
+            proven,
+        }
+    }
+
+    fn believe(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Bounds<'static> {
         let nulls = match field.ty {
             Type::Void => return Bounds::constant(None),
             _ if field.never_null => Nulls::None,

@@ -61,6 +61,18 @@ impl Stored {
         !matches!(self.form, Form::Nanos | Form::Int96 | Form::Unknown)
     }
 
+    /// Whether Spark builds a Parquet filter for a column of type `wanted` that is stored like this.
+    pub fn spark_filters(self, wanted: Type) -> bool {
+        let known = match self.form {
+            Form::Signed | Form::Millis => self.ty != Type::TimestampNtz && wanted != Type::TimestampNtz,
+            Form::Float => self.ty == wanted && !self.is_bytes(),
+            Form::BigEndian => self.width.is_some(),
+            Form::Bytes => self.width.is_none() && self.ty == wanted,
+            Form::Unsigned | Form::Nanos | Form::Int96 | Form::Unknown => false,
+        };
+        known && self.ty.same_form(wanted) && self.ty.is_integer() == wanted.is_integer()
+    }
+
     /// Nanoseconds become microseconds, rounded up if `upward`.
     pub fn decode(self, bytes: &[u8], upward: bool) -> Option<Value<'static>> {
         // A bound of fixed-length binary may have been cut short.

@@ -5,12 +5,15 @@ use crate::predicate::lexer::{self, Token, TokenKind};
 pub struct Cursor<'a> {
     text: &'a str,
     tokens: Vec<Token>,
-    next: usize,
+    pub next: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str) -> Result<Self, Mistake> {
-        let mut tokens = lexer::tokens(text);
+    pub fn new(text: &'a str, start: usize) -> Result<Self, Mistake> {
+        let mut tokens = lexer::tokens(&text[start..]);
+        tokens
+            .iter_mut()
+            .for_each(|Token { span, .. }| *span = Span { start: span.start + start, end: span.end + start });
         if let Some(open) = tokens.last().filter(|token| token.kind == TokenKind::Unclosed) {
             return Err(MistakeKind::UnclosedQuote.at(open.span));
         }

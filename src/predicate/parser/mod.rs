@@ -2,12 +2,14 @@
 
 mod cursor;
 mod primary;
+mod select;
 
 use cursor::Cursor;
+pub use select::{Block, Join, JoinKind, Mention, is_select, parse_blocks};
 
 use super::lexer::TokenKind;
 use super::literal;
-use super::syntax::{Comparison, Node, Syntax};
+use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
 use crate::model::{Mistake, MistakeKind, Span};
 
 /// Every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
@@ -19,9 +21,9 @@ const BINARY_OPERATORS: [&[&str]; 6] =
 type Parsed = Result<Syntax, Mistake>;
 type Heading = (String, Span);
 
-/// `None` for blank text.
-pub fn parse_predicate(text: &str) -> Result<Option<Syntax>, Mistake> {
-    let mut parser = Parser::new(text)?;
+/// Reads the text from `start` on. `None` if that is blank.
+pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, Mistake> {
+    let mut parser = Parser::new(text, start)?;
     parser.cursor.eat("where");
     if parser.cursor.kind(0).is_none() {
         return Ok(None);
@@ -33,7 +35,7 @@ pub fn parse_predicate(text: &str) -> Result<Option<Syntax>, Mistake> {
 /// Reads a clause such as `PARTITIONED BY (a, b)` into its first word, in lower case, and its items.
 /// The words and the parentheses are optional.
 pub fn parse_list(text: &str) -> Result<(Option<Heading>, Vec<Syntax>), Mistake> {
-    let mut parser = Parser::new(text)?;
+    let mut parser = Parser::new(text, 0)?;
     let start = parser.cursor.here();
     let heading = parser.cursor.sees(1, &["by"]).then(|| {
         let word = parser.cursor.advance().to_lowercase();
@@ -52,8 +54,8 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str) -> Result<Self, Mistake> {
-        Ok(Parser { cursor: Cursor::new(text)?, depth: 0, copied: Vec::new() })
+    fn new(text: &'a str, start: usize) -> Result<Self, Mistake> {
+        Ok(Parser { cursor: Cursor::new(text, start)?, depth: 0, copied: Vec::new() })
     }
 
     fn finish(&self, node: Node, start: Span) -> Syntax {
@@ -132,7 +134,7 @@ impl<'a> Parser<'a> {
         } else if self.cursor.sees(0, &["like", "ilike"]) {
             return self.like(operand, negated);
         } else if self.cursor.eat("rlike") || self.cursor.eat("regexp") {
-            Node::Opaque(vec![operand, self.comparison()?])
+            Node::Call("rlike".into(), vec![operand, self.comparison()?])
         } else {
             return if negated { Err(self.cursor.unexpected()) } else { Ok(operand) };
         };
@@ -176,7 +178,7 @@ impl<'a> Parser<'a> {
     fn in_list(&mut self, operand: Syntax) -> Result<Node, Mistake> {
         self.cursor.expect("(")?;
         if self.sees_subquery() {
-            return self.cursor.take_group().map(|_| Node::Opaque(vec![operand]));
+            return self.cursor.take_group().map(|_| Node::Call(SUBQUERY.into(), vec![operand]));
         }
         Ok(Node::In(operand.into(), self.list_until(")")?))
     }

@@ -5,7 +5,7 @@ use crate::model::{Mistake, MistakeKind, Type, Value};
 use crate::predicate::calendar::{Interval, Unit};
 use crate::predicate::lexer::TokenKind;
 use crate::predicate::literal;
-use crate::predicate::syntax::Node;
+use crate::predicate::syntax::{Node, SUBQUERY};
 
 const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
 /// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
@@ -29,7 +29,7 @@ impl Parser<'_> {
                     }
                     Node::Cast(operand.into(), Type::named(&name).unwrap_or(Type::Other))
                 }
-                "[" => Node::Opaque([operand].into_iter().chain(self.list_until("]")?).collect()),
+                "[" => Node::Call("[]".into(), [operand].into_iter().chain(self.list_until("]")?).collect()),
                 _ => self.name().map(|_| Node::Opaque(vec![operand]))?,
             };
             operand = self.finish(node, start);
@@ -70,7 +70,7 @@ impl Parser<'_> {
 
     fn parenthesized(&mut self) -> Result<Node, Mistake> {
         if self.sees_subquery() {
-            return self.cursor.take_group().map(|_| Node::Opaque(Vec::new()));
+            return self.cursor.take_group().map(|_| Node::Call(SUBQUERY.into(), Vec::new()));
         }
         let mut items = self.list_until(")")?;
         Ok(if items.len() == 1 { items.swap_remove(0).node } else { Node::Opaque(items) })
@@ -89,7 +89,7 @@ impl Parser<'_> {
         Ok(Node::Literal(Some(Value::text(text)), Type::String))
     }
 
-    fn name(&mut self) -> Result<String, Mistake> {
+    pub(super) fn name(&mut self) -> Result<String, Mistake> {
         match self.cursor.kind(0) {
             Some(TokenKind::Word) => Ok(self.cursor.advance().into()),
             Some(TokenKind::QuotedName) => {
@@ -134,6 +134,7 @@ impl Parser<'_> {
                 self.cursor.advance();
                 Ok(Node::Call(field, self.list_until(")")?))
             }
+            "exists" if self.sees_subquery() => self.parenthesized(),
             _ if SPECIAL_FUNCTIONS.contains(&name.as_str())
                 || self.cursor.count_in_group(&SPECIAL_ARGUMENTS) > 0
                 || (MAY_TAKE_A_UNIT.contains(&name.as_str()) && self.cursor.count_in_group(&[","]) == 2) =>

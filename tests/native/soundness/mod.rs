@@ -12,8 +12,9 @@ use skipmap::import::Table;
 use skipmap::model::Unwatched;
 use skipmap::predicate::{Predicate, Session};
 use skipmap::prune::Plan;
-use skipmap::scan::{Matches, Options, Scan};
+use skipmap::scan::{Matches, Options, Scan, Unit};
 use skipmap::source::Source;
+use skipmap::spark::Engine;
 
 use oracle::Condition;
 
@@ -50,6 +51,21 @@ fn no_stage_skips_a_matching_row() {
                 (matching.len() as u64, 0, 0),
                 "{case}"
             );
+
+            // Spark may lose rows, by trusting bounds, but never without a warning.
+            let (sparks, best) = (Engine::Spark.plan(&predicate, &table.schema), scan.plan.clone());
+            let spark = block_on(Scan::beside(&mut table, sparks, best, &Options::default(), &Unwatched)).unwrap();
+            let has_floats = predicate.expr.columns().iter().any(|column| table.schema[*column].ty.is_float());
+            for row in &matching {
+                let file = (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
+                let is_warned = spark.is_unproven(Unit { file, group: Some(row.group) }) || spark.unproven_rows() > 0;
+                // It also turns a date into one range of instants, which a clock set back across midnight defeats.
+                let has_cause = has_floats || table.delta().is_some() || zone_name == ZONES[2];
+                assert!(
+                    spark.reads_row(file, row.group, row.offset) || (is_warned && has_cause),
+                    "Spark, {case}: {row:?}"
+                );
+            }
             stages_seen.extend(scan.groups.values().flatten().map(|group| group.verdict).chain(scan.files).flatten());
         }
     }

@@ -1,3 +1,5 @@
+#[allow(dead_code, reason = "the examples write")]
+pub mod disk;
 pub mod files;
 pub mod log;
 
@@ -18,6 +20,10 @@ const NOW: i64 = 1_798_160_400_000;
 pub struct Bench {
     workbench: Workbench,
     pub summary: Rc<Summary>,
+}
+
+pub fn spark_query(predicate: &str) -> Query {
+    Query { engine: Engine::Spark, ..query(predicate) }
 }
 
 pub fn query(predicate: &str) -> Query {
@@ -71,6 +77,11 @@ impl Bench {
             panic!()
         };
         Ok(answer)
+    }
+
+    /// Spark's scan, to its last stage.
+    pub fn spark(&self, text: &str) -> ScanAnswer {
+        self.scan(json!({"where": text, "engine": "spark"})).unwrap_or_else(|problem| panic!("{text}: {problem:?}"))
     }
 
     /// The paths that are read, joined by spaces.

@@ -47,7 +47,7 @@ pub fn Picker(props: &TableProps) -> Html {
     html! {
         <>
             <div class="question">
-                <SqlBox id="layout" label="PARTITIONED BY" value={(*draft).clone()} placeholder={format!("({})", text.layout_placeholder())}
+                <SqlBox id="layout" label="PARTITIONED BY" name="PARTITIONED BY" value={(*draft).clone()} placeholder={format!("({})", text.layout_placeholder())}
                     on_change={on_change.clone()} on_submit={submit.clone()} problem={(*problem).clone()} />
                 <button class="primary" disabled={draft.trim().is_empty()} onclick={submit.reform(|_| ())}>{text.simulate()}</button>
             </div>

@@ -1,15 +1,17 @@
 //! What a predicate reads, and why.
 
 mod bars;
+mod filters;
 mod headline;
+mod hints;
 mod reason;
 mod table;
 
-use skipmap::protocol::{Level, Problem, Query, Report, Request};
+use skipmap::protocol::{Engine, Level, Problem, Query, Report, Request};
 use yew::prelude::*;
 
 use super::controls::TableProps;
-use super::predicate::PredicateBox;
+use super::predicate::{PredicateBox, engine_switch};
 use super::status::failure;
 use crate::chart::MOST_ROWS;
 use crate::page::{Opening, Page, use_answer, use_page};
@@ -32,7 +34,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
     let suggested =
         report.and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, look)| *look)).map(|(zone, _)| *zone);
     let selected = state.selected.or(suggested);
-    let Query { verify, .. } = state.query;
+    let Query { verify, engine, .. } = state.query;
     // Stopping the count of the rows is no fault: the answer without it still stands.
     let dispatcher = state.dispatcher();
     use_effect_with(verify && answer.problem == Some(Problem::Cancelled), move |stopped| {
@@ -44,6 +46,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
         <>
             <div class="question">
                 <PredicateBox {table} />
+                {engine_switch(&page)}
                 <button aria-pressed={verify.to_string()} onclick={page.on(move |_| Action::Verify(!verify))}
                     disabled={!table.has_all_data()} title={(!table.has_all_data()).then(|| text.verify_needs_data())}>{text.verify()}</button>
             </div>
@@ -53,12 +56,17 @@ pub fn SkippingView(props: &TableProps) -> Html {
                     aria-busy={(!answer.fresh && answer.problem.is_none()).to_string()}>
                     {headline::view(&page, report, table)}
                     <div class="split">
-                        {bars::view(&page, report, table, selected)}
+                        <div class="stack">
+                            {bars::view(&page, report, table, selected)}
+                            if engine == Engine::Spark && report.filtered { {filters::view(report, text)} }
+                        </div>
                         <aside>
+                            {filters::conditions(report, text)}
                             if let Some(zone) = selected {
                                 <reason::ReasonCard level={report.level} {zone} ready={answer.fresh} />
                             }
                             if report.level == Level::Files { {sample_lesson(&page)} }
+                            if engine == Engine::Spark { <hints::HintCards ready={answer.fresh} /> }
                         </aside>
                     </div>
                 </div>

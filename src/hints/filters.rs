@@ -1,0 +1,72 @@
+//! What each of Spark's filters skips, stage by stage.
+
+use serde::{Deserialize, Serialize};
+
+use crate::import::Table;
+use crate::model::{ColumnId, shortened};
+use crate::scan::{Scan, Stage};
+use crate::spark::{Limit, Part, Role, SparkPlan};
+
+const MOST_FILTERS: usize = 24;
+const LONGEST_SQL: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FilterUse {
+    pub sql: String,
+    pub role: Role,
+    /// The stages that its role can reach on this table.
+    pub stages: Vec<StageUse>,
+    /// An `IS NOT NULL`, which Spark mostly adds by itself.
+    pub is_not_null: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StageUse {
+    pub stage: Stage,
+    /// Of the files, row groups or rows that reach the stage, those that this filter would skip by itself.
+    pub skips: u64,
+    pub limit: Option<Limit>,
+}
+
+impl FilterUse {
+    fn skips_nothing(&self) -> bool {
+        self.stages.iter().all(|stage| stage.skips == 0)
+    }
+
+    /// Listed under `PushedFilters`, and of no use.
+    pub fn is_idle(&self) -> bool {
+        self.role == Role::Pushed && self.skips_nothing()
+    }
+}
+
+/// Why the opened files' way of storing a column keeps Spark from filtering on it.
+pub fn storage_limit(column: ColumnId, scan: &Scan, table: &Table) -> Option<Limit> {
+    let mut chunks = scan.groups.keys().filter_map(|file| table.footer(*file).ok()?.chunk(&table.schema[column], 0));
+    chunks.find(|chunk| !chunk.spark_filters()).map(|chunk| if chunk.is_int96() { Limit::Int96 } else { Limit::Type })
+}
+
+pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterUse> {
+    let describe = |(number, part): (usize, &Part)| {
+        let stored = || part.expr.columns().into_iter().find_map(|column| storage_limit(column, scan, table));
+        let stage_use = |stage| {
+            let limit = match (stage, part.role) {
+                (Stage::Partitions, Role::Partition) => None,
+                (Stage::Partitions, _) | (_, Role::Partition) => return None,
+                (Stage::FileStatistics, _) => table.delta().map(|_| part.in_log)?,
+                (Stage::RowGroups, _) => {
+                    part.in_parquet.filter(|limit| *limit != Limit::InAsRange).or_else(stored).or(part.in_parquet)
+                }
+                _ => None,
+            };
+            Some(StageUse { stage, skips: scan.credits.get(&(stage, number)).copied().unwrap_or(0), limit })
+        };
+        FilterUse {
+            sql: shortened(&part.text, LONGEST_SQL),
+            role: part.role,
+            stages: Stage::ALL.into_iter().filter_map(stage_use).collect(),
+            is_not_null: part.is_not_null(),
+        }
+    };
+    let uses = spark.parts.iter().enumerate().map(describe);
+    uses.filter(|filter| !(filter.is_not_null && filter.skips_nothing())).take(MOST_FILTERS).collect()
+}

@@ -1,0 +1,146 @@
+//! What each of Spark's filters achieves, and which changes would make it read less.
+
+mod filters;
+mod predicate;
+mod ranges;
+mod storage;
+
+use serde::{Deserialize, Serialize};
+
+pub use filters::{FilterUse, StageUse, filter_uses};
+pub use ranges::{Rewrite, as_ranges};
+
+use crate::import::Table;
+use crate::model::{Job, Problem};
+use crate::predicate::Predicate;
+use crate::scan::{Options, Scan};
+use crate::spark::SparkPlan;
+
+/// The most rows that a frugal scan reads to measure a hint.
+const FRUGAL_ROWS: u64 = 2_000_000;
+/// A change must save this share of the bytes or of the files.
+const LEAST_GAIN: f64 = 0.1;
+const MOST_HINTS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hints {
+    pub now: Reads,
+    /// The greatest gain first.
+    pub hints: Vec<(Hint, Gain)>,
+}
+
+/// `typed` is the whole text for the box, with the change made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hint {
+    Hidden {
+        sql: String,
+        range: String,
+        typed: String,
+    },
+    MissedPartition {
+        column: String,
+        condition: String,
+        typed: String,
+    },
+    /// Dropping the branch changes which rows are selected.
+    Or {
+        branch: String,
+        typed: String,
+    },
+    /// No statement is needed where only older files lack them.
+    NoStatistics {
+        column: String,
+        statement: Option<String>,
+    },
+    Int96 {
+        column: String,
+    },
+    Overlap {
+        column: String,
+        layout: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Gain {
+    Exact(Reads),
+    /// From a simulated rewrite.
+    Estimated(Reads),
+    NeedsDataFiles,
+    /// Too many rows to read unasked.
+    Deferred,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reads {
+    pub files_opened: u64,
+    pub bytes: u64,
+}
+
+impl Reads {
+    fn of(scan: &Scan, table: &Table) -> Reads {
+        let totals = scan.totals(table);
+        Reads { files_opened: totals.files_opened, bytes: totals.bytes.read }
+    }
+}
+
+/// A scan by Spark, and the means to try variations of it.
+pub struct Study<'a> {
+    pub table: &'a mut Table,
+    pub predicate: &'a Predicate,
+    pub spark: &'a SparkPlan,
+    pub scan: &'a Scan,
+    pub options: &'a Options,
+    pub job: &'a dyn Job,
+}
+
+impl Study<'_> {
+    pub async fn hints(&mut self) -> Result<Hints, Problem> {
+        let now = Reads::of(self.scan, self.table);
+        let mut hints = Vec::new();
+        if now.files_opened > 0 && !self.predicate.is_blank() {
+            hints.extend(self.hidden_columns().await?);
+            hints.extend(self.missed_partition().await?);
+            hints.extend(self.spoiling_branch().await?);
+            hints.extend(self.missing_statistics());
+            hints.extend(self.int96().await?);
+            hints.extend(self.overlap().await?);
+        }
+        let saved = |gain: &Gain| match gain {
+            Gain::Exact(reads) | Gain::Estimated(reads) => {
+                let share = |after: u64, before: u64| 1.0 - after as f64 / before.max(1) as f64;
+                share(reads.bytes, now.bytes).max(share(reads.files_opened, now.files_opened))
+            }
+            Gain::NeedsDataFiles | Gain::Deferred => LEAST_GAIN,
+        };
+        hints.retain(|(_, gain)| saved(gain) >= LEAST_GAIN);
+        hints.sort_by(|a, b| saved(&b.1).total_cmp(&saved(&a.1)));
+        hints.truncate(MOST_HINTS);
+        Ok(Hints { now, hints })
+    }
+
+    /// What Spark reads for other text. `None` if that is not valid.
+    async fn measure(&mut self, typed: &str) -> Result<Option<Reads>, Problem> {
+        let schema = self.table.schema.clone();
+        let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
+        let scan = Scan::run(self.table, SparkPlan::new(&predicate, &schema).plan, self.options, self.job).await?;
+        Ok(Some(Reads::of(&scan, self.table)))
+    }
+
+    /// Why the rows cannot be read now, if they cannot.
+    fn without_rows(&self) -> Option<Gain> {
+        if self.table.files_at_hand() < self.table.files.len() {
+            return Some(Gain::NeedsDataFiles);
+        }
+        (self.options.frugal && self.table.files.total_rows().is_none_or(|rows| rows > FRUGAL_ROWS))
+            .then_some(Gain::Deferred)
+    }
+}
+
+/// A hint whose rows cannot be decoded is left out, rather than failing the others.
+fn unless_unreadable<T>(result: Result<T, Problem>) -> Result<Option<T>, Problem> {
+    match result {
+        Err(Problem::Cancelled) => Err(Problem::Cancelled),
+        result => Ok(result.ok()),
+    }
+}

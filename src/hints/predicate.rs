@@ -1,0 +1,145 @@
+//! Hints that change the query.
+
+use super::{Gain, Hint, Study, as_ranges, unless_unreadable};
+use crate::model::{ColumnId, Problem, Span, Type, Value, cast, shortened, time};
+use crate::predicate::{Expr, Kind};
+use crate::prune::{Condition, Cut, Filter, Test};
+use crate::scan::{Matches, Unit};
+use crate::spark::Limit;
+
+const LONGEST_SQL: usize = 120;
+/// Each takes a scan.
+const MOST_BRANCHES_TRIED: usize = 4;
+
+type Found = Result<Option<(Hint, Gain)>, Problem>;
+
+impl Study<'_> {
+    pub(super) async fn hidden_columns(&mut self) -> Found {
+        let (predicate, rewrites) = (self.predicate, as_ranges(self.predicate, &self.table.schema));
+        let Some((first, last)) = rewrites.first().zip(rewrites.last()) else { return Ok(None) };
+        let (mut range, mut next) = (String::new(), first.span.start);
+        for rewrite in &rewrites {
+            range.extend([Span { start: next, end: rewrite.span.start }.of(&predicate.text), &rewrite.sql]);
+            next = rewrite.span.end;
+        }
+        let Some(typed) = predicate.replacing(first.span.to(last.span), &range) else { return Ok(None) };
+        let [sql, range] = [first.span.of(&predicate.text), &first.sql].map(|sql| shortened(sql, LONGEST_SQL));
+        Ok(self.measure(&typed).await?.map(|reads| (Hint::Hidden { sql, range, typed }, Gain::Exact(reads))))
+    }
+
+    pub(super) async fn spoiling_branch(&mut self) -> Found {
+        let (predicate, is_limited) =
+            (self.predicate, self.spark.parts.iter().any(|part| part.in_parquet == Some(Limit::Or)));
+        let is_mixed = |expr: &&Expr| {
+            let is_written_out = expr.operands.windows(2).all(|pair| pair[0].span.end < pair[1].span.start);
+            expr.kind == Kind::Or
+                && is_written_out
+                && expr.operands.len() <= MOST_BRANCHES_TRIED
+                && (is_limited || expr.columns().len() > 1)
+        };
+        let Some(or) = predicate.conjuncts().iter().find(is_mixed) else { return Ok(None) };
+        let mut tried = Vec::new();
+        for (place, branch) in or.operands.iter().enumerate() {
+            let with_its_or = match place {
+                0 => Span { end: or.operands[1].span.start, ..branch.span },
+                _ => Span { start: or.operands[place - 1].span.end, ..branch.span },
+            };
+            let Some(typed) = predicate.replacing(with_its_or, "") else { continue };
+            let branch = shortened(branch.span.of(&predicate.text), LONGEST_SQL);
+            tried.extend(self.measure(&typed).await?.map(|reads| (Hint::Or { branch, typed }, reads)));
+        }
+        // Any branch adds its own rows. One spoils the filter if the others read far less.
+        let now = self.scan.totals(self.table).bytes.read;
+        let best = tried.into_iter().filter(|(_, reads)| reads.bytes <= now / 2).min_by_key(|(_, reads)| reads.bytes);
+        let skips_little = self.spark.parts.len() > 1 || now > self.table.files.total_bytes() / 2;
+        Ok(best.filter(|_| skips_little).map(|(hint, reads)| (hint, Gain::Exact(reads))))
+    }
+
+    /// The first and last day that the predicate allows of a timestamp, and the first condition that is about it.
+    fn days_asked(&self) -> Option<(&Expr, [Option<i64>; 2])> {
+        let (schema, zone) = (&self.table.schema, &self.predicate.session.zone);
+        let is_timestamp = |column: ColumnId| matches!(schema[column].ty, Type::Timestamp | Type::TimestampNtz);
+        let conjuncts = self.predicate.conjuncts();
+        let (anchor, column) = conjuncts.iter().find_map(|part| match part.columns()[..] {
+            [column] if is_timestamp(column) && !schema.is_partition(column) => Some((part, column)),
+            _ => None,
+        })?;
+        let alone = conjuncts.iter().filter(|part| part.columns() == [column]).cloned().collect();
+        let (filter, _) = Filter::written(&Expr { kind: Kind::And, operands: alone, ..*anchor }, "", schema);
+        let Filter::Leaf(Condition { test: Test::Values { through: None, wanted, null: false, .. }, .. }) = filter
+        else {
+            return None;
+        };
+        let day = |cut: &Option<Cut>, inward: i128| {
+            let Cut { value, after } = cut.as_ref()?;
+            let inside = Value::Number(value.as_number()? + if *after == (inward > 0) { inward } else { 0 });
+            Some(cast::to_local(&inside, schema[column].ty, zone)?.div_euclid(time::DAY))
+        };
+        let intervals = wanted.intervals();
+        Some((anchor, [day(&intervals.first()?.0, 1), day(&intervals.last()?.1, -1)]))
+    }
+
+    /// Offered only once it is proven, by statistics or on the rows, that the other partitions hold no match.
+    pub(super) async fn missed_partition(&mut self) -> Found {
+        let (predicate, schema, scan) = (self.predicate, self.table.schema.clone(), self.scan);
+        let Some((anchor, days)) = self.days_asked().map(|(anchor, days)| (anchor.clone(), days)) else {
+            return Ok(None);
+        };
+        self.table
+            .load_columns(
+                &[&schema.partition_columns[..], &scan.plan.columns].concat(),
+                &predicate.session.zone,
+                self.job,
+            )
+            .await?;
+        let day_of = |file: usize, column: ColumnId| match self.table.files.bounds(file, column).only_value()?? {
+            Value::Number(day) => i64::try_from(day).ok().filter(|_| schema[column].ty == Type::Date),
+            text => {
+                time::parse_date(text.as_text()?).filter(|day| time::format_date(*day).as_deref() == text.as_text())
+            }
+        };
+        let is_daily = |column: &&ColumnId| {
+            !predicate.expr.columns().contains(column) && scan.opened().any(|file| day_of(file, **column).is_some())
+        };
+        let Some(&partition) = schema.partition_columns.iter().find(is_daily) else { return Ok(None) };
+        let proof = scan.proof.as_deref().unwrap_or(scan);
+        let mut doubtful: Vec<_> = (0..scan.files.len())
+            .filter(|file| proof.files[*file].is_none())
+            .map(|file| (file, day_of(file, partition)))
+            .collect();
+        // The writer's time zone may have put a row in the day before or after.
+        let margin_for = |doubtful: &[(usize, Option<i64>)]| {
+            let is_within = |day: i64, margin: i64| {
+                days[0].is_none_or(|first| day >= first - margin) && days[1].is_none_or(|last| day <= last + margin)
+            };
+            (0..=1).find(|margin| doubtful.iter().all(|(_, day)| day.is_some_and(|day| is_within(day, *margin))))
+        };
+        if margin_for(&doubtful).is_none() && self.without_rows().is_none() {
+            let Some(matches) = unless_unreadable(Matches::count(self.table, predicate, scan, self.job).await)? else {
+                return Ok(None);
+            };
+            doubtful.retain(|&(file, _)| matches.of(Unit { file, group: None }) != Default::default());
+        }
+        let Some(margin) = margin_for(&doubtful) else { return Ok(None) };
+        let (name, date) = (schema[partition].name(), |day: Option<i64>, by: i64| time::format_date(day? + by));
+        let condition = match (date(days[0], -margin), date(days[1], margin)) {
+            (Some(first), Some(last)) if first == last => format!("{name} = '{first}'"),
+            (Some(first), Some(last)) => format!("{name} BETWEEN '{first}' AND '{last}'"),
+            (Some(first), None) => format!("{name} >= '{first}'"),
+            (None, Some(last)) => format!("{name} <= '{last}'"),
+            (None, None) => return Ok(None),
+        };
+        let written = anchor.span.of(&predicate.text);
+        let both = if anchor.kind == Kind::Or {
+            format!("{condition} AND ({written})")
+        } else {
+            format!("{condition} AND {written}")
+        };
+        let Some(typed) = predicate.replacing(anchor.span, &both) else { return Ok(None) };
+        let column = schema[anchor.columns()[0]].name();
+        Ok(self
+            .measure(&typed)
+            .await?
+            .map(|reads| (Hint::MissedPartition { column, condition, typed }, Gain::Exact(reads))))
+    }
+}

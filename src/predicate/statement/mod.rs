@@ -1,0 +1,102 @@
+//! A whole `SELECT` or a pasted plan, reduced to the conditions that reach this table.
+
+mod joins;
+mod physical;
+mod printed;
+mod scope;
+
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use super::parser::{self, is_select};
+use super::syntax::{Node, SUBQUERY, Syntax};
+use crate::model::{ColumnId, Mistake, Schema, Span, shortened};
+
+const LONGEST_SQL: usize = 120;
+
+/// What the user's text is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    #[default]
+    Condition,
+    Select {
+        /// How the query names the table that is open.
+        table: String,
+        conditions: Vec<(String, Reach)>,
+    },
+    /// The output of `explain()`, and its scan's filters as SQL.
+    Plan(String),
+}
+
+/// What becomes of one condition of a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reach {
+    Reaches,
+    /// Not written, but implied by a join, or by an OR over several tables.
+    Inferred,
+    OtherTable,
+    BothTables,
+    /// In the `WHERE`, where it also lets through the NULL rows of an outer join.
+    AfterOuterJoin,
+    /// In the `ON` of a join that keeps this table's rows whether or not they match.
+    RowsAreKept,
+}
+
+/// Why Spark may read less than is shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LooseEnd {
+    /// Dynamic pruning may carry another table's filter over to this one.
+    OtherTableFiltered,
+    Subquery,
+    /// An outer query, a `HAVING` or a `LIMIT`.
+    MoreClauses,
+    PlanCutShort,
+    /// A partition filter that Spark can compute, and Skipmap cannot.
+    Uncomputable(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Statement {
+    pub form: Form,
+    /// The columns that it reads. All of them if `None`.
+    pub selected: Option<Vec<ColumnId>>,
+    pub loose_ends: Vec<LooseEnd>,
+    /// The table is scanned again, elsewhere in the query.
+    pub has_other_scans: bool,
+}
+
+/// Whether it is more than what follows a `WHERE`.
+pub fn is_statement(text: &str) -> bool {
+    physical::is_plan(text) || is_select(text)
+}
+
+/// Conditions that the user did not write are added to the end of `text`, so that they too have a span.
+pub fn read(text: &mut String, schema: &Schema, session: &Session) -> Result<(Option<Syntax>, Statement), Mistake> {
+    let (conditions, mut statement) = if physical::is_plan(text) {
+        let (sql, statement) = physical::read(text, schema, session)?;
+        (Vec::from_iter(append(text, &sql)), statement)
+    } else if is_select(text) {
+        joins::read(text, schema)?
+    } else {
+        (Vec::from_iter(parser::parse_predicate(text, 0)?), Statement::default())
+    };
+    let has_subquery = |part: &Syntax| matches!(&part.node, Node::Call(name, _) if name == SUBQUERY);
+    statement
+        .loose_ends
+        .extend(conditions.iter().flat_map(Syntax::walk).any(has_subquery).then_some(LooseEnd::Subquery));
+    let syntax = match <[Syntax; 1]>::try_from(conditions) {
+        Ok([only]) => Some(only),
+        Err(all) => (!all.is_empty()).then(|| Node::And(all).at(Span { start: 0, end: text.len() })),
+    };
+    Ok((syntax, statement))
+}
+
+fn append(text: &mut String, sql: &str) -> Option<Syntax> {
+    let start = text.len();
+    text.extend(["\n", sql]);
+    parser::parse_predicate(text, start).ok()?
+}
+
+fn label(sql: &str) -> String {
+    shortened(&sql.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_SQL)
+}

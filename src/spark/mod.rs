@@ -1,0 +1,180 @@
+//! What Spark with Delta makes of a predicate: its rewrites, which filter reaches which stage, and `explain()`'s text.
+//! The result is a [`Plan`] for the one evaluator.
+
+mod casts;
+mod delta_log;
+mod generated;
+mod inference;
+mod optimizer;
+mod parquet;
+mod print;
+mod pushed;
+mod tree;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, Schema, shortened};
+use crate::predicate::{Expr, Kind, LooseEnd, Predicate};
+use crate::prune::{Filter, Pass, Plan, Stage, Test};
+use print::Printer;
+
+const DELETED_FLAG: &str = "__delta_internal_is_row_deleted";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Engine {
+    /// All that the metadata proves.
+    #[default]
+    Best,
+    Spark,
+}
+
+impl Engine {
+    pub fn plan(self, predicate: &Predicate, schema: &Schema) -> Plan {
+        match self {
+            Engine::Best => Plan::new(predicate, schema),
+            Engine::Spark => SparkPlan::new(predicate, schema).plan,
+        }
+    }
+}
+
+/// A scan's filters as `explain()` prints them, less the ids of the columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pushdown {
+    pub partition_filters: Vec<String>,
+    pub pushed_filters: Vec<String>,
+    pub data_filters: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Partition,
+    /// Listed under `PushedFilters`.
+    Pushed,
+    /// Listed under `DataFilters` alone.
+    Data,
+    /// Tested only on the rows that were read.
+    AfterScan,
+}
+
+/// Why a stage cannot use a filter, or uses less than all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Function,
+    TwoColumns,
+    /// One side of an OR is of no use.
+    Or,
+    PartitionOrData,
+    Pattern,
+    Negation,
+    InAsRange,
+    NotIndexed,
+    Type,
+    Int96,
+}
+
+/// One of the conditions that the optimizer leaves, joined by AND.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub expr: Expr,
+    pub text: String,
+    pub role: Role,
+    pub in_log: Option<Limit>,
+    pub in_parquet: Option<Limit>,
+}
+
+impl Part {
+    pub fn is_not_null(&self) -> bool {
+        self.expr.kind == Kind::Not && self.expr.operands[0].kind == Kind::IsNull
+    }
+}
+
+/// Whether a function or a cast is still around the column once the optimizer is done with this condition.
+pub fn hides_column(condition: &Expr, schema: &Schema, zone: &TimeZone) -> bool {
+    let left = (optimizer::Optimizer { schema, zone }).run(condition).unwrap_or_default();
+    left.iter().flat_map(Expr::walk).any(|part| matches!(part.kind, Kind::Call(_)))
+}
+
+#[derive(Clone, Debug)]
+pub struct SparkPlan {
+    /// Its passes number their filters by `parts`.
+    pub plan: Plan,
+    pub pushdown: Pushdown,
+    pub parts: Vec<Part>,
+    /// The optimizer sees that no row can match, and plans no scan.
+    pub dropped: bool,
+}
+
+impl SparkPlan {
+    pub fn new(predicate: &Predicate, schema: &Schema) -> SparkPlan {
+        let (zone, best) = (&predicate.session.zone, Plan::new(predicate, schema));
+        let (printer, mut passes) = (Printer { schema, zone }, <[Pass; 6]>::default());
+        let (mut parts, mut pushdown) = (Vec::new(), Pushdown::default());
+        let Some(conjuncts) = (optimizer::Optimizer { schema, zone }).run(&predicate.expr) else {
+            passes[0].filters.push((0, Filter::leaf(Test::Constant(false), predicate.expr.span.of(&predicate.text))));
+            return SparkPlan { plan: best.with_passes(passes), pushdown, parts, dropped: true };
+        };
+        if schema.has_deleted_flag {
+            pushdown.pushed_filters.push(format!("EqualTo({DELETED_FLAG},0)"));
+            pushdown.data_filters.push(format!("({DELETED_FLAG} = 0)"));
+        }
+        let derived = generated::partition_filters(&conjuncts, schema, &predicate.session);
+        for (expr, mut role) in split([derived, conjuncts].concat(), schema) {
+            let (number, mut limits) = (parts.len(), [None; 2]);
+            if role == Role::Partition {
+                pushdown.partition_filters.push(printer.expression(&expr));
+                passes[Stage::Partitions as usize].filters.push((number, on_partitions(&expr, &printer)));
+            } else if role == Role::Data {
+                pushdown.data_filters.push(printer.expression(&expr));
+                let pushed = printer.pushed(&expr);
+                role = if pushed.is_some() { Role::Pushed } else { role };
+                pushdown.pushed_filters.extend(pushed);
+                limits[0] = delta_log::add(&expr, number, &mut passes[Stage::FileStatistics as usize], &printer);
+                limits[1] = parquet::add(&expr, number, &mut passes, &printer);
+            } else {
+                limits =
+                    [Some(if expr.kind == Kind::Or { Limit::PartitionOrData } else { pushed::obstacle(&expr) }); 2];
+            }
+            parts.push(Part { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
+        }
+        SparkPlan { plan: best.with_passes(passes), pushdown, parts, dropped: false }
+    }
+
+    /// Why Spark may read less than this plan does.
+    pub fn loose_ends(&self, predicate: &Predicate) -> Vec<LooseEnd> {
+        let on_partitions = self.parts.iter().filter(|part| part.role == Role::Partition);
+        let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).next();
+        let uncomputable = unknown.map(|part| LooseEnd::Uncomputable(shortened(part.span.of(&predicate.text), 60)));
+        predicate.statement.loose_ends.iter().cloned().chain(uncomputable).collect()
+    }
+}
+
+/// Partition filters first. A condition on both kinds of column gives each kind what it implies of that kind.
+fn split(conjuncts: Vec<Expr>, schema: &Schema) -> Vec<(Expr, Role)> {
+    let (is_partition, is_data) = (|column| schema.is_partition(column), |column| !schema.is_partition(column));
+    let only = |expr: &Expr, wanted: &dyn Fn(ColumnId) -> bool| {
+        Some(expr.columns()).is_some_and(|columns| !columns.is_empty() && columns.into_iter().all(wanted))
+    };
+    let whole = conjuncts.iter().filter(|expr| only(expr, &is_partition)).cloned();
+    let implied = conjuncts.iter().filter_map(|expr| tree::implied(expr, &|part| only(part, &is_partition)));
+    let mut parts =
+        Vec::from_iter(whole.chain(implied).collect::<IndexSet<_>>().into_iter().map(|expr| (expr, Role::Partition)));
+    for expr in conjuncts.into_iter().filter(|expr| !only(expr, &is_partition)) {
+        parts.push(match tree::implied(&expr, &|part| part.columns().into_iter().all(is_data)) {
+            Some(implied) if inference::is_deterministic(&expr) => (implied, Role::Data),
+            _ => (expr, Role::AfterScan),
+        });
+    }
+    parts
+}
+
+fn on_partitions(expr: &Expr, printer: &Printer) -> Filter {
+    let each = || tree::split(expr, &expr.kind).into_iter().map(|part| on_partitions(part, printer)).collect();
+    match expr.kind {
+        Kind::And => Filter::All(each()),
+        Kind::Or => Filter::any(each()),
+        _ => Filter::named(expr, &printer.label(expr), printer.schema),
+    }
+}

@@ -1,0 +1,239 @@
+//! Hints, their gains, and that a rewrite selects the same rows.
+
+use std::path::Path;
+
+use arrow::array::TimestampMicrosecondArray;
+use fastrand::Rng;
+use parquet::file::properties::EnabledStatistics;
+use serde_json::json;
+use skipmap::hints::as_ranges;
+use skipmap::model::time::{self, DAY, HOUR};
+use skipmap::model::{Column, Schema, Value};
+use skipmap::predicate::{Predicate, Session};
+use skipmap::protocol::*;
+
+use crate::support::files::{array, groups_of, parquet};
+use crate::support::{Bench, disk, spark_query};
+
+fn hints(bench: &Bench, predicate: &str) -> Hints {
+    let Ok(Report::Hints(hints)) = bench.ask(Request::Hints(spark_query(predicate))) else { panic!("{predicate}") };
+    Hints::clone(&hints)
+}
+
+fn recorded(table: &str) -> Bench {
+    Bench::open(disk::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/native/recorded/skipping").join(table)))
+}
+
+#[test]
+fn a_hidden_column_gets_its_range() {
+    let bench = Bench::sample(Sample::AsArrived);
+    let cases = [
+        ("month(data) = 8 AND year(data) = 2026", "data >= '2026-08-01' AND data < '2026-09-01'"),
+        (
+            "SELECT * FROM t v WHERE date_format(v.criado_em, 'yyyy-MM') = '2026-02' LIMIT 5",
+            "SELECT * FROM t v WHERE v.criado_em >= '2026-02-01 00:00:00' AND v.criado_em < '2026-03-01 00:00:00' LIMIT 5",
+        ),
+        ("pedido_id + 10 <= 500 AND estado = 'RS'", "pedido_id < 491 AND estado = 'RS'"),
+        ("DataFilters: [(date_add(data#1, 1) = 2026-03-01)]", "data = '2026-02-28'"),
+    ];
+    for (predicate, expected) in cases {
+        let found = hints(&bench, predicate).hints;
+        let Some((Hint::Hidden { typed, .. }, Gain::Exact(reads))) =
+            found.iter().find(|(hint, _)| matches!(hint, Hint::Hidden { .. }))
+        else {
+            panic!("{predicate}: {found:?}")
+        };
+        assert_eq!((typed.as_str(), reads.bytes), (expected, bench.spark(expected).totals.bytes.read));
+    }
+}
+
+#[test]
+fn an_or_is_blamed_on_the_side_that_rules_out_nothing() {
+    let found =
+        hints(&Bench::sample(Sample::AsArrived), "status = 'pago' AND (upper(estado) = 'RS' OR pedido_id < 100)").hints;
+    let expected =
+        Hint::Or { branch: "upper(estado) = 'RS'".into(), typed: "status = 'pago' AND (pedido_id < 100)".into() };
+    assert!(matches!(&found[0], (hint, Gain::Exact(Reads { files_opened: 1, .. })) if *hint == expected), "{found:?}");
+}
+
+#[test]
+fn a_column_without_statistics_gets_the_statement_that_adds_them() {
+    let Hints { now, hints } = hints(&recorded("restated"), "price < 100");
+    let statement =
+        "ALTER TABLE restated SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'id,n,price,url,st.a,st.b')";
+    assert_eq!(hints[0].0, Hint::NoStatistics { column: "price".into(), statement: Some(statement.into()) });
+    assert!(matches!(hints[0].1, Gain::Exact(after) if after.files_opened == 1 && now.files_opened == 6));
+}
+
+#[test]
+fn int96_timestamps_are_named_with_what_they_cost() {
+    let Hints { now, hints } = hints(&recorded("restated"), "ts < '2025-12-30 01:00:00'");
+    assert!(
+        hints
+            .iter()
+            .any(|hint| matches!(hint, (Hint::Int96 { .. }, Gain::Exact(after)) if after.bytes < now.bytes / 4)),
+        "{hints:?}"
+    );
+}
+
+#[test]
+fn a_date_partition_is_offered_only_where_it_keeps_every_row() {
+    let hint = |hours_late: i64| {
+        let file = |day: i64| {
+            let times =
+                TimestampMicrosecondArray::from_iter_values((0..24).map(|hour| day * DAY + (hour - hours_late) * HOUR));
+            let content = parquet(
+                vec![("ts", array(times.with_timezone_utc()))],
+                groups_of(24).set_statistics_enabled(EnabledStatistics::None),
+            );
+            (format!("t/dt={}/f.parquet", time::format_date(day).unwrap()), content)
+        };
+        let bench = Bench::open((0..20).map(file).collect());
+        let predicate = "ts >= '1970-01-05' AND ts < '1970-01-07'";
+        let matching =
+            |text: &str| bench.scan(json!({"where": text, "verify": true})).unwrap().verified.unwrap().matching;
+        hints(&bench, predicate).hints.into_iter().find_map(|(hint, _)| match hint {
+            Hint::MissedPartition { condition, typed, .. } => {
+                Some(condition).inspect(|_| assert_eq!(matching(&typed), matching(predicate)))
+            }
+            _ => None,
+        })
+    };
+    assert_eq!(hint(0).unwrap(), "dt BETWEEN '1970-01-05' AND '1970-01-06'");
+    assert_eq!(hint(3).unwrap(), "dt BETWEEN '1970-01-04' AND '1970-01-07'");
+    assert_eq!(hint(72), None);
+}
+
+/// A function of a column, and what it is compared with.
+fn random_condition(random: &mut Rng) -> String {
+    let (year, month, day) = (random.i32(2017..2020), random.i32(1..=12), random.i32(1..=28));
+    let date = format!("{year}-{month:02}-{day:02}");
+    let (whole, fraction) =
+        (random.i32(-40..40).to_string(), format!("{}.{}", random.i32(-20..20), random.i32(0..100)));
+    let time = random.choice(["d", "ts", "ntz"]).unwrap();
+    let (subject, constants) = match random.u8(..12) {
+        0 => (format!("year({time})"), [year, year + 1].map(|year| year.to_string())),
+        1 => (
+            format!("date_trunc('{}', {time})", random.choice(["MONTH", "WEEK", "DAY", "HOUR"]).unwrap()),
+            [format!("'{date}'"), format!("'{year}-{month}-01'")],
+        ),
+        2 => (format!("date_format({time}, 'yyyy-MM')"), [format!("'{}'", &date[..7]), format!("'{year}'")]),
+        3 => (format!("add_months({time}, {whole})"), [format!("'{date}'"), format!("'{year}-02-28'")]),
+        4 => (format!("to_date({time} + INTERVAL {whole} HOURS)"), [format!("'{date}'"), "'2018-11-04'".into()]),
+        5 => {
+            return format!(
+                "year({time}) = {year} AND month({time}) = {month}{}",
+                if random.bool() { format!(" AND day({time}) = {day}") } else { String::new() }
+            );
+        }
+        6 => {
+            return format!(
+                "substring(s, 1, {}) = '{}'",
+                random.u8(1..3),
+                random.choice(["a", "ab", "é", "a%", "a_"]).unwrap()
+            );
+        }
+        7 => (format!("CAST({} AS INT)", random.choice(["x", "y", "m"]).unwrap()), [whole, fraction]),
+        _ => {
+            let (column, operator) =
+                (random.choice(["i", "m", "x", "y"]).unwrap(), random.choice(["+", "-", "*", "/"]).unwrap());
+            (format!("{column} {operator} {}", random.choice(["3", "0.5", "7D"]).unwrap()), [whole, fraction])
+        }
+    };
+    let [a, b] = constants;
+    match random.u8(..5) {
+        0 => format!("{subject} {}BETWEEN {a} AND {b}", random.choice(["", "NOT "]).unwrap()),
+        1 => format!("({subject} {}IN ({a}, {b}))", random.choice(["", "NOT "]).unwrap()),
+        _ => format!(
+            "{subject} {} {}",
+            random.choice(["=", "<>", "<", "<=", ">", ">=", "<=>"]).unwrap(),
+            random.choice([a, b]).unwrap()
+        ),
+    }
+}
+
+#[test]
+fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
+    let types = [
+        ("i", "int"),
+        ("m", "decimal(6,2)"),
+        ("x", "double"),
+        ("y", "float"),
+        ("d", "date"),
+        ("ts", "timestamp"),
+        ("ntz", "timestamp_ntz"),
+        ("s", "string"),
+    ];
+    let schema = Schema {
+        columns: types.map(|(name, ty)| Column::new(vec![name.into()], Type::named(ty).unwrap())).into(),
+        ..Schema::default()
+    };
+    let mut rewritten = 0;
+    for seed in 0..600 {
+        let random = &mut Rng::with_seed(seed);
+        let session = Session {
+            zone: time::zone(random.choice(["UTC", "America/Sao_Paulo", "America/St_Johns"]).unwrap()).unwrap(),
+            now: 0,
+            assume_no_nan: false,
+        };
+        let [a, b] = [(); 2].map(|()| random_condition(random));
+        let text = random
+            .choice([a.clone(), format!("NOT ({a})"), format!("{a} OR {b}"), format!("NOT ({a} AND ({b}))")])
+            .unwrap();
+        let before =
+            Predicate::parse(&text, &schema, session.clone()).unwrap_or_else(|mistake| panic!("{text}: {mistake:?}"));
+        let mut changed = text.clone();
+        as_ranges(&before, &schema)
+            .iter()
+            .rev()
+            .for_each(|rewrite| changed.replace_range(rewrite.span.start..rewrite.span.end, &rewrite.sql));
+        let after = Predicate::parse(&changed, &schema, session.clone())
+            .unwrap_or_else(|mistake| panic!("{changed}: {mistake:?}"));
+        rewritten += usize::from(changed != text);
+        // Rows at and around the edges of the ranges, and others far from them.
+        let edges: Vec<_> =
+            after.expr.walk().filter_map(|part| Some((part.ty, part.as_constant()?.as_number()?))).collect();
+        for _ in 0..150 {
+            let mut cell = |ty: Type| {
+                let edge = random
+                    .choice(Vec::from_iter(
+                        edges.iter().filter(|edge| edge.0 == ty || (ty, edge.0) == (Type::Float, Type::Double)),
+                    ))
+                    .filter(|_| random.u8(..4) > 0);
+                let (step, far) = (random.i128(-1..=1), random.i128(-300..300));
+                (random.u8(..12) > 0).then(|| match (ty, edge) {
+                    (Type::String, _) => {
+                        Value::text(random.choice(["", "a", "ab", "abc", "éa", "b", "a%", "axb"]).unwrap())
+                    }
+                    (Type::Float | Type::Double, _) if far % 20 == 0 => Value::NAN,
+                    (Type::Float, Some((_, at))) => Value::float(
+                        f32::from_bits(
+                            (Value::Number(*at).as_float().unwrap() as f32)
+                                .to_bits()
+                                .saturating_add_signed(step as i32),
+                        )
+                        .into(),
+                    ),
+                    (Type::Timestamp | Type::TimestampNtz, Some((_, at))) if far % 2 == 0 => {
+                        Value::Number(at + far * 60_000_000)
+                    }
+                    (_, Some((_, at))) => Value::Number(at + step),
+                    (Type::Float | Type::Double, _) => Value::float(far as f64 / 4.0),
+                    (Type::Date, _) => Value::Number(17_700 + far * 3),
+                    (Type::Timestamp | Type::TimestampNtz, _) => {
+                        Value::Number((17_700 + far * 3) * i128::from(DAY) + step)
+                    }
+                    _ => Value::Number(far),
+                })
+            };
+            let row: Vec<_> = schema.columns.iter().map(|column| cell(column.ty)).collect();
+            let truth = |predicate: &Predicate| predicate.expr.truth(&|column| Ok(row[column].clone()), &session.zone);
+            // Where the original fails, as by overflow, it selects nothing to compare.
+            assert!(
+                truth(&before).is_err() || truth(&before) == truth(&after),
+                "seed {seed}: {text} is not {changed} on {row:?}"
+            );
+        }
+    }
+    assert!(rewritten > 350, "{rewritten}");
+}

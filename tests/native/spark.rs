@@ -1,0 +1,114 @@
+//! The Spark view: against a recording of the real engine, and where it departs from the best case.
+
+use std::path::Path;
+
+use arrow::array::Float64Array;
+use serde_json::{Value as Json, json};
+use skipmap::protocol::*;
+
+use crate::support::files::{array, files, groups_of, parquet};
+use crate::support::log::{add, bounds, commits, create, field};
+use crate::support::{Bench, disk, spark_query};
+
+fn without_ids(line: &Json) -> String {
+    let mut pieces = line.as_str().unwrap().split('#');
+    let first = pieces.next().unwrap().to_owned();
+    pieces.fold(first, |line, piece| {
+        line + piece.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start_matches('L')
+    })
+}
+
+/// `./dev conformance skipping --record` renews the recording.
+#[test]
+fn reads_what_real_spark_read() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/native/recorded/skipping");
+    let cases = std::fs::read_to_string(folder.join("cases.jsonl")).unwrap();
+    let cases: Vec<Json> = cases.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(cases.len() >= 200);
+    for of_table in cases.chunk_by(|a, b| a["table"] == b["table"]) {
+        let bench = Bench::open(disk::read(&folder.join(of_table[0]["table"].as_str().unwrap())));
+        let opened = |text: &Json| {
+            let read = bench.scan(json!({"where": text, "engine": "spark", "depth": "files"})).unwrap().read.unwrap();
+            Json::from_iter(read.into_iter().map(|file| file.path).collect::<std::collections::BTreeSet<_>>())
+        };
+        for case in of_table {
+            let text = case["where"].as_str().unwrap();
+            assert_eq!(opened(&case["where"]), case["files"], "{text}");
+            case["plans"]
+                .as_object()
+                .unwrap()
+                .values()
+                .for_each(|plan| assert_eq!(opened(plan), case["files"], "{plan}"));
+            if !is_statement(text) {
+                let answer = bench.spark(text);
+                let Pushdown { partition_filters, pushed_filters, data_filters } = answer.pushdown.unwrap();
+                let ours =
+                    [partition_filters, pushed_filters, data_filters].map(|line| format!("[{}]", line.join(", ")));
+                assert_eq!(
+                    ours,
+                    ["partition_filters", "pushed_filters", "data_filters"].map(|line| without_ids(&case[line])),
+                    "{text}"
+                );
+                assert_eq!(answer.totals.rows.read, case["rows"].as_u64(), "{text}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_pushed_filter_can_skip_nothing() {
+    let report = |sample| Bench::sample(sample).skipping(spark_query("estado = 'RS'"), Level::Files);
+    let (wall, staircase) = (report(Sample::AsArrived), report(Sample::SortedByState));
+    assert_eq!(wall.spark.pushdown.pushed_filters, ["IsNotNull(estado)", "EqualTo(estado,RS)"]);
+    assert!(matches!(&wall.spark.filters[..], [only] if only.is_idle()));
+    assert_eq!(wall.spark.bytes_without_pushdown, Some(wall.totals.bytes.read));
+    let by_log = staircase.spark.filters[0].stages[0];
+    assert_eq!((by_log.stage, by_log.skips), (Stage::FileStatistics, 24 - staircase.totals.files_opened));
+}
+
+#[test]
+fn the_gap_to_the_best_case_has_a_cause() {
+    let bench = Bench::sample(Sample::SortedByState);
+    let cases = [
+        ("estado IN ('AC', 'TO')", Limit::InAsRange),
+        ("substring(estado, 1, 1) = 'R'", Limit::Function),
+        ("estado = 'AC' OR left(estado, 1) = 'T'", Limit::Or),
+    ];
+    for (predicate, limit) in cases {
+        let report = bench.skipping(spark_query(predicate), Level::Files);
+        assert!(report.totals.files_opened == 24 && report.other_engine.files_opened < 6, "{predicate}");
+        assert_eq!(report.spark.filters[0].stages[0].limit, Some(limit));
+    }
+}
+
+#[test]
+fn a_skip_that_could_lose_a_nan_is_not_called_skipped() {
+    let log =
+        commits(&[[create(&[field("x", "double")], &[]), vec![add("a", json!({}), bounds("x", 1.0, 2.0))]].concat()]);
+    let bench = Bench::open(log);
+    let look = |predicate| bench.skipping(spark_query(predicate), Level::Files).scene.rows[0].1;
+    assert_eq!([look("x > 5"), look("x < 0"), look("x > 1")], [Look::Unproven, Look::Skipped, Look::Read]);
+    assert_eq!(bench.spark("x > 5").unproven.unwrap()[0].path, "a");
+    let Ok(Report::Reason(reason)) =
+        bench.ask(Request::Explain { query: spark_query("x > 5"), level: Level::Files, zone: 0 })
+    else {
+        panic!()
+    };
+    assert_eq!(reason.doubts[0].ruling, Ruling::MayHideNan);
+}
+
+#[test]
+fn verifying_shows_the_rows_that_spark_loses() {
+    let column = array(Float64Array::from(vec![1.0, f64::NAN, 2.0]));
+    let bench = Bench::open(files([("f.parquet", parquet(vec![("x", column)], groups_of(10)))]));
+    let missed = |engine| {
+        bench.scan(json!({"where": "x > 5", "engine": engine, "verify": true})).unwrap().verified.unwrap().missed
+    };
+    assert_eq!([missed("best"), missed("spark")], [0, 1]);
+}
+
+#[test]
+fn a_long_chain_of_conditions_is_optimized() {
+    let chain = (1..=5_000).map(|id| format!("pedido_id = {id}")).collect::<Vec<_>>().join(" OR ");
+    assert_eq!(Bench::sample(Sample::AsArrived).spark(&chain).totals.files.read, 2);
+}
