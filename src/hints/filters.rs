@@ -64,7 +64,7 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
             sql: shortened(&part.text, LONGEST_SQL),
             role: part.role,
             stages: Stage::ALL.into_iter().filter_map(stage_use).collect(),
-            is_not_null: part.is_not_null(),
+            is_not_null: part.expr.is_not_null(),
         }
     };
     let uses = spark.parts.iter().enumerate().map(describe);

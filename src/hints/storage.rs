@@ -64,7 +64,7 @@ impl Study<'_> {
             .spark
             .parts
             .iter()
-            .filter(|part| part.role == Role::Pushed && !part.is_not_null())
+            .filter(|part| part.role == Role::Pushed && !part.expr.is_not_null())
             .flat_map(|part| part.expr.columns());
         let Some(column) = pushed.find(|column| storage_limit(*column, scan, self.table) == Some(Limit::Int96)) else {
             return Ok(None);
@@ -101,7 +101,7 @@ impl Study<'_> {
         let units = scan.files.len().max(scan.groups.values().map(Vec::len).sum());
         let is_usable = |part: &Part| {
             part.role == Role::Pushed
-                && !part.is_not_null()
+                && !part.expr.is_not_null()
                 && part.in_parquet.is_none_or(|limit| limit == Limit::InAsRange)
         };
         let skips_little = |number: usize| {

@@ -41,6 +41,8 @@ pub enum Kind {
     In(Box<List>),
     Like(Pattern),
     Coalesce,
+    /// Each condition and its result, then the result for when none holds.
+    Case,
     /// Gives NULL exactly when an operand is NULL.
     Call(Function),
     /// Not modelled, so it may yield anything.
@@ -120,6 +122,10 @@ impl Expr {
         self.walk().find(|part| matches!(part.kind, Kind::Opaque(_)))
     }
 
+    pub fn is_not_null(&self) -> bool {
+        self.kind == Kind::Not && self.operands[0].kind == Kind::IsNull
+    }
+
     pub fn as_column(&self) -> Option<ColumnId> {
         if let Kind::Column(column) = self.kind { Some(column) } else { None }
     }
@@ -144,6 +150,14 @@ impl Expr {
             Kind::Literal(value) => return Ok(value.as_ref().map(Value::borrowed)),
             Kind::Opaque(_) => return Err(Unknown),
             Kind::Coalesce => return (0..self.operands.len()).find_map(|index| operand(index).transpose()).transpose(),
+            Kind::Case => {
+                for pair in self.operands.chunks_exact(2) {
+                    if pair[0].truth(row, zone)? == Some(true) {
+                        return pair[1].value(row, zone);
+                    }
+                }
+                return operand(self.operands.len() - 1);
+            }
             Kind::Call(function) => {
                 let values: Option<Vec<Value>> = (0..self.operands.len()).map(operand).collect::<Result<_, _>>()?;
                 return values.map(|values| function.apply(self, values, zone).ok_or(Unknown)).transpose();

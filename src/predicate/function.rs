@@ -2,6 +2,7 @@
 
 use super::calendar::{self, DateFormat, Interval, Unit};
 use super::expr::Expr;
+use super::library::{FUNCTIONS, Regex};
 use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, DAY, TimeZone};
 use crate::model::{Type, Value, cast};
@@ -28,8 +29,14 @@ pub enum Function {
     Lower,
     Length,
     Substring,
-    Trim { start: bool, end: bool },
+    Trim {
+        start: bool,
+        end: bool,
+    },
     Concat,
+    Matches(Regex),
+    /// One of the library's.
+    Named(&'static str),
 }
 
 impl Function {
@@ -84,6 +91,8 @@ impl Function {
                 let text = first.as_text()?.trim_start_matches(|c| *start && c == ' ');
                 Value::text(text.trim_end_matches(|c| *end && c == ' '))
             }
+            Function::Matches(regex) => Value::boolean(regex.is_found_in(first.as_text()?)?),
+            Function::Named(name) => FUNCTIONS.iter().find(|function| function.0 == *name)?.3(&values)?,
             Function::Concat => Value::text(values.iter().map(Value::as_text).collect::<Option<String>>()?),
         })
     }

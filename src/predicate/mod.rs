@@ -6,6 +6,7 @@ mod coerce;
 mod expr;
 mod function;
 pub mod lexer;
+mod library;
 mod like;
 mod literal;
 mod parser;

@@ -5,7 +5,9 @@ use super::calendar::{DateFormat, Unit};
 use super::coerce::common_type;
 use super::expr::{Expr, Kind};
 use super::function::Function;
+use super::library::{FUNCTIONS, Regex};
 use super::like::Pattern;
+use super::syntax::CASE;
 use crate::model::{Mistake, Span, Type, Value};
 
 /// An operation, the arguments that it keeps (by position, each with the type that it is cast to), and its result.
@@ -29,6 +31,7 @@ impl Binder<'_> {
                 arguments.insert(1, Expr::literal(Some(Value::Number(1)), Type::Int, span));
                 return self.call("substring", arguments, span);
             }
+            ("if", 3, _) | (CASE, ..) => return self.case(arguments, span),
             ("coalesce" | "nvl" | "ifnull", 1.., _) => {
                 let (arguments, ty) = self.unify(arguments)?;
                 return Ok(self.build(
@@ -48,6 +51,24 @@ impl Binder<'_> {
         let mut arguments: Vec<Option<Expr>> = arguments.into_iter().map(Some).collect();
         let operands = kept.into_iter().filter_map(|(place, ty)| Some(self.cast(arguments[place].take()?, ty)));
         Ok(self.build(kind, operands.collect::<Result<_, _>>()?, ty, span))
+    }
+
+    /// Takes pairs of a condition and its result, then the result for when none holds.
+    fn case(&self, arguments: Vec<Expr>, span: Span) -> Result<Expr, Mistake> {
+        let is_condition = |place: usize| place.is_multiple_of(2) && place + 1 < arguments.len();
+        let mut results = (0..arguments.len()).filter(|place| !is_condition(*place)).map(|place| arguments[place].ty);
+        // Results of different kinds have coercion rules of their own.
+        let ty = results.try_fold(Type::Void, Type::wider).filter(|ty| ty.is_ordered());
+        let Some(ty) = ty
+            .filter(|_| (0..arguments.len()).all(|place| !is_condition(place) || arguments[place].ty == Type::Boolean))
+        else {
+            return Ok(self.unknown(arguments, Type::Other, span));
+        };
+        let typed = arguments
+            .iter()
+            .enumerate()
+            .map(|(place, part)| self.cast(part.clone(), if is_condition(place) { part.ty } else { ty }));
+        Ok(self.build(Kind::Case, typed.collect::<Result<_, _>>()?, ty, span))
     }
 }
 
@@ -102,7 +123,12 @@ fn signature(name: &str, arguments: &[Expr]) -> Option<Signature> {
             let pattern = Pattern::around(text(1)?, name != "startswith", name != "endswith");
             Some(Signature(Kind::Like(pattern), vec![(0, String)], Boolean))
         }
-        _ => None,
+        ("rlike" | "regexp" | "regexp_like", 2) => call(Function::Matches(Regex::parse(text(1)?)?), &[String], Boolean),
+        (_, count) => {
+            let (name, takes, gives, _) =
+                FUNCTIONS.iter().find(|function| function.0 == name && function.1.len() == count)?;
+            call(Function::Named(name), takes, *gives).filter(|_| first.is_ordered())
+        }
     }
 }
 

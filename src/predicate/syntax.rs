@@ -38,6 +38,9 @@ impl Node {
 /// The name of the call that stands for a subquery.
 pub const SUBQUERY: &str = "subquery";
 
+/// The name of the call that stands for `CASE WHEN`. It takes each condition and its result, then the `ELSE`.
+pub const CASE: &str = "case when";
+
 impl Syntax {
     pub fn children(&self) -> Vec<&Syntax> {
         match &self.node {

@@ -22,6 +22,7 @@ pub fn passes_null_on(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Compare(comparison) => *comparison != Comparison::NullSafeEqual,
         Kind::Not | Kind::Like(_) => true,
+        Kind::Call(Function::Named(name)) => predicate::passes_null_on(name),
         Kind::Call(function) => !matches!(function, Function::Truncate(_) | Function::Trim { .. } | Function::Concat),
         Kind::Opaque(Opaque::Call(name)) => predicate::passes_null_on(name),
         _ => false,
@@ -61,7 +62,6 @@ pub fn with_constants(expr: &Expr, schema: &Schema) -> Expr {
 pub fn inferred(conjuncts: &[&Expr], schema: &Schema) -> Vec<Expr> {
     let mut all: IndexSet<Expr> = conjuncts.iter().copied().filter(|expr| is_deterministic(expr)).cloned().collect();
     let written = all.len();
-    let is_null_test = |expr: &Expr| expr.kind == Kind::Not && expr.operands[0].kind == Kind::IsNull;
     let is_column = |side: &Expr| {
         attribute(if side.kind == Kind::Call(Function::Cast) { &side.operands[0] } else { side }, schema).is_some()
     };
@@ -71,12 +71,12 @@ pub fn inferred(conjuncts: &[&Expr], schema: &Schema) -> Vec<Expr> {
     {
         for (from, to) in [(0, 1), (1, 0)].map(|(from, to)| (&equality.operands[from], &equality.operands[to])) {
             let others =
-                conjuncts.iter().filter(|other| *other != equality && !is_null_test(other) && is_deterministic(other));
+                conjuncts.iter().filter(|other| *other != equality && !other.is_not_null() && is_deterministic(other));
             let carry = |other: &&Expr| replaced(other, &|part| (part == from).then(|| to.clone()));
             all.extend(others.filter(|_| from.as_column().is_some()).map(carry));
         }
     }
-    let tested = all.iter().map(|expr| if is_null_test(expr) { &expr.operands[0].operands[0] } else { expr });
+    let tested = all.iter().map(|expr| if expr.is_not_null() { &expr.operands[0].operands[0] } else { expr });
     let never_null: Vec<Expr> = tested.flat_map(null_sources).cloned().map(is_not_null).collect();
     all.extend(never_null);
     all.split_off(written).into_iter().collect()

@@ -85,12 +85,6 @@ pub struct Part {
     pub in_parquet: Option<Limit>,
 }
 
-impl Part {
-    pub fn is_not_null(&self) -> bool {
-        self.expr.kind == Kind::Not && self.expr.operands[0].kind == Kind::IsNull
-    }
-}
-
 /// Whether a function or a cast is still around the column once the optimizer is done with this condition.
 pub fn hides_column(condition: &Expr, schema: &Schema, zone: &TimeZone) -> bool {
     let left = (optimizer::Optimizer { schema, zone }).run(condition).unwrap_or_default();

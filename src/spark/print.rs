@@ -31,11 +31,16 @@ impl Printer<'_> {
             Kind::And => infix("AND"),
             Kind::Or => infix("OR"),
             Kind::Compare(comparison) => infix(comparison.symbol()),
-            Kind::Not if expr.operands[0].kind == Kind::IsNull => first.replacen("isnull", "isnotnull", 1),
+            Kind::Not if expr.is_not_null() => first.replacen("isnull", "isnotnull", 1),
             Kind::Not => format!("NOT {first}"),
             Kind::IsNull => format!("isnull({all})"),
             Kind::IsNan => format!("isnan({all})"),
             Kind::Coalesce => format!("coalesce({all})"),
+            Kind::Case => {
+                let branches: String =
+                    operands.chunks_exact(2).map(|pair| format!("WHEN {} THEN {} ", pair[0], pair[1])).collect();
+                format!("CASE {branches}ELSE {} END", operands[operands.len() - 1])
+            }
             Kind::In(list) => {
                 let mut values: Vec<_> =
                     list.written.iter().map(|value| self.literal(value.as_ref(), expr.operands[0].ty)).collect();
@@ -78,6 +83,8 @@ impl Printer<'_> {
             Function::Multiply => infix("*"),
             Function::Divide => infix("/"),
             Function::Remainder => infix("%"),
+            Function::Matches(regex) => format!("RLIKE({first}, {})", regex.as_str()),
+            Function::Named(name) => format!("{name}({all})"),
             Function::Negate => format!("-{first}"),
             Function::MakeDate => format!("make_date({all}, true)"),
             Function::LastDay => format!("last_day({all})"),

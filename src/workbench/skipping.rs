@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
+
 use super::{Context, Open};
 use crate::chart::{Chart, Order};
 use crate::hints::{Hints, Study, filter_uses};
@@ -99,8 +101,14 @@ impl Answer {
     pub fn columns(&self, table: &Table, picked: Option<&String>) -> Vec<ColumnId> {
         let schema = &table.schema;
         let can_chart = |column: &ColumnId| schema[*column].ty.is_ordered();
-        let named: Vec<ColumnId> =
-            self.predicate.expr.columns().into_iter().filter(can_chart).take(MOST_PANELS).collect();
+        // A join's key gets an IS NOT NULL that nobody typed, and that has nothing to show.
+        let parts = self
+            .predicate
+            .conjuncts()
+            .iter()
+            .filter(|part| part.span.end <= self.predicate.typed_length || !part.is_not_null());
+        let named: IndexSet<ColumnId> = parts.flat_map(|part| part.columns()).filter(can_chart).collect();
+        let named: Vec<ColumnId> = named.into_iter().take(MOST_PANELS).collect();
         if !named.is_empty() {
             return named;
         }

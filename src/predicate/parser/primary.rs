@@ -5,7 +5,7 @@ use crate::model::{Mistake, MistakeKind, Type, Value};
 use crate::predicate::calendar::{Interval, Unit};
 use crate::predicate::lexer::TokenKind;
 use crate::predicate::literal;
-use crate::predicate::syntax::{Node, SUBQUERY};
+use crate::predicate::syntax::{CASE, Comparison, Node, SUBQUERY, Syntax};
 
 const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
 /// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
@@ -147,19 +147,26 @@ impl Parser<'_> {
     }
 
     fn case(&mut self) -> Result<Node, Mistake> {
+        let subject = (!self.cursor.sees(0, &["when"])).then(|| self.expression()).transpose()?;
+        subject.iter().try_for_each(|subject| self.allow_copies(subject, self.cursor.count_in_group(&["when"])))?;
         let mut parts = Vec::new();
-        if !self.cursor.sees(0, &["when"]) {
-            parts.push(self.expression()?);
-        }
         while self.cursor.eat("when") {
-            parts.push(self.expression()?);
+            let test = self.expression()?;
+            parts.push(match &subject {
+                Some(subject) => {
+                    Syntax { span: test.span, node: Node::Compare(Comparison::Equal, [subject.clone(), test].into()) }
+                }
+                None => test,
+            });
             self.cursor.expect("THEN")?;
             parts.push(self.expression()?);
         }
-        if self.cursor.eat("else") {
-            parts.push(self.expression()?);
-        }
-        self.cursor.expect("END").map(|()| Node::Opaque(parts))
+        parts.push(if self.cursor.eat("else") {
+            self.expression()?
+        } else {
+            Node::Literal(None, Type::Void).at(self.cursor.here())
+        });
+        self.cursor.expect("END").map(|()| Node::Call(CASE.into(), parts))
     }
 
     /// `7 DAYS`, `'7' DAY`, `'7 days'` and `1 YEAR 2 MONTHS` all come down to the same words.

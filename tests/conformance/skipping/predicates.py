@@ -31,6 +31,9 @@ TIME += ["to_date({c}) IN ('{day}', '2026-01-02')", "date_add({c}, 1) {op} '{day
 TEXT = ["{c} LIKE '{start}%'", "{c} NOT LIKE '{start}%'", "{c} LIKE '%{end}'", "{c} LIKE '%{end}%'", "{c} LIKE {a}"]
 TEXT += ["{c} LIKE '{start}%{end}'", "{c} LIKE '{start}_%'", "startswith({c}, '{start}')", "{c} ILIKE '{start}%'"]
 TEXT += ["upper({c}) {op} {a}", "substring({c}, 1, 1) {op} {a}", "trim({c}) = {a}", "{c} NOT LIKE '%{end}'"]
+TIME += ["dayofweek({c}) = 2", "weekday({c}) > 4", "dayofyear({c}) {op} 2"]
+TEXT += ["{c} RLIKE '^[A-P]|{end}$'", "lpad({c}, 3, '0') = '0{start}'", "instr({c}, '{end}') > 0"]
+TEXT += ["right({c}, 1) = '{end}'", "CASE {c} WHEN {a} THEN 1 WHEN {b} THEN 2 END + 1 = 2"]
 BY_TYPE = {
     **dict.fromkeys(["tinyint", "int", "bigint"], WHOLE),
     **dict.fromkeys(["date", "timestamp", "timestamp_ntz"], TIME),

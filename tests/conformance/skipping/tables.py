@@ -71,7 +71,7 @@ def partitioned(spark: SparkSession, path: Path) -> None:
 
 
 def hive(spark: SparkSession, path: Path) -> None:
-    append(rows(spark, "to_date(ts) AS dt"), path, "dt", format="parquet")
+    append(rows(spark, "to_date(ts) AS dt", "left(uf, 1) AS lead"), path, "dt", "lead", format="parquet")
 
 
 def generated(**columns: tuple[str, str]) -> Callable[[SparkSession, Path], None]:
@@ -142,7 +142,7 @@ TABLES = [
     Table("partitioned", partitioned, ["month", "flag"]),
     Table("plain", plain, ["url", "local"]),
     Table("micros", micros, ["ts"]),
-    Table("hive", hive, ["dt", "ts"], format="parquet"),
+    Table("hive", hive, ["dt", "lead", "ts"], format="parquet"),
     Table("by_date", generated(dt=("DATE", "CAST(ts AS DATE)")), ["ts"]),
     Table("by_year_month_day", generated(**YEAR_TO_DAY), ["ts", "m"]),
     Table("by_text", generated(**TEXTS), ["day", "uf"]),
