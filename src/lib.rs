@@ -1,6 +1,8 @@
 //! Skipmap's engine and the protocol that the page speaks to it. Nothing here touches the browser.
 
 pub mod chart;
+pub mod health;
+pub mod history;
 pub mod import;
 pub mod layout;
 pub mod model;

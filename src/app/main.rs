@@ -8,6 +8,7 @@ mod preferences;
 mod script;
 mod state;
 mod text;
+mod upkeep;
 mod views;
 
 fn main() {

@@ -44,11 +44,11 @@ fn bad_argument(error: impl ToString) -> Problem {
     Problem::BadArgument(error.to_string().trim_start_matches("Error: ").into())
 }
 
-fn to_js(answer: &impl Serialize) -> Result<JsValue, Problem> {
+pub fn to_js(answer: &impl Serialize) -> Result<JsValue, Problem> {
     answer.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(bad_argument)
 }
 
-fn from_js<T: DeserializeOwned>(argument: JsValue) -> Result<T, Problem> {
+pub fn from_js<T: DeserializeOwned>(argument: JsValue) -> Result<T, Problem> {
     serde_wasm_bindgen::from_value(if argument.is_undefined() { Object::new().into() } else { argument })
         .map_err(bad_argument)
 }
@@ -74,6 +74,7 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
             return opened(&*opener.open(Opening::Picked(files.into())).await?, text);
         }
         "at" => return opened(&*opener.open(Opening::Version(from_js(argument)?)).await?, text),
+        "vacuum" => return crate::upkeep::vacuum(argument, opener, text).await,
         "scan" => Request::Scan(from_js(argument)?),
         _ => Request::Simulate(from_js(argument)?),
     };
@@ -95,7 +96,7 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
 /// `text` follows the page's language.
 pub fn install(opener: &Rc<Opener>, text: &Rc<Cell<Text>>) -> Result<bool, JsValue> {
     let api = Object::new();
-    for method in ["open", "at", "scan", "simulate"] {
+    for method in ["open", "at", "scan", "simulate", "vacuum"] {
         let (opener, text) = (opener.clone(), text.clone());
         let function = Closure::<dyn Fn(JsValue) -> Promise>::new(move |argument| {
             let (opener, text) = (opener.clone(), text.get());

@@ -6,12 +6,15 @@ use skipmap::protocol::{Focus, Level, Order, Platform, Problem, Query, Sample, S
 use yew::Reducible;
 
 use crate::text::Language;
+use crate::upkeep;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum View {
     #[default]
     Skipping,
     Layout,
+    Table,
+    History,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +31,7 @@ pub struct State {
     /// Set once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
     pub view: View,
+    pub upkeep: upkeep::Choices,
     /// The text in the predicate box.
     pub typed: String,
     /// Of the last text that was checked: the parts that cannot skip, or what is wrong.
@@ -58,6 +62,7 @@ pub enum Action {
     Dismiss,
     Retry,
     Show(View),
+    Upkeep(upkeep::Action),
     Type(String),
     Checked(String, Result<Vec<Span>, Problem>),
     ChangeSettings(Settings),
@@ -94,6 +99,7 @@ impl State {
             Action::Dismiss => self.problem = None,
             Action::Retry => self.attempt += 1,
             Action::Show(view) => self.view = view,
+            Action::Upkeep(action) => self.upkeep.apply(action),
             Action::Type(text) => self.typed = text,
             Action::Checked(text, _) if text != self.typed => {}
             Action::Checked(text, result) => {
@@ -145,6 +151,10 @@ impl State {
                 None => String::new(),
             };
             (self.view, self.layouts, self.selected_layout) = (View::Skipping, Vec::new(), 0);
+            self.upkeep = upkeep::Choices::default();
+            if self.sample == Some(Sample::Maintained) {
+                self.view = View::History;
+            }
         }
         // The predicate is checked again, since it may name a column that is gone.
         let still_valid = self.sample.is_some() && origin != Origin::OtherVersion;

@@ -10,6 +10,7 @@ mod schema;
 mod shown;
 pub mod time;
 mod types;
+mod vacuum_fault;
 mod value;
 mod zones;
 
@@ -20,5 +21,6 @@ pub use problem::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Sp
 pub use schema::{Column, ColumnId, Schema, same_name};
 pub use shown::{Shown, shortened};
 pub use types::Type;
+pub use vacuum_fault::VacuumFault;
 pub use value::{Value, Values};
 pub use zones::{ColumnBounds, Zones};

@@ -21,6 +21,7 @@ pub enum Problem {
     },
     Log(LogFault),
     NotDelta,
+    Vacuum(super::VacuumFault),
     Mistake(Mistake),
     UnknownZone(String),
     NeedsDataFiles {

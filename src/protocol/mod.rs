@@ -2,6 +2,7 @@
 
 mod report;
 pub mod script;
+pub mod upkeep;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,7 @@ pub use crate::import::DeltaFacts;
 pub use crate::layout::{LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
     FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
+    VacuumFault,
 };
 pub use crate::predicate::lexer;
 pub use crate::prune::{Finding, Ruling};
@@ -101,6 +103,7 @@ pub enum Request {
         selected: usize,
         most_rows: u16,
     },
+    Upkeep(upkeep::Request),
     Scan(script::ScanArguments),
     Simulate(script::SimulateArguments),
 }

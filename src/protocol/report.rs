@@ -19,6 +19,7 @@ pub enum Report {
     Reason(Rc<Reason>),
     Listing(Rc<Listing>),
     Layouts(Rc<Layouts>),
+    Upkeep(super::upkeep::Report),
     Scan(ScanAnswer),
     Simulate(SimulateAnswer),
 }

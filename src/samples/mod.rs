@@ -1,5 +1,6 @@
 //! Sample tables: real Parquet files and a real Delta log, made in memory from a fixed seed.
 
+mod maintained;
 mod orders;
 mod write;
 
@@ -7,6 +8,7 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
+const END_OF_2026: i64 = 1_798_761_600_000;
 const ORDERS: usize = 60_000;
 const ROWS_PER_FILE: usize = 2_500;
 const ROWS_PER_GROUP: usize = 625;
@@ -19,22 +21,30 @@ pub enum Sample {
     SortedByState,
     /// The same year, in one Parquet file.
     OneFile,
+    /// A Delta table with a month of updates, deletes and merges.
+    Maintained,
 }
 
 impl Sample {
-    pub const ALL: [Sample; 3] = [Sample::AsArrived, Sample::SortedByState, Sample::OneFile];
+    pub const ALL: [Sample; 4] = [Sample::AsArrived, Sample::SortedByState, Sample::OneFile, Sample::Maintained];
 
     /// The predicate that it opens with.
     pub fn predicate(self) -> &'static str {
         match self {
-            Sample::AsArrived | Sample::SortedByState => "estado = 'RS'",
+            Sample::AsArrived | Sample::SortedByState | Sample::Maintained => "estado = 'RS'",
             Sample::OneFile => "data BETWEEN '2026-08-01' AND '2026-08-31'",
         }
     }
 
     pub fn files(self) -> Result<Vec<(String, Bytes)>, ParquetError> {
+        self.files_at(END_OF_2026)
+    }
+
+    /// `now` is in epoch milliseconds. A history ends just before it, so that its newest versions are still retained.
+    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, ParquetError> {
         let mut orders = orders::generate(ORDERS);
         match self {
+            Sample::Maintained => maintained::files(now),
             Sample::OneFile => Ok(vec![("vendas_demo.parquet".into(), write::parquet(&orders, ORDERS / 8)?)]),
             Sample::AsArrived => {
                 write::delta("vendas_demo", orders.chunks(ROWS_PER_FILE).map(|file| vec![file]), ROWS_PER_GROUP)

@@ -4,6 +4,7 @@ mod layouts;
 mod listing;
 mod script;
 mod skipping;
+mod upkeep;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -31,6 +32,7 @@ struct Open {
     table: Table,
     latest: Option<skipping::Answer>,
     simulations: Vec<layouts::Simulated>,
+    upkeep: upkeep::Upkeep,
 }
 
 /// What a request comes with.
@@ -70,7 +72,8 @@ impl Workbench {
                 self.replace(job, async |_| Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await).await?
             }
             Request::OpenSample(sample) => {
-                let files = || sample.files().map_err(|error| FileFault::damaged(error).at("vendas_demo"));
+                let files =
+                    || sample.files_at(context.now).map_err(|error| FileFault::damaged(error).at("vendas_demo"));
                 self.replace(job, async |_| Table::open(Source::in_memory(files()?), job).await).await?
             }
             Request::At(version) => {
@@ -92,6 +95,10 @@ impl Workbench {
             Request::Layouts { query, layouts, selected, most_rows } => Report::Layouts(
                 self.turn(job).await?.layouts(&query, layouts, selected, most_rows, context).await?.into(),
             ),
+            Request::Upkeep(request) => {
+                let Open { table, upkeep, .. } = &mut *self.turn(job).await?;
+                Report::Upkeep(upkeep.answer(table, request, context).await?)
+            }
             Request::Scan(arguments) => {
                 Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?)
             }
@@ -121,7 +128,9 @@ impl Workbench {
         job.pause(Task::Listing.at(0, 0)).await?;
         let summary = summarize(&table);
         self.schema.replace(Some(table.schema.clone()));
-        *slot = Some(Open { table, latest: None, simulations: Vec::new() });
+        let same_files = slot.take().filter(|open| std::ptr::eq(open.table.source().paths(), table.source().paths()));
+        let upkeep = same_files.map(|open| open.upkeep).unwrap_or_default();
+        *slot = Some(Open { table, latest: None, simulations: Vec::new(), upkeep });
         Ok(Report::Opened(summary.into()))
     }
 }

@@ -27,6 +27,7 @@ mod problems;
 mod reasons;
 mod shell;
 mod skipping;
+mod upkeep;
 
 pub use format::Noun;
 pub use markup::{code, plain, rich, strong};

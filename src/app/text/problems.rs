@@ -40,6 +40,7 @@ impl Text {
             Problem::File { path, fault } => self.file_fault(path, fault),
             Problem::Log(fault) => self.log_fault(fault),
             Problem::NotDelta => say!(self, "Only a Delta table has versions.", "Só uma tabela Delta tem versões."),
+            Problem::Vacuum(fault) => self.vacuum_fault(fault),
             Problem::Mistake(mistake) => self.mistake(&mistake.kind),
             Problem::UnknownZone(zone) => {
                 let zone = code(zone);

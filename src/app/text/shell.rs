@@ -59,6 +59,7 @@ impl Text {
         match sample {
             Sample::AsArrived => say!(self, "Orders, as they arrived", "Pedidos, na ordem de chegada"),
             Sample::SortedByState => say!(self, "The same, sorted by state", "Os mesmos, ordenados por estado"),
+            Sample::Maintained => self.maintained_sample_name(),
             Sample::OneFile => say!(self, "One Parquet file", "Um arquivo Parquet"),
         }
     }
@@ -75,6 +76,7 @@ impl Text {
                 "Same rows, same filter. Most files are skipped.",
                 "Mesmas linhas, mesmo filtro. Quase tudo é pulado."
             ),
+            Sample::Maintained => self.maintained_sample_summary(),
             Sample::OneFile => say!(
                 self,
                 "One month out of a year, row group by row group.",

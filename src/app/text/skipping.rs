@@ -211,7 +211,7 @@ impl Text {
                 say!(self, "See them as they arrived", "Ver na ordem de chegada"),
                 Sample::AsArrived,
             )),
-            Sample::OneFile => None,
+            _ => None,
         }
     }
 }

@@ -33,7 +33,7 @@ pub fn Header() -> Html {
                     <span>{"· "}{text.table_facts(table)}</span>
                 </div>
                 <nav aria-label={text.views()}>
-                    for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout())] {
+                    for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout()), (View::Table, text.table_view()), (View::History, text.history_view())] {
                         <button aria-current={(state.view == view).then_some("page")} onclick={page.on(move |_| Action::Show(view))}>{name}</button>
                     }
                 </nav>

@@ -3,11 +3,13 @@
 mod controls;
 mod drop_zone;
 mod header;
+mod history;
 mod layout;
 mod predicate;
 mod skipping;
 mod sql_box;
 mod status;
+mod table;
 mod welcome;
 
 use std::cell::Cell;
@@ -42,6 +44,8 @@ pub fn App() -> Html {
                     (None, _) => html! { <welcome::Welcome /> },
                     (Some(table), View::Skipping) => html! { <skipping::SkippingView {table} /> },
                     (Some(table), View::Layout) => html! { <layout::LayoutView {table} /> },
+                    (Some(table), View::Table) => html! { <table::TableView {table} /> },
+                    (Some(table), View::History) => html! { <history::HistoryView {table} /> },
                 }}
             </main>
             <status::ProgressToast />

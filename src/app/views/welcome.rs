@@ -39,6 +39,7 @@ fn emblem(sample: Sample) -> Html {
     let (bars, step, length, band) = match sample {
         Sample::AsArrived => (7, 0, 200, 140..142),
         Sample::SortedByState => (7, 27, 38, 152..154),
+        Sample::Maintained => (7, 20, 80, 130..200),
         Sample::OneFile => (5, 40, 40, 110..134),
     };
     let height = 70 / bars;

@@ -1,0 +1,8 @@
+use yew::prelude::*;
+
+use super::controls::TableProps;
+
+#[component]
+pub fn TableView(_: &TableProps) -> Html {
+    Html::default()
+}

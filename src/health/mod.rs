@@ -1,0 +1,1 @@
+//! What a table's metadata says of its state.

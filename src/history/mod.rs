@@ -1,0 +1,1 @@
+//! File lifetimes, and what VACUUM would delete.
