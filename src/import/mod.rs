@@ -9,7 +9,8 @@ pub mod parquet;
 mod rows;
 mod spark_schema;
 mod table;
+mod upkeep;
 
-pub use delta::{Commit, DeltaFacts};
+pub use delta::{Commit, DeltaFacts, Setup, ledger};
 pub use rows::Rows;
 pub use table::Table;

@@ -1,9 +1,93 @@
 //! The requests of the Table and History views, and of `skipmap.vacuum`.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Request {}
+pub use crate::health::{
+    ColumnHealth, Coverage, DIRECT_LAKE_ROWS, Files, Finding, FooterFacts, Leaf, Overlap, Separation, Waste,
+};
+pub use crate::history::{
+    Bar, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LOG_RETENTION_PROPERTY, Lost, Mode, Needed, Options,
+    Outlook, RETENTION_PROPERTY, Reason, Release, Risk, Row, Statement, sql_name,
+};
+pub use crate::import::ledger::Tally;
+
+use super::VacuumFault;
+
+/// Every long list comes this many lines at a time.
+pub const PAGE_LENGTH: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Report {}
+pub enum Request {
+    History {
+        options: Options,
+        /// A version that something still reads.
+        needed: Option<u64>,
+        /// Where each [`Group`]'s page starts, and then that of the commits.
+        starts: [usize; 4],
+    },
+    Csv(Options),
+    Vacuum(VacuumArguments),
+    Health {
+        on_fabric: bool,
+        first_column: usize,
+    },
+    /// Counts among the files at hand.
+    Footer(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Report {
+    History(Rc<Timeline>),
+    Csv(String),
+    Vacuum(VacuumAnswer),
+    Health(Rc<Health>),
+    Footer(Rc<FooterFacts>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timeline {
+    /// The history stands even where VACUUM has no list.
+    pub outlook: Result<Outlook, VacuumFault>,
+    /// A page of each [`Group`].
+    pub entries: [Vec<Entry>; 3],
+    pub bars: Vec<Bar>,
+    pub rows: Vec<Row>,
+    pub row_count: u64,
+    /// The version that is open.
+    pub open: Option<Row>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Health {
+    pub findings: Vec<Finding>,
+    pub coverage: Coverage,
+    pub columns: Vec<ColumnHealth>,
+    pub column_count: u64,
+    pub files: Files,
+    /// A Delta table's protocol and properties.
+    pub setup: Vec<(String, String)>,
+}
+
+/// Of `skipmap.vacuum`. The field names, here and in its answer, are public: scripts depend on them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VacuumArguments {
+    pub now: Option<f64>,
+    pub retain_hours: Option<f64>,
+    pub mode: Option<Mode>,
+    pub delta_release: Option<Release>,
+    pub retention_check: Option<bool>,
+    pub clock: Option<Clock>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VacuumAnswer {
+    pub delete: Vec<Entry>,
+    pub bytes: u64,
+    pub oldest_readable_version: Option<u64>,
+    /// Each version that left a trace, after the run.
+    pub versions: Vec<(u64, Fate)>,
+    pub clock: Clock,
+    pub times_reset: bool,
+}

@@ -6,7 +6,7 @@ use crate::model::time::{DAY, SECOND};
 
 const SEED: u64 = 2026;
 /// 1 January 2026.
-const FIRST_DAY: i64 = 20_454;
+pub const FIRST_DAY: i64 = 20_454;
 const CUSTOMERS: i64 = 50_000;
 /// Orders per thousand, roughly by population.
 #[rustfmt::skip]
@@ -17,6 +17,7 @@ const STATES: [(&str, usize); 27] = [
 ];
 const STATUSES: [(&str, usize); 3] = [("pago", 90), ("pendente", 7), ("cancelado", 3)];
 
+#[derive(Clone, Copy)]
 pub struct Order {
     pub id: i64,
     /// In microseconds.

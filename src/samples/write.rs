@@ -26,6 +26,20 @@ const COLUMNS: [(&str, &str); 7] = [
 ];
 
 pub fn parquet(orders: &[Order], rows_per_group: usize) -> Result<Bytes, ParquetError> {
+    parquet_with(orders, None, rows_per_group)
+}
+
+/// A file of the change data feed: each order, with what happened to it.
+pub fn change_data(changes: &[(Order, &str)]) -> Result<Bytes, ParquetError> {
+    let (orders, kinds): (Vec<Order>, Vec<&str>) = changes.iter().copied().unzip();
+    parquet_with(&orders, Some(("_change_type", Arc::new(StringArray::from(kinds)))), orders.len().max(1))
+}
+
+fn parquet_with(
+    orders: &[Order],
+    extra: Option<(&str, ArrayRef)>,
+    rows_per_group: usize,
+) -> Result<Bytes, ParquetError> {
     let all = || orders.iter();
     let arrays: [ArrayRef; 7] = [
         Arc::new(Int64Array::from_iter_values(all().map(|order| order.id))),
@@ -39,7 +53,7 @@ pub fn parquet(orders: &[Order], rows_per_group: usize) -> Result<Bytes, Parquet
         ),
     ];
     let batch = RecordBatch::try_from_iter_with_nullable(
-        COLUMNS.iter().zip(arrays).map(|((name, _), array)| (name, array, true)),
+        COLUMNS.map(|(name, _)| name).into_iter().zip(arrays).chain(extra).map(|(name, array)| (name, array, true)),
     )?;
     let plain = WriterProperties::builder().set_compression(Compression::SNAPPY).set_dictionary_enabled(false);
     let properties = ["data", "estado", "status"]
@@ -73,13 +87,18 @@ pub fn delta<'a>(
             }}));
             data.push((format!("{name}/{path}"), bytes));
         }
-        let lines: String = actions.iter().map(|action| format!("{action}\n")).collect();
-        log.push((format!("{name}/_delta_log/{version:020}.json"), lines.into()));
+        log.push(commit(name, version, &actions));
     }
     Ok([data, log].concat())
 }
 
-fn table_actions() -> [Json; 2] {
+pub fn commit(table: &str, version: usize, actions: &[Json]) -> (String, Bytes) {
+    let lines: String = actions.iter().map(|action| format!("{action}\n")).collect();
+    (format!("{table}/_delta_log/{version:020}.json"), lines.into())
+}
+
+/// The protocol and the metadata.
+pub fn table_actions() -> [Json; 2] {
     let fields = COLUMNS.map(|(name, ty)| json!({"name": name, "type": ty, "nullable": true, "metadata": {}}));
     let metadata = json!({
         "id": "5a3b1e00-2026-4000-8000-00000000de30", "format": {"provider": "parquet", "options": {}},
@@ -88,7 +107,7 @@ fn table_actions() -> [Json; 2] {
     [json!({"protocol": {"minReaderVersion": 1, "minWriterVersion": 2}}), json!({"metaData": metadata})]
 }
 
-fn statistics(orders: &[Order]) -> Json {
+pub fn statistics(orders: &[Order]) -> Json {
     fn end<T: Ord>(orders: &[Order], highest: bool, field: fn(&Order) -> T) -> Option<T> {
         if highest { orders.iter().map(field).max() } else { orders.iter().map(field).min() }
     }

@@ -23,6 +23,11 @@ pub struct Read {
 pub trait Storage {
     fn size(&self, file: FileId) -> u64;
 
+    /// In epoch milliseconds.
+    fn modified(&self, _: FileId) -> Option<i64> {
+        None
+    }
+
     /// One result for each read, in order. Every range lies within its file.
     fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>>;
 }
@@ -44,6 +49,11 @@ impl Source {
 
     pub fn size(&self, file: FileId) -> u64 {
         self.storage.size(file)
+    }
+
+    /// In epoch milliseconds. Files made in memory have no time.
+    pub fn modified(&self, file: FileId) -> Option<i64> {
+        self.storage.modified(file)
     }
 
     pub fn whole(&self, file: FileId) -> Read {

@@ -10,7 +10,7 @@ use skipmap::protocol::FileFault;
 use skipmap::source::{FileId, Read, Source, Storage};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::Blob;
+use web_sys::{Blob, File};
 
 /// Small reads are joined into one, since each has a fixed cost that dwarfs its bytes.
 const READS_PER_JOIN: usize = 64;
@@ -35,7 +35,7 @@ impl Handed {
 
 /// Each with its size, once asked for: asking blocks on the disk.
 #[derive(Default)]
-struct BrowserFiles(Vec<(Blob, OnceCell<u64>)>);
+struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 
 impl BrowserFiles {
     async fn read_joined(&self, reads: &[Read]) -> Result<Vec<Bytes>, JsValue> {
@@ -66,8 +66,12 @@ impl BrowserFiles {
 
 impl Storage for BrowserFiles {
     fn size(&self, file: FileId) -> u64 {
-        let (blob, size) = &self.0[file];
-        *size.get_or_init(|| blob.size() as u64)
+        let (file, size) = &self.0[file];
+        *size.get_or_init(|| file.size() as u64)
+    }
+
+    fn modified(&self, file: FileId) -> Option<i64> {
+        Some(self.0[file].0.last_modified() as i64)
     }
 
     fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>> {

@@ -18,6 +18,7 @@ enum Command {
     Open(PathBuf),
     Ask { request: Box<Request>, now: i64 },
     WriteSamples(PathBuf),
+    WriteSample { sample: Sample, folder: PathBuf, now: i64 },
 }
 
 fn main() {
@@ -27,8 +28,12 @@ fn main() {
     };
     for line in std::io::stdin().lines() {
         let result = match serde_json::from_str(&line.unwrap()).unwrap() {
-            Command::Open(table) => answer(Request::OpenFiles, 0, Some(&Source::in_memory(disk::read(&table)))),
+            Command::Open(table) => answer(Request::OpenFiles, 0, Some(&disk::source(&table))),
             Command::Ask { request, now } => answer(*request, now, None),
+            Command::WriteSample { sample, folder, now } => {
+                disk::write(&folder, sample.files_at(now).unwrap());
+                Ok(None)
+            }
             Command::WriteSamples(folder) => {
                 Sample::ALL.into_iter().for_each(|sample| disk::write(&folder, sample.files().unwrap()));
                 Ok(None)

@@ -38,3 +38,8 @@ class Skipmap:
         """Writes the page's sample tables, and gives their paths."""
         self._send({"WriteSamples": str(folder)})
         return sorted(folder.iterdir())
+
+    def write_sample(self, sample: str, folder: Path) -> Path:
+        """Writes one sample into an empty folder, as the page would make it now."""
+        self._send({"WriteSample": {"sample": sample, "folder": str(folder), "now": int(time.time() * 1000)}})
+        return next(folder.iterdir())

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::deletion_vector::Descriptor;
 
@@ -23,7 +24,7 @@ pub struct Action {
     pub commit_info: Option<serde_json::Value>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Add {
     pub path: String,
@@ -50,16 +51,21 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// Spark reads the names of its own properties in any letter case.
     pub fn property(&self, name: &str) -> Option<&str> {
-        self.configuration.iter().flatten().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_deref()
+        property(self.configuration.as_ref()?, name)
     }
 }
 
-#[derive(Debug, Deserialize)]
+/// Spark reads the names of its own properties in any letter case.
+pub fn property<'a>(properties: &'a Properties, name: &str) -> Option<&'a str> {
+    properties.iter().find(|(key, _)| key.eq_ignore_ascii_case(name))?.1.as_deref()
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Protocol {
     pub min_reader_version: u32,
+    pub min_writer_version: Option<u32>,
     pub reader_features: Option<Vec<String>>,
     pub writer_features: Option<Vec<String>>,
 }
@@ -77,7 +83,7 @@ pub struct Sidecar {
 }
 
 /// Reads a commit. The error is the number of the line that is not an action.
-pub fn parse(bytes: &[u8]) -> Result<Vec<Action>, u64> {
+pub fn parse<A: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<A>, u64> {
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
     serde_json::Deserializer::from_slice(bytes)
         .into_iter()
@@ -89,4 +95,9 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Action>, u64> {
 pub fn decode_path(uri: &str) -> Cow<'_, str> {
     let local = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).filter(|path| path.starts_with('/'));
     percent_decode_str(local.unwrap_or(uri.strip_prefix("./").unwrap_or(uri))).decode_utf8_lossy()
+}
+
+/// Whether a decoded path is a whole address, as a shallow clone names its source's files.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || path.split_once(":/").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
 }

@@ -1,5 +1,7 @@
 //! Parquet checkpoints and their sidecars. A column of them is read only when it is wanted.
 
+use std::rc::Rc;
+
 use arrow::array::{Array, AsArray, RecordBatch};
 use arrow::datatypes::{DataType, Int32Type, Int64Type};
 use serde::de::DeserializeOwned;
@@ -13,15 +15,16 @@ use crate::source::{FileId, Source};
 /// The actions that are not about one data file.
 const TABLE_ACTIONS: [&str; 4] = ["protocol", "metaData", "domainMetadata", "sidecar"];
 
+#[derive(Clone)]
 pub struct Part {
-    footer: Footer,
+    footer: Rc<Footer>,
 }
 
 impl Part {
     pub async fn open_all(source: &Source, files: &[FileId], job: &dyn Job) -> Result<Vec<Part>, Problem> {
         let footers = read_footers(source, files, job).await?.into_iter().zip(files);
         footers
-            .map(|(footer, file)| Ok(Part { footer: footer.map_err(|fault| fault.at(&source.paths()[*file]))? }))
+            .map(|(footer, file)| Ok(Part { footer: footer.map_err(|fault| fault.at(&source.paths()[*file]))?.into() }))
             .collect()
     }
 

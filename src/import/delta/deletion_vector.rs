@@ -29,6 +29,25 @@ impl Descriptor {
         format!("{}{}{offset}", self.storage_type, self.path_or_inline_dv)
     }
 
+    /// The file that holds it, unless it is inline. The error is a type whose file VACUUM may not know.
+    pub fn file(&self) -> Result<Option<String>, String> {
+        match self.storage_type.as_str() {
+            "i" => Ok(None),
+            "u" | "p" => self.path().map(Some).ok_or_else(|| self.unique_id()),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Spark takes a vector with an absolute path to lie outside the table.
+    pub fn is_relative(&self) -> bool {
+        self.storage_type == "u"
+    }
+
+    /// Where it ends in its file, after its length and its checksum.
+    pub fn end(&self) -> u64 {
+        u64::from(self.offset.unwrap_or(1)) + u64::from(self.size_in_bytes) + 8
+    }
+
     /// From the table's root, unless absolute.
     fn path(&self) -> Option<String> {
         let encoded = &self.path_or_inline_dv;

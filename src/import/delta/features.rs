@@ -1,7 +1,7 @@
-//! Which protocols can be read.
+//! Which protocols can be read, and which can be vacuumed.
 
 use super::actions::Protocol;
-use crate::model::LogFault;
+use crate::model::{LogFault, VacuumFault};
 
 const NEWEST_READER: u32 = 3;
 const READABLE: [&str; 13] = [
@@ -19,6 +19,28 @@ const READABLE: [&str; 13] = [
     "variantType",
     "variantType-preview",
 ];
+const NEWEST_WRITER: u32 = 7;
+/// Writer features that keep no files beyond those that VACUUM's rules know.
+const WRITER_ONLY: [&str; 18] = [
+    "allowColumnDefaults",
+    "appendOnly",
+    "changeDataFeed",
+    "checkConstraints",
+    "checkpointProtection",
+    "clustering",
+    "collations",
+    "collations-preview",
+    "domainMetadata",
+    "generatedColumns",
+    "icebergCompatV1",
+    "icebergCompatV2",
+    "icebergCompatV3",
+    "identityColumns",
+    "inCommitTimestamp",
+    "invariants",
+    "materializePartitionColumns",
+    "rowTracking",
+];
 const CATALOG_COMMITS: [&str; 3] = ["catalogManaged", "catalogOwned-preview", "coordinatedCommits-preview"];
 
 impl Protocol {
@@ -32,6 +54,16 @@ impl Protocol {
             .flatten()
             .find(|name| !READABLE.iter().any(|known| known.eq_ignore_ascii_case(name)));
         unknown.map_or(Ok(()), |name| Err(LogFault::ReaderFeature(name.clone())))
+    }
+
+    /// An unknown feature may own files that look untracked.
+    pub fn check_for_vacuum(&self) -> Result<(), VacuumFault> {
+        if let Some(version) = self.min_writer_version.filter(|version| *version > NEWEST_WRITER) {
+            return Err(VacuumFault::UnknownFeature(format!("minWriterVersion = {version}")));
+        }
+        let is_known = |name: &str| READABLE.iter().chain(&WRITER_ONLY).any(|known| known.eq_ignore_ascii_case(name));
+        let unknown = self.writer_features.iter().flatten().find(|name| !is_known(name));
+        unknown.map_or(Ok(()), |name| Err(VacuumFault::UnknownFeature(name.clone())))
     }
 
     fn has(&self, feature: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::LogFault;
-use crate::source::FileId;
+use crate::source::{FileId, Source};
 
 enum Name<'a> {
     Commit,
@@ -50,6 +50,13 @@ pub struct Checkpoint {
     pub files: Vec<FileId>,
 }
 
+impl Checkpoint {
+    /// Its one file, if that is JSON rather than Parquet.
+    pub fn json_file(&self, source: &Source) -> Option<FileId> {
+        self.files.first().copied().filter(|file| source.paths()[*file].ends_with(".json"))
+    }
+}
+
 #[derive(Default)]
 pub struct Log {
     /// The table's folder and the log's, each empty or ending in a slash.
@@ -61,7 +68,9 @@ pub struct Log {
     pub checkpoints: Vec<Checkpoint>,
     /// `_last_checkpoint`. It is never followed, since the listing says more.
     pub hint: Option<FileId>,
-    compactions: BTreeMap<(u64, u64), FileId>,
+    /// `_last_vacuum_info`, which says how far VACUUM LITE has come.
+    pub vacuum_info: Option<FileId>,
+    pub compactions: BTreeMap<(u64, u64), FileId>,
 }
 
 impl Log {
@@ -79,6 +88,7 @@ impl Log {
                     checkpoints.entry((version, label, parts)).or_default().insert(name, file)
                 }
                 None if name == "_last_checkpoint" => log.hint.replace(file),
+                None if name == "_last_vacuum_info" => log.vacuum_info.replace(file),
                 None => None,
             };
         }
@@ -89,7 +99,7 @@ impl Log {
         Log { root, folder, ..log }
     }
 
-    fn known_versions(&self) -> impl Iterator<Item = u64> {
+    pub fn known_versions(&self) -> impl Iterator<Item = u64> {
         let (checkpoints, compactions) =
             (self.checkpoints.iter().map(|it| it.version), self.compactions.keys().map(|(_, last)| *last));
         self.commits.keys().copied().chain(checkpoints).chain(compactions)

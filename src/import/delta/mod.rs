@@ -5,11 +5,14 @@ mod checkpoint;
 mod deletion_vector;
 mod features;
 mod file_bounds;
+pub mod ledger;
 mod listing;
 mod replay;
 mod schema;
+mod setup;
 mod snapshot;
 mod statistics;
 
 pub use listing::{Log, is_log_file};
+pub use setup::Setup;
 pub use snapshot::{Commit, DeltaFacts, Snapshot};

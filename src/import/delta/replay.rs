@@ -1,6 +1,8 @@
 //! Applies actions in order. The newest for each key wins.
 
+use bytes::Bytes;
 use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
 
 use super::actions::{self, Action, Add, Metadata, Protocol, decode_path};
 use super::checkpoint::Part;
@@ -42,25 +44,18 @@ impl Replay {
         let steps = log.steps(start.map_or(0, |checkpoint| checkpoint.version + 1), version)?;
         let mut replay = Replay::default();
         if let Some(checkpoint) = start {
-            replay.start_from(source, log, checkpoint, job).await?;
+            let (parts, actions) = open_checkpoint(source, log, checkpoint, job).await?;
+            replay.parts = parts;
+            replay.apply(actions, checkpoint.version);
+            if replay.metadata.is_none() || replay.protocol.is_none() {
+                return Err(LogFault::NoMetadata.into());
+            }
         }
         let mut done = 0;
         while done < steps.len() {
-            let mut room = BYTES_PER_BATCH;
-            let has_room = |read: &Read| {
-                let had_room = room > 0;
-                room = room.saturating_sub(read.range.end);
-                had_room
-            };
-            let reads: Vec<Read> = steps[done..]
-                .iter()
-                .take(COMMITS_PER_BATCH)
-                .map(|(_, file)| source.whole(*file))
-                .take_while(has_room)
-                .collect();
-            for bytes in source.read(&reads).await {
+            for bytes in read_some(source, steps[done..].iter().map(|(_, file)| *file)).await {
                 let (version, file) = steps[done];
-                let actions = parse(source, file, bytes)?;
+                let actions: Vec<Action> = parse(source, file, bytes)?;
                 if actions.is_empty() {
                     replay.notices.push(Notice::EmptyCommit(version));
                 }
@@ -73,36 +68,6 @@ impl Replay {
             }
         }
         Ok(replay)
-    }
-
-    async fn start_from(
-        &mut self,
-        source: &Source,
-        log: &Log,
-        checkpoint: &Checkpoint,
-        job: &dyn Job,
-    ) -> Result<(), Problem> {
-        let mut actions = Vec::new();
-        match checkpoint.files[..] {
-            [file] if source.paths()[file].ends_with(".json") => {
-                actions = parse(source, file, source.read_one(source.whole(file)).await)?
-            }
-            _ => self.parts = Part::open_all(source, &checkpoint.files, job).await?,
-        }
-        for part in &self.parts {
-            actions.append(&mut part.table_actions(source, job).await?);
-        }
-        let sidecars = actions.iter().filter_map(|action| action.sidecar.as_ref()).map(|sidecar| {
-            let path = format!(
-                "{}_sidecars/{}",
-                log.folder,
-                decode_path(&sidecar.path).rsplit('/').next().unwrap_or_default()
-            );
-            source.paths().iter().position(|listed| *listed == path).ok_or(FileFault::Absent.at(&path))
-        });
-        self.parts.extend(Part::open_all(source, &sidecars.collect::<Result<Vec<_>, _>>()?, job).await?);
-        self.apply(actions, checkpoint.version);
-        if self.metadata.is_some() && self.protocol.is_some() { Ok(()) } else { Err(LogFault::NoMetadata.into()) }
     }
 
     /// The order of a commit's lines means nothing, so removals go first: in doubt, a file stays live.
@@ -128,7 +93,46 @@ impl Replay {
     }
 }
 
-pub fn parse(source: &Source, file: FileId, bytes: Result<bytes::Bytes, FileFault>) -> Result<Vec<Action>, Problem> {
+/// A checkpoint's Parquet parts and sidecars, and the actions that are not left in them.
+pub async fn open_checkpoint(
+    source: &Source,
+    log: &Log,
+    checkpoint: &Checkpoint,
+    job: &dyn Job,
+) -> Result<(Vec<Part>, Vec<Action>), Problem> {
+    let (mut parts, mut actions) = match checkpoint.json_file(source) {
+        Some(file) => (Vec::new(), parse::<Action>(source, file, source.read_one(source.whole(file)).await)?),
+        None => (Part::open_all(source, &checkpoint.files, job).await?, Vec::new()),
+    };
+    for part in &parts {
+        actions.append(&mut part.table_actions(source, job).await?);
+    }
+    let sidecars = actions.iter().filter_map(|action| action.sidecar.as_ref()).map(|sidecar| {
+        let path =
+            format!("{}_sidecars/{}", log.folder, decode_path(&sidecar.path).rsplit('/').next().unwrap_or_default());
+        source.paths().iter().position(|listed| *listed == path).ok_or(FileFault::Absent.at(&path))
+    });
+    parts.extend(Part::open_all(source, &sidecars.collect::<Result<Vec<_>, _>>()?, job).await?);
+    Ok((parts, actions))
+}
+
+/// Reads as many of `files` as make one batch, and at least the first.
+pub async fn read_some(source: &Source, files: impl Iterator<Item = FileId>) -> Vec<Result<Bytes, FileFault>> {
+    let mut room = BYTES_PER_BATCH;
+    let has_room = |read: &Read| {
+        let had_room = room > 0;
+        room = room.saturating_sub(read.range.end);
+        had_room
+    };
+    let reads: Vec<Read> = files.take(COMMITS_PER_BATCH).map(|file| source.whole(file)).take_while(has_room).collect();
+    source.read(&reads).await
+}
+
+pub fn parse<A: DeserializeOwned>(
+    source: &Source,
+    file: FileId,
+    bytes: Result<Bytes, FileFault>,
+) -> Result<Vec<A>, Problem> {
     let path = &source.paths()[file];
     actions::parse(&bytes.map_err(|fault| fault.at(path))?)
         .map_err(|line| LogFault::BadCommit { path: path.clone(), line }.into())

@@ -8,11 +8,12 @@ use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::actions::Add;
+use super::actions::{Action, Add, is_absolute};
 use super::checkpoint::{Part, from_json, integer_at, text_at, to_json};
 use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
 use super::replay::{self, Replay};
+use super::setup::Setup;
 use super::statistics::{DEFAULT_PREFIX_LENGTH, Statistics};
 use crate::import::cells::descend;
 use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones};
@@ -43,6 +44,7 @@ pub struct Snapshot {
     pub name: Option<String>,
     pub schema: Rc<Schema>,
     pub facts: DeltaFacts,
+    pub setup: Setup,
     /// Each part, with its rows that add a live file.
     pub(super) parts: Vec<(Part, RoaringBitmap)>,
     pub(super) committed: Vec<Add>,
@@ -108,6 +110,11 @@ impl Snapshot {
             schema: Rc::new(schema),
             // Files from before the property was raised keep the default.
             prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
+            setup: Setup {
+                protocol: protocol.clone(),
+                properties: metadata.configuration.unwrap_or_default(),
+                checkpoint: start.map(|checkpoint| checkpoint.version),
+            },
             ..Snapshot::default()
         };
         let mut files = Zones::default();
@@ -182,15 +189,34 @@ impl Snapshot {
         self.paths.text(file).unwrap_or_default()
     }
 
-    /// Named by an absolute address, as a shallow clone names its source's files.
     pub fn is_elsewhere(&self, file: usize) -> bool {
-        let path = self.path(file);
-        path.starts_with('/')
-            || path.split_once(":/").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
+        is_absolute(self.path(file))
     }
 
     pub fn has_deletions(&self, file: usize) -> bool {
         self.deletions.contains_key(&file)
+    }
+
+    pub fn deleted_count(&self, file: usize) -> u64 {
+        self.deletions.get(&file).map_or(0, |deletions| deletions.cardinality)
+    }
+
+    /// Just enough of it to load the bounds of `files`, which are in rising order.
+    pub fn narrowed(&self, files: &[usize]) -> Snapshot {
+        let (mut parts, mut first) = (Vec::new(), 0);
+        for (part, live) in &self.parts {
+            let rows = files.iter().filter_map(|file| live.select(file.checked_sub(first)? as u32));
+            parts.push((part.clone(), rows.collect()));
+            first += live.len() as usize;
+        }
+        Snapshot {
+            schema: self.schema.clone(),
+            parts,
+            committed: files.iter().filter_map(|file| self.committed.get(file.checked_sub(first)?).cloned()).collect(),
+            records: files.iter().map(|file| self.records[*file]).collect(),
+            prefix_length: self.prefix_length,
+            ..Snapshot::default()
+        }
     }
 
     pub async fn deleted_rows(&self, source: &Source, log: &Log, file: usize) -> Result<RoaringTreemap, Problem> {
@@ -213,7 +239,7 @@ fn clustering_columns(domain: &str, schema: &Schema) -> Vec<String> {
 
 async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     let file = *log.commits.get(&version)?;
-    let actions = replay::parse(source, file, source.read_one(source.whole(file)).await).ok()?;
+    let actions: Vec<Action> = replay::parse(source, file, source.read_one(source.whole(file)).await).ok()?;
     let info = actions.into_iter().find_map(|action| action.commit_info)?;
     let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
     let platform = info["engineInfo"].as_str().and_then(Platform::of_engine);

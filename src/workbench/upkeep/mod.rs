@@ -1,16 +1,55 @@
 //! The Table and History views' requests.
 
+mod health;
+mod history;
+
 use super::Context;
+use crate::health::Survey;
+use crate::history::History;
 use crate::import::Table;
-use crate::model::Problem;
+use crate::model::{Job, Problem};
 use crate::protocol::upkeep::{Report, Request};
 
 /// What is kept between requests, for as long as the same files are open.
 #[derive(Default)]
-pub struct Upkeep {}
+pub struct Upkeep {
+    history: Option<History>,
+    /// With the version that it is of.
+    survey: Option<(Option<u64>, Survey)>,
+}
 
 impl Upkeep {
-    pub async fn answer(&mut self, _: &mut Table, request: Request, _: Context<'_>) -> Result<Report, Problem> {
-        match request {}
+    pub async fn answer(
+        &mut self,
+        table: &mut Table,
+        request: Request,
+        context: Context<'_>,
+    ) -> Result<Report, Problem> {
+        let Context { job, now, .. } = context;
+        Ok(match request {
+            Request::History { options, needed, starts } => {
+                let open = table.delta().map(|delta| delta.version);
+                Report::History(
+                    history::timeline(self.history(table, job).await?, options, now, needed, starts, open).into(),
+                )
+            }
+            Request::Csv(options) => {
+                Report::Csv(self.history(table, job).await?.dry_run(options, now).map_err(Problem::Vacuum)?.csv())
+            }
+            Request::Vacuum(arguments) => {
+                Report::Vacuum(history::vacuum(self.history(table, job).await?, arguments, now)?)
+            }
+            Request::Health { on_fabric, first_column } => {
+                Report::Health(self.health(table, on_fabric, first_column, context).await?.into())
+            }
+            Request::Footer(place) => Report::Footer(health::footer(table, place, job).await?.into()),
+        })
+    }
+
+    async fn history(&mut self, table: &Table, job: &dyn Job) -> Result<&History, Problem> {
+        Ok(match &mut self.history {
+            Some(history) => history,
+            empty => empty.insert(History::read(table, job).await?),
+        })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use bytes::Bytes;
+use skipmap::source::Source;
 
 /// A file, or every file below a folder. Paths start with its name.
 pub fn read(table: &Path) -> Vec<(String, Bytes)> {
@@ -17,6 +19,14 @@ pub fn read(table: &Path) -> Vec<(String, Bytes)> {
         }
     }
     files
+}
+
+/// The same, with their modification times.
+pub fn source(table: &Path) -> Source {
+    Source::in_memory_with_times(read(table).into_iter().map(|(path, bytes)| {
+        let modified = fs::metadata(table.with_file_name(&path)).unwrap().modified().unwrap();
+        (path, bytes, Some(modified.duration_since(UNIX_EPOCH).unwrap().as_millis() as i64))
+    }))
 }
 
 pub fn write(folder: &Path, files: Vec<(String, Bytes)>) {

@@ -13,6 +13,6 @@ phrases! {
 
 impl Text {
     pub fn vacuum_fault(self, fault: &VacuumFault) -> String {
-        match *fault {}
+        format!("{fault:?}")
     }
 }

@@ -1,0 +1,121 @@
+//! Whether each column can skip, and what it weighs.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Overlap;
+use crate::chart::Scene;
+use crate::import::parquet::Footer;
+use crate::model::{ColumnId, Nulls, Schema, Type, Zones};
+
+/// The most of the zones that a typical range may meet, in percent, for the two better verdicts.
+const WELL: u64 = 20;
+const PARTLY: u64 = 70;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Separation {
+    Partition,
+    Well,
+    Partly,
+    Hardly,
+    NoStatistics,
+    /// Its type has no order, or there is nothing to tell apart.
+    NotApplicable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnHealth {
+    pub name: String,
+    pub ty: Type,
+    /// The zones that have both bounds, or hold only NULL.
+    pub with_statistics: u64,
+    /// Its share of the bytes in the footers that were read.
+    pub share: Option<f64>,
+    pub overlap: Option<Overlap>,
+    /// The mean depth among the files of one partition, in tenths, on average over the partitions.
+    pub depth_in_partition: Option<u64>,
+    pub separation: Separation,
+    pub chart: Option<Scene>,
+    /// A predicate to start from.
+    pub predicate: String,
+}
+
+/// A struct is shown as its fields.
+pub fn shown(schema: &Schema) -> Vec<ColumnId> {
+    (0..schema.columns.len()).filter(|column| schema[*column].ty != Type::Struct).collect()
+}
+
+fn share_of_bytes(schema: &Schema, column: ColumnId, footers: &[Rc<Footer>]) -> Option<f64> {
+    let (mut own, mut all) = (0.0, 0.0);
+    for footer in footers {
+        let leaves = footer.leaves_of([&schema[column]].into_iter());
+        for (group, bytes) in footer.row_groups().bytes.into_iter().enumerate() {
+            own += leaves.iter().map(|leaf| footer.chunk_bytes(group, *leaf) as f64).sum::<f64>();
+            all += bytes as f64;
+        }
+    }
+    (all > 0.0).then(|| own / all)
+}
+
+impl ColumnHealth {
+    /// `partitions` holds each zone's partition.
+    pub(super) fn measure(
+        schema: &Schema,
+        column: ColumnId,
+        zones: &Zones,
+        partitions: Option<&[usize]>,
+        footers: &[Rc<Footer>],
+    ) -> ColumnHealth {
+        let (name, ty, is_partition) = (schema[column].name(), schema[column].ty, schema.is_partition(column));
+        let range =
+            |zone| Some(zones.bounds(zone, column)).filter(|_| ty.is_ordered()).and_then(|it| it.low.zip(it.high));
+        let ranges: Vec<_> = (0..zones.len()).map(range).collect();
+        let all_null = (0..zones.len()).filter(|zone| zones.bounds(*zone, column).nulls == Nulls::All).count() as u64;
+        let closed: Vec<_> = ranges.iter().flatten().collect();
+        let (count, with_statistics) = (zones.len() as u64, closed.len() as u64 + all_null);
+        let overlap = Overlap::of(&closed);
+
+        let mut by_partition: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (range, partition) in ranges.iter().zip(partitions.filter(|_| !is_partition).unwrap_or_default()) {
+            by_partition.entry(*partition).or_default().extend(range);
+        }
+        let depths: Vec<u64> =
+            by_partition.values().filter_map(|ranges| Some(Overlap::of(ranges)?.mean_depth)).collect();
+
+        // By overlaps and not by depth: ranges that all span the column still have a mean depth of only half of them.
+        let percent_met = |overlap: Overlap| {
+            (overlap.mean_overlaps * 10 + count.saturating_sub(with_statistics) * 100) / count.saturating_sub(1).max(1)
+        };
+        let separation = match overlap.map(percent_met) {
+            _ if is_partition => Separation::Partition,
+            None if ty.is_ordered() && with_statistics < count => Separation::NoStatistics,
+            Some(..=WELL) if count > 1 => Separation::Well,
+            Some(..=PARTLY) if count > 1 => Separation::Partly,
+            Some(_) if count > 1 => Separation::Hardly,
+            _ => Separation::NotApplicable,
+        };
+        ColumnHealth {
+            predicate: format!("{name} IS NOT NULL"),
+            name,
+            ty,
+            with_statistics,
+            share: share_of_bytes(schema, column, footers),
+            overlap,
+            depth_in_partition: depths.iter().sum::<u64>().checked_div(depths.len() as u64),
+            separation,
+            chart: None,
+        }
+    }
+
+    /// The predicate takes a value from the middle of the chart's axis.
+    pub(super) fn with_chart(mut self, mut chart: Scene) -> ColumnHealth {
+        let stops = chart.panels.first_mut().map(|panel| std::mem::take(&mut panel.stops)).unwrap_or_default();
+        if let Some((_, literal)) = stops.get(stops.len() / 2) {
+            let is_discrete = self.ty.is_integer() || matches!(self.ty, Type::String | Type::Date | Type::Boolean);
+            self.predicate = format!("{} {} {literal}", self.name, if is_discrete { "=" } else { ">=" });
+        }
+        ColumnHealth { chart: Some(chart), ..self }
+    }
+}

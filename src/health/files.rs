@@ -1,0 +1,87 @@
+//! The sizes of the files and of the partitions. All of it is exact, from the log or the listing.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::compaction::{Candidate, bins};
+use crate::import::Table;
+use crate::import::ledger::Tally;
+use crate::layout::{DEFAULT_TARGET_FILE_BYTES, SMALL_FILE_BYTES};
+use crate::model::Shown;
+use crate::model::time::TimeZone;
+
+const SIZE_STEPS: [u64; 6] = [128 << 10, 1 << 20, 8 << 20, SMALL_FILE_BYTES, 128 << 20, 1 << 30];
+const PARTITIONS_NAMED: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Files {
+    /// Each size from which a class of files starts, and how many are in it.
+    pub sizes: Vec<(u64, u64)>,
+    pub median_bytes: u64,
+    pub after_optimize: u64,
+    pub hidden_rows: u64,
+    /// 0 for a table that is not partitioned.
+    pub partitions: u64,
+    pub median_partition_bytes: u64,
+    pub largest_partitions: Vec<PartitionSize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartitionSize {
+    pub key: Vec<Shown>,
+    pub size: Tally,
+}
+
+/// Numbered in the order of their first files. The partition columns must be loaded.
+pub fn partition_of_each(table: &Table) -> Vec<usize> {
+    let mut keys: IndexSet<Vec<_>> = IndexSet::new();
+    let key =
+        |file| table.schema.partition_columns.iter().map(|column| table.files.bounds(file, *column).low).collect();
+    (0..table.files.len()).map(|file| keys.insert_full(key(file)).0).collect()
+}
+
+pub fn median(mut numbers: Vec<u64>) -> u64 {
+    let middle = numbers.len() / 2;
+    if numbers.is_empty() { 0 } else { *numbers.select_nth_unstable(middle).1 }
+}
+
+impl Files {
+    pub(super) fn measure(table: &Table, partition_of: &[usize]) -> Files {
+        let (schema, files) = (&table.schema, &table.files);
+        let mut sizes: Vec<(u64, u64)> = [0].into_iter().chain(SIZE_STEPS).map(|from| (from, 0)).collect();
+        // Each with its first file.
+        let mut partitions: Vec<(usize, Tally)> = Vec::new();
+        let mut candidates = Vec::new();
+        for (file, (&bytes, &partition)) in files.bytes.iter().zip(partition_of).enumerate() {
+            sizes[SIZE_STEPS.partition_point(|step| *step <= bytes)].1 += 1;
+            partitions.extend((partition == partitions.len()).then_some((file, Tally::default())));
+            partitions[partition].1.add(Some(bytes));
+            let hidden = table.hidden_rows(file) as f64;
+            let deleted_share = hidden / (hidden + files.rows[file].unwrap_or(0) as f64).max(1.0);
+            candidates.push(Candidate { partition, bytes, deleted_share });
+        }
+        let merged_away: usize = bins(&candidates, DEFAULT_TARGET_FILE_BYTES).iter().map(|bin| bin.len() - 1).sum();
+        partitions.retain(|_| !schema.partition_columns.is_empty());
+        partitions.sort_by_key(|(_, size)| Reverse(size.bytes));
+        let named = |&(file, size): &(usize, Tally)| {
+            let show = |&column: &usize| {
+                files
+                    .bounds(file, column)
+                    .low
+                    .map_or(Shown::Null, |low| Shown::of(&low, schema[column].ty, &TimeZone::UTC))
+            };
+            PartitionSize { key: schema.partition_columns.iter().map(show).collect(), size }
+        };
+        Files {
+            sizes,
+            median_bytes: median(files.bytes.clone()),
+            after_optimize: (files.len() - merged_away) as u64,
+            hidden_rows: (0..files.len()).map(|file| table.hidden_rows(file)).fold(0, u64::saturating_add),
+            partitions: partitions.len() as u64,
+            median_partition_bytes: median(partitions.iter().map(|(_, size)| size.bytes).collect()),
+            largest_partitions: partitions.iter().take(PARTITIONS_NAMED).map(named).collect(),
+        }
+    }
+}

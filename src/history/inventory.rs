@@ -1,0 +1,173 @@
+//! The listing held against the log: every file that is not live, and what is known of it.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::matching::{self, FILES_PER_PAUSE};
+use super::names::Names;
+use super::past_vacuums::{self, PastVacuum};
+use super::{Clock, Risk};
+use crate::import::ledger::{Ledger, Logged, LoggedId, Place, is_absolute};
+use crate::model::{Job, Problem, Task};
+use crate::source::{FileId, Source};
+
+/// A file's time and the log's may differ by this much without a copy: uploads take a while, and clocks drift.
+const CLOCK_TOLERANCE: u64 = 15 * 60_000;
+const TIMES_COMPARED: usize = 200;
+
+/// A file that the latest version does not protect by holding it.
+#[derive(Default)]
+pub struct Item {
+    pub path: String,
+    pub bytes: Option<u64>,
+    pub listed: bool,
+    pub modified: Option<i64>,
+    pub hidden: bool,
+    /// The logged files that it may be, the likeliest first. None if it is untracked.
+    pub logged: Vec<LoggedId>,
+    pub tombstone: Option<i64>,
+    /// Just past the last version that needs it.
+    pub needed_until: Place,
+    /// Where an earlier VACUUM should have deleted it.
+    pub taken_at: Option<Place>,
+    pub stranger: Option<Risk>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whereabouts {
+    /// Listed, and live.
+    Held,
+    /// Live, but not listed.
+    Missing,
+    /// At an absolute address that matches nothing listed.
+    Elsewhere,
+    Item(usize),
+}
+
+pub struct Inventory {
+    /// Largest first.
+    pub items: Vec<Item>,
+    /// Of each logged file.
+    pub whereabouts: Vec<Whereabouts>,
+    /// Something besides the log is listed.
+    pub has_listing: bool,
+    pub live_missing: u64,
+    /// The files' times are not those that the log records, or there are none.
+    pub times_reset: bool,
+}
+
+impl Inventory {
+    pub async fn take(
+        ledger: &Ledger,
+        vacuums: &[PastVacuum],
+        source: &Source,
+        job: &dyn Job,
+    ) -> Result<Inventory, Problem> {
+        let relative = |file: FileId| source.paths()[file].strip_prefix(ledger.root.as_ref()?);
+        let listing = || (0..source.paths().len()).filter_map(|file| Some((relative(file)?, file)));
+        let pairs = matching::pairs(ledger, &listing().collect(), job).await?;
+        let names = Names::new(ledger, listing().map(|(path, _)| path));
+        let mut held = vec![false; source.paths().len()];
+        pairs.iter().for_each(|(id, file)| held[*file] |= ledger.files[*id].live);
+        let unlisted = |(path, logged): (&String, &Logged)| match is_absolute(path) {
+            true => Some(Whereabouts::Elsewhere),
+            false => logged.live.then_some(Whereabouts::Missing),
+        };
+        let mut whereabouts: Vec<Option<Whereabouts>> = ledger.files.iter().map(unlisted).collect();
+        let mut logged_as: HashMap<FileId, Vec<LoggedId>> = HashMap::new();
+        for &(id, file) in &pairs {
+            whereabouts[id] = Some(Whereabouts::Held);
+            if !held[file] {
+                logged_as.entry(file).or_default().push(id);
+            }
+        }
+
+        let mut items = Vec::new();
+        for (done, (path, file)) in listing().enumerate().filter(|(_, (_, file))| !held[*file]) {
+            let (logged, hidden) = (logged_as.remove(&file).unwrap_or_default(), names.is_hidden(path));
+            if !hidden || !logged.is_empty() {
+                let stranger = logged.is_empty().then(|| names.stranger(path)).flatten();
+                let (bytes, modified) = (Some(source.size(file)), source.modified(file));
+                items.push(Item {
+                    path: path.into(),
+                    bytes,
+                    listed: true,
+                    modified,
+                    hidden,
+                    logged,
+                    stranger,
+                    ..Item::default()
+                });
+                job.pause(Task::Listing.at(done, source.paths().len())).await?;
+            }
+        }
+        let has_listing = !items.is_empty() || !pairs.is_empty();
+        for (id, (path, logged)) in ledger.files.iter().enumerate().filter(|(id, _)| whereabouts[*id].is_none()) {
+            let (hidden, taken_at) = (names.is_hidden(path), past_vacuums::taken_at(vacuums, logged));
+            items.push(Item {
+                path: path.clone(),
+                bytes: logged.bytes,
+                hidden,
+                logged: vec![id],
+                taken_at,
+                ..Item::default()
+            });
+            if items.len() % FILES_PER_PAUSE == 0 {
+                job.pause(Task::Listing.at(id, ledger.files.len())).await?;
+            }
+        }
+        items.sort_unstable_by(|a, b| (Reverse(a.bytes), &a.path).cmp(&(Reverse(b.bytes), &b.path)));
+
+        let mut whereabouts: Vec<Whereabouts> =
+            whereabouts.into_iter().map(|it| it.unwrap_or(Whereabouts::Held)).collect();
+        link(&mut items, &mut whereabouts, ledger);
+        Ok(Inventory {
+            items,
+            has_listing,
+            live_missing: whereabouts.iter().filter(|place| **place == Whereabouts::Missing).count() as u64,
+            whereabouts,
+            times_reset: times_reset(ledger, &pairs, source),
+        })
+    }
+
+    /// Whether a file that is not listed can be taken to be gone.
+    pub fn is_whole(&self) -> bool {
+        self.has_listing && self.live_missing == 0
+    }
+
+    /// By the log's clock, a folder that is not whole says nothing of what the real one holds.
+    pub fn trusts_listing(&self, clock: Clock) -> bool {
+        self.is_whole() || clock == Clock::Files
+    }
+
+    pub fn exists(&self, item: &Item, clock: Clock) -> bool {
+        item.listed || (!self.trusts_listing(clock) && item.taken_at.is_none())
+    }
+}
+
+/// Gives each item what the log knows of it, and each logged file its item.
+fn link(items: &mut [Item], whereabouts: &mut [Whereabouts], ledger: &Ledger) {
+    let mut needed_until = vec![0; ledger.files.len()];
+    ledger.needs.iter().for_each(|(id, places)| needed_until[*id] = places.end.max(needed_until[*id]));
+    for (place, item) in items.iter_mut().enumerate() {
+        for &id in &item.logged {
+            whereabouts[id] = Whereabouts::Item(place);
+            item.tombstone = item.tombstone.max(ledger.files[id].tombstone);
+            item.needed_until = item.needed_until.max(needed_until[id]);
+        }
+    }
+}
+
+fn times_reset(ledger: &Ledger, pairs: &[(LoggedId, FileId)], source: &Source) -> bool {
+    let commits = ledger.versions.iter().filter_map(|version| Some((version.info.time?, version.modified)));
+    let some_pairs = pairs.iter().step_by(pairs.len().div_ceil(TIMES_COMPARED).max(1));
+    let data = some_pairs.filter_map(|(id, file)| Some((ledger.files[*id].written?, source.modified(*file))));
+    let differ = |times: Vec<(i64, Option<i64>)>| {
+        let agrees =
+            |(logged, own): &(i64, Option<i64>)| own.is_some_and(|own| own.abs_diff(*logged) <= CLOCK_TOLERANCE);
+        times.iter().filter(|pair| !agrees(pair)).count() * 4 > times.len()
+    };
+    ledger.versions.iter().all(|version| version.modified.is_none())
+        || differ(commits.collect())
+        || differ(data.collect())
+}

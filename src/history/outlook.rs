@@ -1,0 +1,149 @@
+//! What a run comes to.
+
+use serde::{Deserialize, Serialize};
+
+use super::inventory::{Item, Whereabouts};
+use super::retention::{self, hours};
+use super::{Clock, DryRun, Fate, Group, Mode, Options, Release};
+use crate::import::ledger::{Role, Tally};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outlook {
+    pub now: i64,
+    pub cutoff: i64,
+    /// The table's own retention and that of its log, and the one that the run uses.
+    pub table_hours: u64,
+    pub log_hours: u64,
+    pub used_hours: u64,
+    /// Spark refuses the run unless its safety check is off.
+    pub refused: bool,
+    /// The risky files included.
+    pub deleted: Tally,
+    pub risky: Tally,
+    pub kept: Tally,
+    /// When the first of the kept files can go.
+    pub next_due: Option<i64>,
+    pub lost: Option<Lost>,
+    pub release: Release,
+    /// What the other release deletes, where it would use another retention.
+    pub by_other_release: Option<Tally>,
+    pub clock: Clock,
+    /// What the other clock gives, where the files' own times are in doubt.
+    pub by_other_clock: Option<Tally>,
+    pub has_listing: bool,
+    pub times_reset: bool,
+    pub live_missing: u64,
+    /// Files at absolute addresses, which are not judged.
+    pub elsewhere: u64,
+    pub needed: Option<Needed>,
+}
+
+/// The versions that the run breaks. They need not be consecutive.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lost {
+    pub count: u64,
+    pub first: u64,
+    pub last: u64,
+    pub first_time: Option<i64>,
+    pub last_time: Option<i64>,
+}
+
+/// A version that something still reads, with all that came after it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Needed {
+    pub version: u64,
+    /// The least table retention that keeps it. `None` if it is lost already.
+    pub hours: Option<u64>,
+    /// This run keeps it.
+    pub kept: bool,
+}
+
+impl DryRun<'_> {
+    /// `fates` are this run's.
+    pub fn outlook(&self, fates: &[Fate], needed: Option<u64>) -> Outlook {
+        let (history, window) = (self.history, self.window);
+        let (inventory, setup) = (&history.inventory, &history.ledger.setup);
+        let (mut risky, mut kept, mut next_due) = (Tally::default(), Tally::default(), None);
+        for (place, item) in self.dead() {
+            match self.group(place, item) {
+                Group::Risky => risky.add(item.bytes),
+                Group::Deleted => {}
+                Group::Kept => {
+                    kept.add(item.bytes);
+                    next_due = [next_due, self.due[place]].into_iter().flatten().min();
+                }
+            }
+        }
+        let other_release = if self.release == Release::UpTo40 { Release::From41 } else { Release::UpTo40 };
+        let other_clock = if self.clock == Clock::Log { Clock::Files } else { Clock::Log };
+        let releases_differ = retention::Window::of(&self.options, window.now, window.table, other_release) != window;
+        let clock_in_doubt = history.has_file_times() && history.fitting_clock() == Clock::Log;
+        let settled = Options { release: Some(self.release), clock: Some(self.clock), ..self.options };
+        let deleted_with = |options| Some(history.dry_run(options, window.now).ok()?.deleted());
+        Outlook {
+            now: window.now,
+            cutoff: window.cutoff(),
+            table_hours: hours(retention::of_table(setup).unwrap_or(window.table)),
+            log_hours: hours(retention::of_log(setup)),
+            used_hours: hours(window.retention),
+            refused: self.check_retention().is_err(),
+            deleted: self.deleted(),
+            risky,
+            kept,
+            next_due,
+            lost: self.lost(fates),
+            release: self.release,
+            by_other_release: releases_differ
+                .then_some(Options { release: Some(other_release), ..settled })
+                .and_then(deleted_with),
+            clock: self.clock,
+            by_other_clock: clock_in_doubt
+                .then_some(Options { clock: Some(other_clock), ..settled })
+                .and_then(deleted_with),
+            has_listing: inventory.has_listing,
+            times_reset: inventory.times_reset,
+            live_missing: inventory.live_missing,
+            elsewhere: inventory.whereabouts.iter().filter(|place| **place == Whereabouts::Elsewhere).count() as u64,
+            needed: needed.map(|version| self.needed(version, fates)),
+        }
+    }
+
+    fn lost(&self, fates: &[Fate]) -> Option<Lost> {
+        let mut places = (0..fates.len()).filter(|place| fates[*place] == Fate::Breaks);
+        let (count, first) = (places.clone().count() as u64, places.next()?);
+        let (last, versions) = (places.next_back().unwrap_or(first), &self.history.ledger.versions);
+        Some(Lost {
+            count,
+            first: versions[first].number,
+            last: versions[last].number,
+            first_time: self.times[first],
+            last_time: self.times[last],
+        })
+    }
+
+    /// A stream goes on to read the later versions and their change data, so those count too.
+    fn needed(&self, version: u64, fates: &[Fate]) -> Needed {
+        let (history, ledger) = (self.history, &self.history.ledger);
+        let Some(place) =
+            ledger.place_of(version).filter(|place| !matches!(fates[*place], Fate::Broken | Fate::LogGone))
+        else {
+            return Needed { version, hours: None, kept: false };
+        };
+        let logged = |item: &Item| item.logged.first().map(|id| &ledger.files[*id]);
+        let is_later_change =
+            |item: &Item| logged(item).is_some_and(|file| file.role == Role::ChangeData && file.first > place);
+        let wanted = || self.dead().filter(|(_, item)| item.needed_until > place || is_later_change(item));
+        // A file stays while its tombstone or, failing that, the file itself is within the retention.
+        let kept_since = |item: &Item| {
+            let written = history.written(item, if self.options.mode == Mode::Lite { Clock::Log } else { self.clock });
+            item.tombstone.unwrap_or(i64::MIN).max(written)
+        };
+        let travels_to = self.times[place].filter(|_| self.may_block_time_travel() && place + 1 < fates.len());
+        let oldest = wanted().map(|(_, item)| kept_since(item)).chain(travels_to).min();
+        Needed {
+            version,
+            hours: Some(oldest.map_or(0, |oldest| hours(self.window.now.saturating_sub(oldest).saturating_add(1)))),
+            kept: fates[place] == Fate::Readable && !wanted().any(|(item, _)| self.deletes(item)),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! A `VACUUM` statement, as typed.
+
+use super::Mode;
+use crate::model::{Mistake, MistakeKind, Span};
+use crate::predicate::lexer::{self, Token, TokenKind};
+
+/// Over a century, which is as good as forever.
+const MOST_HOURS: u64 = 1_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Statement {
+    /// As SQL spells it.
+    pub table: String,
+    pub mode: Mode,
+    pub retain_hours: Option<u64>,
+}
+
+/// A table's name as SQL spells it.
+pub fn sql_name(name: &str) -> String {
+    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.contains(char::is_alphabetic);
+    match name {
+        "" => "my_table".into(),
+        _ if plain => name.into(),
+        _ => format!("`{}`", name.replace('`', "``")),
+    }
+}
+
+/// Spark rounds to whole hours.
+fn whole_hours(number: &str) -> Option<u64> {
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let whole: u64 = if whole.is_empty() { 0 } else { whole.parse().ok()? };
+    let valid = whole <= MOST_HOURS && fraction.bytes().all(|byte| byte.is_ascii_digit());
+    valid.then(|| whole + u64::from(fraction >= "5"))
+}
+
+struct Cursor<'a> {
+    text: &'a str,
+    rest: &'a [Token],
+    last: Span,
+}
+
+impl<'a> Cursor<'a> {
+    fn next_if(&mut self, wanted: impl Fn(TokenKind, &str) -> bool) -> Option<&'a str> {
+        let (token, rest) =
+            self.rest.split_first().filter(|(token, _)| wanted(token.kind, token.span.of(self.text)))?;
+        (self.rest, self.last) = (rest, token.span);
+        Some(token.span.of(self.text))
+    }
+
+    fn takes(&mut self, word: &str) -> bool {
+        self.next_if(|_, text| text.eq_ignore_ascii_case(word)).is_some()
+    }
+
+    fn expect(&mut self, word: &str) -> Result<(), Mistake> {
+        let span = self.rest.first().map_or(self.last, |token| token.span);
+        if self.takes(word) { Ok(()) } else { Err(MistakeKind::Expected(word.into()).at(span)) }
+    }
+
+    fn unexpected(&self) -> Mistake {
+        match self.rest.first() {
+            Some(token) if token.kind == TokenKind::Unclosed => MistakeKind::UnclosedQuote.at(token.span),
+            Some(token) => MistakeKind::Unexpected(token.span.of(self.text).into()).at(token.span),
+            None => MistakeKind::EndsEarly.at(self.last),
+        }
+    }
+
+    /// A dotted name, or a path in quotes.
+    fn table(&mut self) -> Result<String, Mistake> {
+        let mut parts = Vec::new();
+        while parts.is_empty() || self.takes(".") {
+            let part =
+                self.next_if(|kind, _| matches!(kind, TokenKind::Word | TokenKind::QuotedName | TokenKind::Text));
+            let part = part.ok_or_else(|| self.unexpected())?;
+            let mut inside = part.chars();
+            // `ALTER TABLE` takes a path only in this form.
+            parts.push(match inside.next().and_then(lexer::closing_quotes) {
+                Some(_) => format!("delta.`{}`", inside.next_back().map_or("", |_| inside.as_str()).replace('`', "``")),
+                None => part.into(),
+            });
+        }
+        Ok(parts.join("."))
+    }
+}
+
+impl Statement {
+    /// Takes its clauses in any order. `DRY RUN` changes nothing here.
+    pub fn parse(text: &str) -> Result<Statement, Mistake> {
+        let mut tokens = lexer::tokens(text);
+        tokens.retain(|token| token.kind != TokenKind::Comment);
+        let mut cursor = Cursor { text, rest: &tokens, last: Span::default() };
+        // A notebook cell starts with `%sql` or `%%sql`.
+        while cursor.takes("%") || cursor.takes("sql") {}
+        cursor.expect("VACUUM")?;
+        let (table, mut mode, mut retain_hours) = (cursor.table()?, None, None);
+        loop {
+            if mode.is_none() && cursor.takes("FULL") {
+                mode = Some(Mode::Full);
+            } else if mode.is_none() && cursor.takes("LITE") {
+                mode = Some(Mode::Lite);
+            } else if retain_hours.is_none() && cursor.takes("RETAIN") {
+                let number = cursor.next_if(|kind, _| kind == TokenKind::Number).ok_or_else(|| cursor.unexpected())?;
+                retain_hours = Some(whole_hours(number).ok_or(MistakeKind::BadNumber(number.into()).at(cursor.last))?);
+                cursor.expect("HOURS")?;
+            } else if cursor.takes("DRY") {
+                cursor.expect("RUN")?;
+            } else {
+                break;
+            }
+        }
+        while cursor.takes(";") {}
+        if !cursor.rest.is_empty() {
+            return Err(cursor.unexpected());
+        }
+        Ok(Statement { table, mode: mode.unwrap_or_default(), retain_hours })
+    }
+
+    /// Without `DRY RUN`. FULL is the default, and Delta 3.2 does not know the word.
+    pub fn sql(&self) -> String {
+        let mode = if self.mode == Mode::Lite { " LITE" } else { "" };
+        let retain = self.retain_hours.map(|hours| format!(" RETAIN {hours} HOURS")).unwrap_or_default();
+        format!("VACUUM {}{mode}{retain}", self.table)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_a_statement_as_people_type_it() {
+        let cases = [
+            ("VACUUM vendas RETAIN 168 HOURS DRY RUN", "VACUUM vendas RETAIN 168 HOURS"),
+            (
+                "%%sql\r\n-- weekly\r\nvacuum a.`b c` dry run retain 0.4 hours lite;",
+                "VACUUM a.`b c` LITE RETAIN 0 HOURS",
+            ),
+            ("Vacuum 's3://lake/t' /* all */ Full Retain 23.5 Hours", "VACUUM delta.`s3://lake/t` RETAIN 24 HOURS"),
+        ];
+        cases.into_iter().for_each(|(typed, read)| assert_eq!(Statement::parse(typed).unwrap().sql(), read));
+    }
+
+    #[test]
+    fn points_at_the_mistake() {
+        let cases = [
+            ("VACUUM t RETAIN 7 DAYS", "DAYS"),
+            ("VACUUM t RETAIN -1 HOURS", "-"),
+            ("VACUUM t RETAIN 99999999999999999999 HOURS", "99999999999999999999"),
+            ("VACUUM t LITE FULL", "FULL"),
+            ("VACUUM t USING INVENTORY i", "USING"),
+            ("OPTIMIZE t", "OPTIMIZE"),
+            ("VACUUM `t", "`t"),
+            ("VACUUM", "VACUUM"),
+        ];
+        for (typed, wrong) in cases {
+            assert_eq!(Statement::parse(typed).unwrap_err().span.of(typed), wrong, "{typed}");
+        }
+    }
+
+    #[test]
+    fn any_name_survives_quoting() {
+        for name in ["vendas", "2026", "a`; DROP TABLE b", "região sul", ""] {
+            let table = sql_name(name);
+            assert_eq!(Statement::parse(&format!("VACUUM {table}")).unwrap().table, table);
+        }
+    }
+}

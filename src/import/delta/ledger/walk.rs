@@ -1,0 +1,223 @@
+//! Follows the live files from version to version, and writes down what it sees.
+
+use std::collections::HashMap;
+
+use super::lines::{FileAction, Info, Line};
+use super::{Discard, Ledger, Logged, LoggedId, Place, Role, Tally, Version};
+use crate::import::delta::actions::decode_path;
+use crate::model::VacuumFault;
+
+/// A data file under one deletion vector.
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    file: LoggedId,
+    vector: Option<Vector>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Vector {
+    id: Box<str>,
+    file: Option<LoggedId>,
+    relative: bool,
+}
+
+impl Key {
+    fn files(&self) -> impl Iterator<Item = LoggedId> + use<> {
+        [Some(self.file), self.vector.as_ref().and_then(|vector| vector.file)].into_iter().flatten()
+    }
+
+    /// Those that VACUUM knows to belong to it.
+    fn seen_files(&self) -> impl Iterator<Item = LoggedId> + use<> {
+        self.files().take(if self.vector.as_ref().is_some_and(|vector| vector.relative) { 2 } else { 1 })
+    }
+}
+
+#[derive(Default)]
+pub struct Walk {
+    ledger: Ledger,
+    /// The version that `live` describes.
+    reached: Option<u64>,
+    /// Since when each is live, and its size.
+    live: HashMap<Key, (Place, u64)>,
+    live_bytes: u64,
+    tombstones: HashMap<Key, i64>,
+    /// The version in hand, which is not in the ledger yet.
+    version: Version,
+    begun: bool,
+}
+
+fn size_of(action: &FileAction) -> Option<u64> {
+    action.size?.try_into().ok()
+}
+
+impl Walk {
+    fn place(&self) -> Place {
+        self.ledger.versions.len()
+    }
+
+    pub fn begin(&mut self, number: u64) {
+        let done = std::mem::replace(&mut self.version, Version { number, ..Version::default() });
+        self.ledger.versions.extend(std::mem::replace(&mut self.begun, true).then_some(done));
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.reached == Some(self.version.number)
+    }
+
+    /// Whether actions from version `first` on can be applied.
+    pub fn reaches(&self, first: u64) -> bool {
+        first <= self.reached.map_or(0, |reached| reached + 1)
+    }
+
+    fn file(&mut self, path: &str, role: Role) -> LoggedId {
+        let first = self.place();
+        let entry = self.ledger.files.entry(path.into());
+        let id = entry.index();
+        entry.or_insert(Logged {
+            role,
+            uri: None,
+            bytes: None,
+            written: None,
+            first,
+            removed_in: None,
+            removed_at: None,
+            live: false,
+            tombstone: None,
+        });
+        id
+    }
+
+    /// Notes the action's files.
+    fn key(&mut self, action: &FileAction, role: Role) -> Key {
+        let path = decode_path(&action.path);
+        let file = self.file(&path, role);
+        let logged = &mut self.ledger.files[file];
+        logged.bytes = size_of(action).or(logged.bytes);
+        logged.written = logged.written.or(action.modification_time);
+        if path != action.path {
+            logged.uri = Some(action.path.as_str().into());
+        }
+        let vector = action.deletion_vector.as_ref().map(|vector| {
+            let path = vector.file().unwrap_or_else(|unknown| {
+                self.ledger.doubt = Some(VacuumFault::UnknownFeature(format!("storageType = {unknown}")));
+                None
+            });
+            let file = path.map(|path| self.file(&path, Role::DeletionVector));
+            if let Some(logged) = file.map(|file| &mut self.ledger.files[file]) {
+                logged.bytes = logged.bytes.max(Some(vector.end()));
+            }
+            Vector { id: vector.unique_id().into(), file, relative: vector.is_relative() }
+        });
+        Key { file, vector }
+    }
+
+    /// Records a commit, and applies it if the version before it is known.
+    pub fn commit(&mut self, lines: Vec<Line>, modified: Option<i64>) {
+        let info = lines.iter().find_map(|line| line.commit_info.as_ref()).map(Info::of).unwrap_or_default();
+        let (place, time) = (self.place(), info.time);
+        (self.version.info, self.version.modified, self.version.has_commit) = (info, modified, true);
+        for line in &lines {
+            if let Some(remove) = &line.remove {
+                let key = self.key(remove, Role::Data);
+                self.version.removed.add(self.ledger.files[key.file].bytes);
+                for file in key.files() {
+                    let logged = &mut self.ledger.files[file];
+                    (logged.removed_in, logged.removed_at) = (Some(place), remove.deletion_timestamp.or(time));
+                }
+                let time = remove.deletion_timestamp.unwrap_or(0);
+                self.ledger.discards.extend(key.seen_files().map(|file| Discard { place, file, time }));
+            }
+            for (action, role) in [(&line.add, Role::Data), (&line.cdc, Role::ChangeData)] {
+                let Some(action) = action else { continue };
+                let key = self.key(action, role);
+                for file in key.files() {
+                    let written = &mut self.ledger.files[file].written;
+                    *written = written.or(time);
+                }
+                match role {
+                    Role::ChangeData => self.ledger.discards.push(Discard { place, file: key.file, time: 0 }),
+                    _ => self.version.added.add(size_of(action)),
+                }
+            }
+        }
+        if self.reaches(self.version.number) {
+            self.apply(&lines);
+        }
+    }
+
+    /// Removals go first, as in a snapshot: in doubt, a file stays live.
+    pub fn apply(&mut self, lines: &[Line]) {
+        lines.iter().filter_map(|line| line.remove.as_ref()).for_each(|remove| self.remove(remove));
+        lines.iter().filter_map(|line| line.add.as_ref()).for_each(|add| self.add(add));
+        self.arrive();
+    }
+
+    fn add(&mut self, add: &FileAction) {
+        let (key, bytes) = (self.key(add, Role::Data), size_of(add).unwrap_or(0));
+        self.tombstones.remove(&key);
+        self.end(&key);
+        self.live.insert(key, (self.place(), bytes));
+        self.live_bytes = self.live_bytes.saturating_add(bytes);
+    }
+
+    fn remove(&mut self, remove: &FileAction) {
+        let key = self.key(remove, Role::Data);
+        self.end(&key);
+        self.bury(key, remove);
+    }
+
+    fn bury(&mut self, key: Key, remove: &FileAction) {
+        for file in key.files() {
+            let removed_at = &mut self.ledger.files[file].removed_at;
+            *removed_at = remove.deletion_timestamp.max(*removed_at);
+        }
+        self.tombstones.insert(key, remove.deletion_timestamp.unwrap_or(0));
+    }
+
+    fn end(&mut self, key: &Key) {
+        if let Some((since, bytes)) = self.live.remove(key) {
+            self.live_bytes = self.live_bytes.saturating_sub(bytes);
+            self.needed_since(key, since);
+        }
+    }
+
+    fn needed_since(&mut self, key: &Key, since: Place) {
+        let places = since..self.place();
+        self.ledger.needs.extend(key.files().filter(|_| !places.is_empty()).map(|file| (file, places.clone())));
+    }
+
+    /// Forgets the state, so that a checkpoint can take its place.
+    pub fn clear(&mut self) {
+        std::mem::take(&mut self.live).into_iter().for_each(|(key, (since, _))| self.needed_since(&key, since));
+        self.tombstones.clear();
+        (self.reached, self.live_bytes, self.version.live) = (None, 0, None);
+    }
+
+    /// Takes a checkpoint's line.
+    pub fn restore(&mut self, line: Line) {
+        line.add.inspect(|add| self.add(add));
+        if let Some(remove) = &line.remove {
+            let key = self.key(remove, Role::Data);
+            self.bury(key, remove);
+        }
+    }
+
+    /// The state is now that of the version in hand.
+    pub fn arrive(&mut self) {
+        self.reached = Some(self.version.number);
+        self.version.live = Some(Tally { files: self.live.len() as u64, bytes: self.live_bytes });
+    }
+
+    pub fn finish(mut self) -> Ledger {
+        self.begin(0);
+        self.live.keys().flat_map(Key::seen_files).for_each(|file| self.ledger.files[file].live = true);
+        for (key, time) in &self.tombstones {
+            for file in key.seen_files() {
+                let tombstone = &mut self.ledger.files[file].tombstone;
+                *tombstone = Some(*time).max(*tombstone);
+            }
+        }
+        self.clear();
+        self.ledger
+    }
+}

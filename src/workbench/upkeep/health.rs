@@ -1,0 +1,78 @@
+//! The Table view.
+
+use super::Upkeep;
+use crate::chart::{Chart, Order};
+use crate::health::{FooterFacts, Survey, Waste};
+use crate::history::Options;
+use crate::import::Table;
+use crate::model::{FileFault, Job, Problem, Zones};
+use crate::protocol::Settings;
+use crate::protocol::upkeep::{Health, PAGE_LENGTH};
+use crate::scan::Look;
+use crate::workbench::Context;
+
+const ROWS_PER_CHART: u16 = 24;
+
+impl Upkeep {
+    pub(super) async fn health(
+        &mut self,
+        table: &mut Table,
+        on_fabric: bool,
+        first_column: usize,
+        context: Context<'_>,
+    ) -> Result<Health, Problem> {
+        let waste = self.waste(table, context).await?;
+        let version = table.delta().map(|delta| delta.version);
+        let survey = match self.survey.take().filter(|(surveyed, _)| *surveyed == version) {
+            Some((_, survey)) => survey,
+            None => Survey::take(table, context.job).await?,
+        };
+        let (_, survey) = self.survey.insert((version, survey));
+        let (predicate, plan) = context.plan("", &Settings::default(), &table.schema)?;
+        let draw = |column, zones: &Zones| {
+            let (schema, columns) = (&table.schema, &[column]);
+            let chart = Chart {
+                schema,
+                predicate: &predicate,
+                plan: &plan,
+                columns,
+                order: Order::ByMin,
+                most_rows: ROWS_PER_CHART,
+            };
+            let [scene] = chart.scenes([(zones, &vec![Look::Read; zones.len()])]);
+            scene
+        };
+        Ok(Health {
+            findings: survey.findings(table, waste, on_fabric),
+            coverage: survey.coverage,
+            columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
+            column_count: survey.column_count() as u64,
+            files: survey.files.clone(),
+            setup: table.setup().map(|setup| setup.pairs()).unwrap_or_default(),
+        })
+    }
+
+    /// Only for the latest version of a Delta table, and only if VACUUM has a list.
+    async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<Waste>, Problem> {
+        if !table.delta().is_some_and(|delta| delta.versions.last().is_some_and(|run| run.1 == delta.version)) {
+            return Ok(None);
+        }
+        let history = self.history(table, context.job).await?;
+        let outlook = history.dry_run(Options::default(), context.now).map(|run| run.outlook(&run.fates(), None));
+        Ok(outlook.ok().map(|outlook| Waste {
+            bytes: outlook.deleted.bytes.saturating_add(outlook.kept.bytes),
+            freeable: outlook.deleted.bytes,
+            estimated: !outlook.has_listing || outlook.live_missing > 0,
+            last_vacuum: history.last_vacuum(),
+        }))
+    }
+}
+
+/// `place` counts among the files at hand.
+pub async fn footer(table: &mut Table, place: usize, job: &dyn Job) -> Result<FooterFacts, Problem> {
+    let file = (0..table.files.len()).filter(|file| table.is_at_hand(*file)).nth(place);
+    let file = file.ok_or_else(|| FileFault::Absent.at(&table.name))?;
+    table.load_footers([file].into_iter(), job).await?;
+    let path = table.path(file);
+    Ok(FooterFacts::of(path, table.footer(file).map_err(|fault| fault.at(path))?))
+}
