@@ -20,6 +20,7 @@ pub enum Report {
     Hints(Rc<Hints>),
     Listing(Rc<Listing>),
     Layouts(Rc<Layouts>),
+    Upkeep(super::upkeep::Report),
     Scan(ScanAnswer),
     Simulate(SimulateAnswer),
 }

@@ -29,6 +29,7 @@ mod reasons;
 mod shell;
 mod skipping;
 mod spark;
+mod upkeep;
 
 pub use format::Noun;
 pub use markup::{code, plain, rich, strong};
