@@ -3,6 +3,7 @@
 mod chart;
 mod engine;
 mod intake;
+mod lab;
 mod page;
 mod preferences;
 mod script;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use skipmap::protocol::{Engine, Focus, Level, Order, Platform, Problem, Query, Sample, Settings, Span, Summary};
 use yew::Reducible;
 
+use crate::lab::{self, Lab};
 use crate::text::Language;
 use crate::upkeep;
 
@@ -43,8 +44,7 @@ pub struct State {
     pub as_table: bool,
     /// A zone of the level in focus.
     pub selected: Option<usize>,
-    pub layouts: Vec<String>,
-    pub selected_layout: usize,
+    pub lab: Lab,
 }
 
 /// How a table came to be open.
@@ -76,8 +76,9 @@ pub enum Action {
     ShowTable(bool),
     Select(usize),
     AddLayout(String),
-    SelectLayout(usize),
-    RemoveLayout(usize),
+    /// With files of this size.
+    TryLayout(String, u64),
+    Lab(lab::Action),
 }
 
 impl State {
@@ -130,16 +131,13 @@ impl State {
             Action::Select(zone) => self.selected = Some(zone),
             Action::AddLayout(layout) => {
                 self.view = View::Layout;
-                self.selected_layout =
-                    self.layouts.iter().position(|known| *known == layout).unwrap_or(self.layouts.len());
-                self.layouts.extend((self.selected_layout == self.layouts.len()).then_some(layout));
+                self.lab.apply(lab::Action::Add(layout));
             }
-            Action::SelectLayout(place) => self.selected_layout = place,
-            Action::RemoveLayout(place) if place < self.layouts.len() => {
-                self.layouts.remove(place);
-                self.selected_layout -= usize::from(self.selected_layout >= place.max(1));
+            Action::TryLayout(layout, file_bytes) => {
+                self.lab.choices.target_file_bytes = Some(file_bytes);
+                self.apply(Action::AddLayout(layout));
             }
-            Action::RemoveLayout(_) => {}
+            Action::Lab(action) => self.lab.apply(action),
         }
     }
 
@@ -157,11 +155,13 @@ impl State {
                 None if same_columns => std::mem::take(&mut self.typed),
                 None => String::new(),
             };
-            (self.view, self.layouts, self.selected_layout) = (View::Skipping, Vec::new(), 0);
+            self.lab = Lab::for_sample(self.sample);
             self.upkeep = upkeep::Choices::default();
-            if self.sample == Some(Sample::Maintained) {
-                self.view = View::History;
-            }
+            self.view = match self.sample {
+                Some(Sample::Transactions) => View::Layout,
+                Some(Sample::Maintained) => View::History,
+                _ => View::Skipping,
+            };
         }
         // The predicate is checked again, since it may name a column that is gone.
         let still_valid = self.sample.is_some() && origin != Origin::OtherVersion;
@@ -226,14 +226,5 @@ mod tests {
     fn a_failed_open_leaves_the_table_open() {
         let state = after([Action::Failed(Problem::NoTableFound)]);
         assert!(state.table.is_some() && state.problem.is_some());
-    }
-
-    #[test]
-    fn removing_a_layout_keeps_the_selection_on_a_layout() {
-        let add = || ["a", "b", "c", "b"].map(|layout| Action::AddLayout(layout.into()));
-        for (removed, selected) in [(0, "b"), (1, "a"), (2, "b")] {
-            let state = after(add().into_iter().chain([Action::RemoveLayout(removed)]));
-            assert_eq!(state.layouts[state.selected_layout], selected);
-        }
     }
 }

@@ -52,7 +52,7 @@ pub struct Waste {
     pub freeable: u64,
     /// The folder was not there to confirm it.
     pub estimated: bool,
-    pub last_vacuum: Option<i64>,
+    pub days_since_vacuum: Option<u64>,
 }
 
 impl Survey {

@@ -11,6 +11,7 @@ pub use filters::{FilterUse, StageUse, filter_uses};
 pub use ranges::{Rewrite, as_ranges};
 
 use crate::import::Table;
+use crate::layout::Lab;
 use crate::model::{Job, Problem};
 use crate::predicate::Predicate;
 use crate::scan::{Options, Scan};
@@ -55,9 +56,11 @@ pub enum Hint {
     Int96 {
         column: String,
     },
+    /// With files of today's size, so that only the order changes.
     Overlap {
         column: String,
         layout: String,
+        file_bytes: u64,
     },
 }
 
@@ -86,6 +89,7 @@ impl Reads {
 
 /// A scan by Spark, and the means to try variations of it.
 pub struct Study<'a> {
+    pub lab: &'a mut Lab,
     pub table: &'a mut Table,
     pub predicate: &'a Predicate,
     pub spark: &'a SparkPlan,

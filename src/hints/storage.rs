@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::filters::storage_limit;
 use super::{Gain, Hint, Reads, Study, unless_unreadable};
+use crate::layout::{Experiment, FileLimit, Inside, Key, Layout, Writing};
 use crate::model::{Bounds, ColumnId, Problem, Schema};
 use crate::prune::Evidence;
 use crate::scan::{Stage, Unit};
@@ -115,8 +116,29 @@ impl Study<'_> {
             .filter_map(|(_, part)| <[_; 1]>::try_from(part.expr.columns()).ok())
             .find(|[column]| schema[*column].ty.has_logged_bounds());
         let Some([column]) = column.filter(|_| units > 1) else { return Ok(None) };
-        let layout = format!("CLUSTER BY ({})", schema[column].name());
-        let hint = Hint::Overlap { column: schema[column].name(), layout };
-        Ok(Some((hint, self.without_rows().unwrap_or(Gain::Deferred))))
+        let layout = Layout {
+            keys: Key::all_of(&schema),
+            inside: if schema.partition_columns.is_empty() {
+                Inside::Clustered(vec![column])
+            } else {
+                Inside::ZOrder(vec![column])
+            },
+        };
+        // One file's row groups count as its files.
+        let count = if scan.files.len() > 1 { scan.files.len() } else { units } as u64;
+        let file_bytes = self.table.files.total_bytes() / count;
+        let hint = Hint::Overlap { column: schema[column].name(), layout: layout.sql(&schema), file_bytes };
+        if let Some(gain) = self.without_rows() {
+            return Ok(Some((hint, gain)));
+        }
+        let writing = Writing::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
+        let mut experiment =
+            Experiment { lab: self.lab, table: self.table, writing, columns: scan.plan.columns.clone(), job: self.job };
+        let Some(trial) = unless_unreadable(experiment.trial(&layout).await)? else { return Ok(None) };
+        let reads = trial.reads(
+            &SparkPlan::new(self.predicate, &trial.simulation.schema).plan,
+            experiment.column_share(self.predicate).await?,
+        );
+        Ok(Some((hint, Gain::Estimated(Reads { files_opened: reads.files, bytes: reads.bytes }))))
     }
 }

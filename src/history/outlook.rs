@@ -58,6 +58,13 @@ pub struct Needed {
     pub kept: bool,
 }
 
+impl Outlook {
+    /// Whether the log stands in for a folder that is not all there.
+    pub fn is_estimated(&self) -> bool {
+        self.clock == Clock::Log && (!self.has_listing || self.live_missing > 0)
+    }
+}
+
 impl DryRun<'_> {
     /// `fates` are this run's.
     pub fn outlook(&self, fates: &[Fate], needed: Option<u64>) -> Outlook {

@@ -12,5 +12,5 @@ mod table;
 mod upkeep;
 
 pub use delta::{Commit, DeltaFacts, Setup, ledger};
-pub use rows::Rows;
+pub use rows::{Portion, Rows};
 pub use table::Table;

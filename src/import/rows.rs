@@ -1,5 +1,8 @@
 //! A table's live rows, streamed a batch at a time.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use roaring::RoaringTreemap;
 
 use super::cells;
@@ -7,6 +10,20 @@ use super::parquet::{Batches, Lookup};
 use super::table::{Format, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values};
+
+/// Some of a file's rows: the first `most_rows` of these row groups.
+#[derive(Clone, Debug)]
+pub struct Portion {
+    pub file: usize,
+    pub groups: Range<usize>,
+    pub most_rows: u64,
+}
+
+impl Portion {
+    pub fn whole(file: usize) -> Portion {
+        Portion { file, groups: 0..usize::MAX, most_rows: u64::MAX }
+    }
+}
 
 /// Consecutive rows of one row group.
 pub struct Rows<'a> {
@@ -35,13 +52,13 @@ impl Rows<'_> {
 }
 
 impl Table {
-    /// Reads only `columns`, and holds one row group of them at a time.
+    /// Reads only `columns`, of every file, and holds one row group of them at a time.
     pub async fn read_rows(
         &mut self,
         columns: &[ColumnId],
         zone: &TimeZone,
         job: &dyn Job,
-        mut visit: impl FnMut(&Rows) -> Result<(), Problem>,
+        visit: impl FnMut(&Rows) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
         let total = self.files.len();
         if self.files_at_hand() < total {
@@ -50,24 +67,39 @@ impl Table {
                 total: total as u64,
             });
         }
-        self.load_footers(0..total, job).await?;
-        self.load_columns(columns, zone, job).await?;
-        let all_rows = (0..total).filter_map(|file| self.footer(file).ok()).map(|footer| footer.rows()).sum();
-        let mut progress = Progress { task: Task::Rows, done: 0, total: all_rows };
-        for file in 0..total {
-            self.read_file(file, columns, &mut progress, job, &mut visit).await?;
+        self.read_portions(&Vec::from_iter((0..total).map(Portion::whole)), columns, zone, job, visit).await
+    }
+
+    pub async fn read_portions(
+        &mut self,
+        portions: &[Portion],
+        columns: &[ColumnId],
+        zone: &TimeZone,
+        job: &dyn Job,
+        mut visit: impl FnMut(&Rows) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        self.load_footers(portions.iter().map(|portion| portion.file).collect::<BTreeSet<_>>().into_iter(), job)
+            .await?;
+        let partition_columns: Vec<ColumnId> =
+            columns.iter().copied().filter(|column| self.schema.is_partition(*column)).collect();
+        self.load_columns(&partition_columns, zone, job).await?;
+        let rows_of = |portion: &Portion| Some(self.footer(portion.file).ok()?.rows().min(portion.most_rows));
+        let mut progress = Progress { task: Task::Rows, done: 0, total: portions.iter().filter_map(rows_of).sum() };
+        for portion in portions {
+            self.read_file(portion, columns, &mut progress, job, &mut visit).await?;
         }
         Ok(())
     }
 
     async fn read_file(
         &self,
-        file: usize,
+        portion: &Portion,
         columns: &[ColumnId],
         progress: &mut Progress,
         job: &dyn Job,
         visit: &mut dyn FnMut(&Rows) -> Result<(), Problem>,
     ) -> Result<(), Problem> {
+        let file = portion.file;
         let failed = |fault: FileFault| fault.at(self.path(file));
         let mismatch = |column: ColumnId| failed(FileFault::ColumnMismatch(self.schema[column].name()));
         let footer = self.footer(file).map_err(failed)?;
@@ -87,13 +119,18 @@ impl Table {
             }
         }
         let leaves = stored.iter().flat_map(|(_, field)| field.leaves_to_read.clone());
-        let mut batches = Batches::new(&self.source, footer, leaves).map_err(failed)?;
-        let (mut first_row, mut group_start) = (0, (0, 0));
-        while let Some((group, batch)) = batches.next().await.map_err(failed)? {
+        let mut batches = Batches::new(&self.source, footer, leaves).map_err(failed)?.only(portion.groups.clone());
+        let start: u64 =
+            footer.metadata.row_groups().iter().take(portion.groups.start).map(|group| group.num_rows() as u64).sum();
+        let (mut first_row, mut group_start) = (start, (portion.groups.start, start));
+        while first_row - start < portion.most_rows
+            && let Some((group, batch)) = batches.next().await.map_err(failed)?
+        {
             if group != group_start.0 {
                 group_start = (group, first_row);
             }
-            let live = (0..batch.num_rows()).filter(|row| !deleted.contains(first_row + *row as u64)).collect();
+            let wanted = (portion.most_rows - (first_row - start)).min(batch.num_rows() as u64) as usize;
+            let live = (0..wanted).filter(|row| !deleted.contains(first_row + *row as u64)).collect();
             let mut columns: Vec<_> =
                 constants.iter().map(|(column, value)| (*column, Cells::Same(value.clone()))).collect();
             for (column, field) in &stored {

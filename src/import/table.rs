@@ -12,7 +12,7 @@ use crate::source::{FileId, Source};
 /// Past this many cells, loading a column drops those not in use.
 const MOST_BOUNDS_KEPT: usize = 6_000_000;
 
-/// What is open: a Delta table at one version, or plain Parquet. Files are numbered from 0, in the order written.
+/// What is open: a Delta table at one version, or plain Parquet. Files are numbered from 0, as listed.
 pub struct Table {
     pub name: String,
     pub schema: Rc<Schema>,
@@ -132,6 +132,15 @@ impl Table {
     /// Whether a deletion vector hides some of the rows that the file's footer counts.
     pub fn has_deletions(&self, file: usize) -> bool {
         matches!(&self.format, Format::Delta { snapshot, .. } if snapshot.has_deletions(file))
+    }
+
+    /// The files, in the order in which they were written.
+    pub fn arrival_order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.files.len()).collect();
+        if let Format::Delta { snapshot, .. } = &self.format {
+            order.sort_by_key(|file| (snapshot.written_at[*file], snapshot.path(*file)));
+        }
+        order
     }
 
     pub fn files_at_hand(&self) -> usize {

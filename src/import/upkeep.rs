@@ -4,7 +4,7 @@ use super::delta::Setup;
 use super::delta::ledger::Ledger;
 use super::table::{Format, Table};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Job, Problem, Zones};
+use crate::model::{ColumnId, Job, Problem, Reading, Zones};
 
 impl Table {
     /// The whole log, whichever version is open.
@@ -40,7 +40,7 @@ impl Table {
             }
             Format::Parquet(folder) => {
                 let all = columns.iter().map(|column| folder.bounds(*column, &zone));
-                all.map(|all| files.iter().map(|file| all.get(*file)).collect()).collect()
+                all.map(|all| files.iter().map(|file| all.get(*file, Reading::Proven)).collect()).collect()
             }
         };
         Ok(Zones {

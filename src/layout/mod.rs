@@ -1,19 +1,33 @@
-//! A table's rows and a layout to simulated files, which are [`Zones`](crate::model::Zones) like any other.
+//! A table's rows and a layout to simulated files, which are [`Zones`](crate::model::Zones) like any other;
+//! and advice on which layout to take.
 
-mod partitioning;
+mod advice;
+mod arrangement;
+mod bounds;
+mod clause;
+mod curves;
+mod ddl;
+mod extract;
+mod key;
+mod lab;
+mod population;
 mod profile;
+mod reads;
+mod regroup;
 mod simulation;
 mod sizes;
+mod specimen;
+mod thresholds;
+mod workload;
 
-pub use partitioning::Partitioning;
+pub use advice::{Advice, Check, Judging, Outcome, Verdict, candidates, is_advisable, verdict};
+pub use clause::{Inside, Layout};
+pub use ddl::{Ddl, Derived, Target, ddl};
+pub use key::{Key, Transform};
+pub use lab::{Appends, Basis, Experiment, FileLimit, Lab, Trial, Writing};
+pub use population::{Days, KeyFacts, Scale};
 pub use profile::{Partitions, Profile, Tile, Warning};
-pub use simulation::{FileLimit, Simulation};
-
-/// What `OPTIMIZE` aims for in open-source Delta.
-pub const DEFAULT_TARGET_FILE_BYTES: u64 = 1 << 30;
-/// Spark reads in splits of 128 MiB; a file under a quarter of that costs more to open than it saves.
-pub const SMALL_FILE_BYTES: u64 = 32 << 20;
-/// The least that Delta's guidance wants a partition to hold.
-pub const LEAST_PARTITION_BYTES: u64 = 1 << 30;
-/// The most partitions that are simulated. Far fewer are already too many.
-pub const MOST_PARTITIONS: usize = 1_000_000;
+pub use reads::Reads;
+pub use simulation::Simulation;
+pub use thresholds::*;
+pub use workload::{Weighted, split_queries};

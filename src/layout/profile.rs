@@ -1,34 +1,41 @@
-//! What a layout's partitions and files come to: counts, small files, skew and a map.
+//! What a layout's partitions and files come to: counts, the spread of sizes, skew and a map.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Partitioning, SMALL_FILE_BYTES};
+use super::key::Key;
+use super::thresholds::{MANY_PARTITIONS, MOST, SMALL_FILE_BYTES};
 use crate::chart::{Rectangle, treemap};
 use crate::model::time::TimeZone;
 use crate::model::{Schema, Shown, Value, Zones};
 use crate::scan::Look;
 
-const MANY_PARTITIONS: u64 = 10_000;
-const DOMINANT_SHARE: f64 = 0.5;
-/// A partition with a smaller share of the rows than one in this many is too small to draw.
-const MOST_TILES: u64 = 1_000;
+/// A partition with a smaller share of the bytes than one in this many is too small to draw.
+const MOST_TILES: f64 = 1_000.0;
 const MAP_ASPECT: f32 = 1.4;
 
 /// Which partition each file is in.
+#[derive(Default)]
 pub struct Partitions {
-    pub(super) partitioning: Partitioning,
-    pub(super) keys: IndexSet<Vec<Option<Value<'static>>>>,
+    pub(super) by: Vec<Key>,
+    pub(super) keys: Vec<Vec<Option<Value<'static>>>>,
     pub(super) of_file: Vec<usize>,
+    /// How many each partition and each file stands for. Empty if all stand for themselves.
+    pub(super) copies: Vec<f64>,
+    pub(super) file_copies: Vec<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub partitions: Option<u64>,
     pub files: u64,
+    pub rows: Option<u64>,
     pub bytes: u64,
+    pub smallest_file_bytes: u64,
     pub median_file_bytes: u64,
+    pub largest_file_bytes: u64,
     pub small_files: u64,
+    pub median_partition_bytes: u64,
     /// The largest partition's share of the rows, if they are known.
     pub largest_share: Option<f64>,
     /// The worst thing about it.
@@ -49,17 +56,28 @@ pub struct Tile {
     /// Empty for the rest.
     pub key: Vec<Shown>,
     pub partitions: u64,
-    pub rows: u64,
     pub bytes: u64,
-    /// Of those partitions, how many hold a file that is read.
-    pub read: u64,
+    /// Whether any of its files is read.
+    pub is_read: bool,
 }
 
+/// Of all the partitions that one stands for.
 #[derive(Clone, Copy, Default)]
 struct Sum {
-    rows: u64,
-    bytes: u64,
-    read: bool,
+    rows: f64,
+    bytes: f64,
+    is_read: bool,
+}
+
+/// Takes sizes, each with how many have it. Gives the least, the median and the greatest.
+fn spread(mut sizes: Vec<(u64, f64)>) -> [u64; 3] {
+    sizes.sort_unstable_by_key(|(size, _)| *size);
+    let mut left = sizes.iter().map(|(_, count)| count).sum::<f64>() / 2.0;
+    let is_past_half = |(_, count): &&(u64, f64)| {
+        left -= count;
+        left < 0.0
+    };
+    [sizes.first(), sizes.iter().find(is_past_half), sizes.last()].map(|size| size.map_or(0, |(size, _)| *size))
 }
 
 impl Partitions {
@@ -74,73 +92,82 @@ impl Partitions {
                 .collect()
         };
         let of_file = (0..files.len()).map(|file| keys.insert_full(key(file)).0).collect();
-        Partitions { partitioning: Partitioning::of(schema), keys, of_file }
+        Partitions { by: Key::all_of(schema), keys: keys.into_iter().collect(), of_file, ..Partitions::default() }
     }
 
-    pub fn count(&self) -> Option<u64> {
-        (!self.partitioning.keys.is_empty()).then_some(self.keys.len() as u64)
+    pub(super) fn copies_of(&self, partition: usize) -> f64 {
+        self.copies.get(partition).copied().unwrap_or(1.0)
+    }
+
+    pub(super) fn copies_of_file(&self, file: usize) -> f64 {
+        self.file_copies.get(file).copied().unwrap_or(1.0)
     }
 
     fn sums(&self, files: &Zones, looks: &[Look]) -> Vec<Sum> {
         let mut sums = vec![Sum::default(); self.keys.len()];
         for (file, partition) in self.of_file.iter().enumerate() {
-            let sum = &mut sums[*partition];
-            sum.rows = sum.rows.saturating_add(files.rows[file].unwrap_or(0));
-            sum.bytes = sum.bytes.saturating_add(files.bytes[file]);
-            sum.read |= looks.get(file) != Some(&Look::Skipped);
+            let (sum, copies) = (&mut sums[*partition], self.copies_of_file(file));
+            sum.rows += files.rows[file].unwrap_or(0) as f64 * copies;
+            sum.bytes += files.bytes[file] as f64 * copies;
+            sum.is_read |= looks.get(file).is_some_and(|look| look.is_read());
         }
         sums
     }
 
     pub fn profile(&self, files: &Zones) -> Profile {
-        let mut sizes = files.bytes.clone();
-        sizes.sort_unstable();
-        let (partitions, small_files) = (self.count(), sizes.partition_point(|bytes| *bytes < SMALL_FILE_BYTES));
-        let largest = self.sums(files, &[]).iter().map(|sum| sum.rows).max().filter(|_| partitions.is_some());
-        let largest_share = largest.zip(files.total_rows()).map(|(largest, all)| largest as f64 / all.max(1) as f64);
+        let (sums, whole) = (self.sums(files, &[]), |sum: f64| sum.round() as u64);
+        let sizes: Vec<(u64, f64)> =
+            files.bytes.iter().enumerate().map(|(file, bytes)| (*bytes, self.copies_of_file(file))).collect();
+        let count_under =
+            |limit: u64| whole(sizes.iter().filter(|(bytes, _)| *bytes < limit).map(|(_, copies)| copies).sum());
+        let (count, small_files) = (count_under(u64::MAX), count_under(SMALL_FILE_BYTES));
+        let each = || sums.iter().enumerate().map(|(partition, sum)| (sum, self.copies_of(partition)));
+        let partitions = (!self.by.is_empty()).then(|| whole(each().map(|(_, copies)| copies).sum()));
+        let rows = files.total_rows().map(|_| whole(sums.iter().map(|sum| sum.rows).sum()));
+        let largest = each().map(|(sum, copies)| sum.rows / copies).fold(0.0, f64::max);
+        let largest_share = partitions.and(rows).map(|rows| largest / rows.max(1) as f64);
         let warning = match partitions.unwrap_or(0) {
-            count if count > MANY_PARTITIONS => Some(Warning::ManyPartitions),
-            3.. if largest_share.is_some_and(|share| share > DOMINANT_SHARE) => Some(Warning::Skewed),
-            _ => (sizes.len() > 1 && small_files * 2 > sizes.len()).then_some(Warning::SmallFiles),
+            partitions if partitions > MANY_PARTITIONS => Some(Warning::ManyPartitions),
+            3.. if largest_share.is_some_and(|share| share > MOST) => Some(Warning::Skewed),
+            _ => (count > 1 && small_files > count / 2).then_some(Warning::SmallFiles),
         };
+        let [smallest_file_bytes, median_file_bytes, largest_file_bytes] = spread(sizes);
         Profile {
             partitions,
-            files: sizes.len() as u64,
-            bytes: files.total_bytes(),
-            median_file_bytes: sizes.get(sizes.len() / 2).copied().unwrap_or(0),
-            small_files: small_files as u64,
+            files: count,
+            rows,
+            bytes: whole(sums.iter().map(|sum| sum.bytes).sum()),
+            smallest_file_bytes,
+            median_file_bytes,
+            largest_file_bytes,
+            small_files,
+            median_partition_bytes: spread(each().map(|(sum, copies)| ((sum.bytes / copies) as u64, copies)).collect())
+                [1],
             largest_share,
             warning,
         }
     }
 
-    /// Largest first, each with an area in proportion to its rows.
+    /// Largest first, each with an area in proportion to its bytes. Empty without partitions.
     pub fn map(&self, files: &Zones, looks: &[Look], zone: &TimeZone) -> Vec<Tile> {
         let sums = self.sums(files, looks);
-        let mut order: Vec<usize> = (0..sums.len()).collect();
-        order.sort_by_key(|partition| std::cmp::Reverse(sums[*partition].rows));
-        let least_rows = files.total_rows().unwrap_or(0) / MOST_TILES;
-        let (shown, rest) = order.split_at(order.partition_point(|partition| sums[*partition].rows > least_rows));
-        let groups: Vec<&[usize]> = shown.chunks(1).chain((!rest.is_empty()).then_some(rest)).collect();
-        let total = |group: &[usize], part: fn(&Sum) -> u64| {
-            group.iter().map(|partition| part(&sums[*partition])).fold(0, u64::saturating_add)
-        };
-        let places = treemap(&groups.iter().map(|group| total(group, |sum| sum.rows)).collect::<Vec<_>>(), MAP_ASPECT);
+        let size = |partition: &usize| sums[*partition].bytes / self.copies_of(*partition);
+        let least = sums.iter().map(|sum| sum.bytes).sum::<f64>() / MOST_TILES;
+        let (mut shown, rest): (Vec<usize>, Vec<usize>) =
+            (0..sums.len()).filter(|_| !self.by.is_empty()).partition(|partition| size(partition) > least);
+        shown.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        let groups: Vec<&[usize]> = shown.chunks(1).chain((!rest.is_empty()).then_some(&rest[..])).collect();
+        let bytes = |group: &[usize]| group.iter().map(|partition| sums[*partition].bytes).sum::<f64>() as u64;
+        let places = treemap(&groups.iter().map(|group| bytes(group)).collect::<Vec<_>>(), MAP_ASPECT);
         let show = |partition: usize| {
-            self.partitioning
-                .keys
-                .iter()
-                .zip(&self.keys[partition])
-                .map(|(key, value)| key.show(value.as_ref(), zone))
-                .collect()
+            self.by.iter().zip(&self.keys[partition]).map(|(key, value)| key.show(value.as_ref(), zone)).collect()
         };
         let tile = |(group, place): (&[usize], Rectangle)| Tile {
             place,
             key: if let [only] = group { show(*only) } else { Vec::new() },
-            partitions: group.len() as u64,
-            rows: total(group, |sum| sum.rows),
-            bytes: total(group, |sum| sum.bytes),
-            read: total(group, |sum| sum.read.into()),
+            partitions: group.iter().map(|partition| self.copies_of(*partition)).sum::<f64>().round() as u64,
+            bytes: bytes(group),
+            is_read: group.iter().any(|partition| sums[*partition].is_read),
         };
         groups.into_iter().zip(places).map(tile).collect()
     }

@@ -1,122 +1,111 @@
-//! Streams the rows into partitions, as one writer per partition would, keeping only each file's bounds.
+//! A table as it would be: its files and row groups as [`Zones`], with what each stands for.
 
-use indexmap::IndexSet;
+use std::collections::BTreeMap;
 
+use super::arrangement::{Arrangement, Piece};
+use super::bounds::{Part, bounds_of};
+use super::clause::Layout;
+use super::key::Transform;
+use super::lab::Basis;
+use super::population::Population;
+use super::profile::Partitions;
 use super::sizes::Sizes;
-use super::{MOST_PARTITIONS, Partitioning, Partitions};
-use crate::import::{Rows, Table};
-use crate::model::time::TimeZone;
-use crate::model::{Bounds, ColumnId, Job, Problem, Value, Zones};
+use crate::model::{Bounds, ColumnId, Readings, Schema, Type, Value, Zones};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FileLimit {
-    Rows(u64),
-    Bytes(u64),
-}
+/// Delta logs only so many characters of a text bound.
+const PREFIX_LENGTH: usize = 32;
 
 pub struct Simulation {
-    /// Rows and bounds are exact, and bytes are estimated.
+    pub basis: Basis,
+    pub schema: Schema,
+    /// Rows and bytes are those of one copy. Bytes are estimated whatever the basis.
     pub files: Zones,
     pub partitions: Partitions,
-}
-
-struct File {
-    partition: usize,
-    rows: u64,
-    bounds: Vec<Bounds<'static>>,
-}
-
-struct Writer<'a> {
-    partitioning: &'a Partitioning,
-    columns: &'a [ColumnId],
-    zone: &'a TimeZone,
-    rows_per_file: u64,
-    keys: IndexSet<Vec<Option<Value<'static>>>>,
-    /// The file that each partition is filling.
-    open_files: Vec<usize>,
-    files: Vec<File>,
+    /// Empty if every file is one row group, or if they are not known.
+    pub(super) groups: Zones,
+    pub(super) file_of_group: Vec<usize>,
+    pub(super) more_values: BTreeMap<ColumnId, f64>,
+    /// Today's bytes that are rewritten, and what they become.
+    pub replaced_bytes: u64,
+    pub written_bytes: u64,
 }
 
 impl Simulation {
-    /// The files get bounds for `columns`.
-    pub async fn run(
-        table: &mut Table,
-        partitioning: &Partitioning,
+    pub fn rows(&self) -> f64 {
+        (0..self.files.len())
+            .map(|file| self.files.rows[file].unwrap_or(0) as f64 * self.partitions.copies_of_file(file))
+            .sum()
+    }
+
+    /// The zones get bounds for `columns`.
+    pub(super) fn of(
+        population: &Population,
+        layout: &Layout,
+        arrangement: Arrangement,
+        sizes: &Sizes,
         columns: &[ColumnId],
-        limit: FileLimit,
-        zone: &TimeZone,
-        job: &dyn Job,
-    ) -> Result<Simulation, Problem> {
-        table.load_footers(0..table.files.len(), job).await?;
-        let sizes = Sizes::of(table, partitioning);
-        let rows_per_file = match limit {
-            FileLimit::Rows(rows) => rows,
-            FileLimit::Bytes(bytes) => sizes.rows_in(bytes),
+        schema: Schema,
+        basis: Basis,
+    ) -> Simulation {
+        let part = |column: ColumnId| match layout.keys.iter().find(|key| key.column == column).map(|key| key.transform)
+        {
+            Some(Transform::Identity) => Part::Partition,
+            Some(Transform::Period(_)) => Part::Key,
+            // Only a sort's first column is in order throughout.
+            _ if layout.inside.columns().first() == Some(&column) => Part::Key,
+            _ => Part::Other,
         };
-        let mut writer = Writer {
-            partitioning,
-            columns,
-            zone,
-            rows_per_file,
-            keys: IndexSet::new(),
-            open_files: Vec::new(),
-            files: Vec::new(),
+        let zones = |pieces: &[Piece], is_logged: bool| {
+            let of_column = |&column: &ColumnId| {
+                let bounds = bounds_of(&population.extract[column], part(column), &arrangement.order, pieces);
+                let is_cut = is_logged && schema[column].ty == Type::String && !schema.is_partition(column);
+                let is_empty_text = |bounds: &Bounds| {
+                    schema.is_partition(column) && bounds.high.as_ref().and_then(Value::as_bytes) == Some(&[])
+                };
+                let readings = |bounds| match bounds {
+                    _ if is_cut => as_logged(bounds),
+                    _ if is_empty_text(&bounds) => Bounds::constant(None).into(),
+                    _ => bounds.into(),
+                };
+                (column, bounds.map(readings).collect())
+            };
+            Zones {
+                rows: pieces.iter().map(|piece| Some(piece.real_rows.round().max(1.0) as u64)).collect(),
+                bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
+                columns: columns.iter().map(of_column).collect(),
+            }
         };
-        let needed: IndexSet<ColumnId> =
-            partitioning.keys.iter().map(|key| key.column).chain(columns.iter().copied()).collect();
-        table.read_rows(&Vec::from_iter(needed), zone, job, |rows| writer.write(rows)).await?;
-        let Writer { keys, files, .. } = writer;
-        let bounds_of = |place: usize| files.iter().map(|file| file.bounds[place].borrowed()).collect();
-        Ok(Simulation {
-            files: Zones {
-                rows: files.iter().map(|file| Some(file.rows)).collect(),
-                bytes: files.iter().map(|file| sizes.file_bytes(file.rows)).collect(),
-                columns: columns.iter().enumerate().map(|(place, column)| (*column, bounds_of(place))).collect(),
-            },
-            partitions: Partitions {
-                partitioning: partitioning.clone(),
-                keys,
-                of_file: files.iter().map(|file| file.partition).collect(),
-            },
-        })
+        let (files, groups) = (zones(&arrangement.files, true), zones(&arrangement.groups, false));
+        let (keys, copies) = arrangement.partitions.into_iter().unzip();
+        let partitions = Partitions {
+            by: layout.keys.clone(),
+            keys,
+            copies,
+            of_file: arrangement.files.iter().map(|file| file.parent).collect(),
+            file_copies: arrangement.files.iter().map(|file| file.copies).collect(),
+        };
+        let file_of_group = arrangement.groups.iter().map(|group| group.parent).collect();
+        let written_bytes = partitions.profile(&files).bytes;
+        Simulation {
+            basis,
+            schema,
+            files,
+            partitions,
+            groups,
+            file_of_group,
+            more_values: population.more_values.clone(),
+            replaced_bytes: 0,
+            written_bytes,
+        }
     }
 }
 
-impl Writer<'_> {
-    fn write(&mut self, rows: &Rows) -> Result<(), Problem> {
-        let (mut key, mut partition) = (Vec::new(), 0);
-        for &row in &rows.live {
-            key.clear();
-            key.extend(self.partitioning.keys.iter().map(|key| key.of(rows.value(key.column, row), self.zone)));
-            // Neighbouring rows often share a partition, which saves the lookup.
-            let known: &IndexSet<Vec<Option<Value>>> = &self.keys;
-            if known.get_index(partition) != Some(&key) {
-                partition = known.get_index_of(&key).unwrap_or(known.len());
-            }
-            if partition == self.keys.len() {
-                self.keys.insert(key.iter().map(|value| value.clone().map(Value::into_owned)).collect());
-                self.open_files.push(usize::MAX);
-            }
-            let bounds = self.columns.iter().map(|column| Bounds::constant(rows.value(*column, row)));
-            match self.files.get_mut(self.open_files[partition]).filter(|file| file.rows < self.rows_per_file) {
-                Some(file) => {
-                    file.rows += 1;
-                    file.bounds.iter_mut().zip(bounds).for_each(|(all, one)| all.cover(&one));
-                }
-                None => {
-                    self.open_files[partition] = self.files.len();
-                    self.files.push(File {
-                        partition,
-                        rows: 1,
-                        bounds: bounds.map(|one| Bounds::copy_of(&one)).collect(),
-                    });
-                }
-            }
-        }
-        if self.files.len() > MOST_PARTITIONS {
-            Err(Problem::TooManyPartitions { limit: MOST_PARTITIONS as u64 })
-        } else {
-            Ok(())
-        }
-    }
+fn as_logged(proven: Bounds<'_>) -> Readings<'_> {
+    let prefix = |end: &Option<Value>| {
+        let text = end.as_ref()?.as_text()?;
+        Some(text[..text.char_indices().nth(PREFIX_LENGTH)?.0].to_owned())
+    };
+    let low = prefix(&proven.low).map(Value::text).or(proven.low.clone());
+    let high = prefix(&proven.high).map(|prefix| Value::above_prefix(prefix.as_bytes())).or(proven.high.clone());
+    Readings { recorded: Bounds { low, high, ..proven }, proven }
 }

@@ -1,43 +1,192 @@
-//! Estimates a rewritten file's size from how the table compresses today.
+//! Estimates the size of rewritten files by encoding a few, since order changes compression and tiny files cost more.
 
-use super::Partitioning;
+use std::sync::Arc;
+
+use arrow::array::{
+    ArrayRef, BinaryArray, BooleanArray, Float32Array, Float64Array, Int32Array, Int64Array, RecordBatch,
+};
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::basic::{Compression, ZstdLevel};
+use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
+
+use super::arrangement::Arrangement;
+use super::extract::{Coded, Extract};
 use crate::import::Table;
+use crate::model::{ColumnId, Schema, Type, Value};
 
-/// Spark's footer keys, and for each column its schema entry, chunk metadata, page headers and page index.
-const BYTES_PER_FILE: u64 = 650;
-const BYTES_PER_COLUMN: u64 = 170;
+/// Spark's own keys in a footer.
+const SPARK_FOOTER_BYTES: f64 = 650.0;
+/// Spark drops a dictionary that does not pay, which is about where this share of a file's values differ.
+const MOST_DISTINCT_FOR_A_DICTIONARY: f64 = 0.75;
+const SPARK_ZSTD_LEVEL: i32 = 3;
+const FILES_ENCODED: usize = 5;
+const MOST_CELLS_ENCODED: usize = 400_000;
 
-#[derive(Clone, Copy, Debug)]
+/// How the files at hand are stored.
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    codec: Option<Compression>,
+    /// For each column, without the footers.
+    bytes_per_row: Vec<f64>,
+}
+
+impl Storage {
+    /// From the footers that have been read.
+    pub fn of(table: &Table) -> Storage {
+        let (mut storage, mut rows) =
+            (Storage { codec: None, bytes_per_row: vec![0.0; table.schema.columns.len()] }, 0);
+        for footer in (0..table.files.len()).filter_map(|file| table.footer(file).ok()) {
+            let groups = footer.metadata.row_groups();
+            storage.codec = storage.codec.or_else(|| Some(groups.first()?.columns().first()?.compression()));
+            for (column, bytes) in table
+                .schema
+                .columns
+                .iter()
+                .zip(&mut storage.bytes_per_row)
+                .filter(|(column, _)| column.ty != Type::Struct)
+            {
+                let leaves = footer.leaves_of([column].into_iter());
+                *bytes += (0..groups.len())
+                    .flat_map(|group| leaves.iter().map(move |leaf| footer.chunk_bytes(group, *leaf)))
+                    .sum::<u64>() as f64;
+            }
+            rows += footer.rows();
+        }
+        storage.bytes_per_row.iter_mut().for_each(|bytes| *bytes /= rows.max(1) as f64);
+        storage
+    }
+
+    pub fn bytes_per_row(&self) -> f64 {
+        self.bytes_per_row.iter().sum::<f64>().max(0.01)
+    }
+
+    /// The share of the bytes that these columns hold.
+    pub fn share_of(&self, columns: &[ColumnId], schema: &Schema) -> f64 {
+        let is_selected = |id: &usize| columns.iter().any(|column| schema[*id].path.starts_with(&schema[*column].path));
+        let selected: f64 = (0..self.bytes_per_row.len()).filter(is_selected).map(|id| self.bytes_per_row[id]).sum();
+        if self.codec.is_some() { selected / self.bytes_per_row() } else { 1.0 }
+    }
+}
+
+/// A file's bytes by its rows.
+#[derive(Clone, Debug)]
 pub struct Sizes {
+    /// Rows and bytes, rising.
+    measured: Vec<(f64, f64)>,
+    /// Past the largest file that was encoded.
     bytes_per_row: f64,
-    overhead: u64,
 }
 
 impl Sizes {
-    /// Needs the footers. A plain partition column is not stored in the files.
-    pub fn of(table: &Table, partitioning: &Partitioning) -> Sizes {
-        let (mut bytes, mut rows, mut columns) = (0, 0, 0);
-        for footer in (0..table.files.len()).filter_map(|file| table.footer(file).ok()) {
-            let dropped = footer.leaves_of(
-                partitioning.keys.iter().filter(|key| key.unit.is_none()).map(|key| &table.schema[key.column]),
-            );
-            let of_dropped = |group| dropped.iter().map(|leaf| footer.chunk_bytes(group, *leaf)).sum::<u64>();
-            bytes +=
-                footer.row_groups().total_bytes() - (0..footer.metadata.num_row_groups()).map(of_dropped).sum::<u64>();
-            rows += footer.rows();
-            columns = columns.max(footer.metadata.file_metadata().schema_descr().num_columns() - dropped.len());
+    /// `arrangement` lays out the specimen as `schema` says, and `file_rows` are the rows of the real files, rising.
+    pub fn measure(
+        specimen: &Extract,
+        arrangement: &Arrangement,
+        file_rows: &[u64],
+        [old, schema]: [&Schema; 2],
+        storage: &Storage,
+    ) -> Result<Sizes, ParquetError> {
+        let most_rows = (MOST_CELLS_ENCODED / specimen.columns.len().max(1)).max(100);
+        // Lists and maps are not in the specimen, and are taken to compress as they do today.
+        let others: f64 = (0..old.columns.len())
+            .filter(|column| !specimen.columns.contains_key(column))
+            .map(|column| storage.bytes_per_row[column])
+            .sum();
+        let size = |rows: &[u32], schema: &Schema| {
+            Ok::<_, ParquetError>(encode(specimen, rows, schema, storage)? + others * rows.len() as f64)
+        };
+        let Some(last) = file_rows.len().checked_sub(1).filter(|_| specimen.len > 0) else {
+            return Ok(Sizes { measured: vec![(0.0, 0.0)], bytes_per_row: 0.0 });
+        };
+        let (mut measured, mut largest) = (vec![(1.0, size(&[0], schema)?)], &arrangement.order[..1]);
+        for wanted in
+            (0..FILES_ENCODED).map(|step| file_rows[last * step / (FILES_ENCODED - 1)].min(most_rows as u64) as usize)
+        {
+            let middle = arrangement.files.len() / 2;
+            let nearest =
+                arrangement.files.iter().enumerate().min_by_key(|(place, file)| {
+                    (file.rows.len().min(most_rows).abs_diff(wanted), place.abs_diff(middle))
+                });
+            let rows = nearest.map_or(largest, |(_, file)| {
+                &arrangement.order[file.rows.start..file.rows.end.min(file.rows.start + wanted)]
+            });
+            if rows.len() > largest.len() + largest.len() / 10 {
+                measured.push((rows.len() as f64, size(rows, schema)?));
+                largest = rows;
+            }
         }
-        Sizes {
-            bytes_per_row: bytes as f64 / rows.max(1) as f64,
-            overhead: BYTES_PER_FILE + BYTES_PER_COLUMN * columns as u64,
-        }
+        // Larger files compress as today's do, changed by as much as the new order changed this one.
+        let start = (specimen.len - largest.len()) as u32 / 2;
+        let as_arrived = size(&Vec::from_iter(start..start + largest.len() as u32), old)? - size(&[0], old)?;
+        let change =
+            if as_arrived > 0.0 { (measured[measured.len() - 1].1 - measured[0].1).max(0.0) / as_arrived } else { 1.0 };
+        Ok(Sizes { measured, bytes_per_row: storage.bytes_per_row() * change })
     }
 
-    pub fn file_bytes(self, rows: u64) -> u64 {
-        self.overhead + (rows as f64 * self.bytes_per_row) as u64
+    pub fn file_bytes(&self, rows: f64) -> u64 {
+        let next = self.measured.partition_point(|(measured, _)| *measured < rows);
+        let (from_rows, from_bytes) = self.measured[next.saturating_sub(1)];
+        let slope = match self.measured.get(next) {
+            Some(_) if next == 0 => 0.0,
+            Some((to_rows, to_bytes)) => (to_bytes - from_bytes) / (to_rows - from_rows),
+            None => self.bytes_per_row,
+        };
+        (from_bytes + (rows - from_rows) * slope) as u64
     }
+}
 
-    pub fn rows_in(self, bytes: u64) -> u64 {
-        (bytes.saturating_sub(self.overhead) as f64 / self.bytes_per_row.max(f64::MIN_POSITIVE)) as u64
+/// The size of a file of these rows, as Spark would write it.
+fn encode(specimen: &Extract, rows: &[u32], schema: &Schema, storage: &Storage) -> Result<f64, ParquetError> {
+    let codec = match storage.codec {
+        Some(Compression::ZSTD(_)) => Compression::ZSTD(ZstdLevel::try_new(SPARK_ZSTD_LEVEL)?),
+        Some(Compression::LZO) | None => Compression::SNAPPY,
+        Some(codec) => codec,
+    };
+    let (mut properties, mut arrays) =
+        (WriterProperties::builder().set_compression(codec).set_max_row_group_row_count(None), Vec::new());
+    for (column, coded) in specimen.columns.iter().filter(|(column, _)| !schema.is_partition(**column)) {
+        let mut codes: Vec<u32> = rows.iter().map(|row| coded.codes[*row as usize]).collect();
+        let name = format!("{column}{}", schema[*column].path.concat());
+        arrays.push((name.clone(), array(coded, &codes, schema[*column].ty), true));
+        codes.sort_unstable();
+        codes.dedup();
+        properties = properties.set_column_dictionary_enabled(
+            name.into(),
+            codes.len() as f64 <= MOST_DISTINCT_FOR_A_DICTIONARY * rows.len() as f64,
+        );
+    }
+    if arrays.is_empty() {
+        return Ok(SPARK_FOOTER_BYTES);
+    }
+    let batch = RecordBatch::try_from_iter_with_nullable(arrays)?;
+    let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
+    let mut writer = ArrowWriter::try_new_with_options(Vec::new(), batch.schema(), options)?;
+    writer.write(&batch)?;
+    Ok(writer.into_inner()?.len() as f64 + SPARK_FOOTER_BYTES)
+}
+
+/// In the physical type that Spark stores `ty` as, or one of the same width.
+fn array(coded: &Coded, codes: &[u32], ty: Type) -> ArrayRef {
+    let values = || codes.iter().map(|code| coded.value(*code));
+    let numbers = || values().map(|value| value?.as_number());
+    match ty {
+        Type::Boolean => Arc::new(BooleanArray::from_iter(numbers().map(|number| Some(number? != 0)))),
+        Type::Float => Arc::new(Float32Array::from_iter(values().map(|value| Some(value?.as_float()? as f32)))),
+        Type::Double => Arc::new(Float64Array::from_iter(values().map(|value| value?.as_float()))),
+        Type::Byte | Type::Short | Type::Int | Type::Date | Type::Decimal { precision: ..=9, .. } => {
+            Arc::new(Int32Array::from_iter(numbers().map(|number| Some(number? as i32))))
+        }
+        Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => {
+            Arc::new(BinaryArray::from_iter(values().map(|value| {
+                value.map(|value| match value {
+                    Value::Bytes(bytes) => bytes,
+                    // With its length, this is as long as the widest decimal.
+                    Value::Number(number) => number.to_be_bytes()[4..].to_vec().into(),
+                })
+            })))
+        }
+        _ => Arc::new(Int64Array::from_iter(numbers().map(|number| Some(number? as i64)))),
     }
 }

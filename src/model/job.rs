@@ -12,6 +12,7 @@ pub enum Task {
     Statistics,
     Indexes,
     Rows,
+    Layouts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -28,9 +28,8 @@ pub enum Problem {
         missing: u64,
         total: u64,
     },
-    TooManyPartitions {
-        limit: u64,
-    },
+    /// The log alone cannot tell what this layout would do.
+    LayoutNeedsRows,
     /// The predicate holds this expression, which cannot be computed here.
     CannotCompute(String),
     /// A script's argument is not valid.
@@ -162,7 +161,10 @@ pub enum MistakeKind {
     NotACondition(Type),
     NoTableInQuery,
     NoScanInPlan,
-    NotPartitioning,
+    NotALayout,
+    ClusteredAndPartitioned,
+    TooManyKeys,
+    AlreadyAKey(String),
     NotAKey,
     CannotPartition(String),
     NeedsTime { column: String, ty: Type },

@@ -1,5 +1,6 @@
 //! All that the page knows of the engine: what it can ask, and what comes back.
 
+pub mod layouts;
 mod report;
 pub mod script;
 pub mod upkeep;
@@ -11,7 +12,7 @@ pub use report::*;
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
 pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
 pub use crate::import::DeltaFacts;
-pub use crate::layout::{LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning};
+pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
     FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
     VacuumFault,
@@ -81,6 +82,7 @@ pub enum Request {
     /// Answered at once, even during other work.
     CheckPredicate(String, Settings),
     CheckLayout(String),
+    CheckQueries(String, Settings),
     Skipping {
         query: Query,
         focus: Focus,
@@ -102,11 +104,12 @@ pub enum Request {
         count: usize,
     },
     Layouts {
-        query: Query,
+        question: layouts::Question,
         layouts: Vec<String>,
-        selected: usize,
+        selection: layouts::Selection,
         most_rows: u16,
     },
+    Suggest(layouts::Question),
     Upkeep(upkeep::Request),
     Scan(script::ScanArguments),
     Simulate(script::SimulateArguments),

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::script::{ScanAnswer, SimulateAnswer};
 use super::{
-    DeltaFacts, FilterUse, Form, Hints, Level, Look, LooseEnd, Notice, Problem, Profile, Pushdown, Reason, Scene,
-    Shown, Span, Step, Tile, Totals, Type, Unit, Verified,
+    DeltaFacts, FilterUse, Form, Hints, Level, Look, LooseEnd, Notice, Pushdown, Reason, Scene, Shown, Span, Step,
+    Totals, Type, Unit, Verified,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,11 +15,13 @@ pub enum Report {
     PredicateChecked(Vec<Span>),
     /// A valid layout, in its usual spelling.
     LayoutChecked(String),
+    QueriesChecked(Vec<String>),
     Skipping(Rc<Skipping>),
     Reason(Rc<Reason>),
     Hints(Rc<Hints>),
     Listing(Rc<Listing>),
-    Layouts(Rc<Layouts>),
+    Layouts(Rc<super::layouts::Layouts>),
+    Suggestions(super::layouts::Suggestions),
     Upkeep(super::upkeep::Report),
     Scan(ScanAnswer),
     Simulate(SimulateAnswer),
@@ -38,8 +40,6 @@ pub struct Summary {
     /// As SQL spells them.
     pub columns: Vec<(String, Type)>,
     pub partition_columns: Vec<String>,
-    /// What `PARTITIONED BY` can hold.
-    pub partition_keys: Vec<String>,
     pub notices: Vec<Notice>,
 }
 
@@ -111,31 +111,4 @@ pub struct Entry {
     pub matching: Option<u64>,
     /// The low and high bound of each column.
     pub bounds: Vec<[Option<Shown>; 2]>,
-}
-
-/// A layout, and what the predicate reads under it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    pub profile: Profile,
-    pub files_read: u64,
-    pub rows_read: Option<u64>,
-    pub bytes_read: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Layouts {
-    pub filtered: bool,
-    pub rows: Option<u64>,
-    pub now: Outcome,
-    pub tried: Vec<(String, Result<Outcome, Problem>)>,
-    pub comparison: Option<Comparison>,
-}
-
-/// The selected layout beside the table as it is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {
-    pub selected: usize,
-    pub before: Scene,
-    pub after: Scene,
-    pub map: Vec<Tile>,
 }

@@ -1,7 +1,10 @@
 //! The arguments and answers of `window.skipmap`. Field names are public: scripts depend on them.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use super::layouts::{Appends, Basis};
 use super::{Engine, LooseEnd, Pushdown, Totals};
 use crate::scan::Depth;
 
@@ -43,13 +46,11 @@ pub struct SimulateArguments {
     pub rows_per_file: Option<u64>,
     pub target_file_bytes: Option<u64>,
     pub scale_to_bytes: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    /// Counts come from all the rows. Bytes are estimated whatever the basis.
-    Exact,
+    pub scale_to_days: Option<u32>,
+    pub multiplies: Option<BTreeMap<String, bool>>,
+    pub row_group_bytes: Option<u64>,
+    pub appends: Option<Appends>,
+    pub memory_budget_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +58,7 @@ pub struct SimulateAnswer {
     pub basis: Basis,
     pub partitions: Option<u64>,
     pub files: u64,
+    pub rows: Option<u64>,
     pub bytes: u64,
     pub queries: Vec<QueryAnswer>,
 }
@@ -67,4 +69,7 @@ pub struct QueryAnswer {
     pub files_read: u64,
     pub rows_read: Option<u64>,
     pub bytes_read: u64,
+    pub rows_in_row_groups: Option<u64>,
+    pub bytes_in_row_groups: u64,
+    pub margin: f64,
 }

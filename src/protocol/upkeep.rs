@@ -5,7 +5,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 pub use crate::health::{
-    ColumnHealth, Coverage, DIRECT_LAKE_ROWS, Files, Finding, FooterFacts, Leaf, Overlap, Separation, Waste,
+    ColumnHealth, Coverage, DIRECT_LAKE_ROWS, Files, Finding, FooterFacts, Leaf, Overlap, PartitionSize, Separation,
+    Waste,
 };
 pub use crate::history::{
     Bar, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LOG_RETENTION_PROPERTY, Lost, Mode, Needed, Options,

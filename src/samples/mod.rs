@@ -2,6 +2,7 @@
 
 mod maintained;
 mod orders;
+mod transactions;
 mod write;
 
 use bytes::Bytes;
@@ -23,15 +24,19 @@ pub enum Sample {
     OneFile,
     /// A Delta table with a month of updates, deletes and merges.
     Maintained,
+    /// An extract of a table of transactions, to be scaled up.
+    Transactions,
 }
 
 impl Sample {
-    pub const ALL: [Sample; 4] = [Sample::AsArrived, Sample::SortedByState, Sample::OneFile, Sample::Maintained];
+    pub const ALL: [Sample; 5] =
+        [Sample::AsArrived, Sample::SortedByState, Sample::OneFile, Sample::Transactions, Sample::Maintained];
 
     /// The predicate that it opens with.
     pub fn predicate(self) -> &'static str {
         match self {
             Sample::AsArrived | Sample::SortedByState | Sample::Maintained => "estado = 'RS'",
+            Sample::Transactions => "business_date BETWEEN '2026-07-01' AND '2026-07-07'",
             Sample::OneFile => "data BETWEEN '2026-08-01' AND '2026-08-31'",
         }
     }
@@ -44,6 +49,7 @@ impl Sample {
     pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, ParquetError> {
         let mut orders = orders::generate(ORDERS);
         match self {
+            Sample::Transactions => Ok(vec![("transactions.parquet".into(), transactions::file()?)]),
             Sample::Maintained => maintained::files(now),
             Sample::OneFile => Ok(vec![("vendas_demo.parquet".into(), write::parquet(&orders, ORDERS / 8)?)]),
             Sample::AsArrived => {

@@ -1,152 +1,362 @@
-//! The Layout view's request.
+//! The Layout view's requests.
 
-use super::skipping::Answer;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
 use super::{Context, Open};
 use crate::chart::{Chart, Order};
 use crate::import::Table;
-use crate::layout::{DEFAULT_TARGET_FILE_BYTES, FileLimit, Partitioning, Partitions, Simulation};
-use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Job, Problem};
-use crate::protocol::{Comparison, Layouts, Outcome, Query};
-use crate::prune::Plan;
-use crate::scan::{Level, Look, Stage, View};
+use crate::layout::{
+    self, Experiment, FileLimit, Inside, Judging, Key, Lab, Layout, Partitions, Target, Trial, Writing,
+};
+use crate::model::{ColumnId, Mistake, Problem, Schema, Span, Task};
+use crate::predicate::Predicate;
+use crate::protocol::Settings;
+use crate::protocol::layouts::*;
+use crate::prune::{Plan, Test};
+use crate::scan::{Depth, Level, Options, Scan, Stage, View};
 
 const MOST_PANELS: usize = 2;
+const MOST_SUGGESTIONS: usize = 3;
+/// A larger table's rows are not read until a layout is asked for.
+const MOST_ROWS_READ_UNASKED: u64 = 2_000_000;
 
-/// Kept, so that the rows are read again only for a column that has no bounds yet.
-pub struct Simulated {
-    partitioning: Partitioning,
-    zone: TimeZone,
-    result: Result<Simulation, Problem>,
+/// Splits pasted text into its queries, each of them valid.
+pub fn check_queries(
+    text: &str,
+    settings: &Settings,
+    schema: &Schema,
+    context: Context,
+) -> Result<Vec<String>, Problem> {
+    let check = |(start, sql): (usize, &str)| match context.predicate(sql, settings, schema) {
+        Err(Problem::Mistake(Mistake { span, kind })) => {
+            Err(kind.at(Span { start: span.start + start, end: span.end + start }).into())
+        }
+        other => other.map(|_| sql.trim().to_owned()),
+    };
+    layout::split_queries(text).into_iter().map(check).collect()
 }
 
-impl Simulated {
-    async fn ensure(
-        kept: &mut Vec<Simulated>,
-        table: &mut Table,
-        partitioning: &Partitioning,
-        columns: &[ColumnId],
-        zone: &TimeZone,
-        job: &dyn Job,
-    ) -> Result<(), Problem> {
-        let has_columns =
-            |simulation: &Simulation| columns.iter().all(|column| simulation.files.columns.contains_key(column));
-        kept.retain(|old| {
-            old.partitioning != *partitioning || (old.zone == *zone && old.result.as_ref().map_or(true, has_columns))
-        });
-        if !kept.iter().any(|old| old.partitioning == *partitioning) {
-            let result = match Simulation::run(
-                table,
-                partitioning,
-                columns,
-                FileLimit::Bytes(DEFAULT_TARGET_FILE_BYTES),
-                zone,
-                job,
-            )
-            .await
-            {
-                result @ (Ok(_) | Err(Problem::TooManyPartitions { .. })) => result,
-                Err(problem) => return Err(problem),
-            };
-            kept.push(Simulated { partitioning: partitioning.clone(), zone: zone.clone(), result });
+struct Query {
+    asked: Weighted,
+    predicate: Predicate,
+    /// For the table as it is.
+    plan: Plan,
+    column_share: f64,
+}
+
+/// One question, ready for any layout to be put to it.
+struct Hearing<'a> {
+    experiment: Experiment<'a>,
+    question: &'a Question,
+    schema: Rc<Schema>,
+    target_file_bytes: u64,
+    queries: Vec<Query>,
+    uses: Vec<(u32, Vec<ColumnId>)>,
+    days: Option<Days>,
+}
+
+impl<'a> Hearing<'a> {
+    async fn open(
+        question: &'a Question,
+        lab: &'a mut Lab,
+        table: &'a mut Table,
+        context: Context<'a>,
+    ) -> Result<Hearing<'a>, Problem> {
+        let (Question { choices, settings, engine, platform }, schema) = (question, table.schema.clone());
+        let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
+        let target_file_bytes =
+            choices.target_file_bytes.unwrap_or(layout::target_file_bytes(*platform, table_bytes)).max(1);
+        let defaults = Writing::new(FileLimit::Bytes(target_file_bytes), context.session(settings)?.zone);
+        let writing = Writing {
+            row_group_bytes: choices.row_group_bytes.unwrap_or(defaults.row_group_bytes),
+            memory_budget: choices.memory_budget_bytes.unwrap_or(defaults.memory_budget),
+            appends: choices.appends,
+            scale: Scale { bytes: choices.scale.bytes.filter(|_| table.files_at_hand() > 0), ..choices.scale.clone() },
+            ..defaults
+        };
+        let mut experiment = Experiment { lab, table, writing, columns: Vec::new(), job: context.job };
+        let workload =
+            if choices.workload.is_empty() { experiment.proposed_workload().await? } else { choices.workload.clone() };
+        let (mut queries, mut uses, mut columns) = (Vec::new(), Vec::new(), IndexSet::new());
+        for asked in workload {
+            let predicate = context.predicate(&asked.sql, settings, &schema)?;
+            let plan = engine.plan(&predicate, &schema);
+            let by_bounds = plan
+                .filter
+                .conditions()
+                .into_iter()
+                .filter(|it| matches!(it.test, Test::Values { .. }) && !it.is_not_null());
+            let on_partitions = predicate.expr.columns().into_iter().filter(|column| schema.is_partition(*column));
+            uses.push((
+                asked.weight,
+                Vec::from_iter(
+                    by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions).collect::<IndexSet<_>>(),
+                ),
+            ));
+            columns.extend(plan.columns.iter().copied().chain(predicate.expr.columns()));
+            queries.push(Query { column_share: experiment.column_share(&predicate).await?, asked, predicate, plan });
         }
-        Ok(())
+        experiment.columns = columns.into_iter().collect();
+        let days = if experiment.has_rows() { experiment.days().await? } else { None };
+        Ok(Hearing { experiment, question, schema, target_file_bytes, queries, uses, days })
+    }
+
+    fn judged(&self, layout: &Layout, basis: Basis, profile: Profile, reads: Vec<Reads>) -> Outcome {
+        let open_cost = self.question.choices.open_cost_bytes.unwrap_or(DEFAULT_OPEN_COST_BYTES);
+        let judging = Judging {
+            schema: &self.schema,
+            uses: &self.uses,
+            days: self.days.as_ref(),
+            table_bytes: self.experiment.table_bytes(),
+            open_cost,
+        };
+        Outcome::new(layout, basis, profile, reads, &judging)
+    }
+
+    fn plan_under(&self, query: &Query, trial: &Trial) -> Plan {
+        self.question.engine.plan(&query.predicate, &trial.simulation.schema)
+    }
+
+    async fn outcome(&mut self, layout: &Layout) -> Result<Outcome, Problem> {
+        let trial = self.experiment.trial(layout).await?;
+        let (simulation, mut reads) = (&trial.simulation, Vec::new());
+        for query in &self.queries {
+            self.experiment.job.pause(Task::Layouts.at(reads.len(), self.queries.len())).await?;
+            reads.push(trial.reads(&self.plan_under(query, &trial), query.column_share));
+        }
+        let outcome = self.judged(layout, simulation.basis, simulation.partitions.profile(&simulation.files), reads);
+        Ok(Outcome { replaced_bytes: simulation.replaced_bytes, written_bytes: simulation.written_bytes, ..outcome })
+    }
+
+    /// Today's partitions and clustering, as a layout.
+    fn layout_now(&self) -> Layout {
+        let clustering = self.experiment.table.delta().map(|delta| delta.clustering_columns.join(", "));
+        let clustered = clustering.and_then(|keys| Layout::parse(&format!("CLUSTER BY ({keys})"), &self.schema).ok());
+        clustered.unwrap_or(Layout { keys: Key::all_of(&self.schema), inside: Inside::Arrival })
+    }
+
+    async fn scan_now(&mut self, query: usize) -> Result<Scan, Problem> {
+        let options = Options { depth: Depth::RowGroups, frugal: true, selected: None };
+        Scan::run(self.experiment.table, self.queries[query].plan.clone(), &options, self.experiment.job).await
+    }
+
+    async fn partitions_now(&mut self) -> Result<Partitions, Problem> {
+        let Experiment { table, writing, job, .. } = &mut self.experiment;
+        table.load_columns(&self.schema.partition_columns, &writing.zone, *job).await?;
+        Ok(Partitions::of_table(&self.schema, &table.files))
+    }
+
+    /// A larger table has no files yet, so its layout is simulated like any other.
+    async fn now(&mut self) -> Result<Outcome, Problem> {
+        if self.experiment.is_scaled() {
+            return self.outcome(&self.layout_now()).await;
+        }
+        let mut reads = Vec::new();
+        for place in 0..self.queries.len() {
+            let (scan, table) = (self.scan_now(place).await?, &*self.experiment.table);
+            let (totals, of_columns) =
+                (scan.totals(table), |bytes: u64| (bytes as f64 * self.queries[place].column_share) as u64);
+            let file_rows = scan.opened().try_fold(0_u64, |sum, file| sum.checked_add(table.files.rows[file]?));
+            let file_bytes = of_columns(scan.bytes_after(Stage::FileStatistics, table));
+            reads.push(Reads {
+                files: totals.files_opened,
+                file_rows,
+                file_bytes,
+                rows: totals.rows.read,
+                bytes: of_columns(totals.bytes.read),
+                margin: 0.0,
+            });
+        }
+        let profile = self.partitions_now().await?.profile(&self.experiment.table.files);
+        Ok(self.judged(&self.layout_now(), Basis::Exact, profile, reads))
+    }
+
+    async fn ddl(&mut self, layout: &Layout, files: u64) -> Result<Ddl, Problem> {
+        let table = &*self.experiment.table;
+        let logged = table.files.total_rows().map(|rows| {
+            (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64) as u64 + 1
+        });
+        let file_rows = if self.experiment.has_rows() { Some(self.experiment.file_rows().await?) } else { logged };
+        let delta = self.experiment.table.delta();
+        let (platform, time_zone) = (self.question.platform, self.question.settings.time_zone.trim());
+        let is_clustered = delta.is_some_and(|delta| !delta.clustering_columns.is_empty());
+        Ok(layout::ddl(
+            layout,
+            &Target {
+                schema: &self.schema,
+                platform,
+                is_delta: delta.is_some(),
+                is_clustered,
+                time_zone,
+                file_bytes: self.target_file_bytes,
+                file_rows,
+                files,
+            },
+        ))
+    }
+
+    async fn detail(
+        &mut self,
+        selection: Selection,
+        layout: Option<&Layout>,
+        most_rows: u16,
+        context: Context<'_>,
+    ) -> Result<Detail, Problem> {
+        if self.queries.is_empty() {
+            let predicate = context.predicate("", &self.question.settings, &self.schema)?;
+            self.queries.push(Query {
+                asked: Weighted { sql: String::new(), weight: 0 },
+                plan: Plan::new(&predicate, &self.schema),
+                predicate,
+                column_share: 1.0,
+            });
+        }
+        let place = selection.query.min(self.queries.len() - 1);
+        let charted = self.queries[place]
+            .predicate
+            .expr
+            .columns()
+            .into_iter()
+            .filter(|column| self.schema[*column].ty.is_ordered());
+        let columns: Vec<ColumnId> = charted.take(MOST_PANELS).collect();
+        let after = match layout {
+            Some(layout) => Some(self.experiment.trial(layout).await?),
+            None => None,
+        };
+        let ddl = match layout.zip(after.as_ref()) {
+            Some((layout, trial)) => {
+                Some(self.ddl(layout, trial.simulation.partitions.profile(&trial.simulation.files).files).await?)
+            }
+            None => None,
+        };
+        let scaled = match self.experiment.is_scaled() {
+            true => Some(self.experiment.trial(&self.layout_now()).await?),
+            false => None,
+        };
+        let (scan, partitions, level) =
+            (self.scan_now(place).await?, self.partitions_now().await?, Level::top(self.experiment.table));
+        level
+            .load(self.experiment.table, &[&columns[..], &self.schema.partition_columns].concat(), &scan, context.job)
+            .await?;
+        let (table, query) = (&*self.experiment.table, &self.queries[place]);
+        let [scaled, after] = [&scaled, &after].map(|trial| {
+            trial.as_ref().map(|trial| (&trial.simulation, trial.simulation.looks(&self.plan_under(query, trial))))
+        });
+        let today = View::new(table, level, &columns, &scan, None);
+        let before =
+            scaled.as_ref().map_or((&*today.zones, &today.looks[..]), |(simulation, looks)| (&simulation.files, looks));
+        let chart = Chart {
+            schema: &self.schema,
+            predicate: &query.predicate,
+            plan: &query.plan,
+            stage: Stage::FileStatistics,
+            columns: &columns,
+            order: Order::ByMin,
+            most_rows,
+        };
+        let [before, after_scene] =
+            chart.scenes([before, after.as_ref().map_or(before, |(simulation, looks)| (&simulation.files, looks))]);
+        let zone = &query.plan.session.zone;
+        let map = match after.as_ref().or(scaled.as_ref()) {
+            Some((simulation, looks)) => simulation.partitions.map(&simulation.files, looks, zone),
+            None => partitions.map(&table.files, &today.looks, zone),
+        };
+        let selection = Selection { layout: selection.layout.filter(|_| after.is_some()), query: place };
+        Ok(Detail {
+            selection,
+            before,
+            before_has_groups: level != Level::Files && scaled.is_none(),
+            after: after.map(|_| after_scene),
+            map,
+            ddl,
+        })
     }
 }
 
-/// What a plan reads of simulated files, by their bounds.
-pub fn judge(simulation: &Simulation, plan: &Plan) -> (Outcome, Vec<Look>) {
-    let files = &simulation.files;
-    let looks: Vec<Look> =
-        (0..files.len())
-            .map(|file| {
-                if !plan.skips(Stage::FileStatistics, &plan.evidence(files, file)) { Look::Read } else { Look::Skipped }
-            })
-            .collect();
-    let read = || (0..files.len()).filter(|file| looks[*file] == Look::Read);
-    let outcome = Outcome {
-        profile: simulation.partitions.profile(files),
-        files_read: read().count() as u64,
-        rows_read: read().map(|file| files.rows[file]).sum(),
-        bytes_read: read().map(|file| files.bytes[file]).sum(),
-    };
-    (outcome, looks)
+/// A fault of one layout leaves the others standing.
+fn unless_cancelled<T>(result: Result<T, Problem>) -> Result<Result<T, Problem>, Problem> {
+    if matches!(result, Err(Problem::Cancelled)) { Err(Problem::Cancelled) } else { Ok(result) }
 }
 
 impl Open {
     pub(super) async fn layouts(
         &mut self,
-        query: &Query,
-        layouts: Vec<String>,
-        selected: usize,
+        question: &Question,
+        clauses: Vec<String>,
+        selection: Selection,
         most_rows: u16,
         context: Context<'_>,
     ) -> Result<Layouts, Problem> {
-        let (table, kept) = (&mut self.table, &mut self.simulations);
-        let schema = table.schema.clone();
-        let answer = Answer::to(query, &mut self.latest, table, context).await?;
-        let (plan, zone) = (&answer.scan().plan, &answer.scan().plan.session.zone);
-        let parsed: Vec<_> = layouts.iter().map(|layout| Partitioning::parse(layout, &schema)).collect();
-        let panels = |table: &Table, partitioning: &Partitioning| {
-            let first_key = partitioning.keys.first().map(|key| schema[key.column].name());
-            answer.columns(table, first_key.as_ref()).into_iter().take(MOST_PANELS).collect::<Vec<_>>()
-        };
-        kept.retain(|old| parsed.iter().flatten().any(|partitioning| *partitioning == old.partitioning));
-        for partitioning in parsed.iter().flatten() {
-            let mut columns = [plan.columns.clone(), panels(table, partitioning)].concat();
-            columns.sort_unstable();
-            columns.dedup();
-            Simulated::ensure(kept, table, partitioning, &columns, zone, context.job).await?;
-        }
-        let simulation_of = |place: usize| {
-            let partitioning = parsed.get(place).ok_or(Problem::Cancelled)?.clone()?;
-            let simulated = kept.iter().find(|old| old.partitioning == partitioning).ok_or(Problem::Cancelled)?;
-            simulated.result.as_ref().map(|simulation| (partitioning, simulation)).map_err(Problem::clone)
-        };
-        let judged: Vec<_> = (0..layouts.len())
-            .map(|place| simulation_of(place).map(|(_, simulation)| judge(simulation, plan)))
-            .collect();
-        let mut comparison = None;
-        if let (Ok((partitioning, simulation)), Some(Ok((_, looks)))) = (simulation_of(selected), judged.get(selected))
-        {
-            let level = Level::top(table);
-            let columns = panels(table, &partitioning);
-            level.load(table, &columns, answer.scan(), context.job).await?;
-            let now = View::new(table, level, &columns, answer.scan(), None);
-            let chart = Chart {
-                schema: &schema,
-                predicate: &answer.predicate,
-                plan,
-                stage: Stage::FileStatistics,
-                columns: &columns,
-                order: Order::ByMin,
-                most_rows,
-            };
-            let [before, after] = chart.scenes([(&now.zones, &now.looks), (&simulation.files, looks)]);
-            comparison = Some(Comparison {
-                selected,
-                before,
-                after,
-                map: simulation.partitions.map(&simulation.files, looks, zone),
+        let mut hearing = Hearing::open(question, &mut self.lab, &mut self.table, context).await?;
+        let (now, mut tried) = (hearing.now().await?, Vec::new());
+        for clause in &clauses {
+            tried.push(match Layout::parse(clause, &hearing.schema) {
+                Ok(layout) => unless_cancelled(hearing.outcome(&layout).await)?.map(|outcome| (layout, outcome)),
+                Err(mistake) => Err(mistake.into()),
             });
         }
-        table.load_columns(&schema.partition_columns, zone, context.job).await?;
-        let totals = answer.scan().totals(table);
-        let profile = Partitions::of_table(&schema, &table.files).profile(&table.files);
+        let Hearing { experiment, queries, .. } = &mut hearing;
+        let is_small = experiment.table.files.total_rows().is_some_and(|rows| rows <= MOST_ROWS_READ_UNASKED);
+        let (counts_rows, mut facts, mut rows_used) =
+            (experiment.has_rows() && (is_small || !clauses.is_empty()), Vec::new(), None);
+        for query in queries.iter() {
+            let counted = if counts_rows {
+                unless_cancelled(experiment.matching(&query.predicate, &query.plan.filter).await)?.ok()
+            } else {
+                None
+            };
+            rows_used = rows_used.or(counted.map(|(_, rows)| rows));
+            let floor = counted
+                .and_then(|(floor, _)| floor)
+                .map(|(rows, bytes)| (rows, (bytes as f64 * query.column_share) as u64));
+            facts.push(QueryFacts { query: query.asked.clone(), floor });
+        }
+        let keys = if experiment.has_rows() { experiment.key_facts().await? } else { Vec::new() };
+        let valid: Vec<_> = tried
+            .iter()
+            .enumerate()
+            .filter_map(|(place, it)| it.as_ref().ok().map(|(layout, outcome)| (place, layout, outcome)))
+            .collect();
+        let verdict = (!valid.is_empty() && !facts.is_empty()).then(|| layout::verdict(&now, &valid, &hearing.schema));
+        let selected = valid.iter().find(|(place, ..)| Some(*place) == selection.layout).map(|(_, layout, _)| *layout);
         Ok(Layouts {
-            filtered: !answer.predicate.is_blank(),
-            rows: totals.rows.total.or_else(|| simulation_of(selected).ok()?.1.files.total_rows()),
-            now: Outcome {
-                profile,
-                files_read: totals.files.read,
-                rows_read: totals.rows.read,
-                bytes_read: totals.bytes.read,
-            },
-            tried: layouts
-                .into_iter()
-                .zip(judged.into_iter().map(|judged| judged.map(|(outcome, _)| outcome)))
-                .collect(),
-            comparison,
+            detail: hearing.detail(selection, selected, most_rows, context).await?,
+            table_bytes: hearing.experiment.table_bytes(),
+            target_file_bytes: hearing.target_file_bytes,
+            is_scaled: hearing.experiment.is_scaled(),
+            rows_used,
+            keys,
+            days: hearing.days,
+            queries: facts,
+            is_proposed: question.choices.workload.is_empty(),
+            now,
+            tried: clauses.into_iter().zip(tried.into_iter().map(|it| it.map(|(_, outcome)| outcome))).collect(),
+            verdict,
+        })
+    }
+
+    pub(super) async fn suggest(&mut self, question: &Question, context: Context<'_>) -> Result<Suggestions, Problem> {
+        let mut hearing = Hearing::open(question, &mut self.lab, &mut self.table, context).await?;
+        let (schema, now, mut tried) = (hearing.schema.clone(), hearing.now().await?, Vec::new());
+        for layout in layout::candidates(&hearing.uses, &schema) {
+            tried.extend(unless_cancelled(hearing.outcome(&layout).await)?.ok().map(|outcome| (layout, outcome)));
+        }
+        tried.sort_by_key(|(_, outcome)| outcome.cost);
+        let numbered: Vec<_> =
+            tried.iter().enumerate().map(|(place, (layout, outcome))| (place, layout, outcome)).collect();
+        let Verdict { best, ruled_out, .. } = layout::verdict(&now, &numbered, &schema);
+        let advisable = numbered
+            .iter()
+            .filter(|(_, layout, outcome)| layout::is_advisable(layout, outcome, &schema))
+            .map(|(place, ..)| *place);
+        let ranked: IndexSet<usize> = best.into_iter().chain(advisable).collect();
+        let clause = |place: usize| tried[place].0.sql(&schema);
+        Ok(Suggestions {
+            shown: ranked.iter().copied().take(MOST_SUGGESTIONS).chain(ruled_out).map(clause).collect(),
+            advisable: ranked.into_iter().map(clause).collect(),
+            has_winner: best.is_some(),
         })
     }
 }

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::import::Table;
-use crate::layout::Partitioning;
+use crate::layout::{Lab, Layout};
 use crate::model::{FileFault, Job, Problem, Schema, Task, time};
 use crate::predicate::{Predicate, Session};
 use crate::protocol::{Report, Request, Settings, Summary};
@@ -31,7 +31,7 @@ pub struct Workbench {
 struct Open {
     table: Table,
     latest: Option<skipping::Answer>,
-    simulations: Vec<layouts::Simulated>,
+    lab: Lab,
     upkeep: upkeep::Upkeep,
 }
 
@@ -46,11 +46,14 @@ pub struct Context<'a> {
 }
 
 impl Context<'_> {
-    fn predicate(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<Predicate, Problem> {
+    fn session(&self, settings: &Settings) -> Result<Session, Problem> {
         let zone =
             time::zone(settings.time_zone.trim()).ok_or_else(|| Problem::UnknownZone(settings.time_zone.clone()))?;
-        let session = Session { zone, now: self.now.saturating_mul(1000), assume_no_nan: settings.assume_no_nan };
-        Ok(Predicate::parse(text, schema, session)?)
+        Ok(Session { zone, now: self.now.saturating_mul(1000), assume_no_nan: settings.assume_no_nan })
+    }
+
+    fn predicate(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<Predicate, Problem> {
+        Ok(Predicate::parse(text, schema, self.session(settings)?)?)
     }
 }
 
@@ -65,8 +68,9 @@ impl Workbench {
                 inert.retain(|span| span.end <= text.len());
                 Report::PredicateChecked(inert)
             }
-            Request::CheckLayout(text) => {
-                Report::LayoutChecked(Partitioning::parse(&text, &*schema()?)?.sql(&*schema()?))
+            Request::CheckLayout(text) => Report::LayoutChecked(Layout::parse(&text, &*schema()?)?.sql(&*schema()?)),
+            Request::CheckQueries(text, settings) => {
+                Report::QueriesChecked(layouts::check_queries(&text, &settings, &*schema()?, context)?)
             }
             Request::OpenFiles => {
                 self.replace(job, async |_| Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await).await?
@@ -93,9 +97,10 @@ impl Workbench {
                     .await?
                     .into(),
             ),
-            Request::Layouts { query, layouts, selected, most_rows } => Report::Layouts(
-                self.turn(job).await?.layouts(&query, layouts, selected, most_rows, context).await?.into(),
+            Request::Layouts { question, layouts, selection, most_rows } => Report::Layouts(
+                self.turn(job).await?.layouts(&question, layouts, selection, most_rows, context).await?.into(),
             ),
+            Request::Suggest(question) => Report::Suggestions(self.turn(job).await?.suggest(&question, context).await?),
             Request::Upkeep(request) => {
                 let Open { table, upkeep, .. } = &mut *self.turn(job).await?;
                 Report::Upkeep(upkeep.answer(table, request, context).await?)
@@ -104,7 +109,8 @@ impl Workbench {
                 Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?)
             }
             Request::Simulate(arguments) => {
-                Report::Simulate(script::simulate(&mut self.turn(job).await?.table, arguments, context).await?)
+                let Open { lab, table, .. } = &mut *self.turn(job).await?;
+                Report::Simulate(script::simulate(lab, table, arguments, context).await?)
             }
         })
     }
@@ -131,7 +137,7 @@ impl Workbench {
         self.schema.replace(Some(table.schema.clone()));
         let same_files = slot.take().filter(|open| std::ptr::eq(open.table.source().paths(), table.source().paths()));
         let upkeep = same_files.map(|open| open.upkeep).unwrap_or_default();
-        *slot = Some(Open { table, latest: None, simulations: Vec::new(), upkeep });
+        *slot = Some(Open { table, latest: None, lab: Lab::default(), upkeep });
         Ok(Report::Opened(summary.into()))
     }
 }
@@ -149,7 +155,6 @@ fn summarize(table: &Table) -> Summary {
         row_groups: table.row_group_count(),
         columns: schema.columns.iter().map(|column| (column.name(), column.ty)).collect(),
         partition_columns: schema.partition_columns.iter().map(|column| schema[*column].path.join(".")).collect(),
-        partition_keys: Partitioning::choices(schema),
         notices: table.notices.clone(),
     }
 }

@@ -1,16 +1,13 @@
 //! The requests of `window.skipmap`.
 
 use super::Context;
-use super::layouts::judge;
 use crate::import::Table;
-use crate::layout::{DEFAULT_TARGET_FILE_BYTES, FileLimit, Partitioning, Simulation};
+use crate::layout::{DEFAULT_TARGET_FILE_BYTES, Experiment, FileLimit, Lab, Layout, Profile, Scale, Writing};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Problem, Schema, Span};
 use crate::predicate::resolve_column;
 use crate::protocol::Settings;
-use crate::protocol::script::{
-    Basis, FileRead, QueryAnswer, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments,
-};
+use crate::protocol::script::{FileRead, QueryAnswer, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments};
 use crate::prune::Plan;
 use crate::scan::{Matches, Options, Scan, Unit};
 use crate::spark::{Engine, SparkPlan};
@@ -73,40 +70,60 @@ pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<
 }
 
 pub async fn simulate(
+    lab: &mut Lab,
     table: &mut Table,
     arguments: SimulateArguments,
     context: Context<'_>,
 ) -> Result<SimulateAnswer, Problem> {
-    let limit = match (arguments.scale_to_bytes, arguments.rows_per_file, arguments.target_file_bytes) {
-        (Some(_), ..) => return Err(Problem::BadArgument("scale_to_bytes".into())),
-        (_, Some(0), _) => return Err(Problem::BadArgument("rows_per_file: 0".into())),
-        (_, _, Some(0)) => return Err(Problem::BadArgument("target_file_bytes: 0".into())),
-        (_, Some(rows), _) => FileLimit::Rows(rows),
-        (_, None, bytes) => FileLimit::Bytes(bytes.unwrap_or(DEFAULT_TARGET_FILE_BYTES)),
+    let appends = arguments.appends.map(|appends| u64::from(appends.count.min(appends.tasks)));
+    let sizes = [
+        ("rows_per_file", arguments.rows_per_file),
+        ("target_file_bytes", arguments.target_file_bytes),
+        ("row_group_bytes", arguments.row_group_bytes),
+        ("appends", appends),
+    ];
+    if let Some((name, _)) = sizes.into_iter().find(|(_, size)| *size == Some(0)) {
+        return Err(Problem::BadArgument(format!("{name}: 0")));
+    }
+    if arguments.scale_to_bytes.is_some() && table.files_at_hand() == 0 {
+        return Err(Problem::LayoutNeedsRows);
+    }
+    let by_bytes = FileLimit::Bytes(arguments.target_file_bytes.unwrap_or(DEFAULT_TARGET_FILE_BYTES));
+    let defaults = Writing::new(arguments.rows_per_file.map_or(by_bytes, FileLimit::Rows), TimeZone::UTC);
+    let writing = Writing {
+        row_group_bytes: arguments.row_group_bytes.unwrap_or(defaults.row_group_bytes),
+        memory_budget: arguments.memory_budget_bytes.unwrap_or(defaults.memory_budget),
+        appends: arguments.appends,
+        scale: Scale {
+            bytes: arguments.scale_to_bytes,
+            days: arguments.scale_to_days,
+            multiplies: arguments.multiplies.unwrap_or_default(),
+        },
+        ..defaults
     };
-    let partitioning = Partitioning::parse(&arguments.layout, &table.schema)?;
-    let texts = arguments.r#where.unwrap_or_default();
-    let plans = texts
+    let (layout, texts) = (Layout::parse(&arguments.layout, &table.schema)?, arguments.r#where.unwrap_or_default());
+    let predicates = texts
         .iter()
-        .map(|text| Ok(Plan::new(&context.predicate(text, &Settings::default(), &table.schema)?, &table.schema)))
-        .collect::<Result<Vec<_>, Problem>>()?;
-    let columns: indexmap::IndexSet<ColumnId> = plans.iter().flat_map(|plan| plan.columns.iter().copied()).collect();
-    let simulation =
-        Simulation::run(table, &partitioning, &Vec::from_iter(columns), limit, &TimeZone::UTC, context.job).await?;
-    let answer = |(text, plan)| {
-        let (outcome, _) = judge(&simulation, &plan);
-        QueryAnswer {
+        .map(|text| context.predicate(text, &Settings::default(), &table.schema))
+        .collect::<Result<Vec<_>, _>>()?;
+    let plan = |predicate, schema: &Schema| arguments.engine.unwrap_or_default().plan(predicate, schema);
+    let columns: indexmap::IndexSet<ColumnId> =
+        predicates.iter().flat_map(|predicate| plan(predicate, &table.schema).columns).collect();
+    let mut experiment = Experiment { lab, table, writing, columns: columns.into_iter().collect(), job: context.job };
+    let (trial, mut queries) = (experiment.trial(&layout).await?, Vec::new());
+    let simulation = &trial.simulation;
+    for (text, predicate) in texts.into_iter().zip(&predicates) {
+        let reads = trial.reads(&plan(predicate, &simulation.schema), experiment.column_share(predicate).await?);
+        queries.push(QueryAnswer {
             r#where: text,
-            files_read: outcome.files_read,
-            rows_read: outcome.rows_read,
-            bytes_read: outcome.bytes_read,
-        }
-    };
-    Ok(SimulateAnswer {
-        basis: Basis::Exact,
-        partitions: simulation.partitions.count(),
-        files: simulation.files.len() as u64,
-        bytes: simulation.files.total_bytes(),
-        queries: texts.into_iter().zip(plans).map(answer).collect(),
-    })
+            files_read: reads.files,
+            rows_read: reads.file_rows,
+            bytes_read: reads.file_bytes,
+            rows_in_row_groups: reads.rows,
+            bytes_in_row_groups: reads.bytes,
+            margin: reads.margin,
+        });
+    }
+    let Profile { partitions, files, rows, bytes, .. } = simulation.partitions.profile(&simulation.files);
+    Ok(SimulateAnswer { basis: simulation.basis, partitions, files, rows, bytes, queries })
 }

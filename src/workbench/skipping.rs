@@ -181,7 +181,7 @@ impl Open {
         let table = &mut self.table;
         let Answer { predicate, spark, scans, options, .. } =
             Answer::to(query, &mut self.latest, table, context).await?;
-        Study { table, predicate, spark, scan: scans, options, job: context.job }.hints().await
+        Study { lab: &mut self.lab, table, predicate, spark, scan: scans, options, job: context.job }.hints().await
     }
 
     pub(super) async fn explain(

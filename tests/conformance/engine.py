@@ -14,6 +14,8 @@ DELTA = version("delta-spark")
 NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
 # The page follows the newest release. An older one is measured, but sets no bar.
 IS_NEWEST = DELTA == os.environ["SKIPMAP_NEWEST_DELTA"]
+# As the page's platform setting names it.
+PLATFORM = "delta41" if IS_NEWEST else "delta32"
 
 SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
@@ -55,19 +57,30 @@ def _items(sequence: Any) -> list[Any]:
     return [sequence.apply(place) for place in range(sequence.size())]
 
 
+def _file_scans(execution: Any) -> list[Any]:
+    leaves = _items(execution.executedPlan().collectLeaves())
+    return [leaf for leaf in leaves if leaf.getClass().getSimpleName() == "FileSourceScanExec"]
+
+
+def _files_of(scan: Any) -> set[Path]:
+    pieces = [piece for split in _items(scan.inputRDD().filePartitions()) for piece in split.files()]
+    return {Path(unquote(urlparse(piece.urlEncodedPath()).path)) for piece in pieces}
+
+
+def files_planned(query: DataFrame) -> list[Path]:
+    """The files that a plain filter would read, without running it."""
+    return sorted(path for scan in _file_scans(query._jdf.queryExecution()) for path in _files_of(scan))
+
+
 def scan_of(query: DataFrame, table: Path) -> Scan:
     """Runs the query. Adaptive execution must be off, since it hides the scans."""
     execution = query._jdf.queryExecution()
-    for leaf in _items(execution.executedPlan().collectLeaves()):
-        if leaf.getClass().getSimpleName() != "FileSourceScanExec":
-            continue
-        if leaf.relation().location().rootPaths().head().getName() != table.name:
-            continue
-        execution.toRdd().count()
-        pieces = [piece for split in _items(leaf.inputRDD().filePartitions()) for piece in split.files()]
-        paths = {Path(unquote(urlparse(piece.urlEncodedPath()).path)).relative_to(table) for piece in pieces}
-        lines = [leaf.metadata().apply(name) for name in ("PartitionFilters", "DataFilters", "PushedFilters")]
-        return Scan(sorted(map(str, paths)), leaf.metrics().apply("numOutputRows").value(), *lines)
+    for scan in _file_scans(execution):
+        if scan.relation().location().rootPaths().head().getName() == table.name:
+            execution.toRdd().count()
+            paths = sorted(str(path.relative_to(table)) for path in _files_of(scan))
+            lines = [scan.metadata().apply(name) for name in ("PartitionFilters", "DataFilters", "PushedFilters")]
+            return Scan(paths, scan.metrics().apply("numOutputRows").value(), *lines)
     return Scan([], 0)
 
 

@@ -3,6 +3,7 @@
 
 mod chart;
 mod delta;
+mod health;
 mod hints;
 mod history;
 mod layout;
@@ -14,3 +15,4 @@ mod spark;
 mod stages;
 mod statements;
 mod support;
+mod vacuum;

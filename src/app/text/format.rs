@@ -13,6 +13,23 @@ pub enum Noun {
     Column,
 }
 
+const SIZE_UNITS: [&str; 6] = ["B", "KB", "MB", "GB", "TB", "PB"];
+
+/// Reads `256 MB`, `1,5tb` or `2 GiB`, in either language. A mark before three digits sets off thousands.
+pub fn parse_bytes(typed: &str) -> Option<u64> {
+    let typed: String = typed.split_whitespace().collect::<String>().to_ascii_uppercase().replace("IB", "B");
+    let (number, unit) = typed.split_at(typed.find(char::is_alphabetic).unwrap_or(typed.len()));
+    let power = SIZE_UNITS
+        .iter()
+        .position(|known| *known == unit || (unit.len() == 1 && known.starts_with(unit)) || number == "0")?;
+    let (whole, fraction) =
+        number.rsplit_once(['.', ',']).filter(|(whole, rest)| rest.len() != 3 || *whole == "0").unwrap_or((number, ""));
+    let digits: u64 = (whole.replace(['.', ','], "") + fraction).parse().ok()?;
+    u64::try_from((u128::from(digits) << (10 * power)) / 10_u128.checked_pow(fraction.len() as u32)?)
+        .ok()
+        .filter(|bytes| *bytes < 1 << 60)
+}
+
 impl Text {
     /// Takes digits with a point, as Rust prints them.
     fn digits(self, number: &str) -> String {
@@ -37,10 +54,24 @@ impl Text {
         }
     }
 
+    /// From a million up, to two or three digits.
+    pub fn short_number(self, number: u64) -> String {
+        let [millions, billions] = [1e6, 1e9].map(|unit| self.rounded(number as f64 / unit));
+        match number {
+            ..1_000_000 => self.number(number),
+            1_000_000..1_000_000_000 => say!(self, "{millions}\u{A0}M", "{millions}\u{A0}mi"),
+            _ => say!(self, "{billions}\u{A0}bn", "{billions}\u{A0}bi"),
+        }
+    }
+
+    pub fn short_count(self, count: u64, noun: Noun) -> String {
+        format!("{} {}", self.short_number(count), self.noun(noun, count))
+    }
+
     /// In powers of 1024, as Spark and Delta count.
     pub fn bytes(self, bytes: u64) -> String {
         let power = (bytes.max(1).ilog2() / 10).min(5);
-        let unit = ["B", "KB", "MB", "GB", "TB", "PB"][power as usize];
+        let unit = SIZE_UNITS[power as usize];
         format!("{}\u{A0}{unit}", self.rounded(bytes as f64 / (1_u64 << (10 * power)) as f64))
     }
 
@@ -142,6 +173,13 @@ mod tests {
             both(|text| text.value(&Shown::Date { year: 2026, month: 4, day: 20, clock: None })),
             ["Apr 20, 2026", "20 abr 2026"]
         );
+    }
+
+    #[test]
+    fn sizes_are_read_as_people_type_them() {
+        let typed = ["2 TB", "1,5tb", "1.5\u{A0}GiB", "1.024 MB", "64k", "0"];
+        assert_eq!(typed.map(|size| parse_bytes(size).unwrap()), [2 << 40, 3 << 39, 3 << 29, 1 << 30, 64 << 10, 0]);
+        assert_eq!(["", "300", "GB", "-1 GB", "2 light years", "99999999 PB"].map(parse_bytes), [None; 6]);
     }
 
     #[test]

@@ -90,20 +90,40 @@ impl Text {
                 "This plan shows no file scan. Paste all that explain() prints for a query that reads the table.",
                 "Este plano não mostra leitura de arquivos. Cole tudo o que o explain() imprime para uma consulta que leia a tabela."
             ),
-            MistakeKind::NotPartitioning => {
-                say!(self, "Only PARTITIONED BY can be simulated.", "Só é possível simular PARTITIONED BY.")
+            MistakeKind::NotALayout => say!(
+                self,
+                "A layout is PARTITIONED BY, then or instead one of ORDER BY, SORT BY and ZORDER BY; or CLUSTER BY, OPTIMIZE or ARRIVAL ORDER.",
+                "Um layout é PARTITIONED BY, seguido ou não de ORDER BY, SORT BY ou ZORDER BY; um destes sozinho; ou CLUSTER BY, OPTIMIZE ou ARRIVAL ORDER."
+            ),
+            MistakeKind::ClusteredAndPartitioned => say!(
+                self,
+                "A clustered table cannot be partitioned. Use CLUSTER BY alone, or ZORDER BY inside the partitions.",
+                "Uma tabela clusterizada não pode ser particionada. Use CLUSTER BY sozinho, ou ZORDER BY dentro das partições."
+            ),
+            MistakeKind::TooManyKeys => say!(
+                self,
+                "Delta clusters by at most four columns.",
+                "O Delta clusteriza por no máximo quatro colunas."
+            ),
+            MistakeKind::AlreadyAKey(column) => {
+                let column = code(column);
+                say!(
+                    self,
+                    "{column} is a partition column, so it cannot order the rows inside.",
+                    "{column} é coluna de partição, então não ordena as linhas dentro dela."
+                )
             }
             MistakeKind::NotAKey => say!(
                 self,
-                "A key is a column, or years(…), months(…), days(…) or hours(…) of one.",
-                "Uma chave é uma coluna, ou years(…), months(…), days(…) ou hours(…) de uma coluna."
+                "A key is a column. A partition can also be by years(…), months(…), days(…), hours(…) or bucket(16, …) of one.",
+                "Uma chave é uma coluna. Uma partição também pode ser por years(…), months(…), days(…), hours(…) ou bucket(16, …) de uma."
             ),
             MistakeKind::CannotPartition(column) => {
                 let column = code(column);
                 say!(
                     self,
-                    "{column} has a type that cannot be a partition key here. Choose another column.",
-                    "O tipo de {column} não serve como chave de partição aqui. Escolha outra coluna."
+                    "{column} has a type that cannot be this kind of key. Choose another column.",
+                    "O tipo de {column} não serve para esse tipo de chave. Escolha outra coluna."
                 )
             }
             MistakeKind::NeedsTime { column, ty } => {

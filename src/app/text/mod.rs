@@ -19,6 +19,7 @@ macro_rules! phrases {
     };
 }
 
+mod advice;
 mod format;
 mod hints;
 mod layout;
@@ -31,7 +32,7 @@ mod skipping;
 mod spark;
 mod upkeep;
 
-pub use format::Noun;
+pub use format::{Noun, parse_bytes};
 pub use markup::{code, plain, rich, strong};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -58,14 +58,11 @@ impl Text {
                     "Isto precisa das linhas, e faltam os dados de {files}. Solte a pasta inteira da tabela."
                 )
             }
-            Problem::TooManyPartitions { limit } => {
-                let limit = self.number(*limit);
-                say!(
-                    self,
-                    "Over {limit} files: far too many. Try a key with fewer values.",
-                    "Mais de {limit} arquivos: é demais. Tente uma chave com menos valores."
-                )
-            }
+            Problem::LayoutNeedsRows => say!(
+                self,
+                "The log cannot tell which rows go together. Drop some of the data files along with it: a few are enough.",
+                "O log não diz quais linhas andam juntas. Solte com ele alguns dos arquivos de dados: bastam poucos."
+            ),
             Problem::CannotCompute(sql) => {
                 let sql = code(sql);
                 say!(

@@ -59,6 +59,7 @@ impl Text {
         match sample {
             Sample::AsArrived => say!(self, "Orders, as they arrived", "Pedidos, na ordem de chegada"),
             Sample::SortedByState => say!(self, "The same, sorted by state", "Os mesmos, ordenados por estado"),
+            Sample::Transactions => say!(self, "2 TB of transactions", "2 TB de transações"),
             Sample::Maintained => self.maintained_sample_name(),
             Sample::OneFile => say!(self, "One Parquet file", "Um arquivo Parquet"),
         }
@@ -75,6 +76,11 @@ impl Text {
                 self,
                 "Same rows, same filter. Most files are skipped.",
                 "Mesmas linhas, mesmo filtro. Quase tudo é pulado."
+            ),
+            Sample::Transactions => say!(
+                self,
+                "An extract, scaled up. Partition by date, status or customer?",
+                "Um extrato, ampliado. Particionar por data, status ou cliente?"
             ),
             Sample::Maintained => self.maintained_sample_summary(),
             Sample::OneFile => say!(
@@ -109,6 +115,7 @@ impl Text {
             Task::Log => say!(self, "Reading the log", "Lendo o log"),
             Task::Statistics => say!(self, "Reading statistics", "Lendo estatísticas"),
             Task::Indexes => say!(self, "Reading dictionaries and indexes", "Lendo dicionários e índices"),
+            Task::Layouts => say!(self, "Simulating", "Simulando"),
             Task::Rows => say!(self, "Reading rows", "Lendo linhas"),
         };
         let done = self.number(progress.done);

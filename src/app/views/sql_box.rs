@@ -2,7 +2,7 @@
 //! A transparent textarea lies over a copy of its text.
 
 use skipmap::protocol::lexer::{self, TokenKind};
-use skipmap::protocol::{Mistake, MistakeKind, Problem, Span};
+use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Request, Span};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -179,6 +179,51 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
                 }
             </p>
         </div>
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct SubmitBoxProps {
+    pub id: &'static str,
+    pub name: String,
+    pub value: String,
+    pub placeholder: String,
+    pub on_change: Callback<String>,
+    /// The button's label.
+    pub action: String,
+    pub check: Callback<String, Request>,
+    pub on_checked: Callback<Report>,
+}
+
+/// A box whose text is checked when it is submitted, and cleared if it is valid.
+#[component]
+pub fn SubmitBox(props: &SubmitBoxProps) -> Html {
+    let (page, problem) = (use_page(), use_state(|| None));
+    let is_blank = props.value.trim().is_empty();
+    let (request, set_problem, on_change, on_checked) =
+        (props.check.emit(props.value.clone()), problem.setter(), props.on_change.clone(), props.on_checked.clone());
+    let typed = props.value.clone();
+    let submit = Callback::from(move |()| {
+        let (page, request, typed) = (page.clone(), request.clone(), typed.clone());
+        let (set_problem, on_change, on_checked) = (set_problem.clone(), on_change.clone(), on_checked.clone());
+        wasm_bindgen_futures::spawn_local(async move {
+            match page.opener.ask(request).await {
+                _ if is_blank => {}
+                Ok(report) => {
+                    on_change.emit(String::new());
+                    on_checked.emit(report);
+                }
+                Err(fault) => set_problem.set(Some((typed, fault))),
+            }
+        });
+    });
+    let problem = problem.as_ref().filter(|(typed, _)| *typed == props.value).map(|(_, fault)| fault.clone());
+    html! {
+        <>
+            <SqlBox id={props.id} label="" name={props.name.clone()} value={props.value.clone()} placeholder={props.placeholder.clone()}
+                on_change={props.on_change.clone()} on_submit={submit.clone()} {problem} />
+            <button disabled={is_blank} onclick={submit.reform(|_| ())}>{&props.action}</button>
+        </>
     }
 }
 

@@ -40,6 +40,7 @@ fn emblem(sample: Sample) -> Html {
         Sample::AsArrived => (7, 0, 200, 140..142),
         Sample::SortedByState => (7, 27, 38, 152..154),
         Sample::Maintained => (7, 20, 80, 130..200),
+        Sample::Transactions => (10, 20, 18, 104..136),
         Sample::OneFile => (5, 40, 40, 110..134),
     };
     let height = 70 / bars;

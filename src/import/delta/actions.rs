@@ -29,6 +29,7 @@ pub struct Action {
 pub struct Add {
     pub path: String,
     pub size: u64,
+    pub modification_time: Option<i64>,
     pub partition_values: Option<Properties>,
     pub stats: Option<String>,
     pub deletion_vector: Option<Descriptor>,

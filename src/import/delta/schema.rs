@@ -40,7 +40,7 @@ fn mark_indexed(schema: &mut Schema, metadata: &Metadata) {
         return schema
             .index_first(count.map_or(DEFAULT_INDEXED_COLUMNS, |count: i64| count.try_into().unwrap_or(usize::MAX)));
     };
-    for item in parse_list(names).map(|(_, items)| items).unwrap_or_default() {
+    for item in parse_list(names).unwrap_or_default() {
         let Node::Name(path) = item.node else { continue };
         for column in schema.columns.iter_mut().filter(|column| column.ty != Type::Struct) {
             column.indexed |= column.path.get(..path.len()).is_some_and(|start| same_name(start, &path));

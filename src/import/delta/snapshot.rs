@@ -52,6 +52,8 @@ pub struct Snapshot {
     pub(super) records: Vec<Option<u64>>,
     /// Text this long may have been cut in the statistics.
     pub(super) prefix_length: usize,
+    /// When each file was written, in epoch milliseconds.
+    pub written_at: Vec<Option<i64>>,
     paths: Values,
     deletions: BTreeMap<usize, Descriptor>,
 }
@@ -125,6 +127,7 @@ impl Snapshot {
         for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
             let records = add.stats.as_deref().and_then(Statistics::records);
             snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.clone());
+            snapshot.written_at.push(add.modification_time);
             snapshot.committed.push(add);
         }
         replay.notices.extend(protocol.has_catalog_commits().then_some(Notice::CatalogManaged(version)));
@@ -139,11 +142,18 @@ impl Snapshot {
         files: &mut Zones,
         job: &dyn Job,
     ) -> Result<RoaringBitmap, Problem> {
-        let fields = [&["path"][..], &["size"], &["deletionVector"], &["stats"], &["stats_parsed", "numRecords"]]
-            .map(|field| [&["add"], field].concat());
+        let fields = [
+            &["path"][..],
+            &["size"],
+            &["modificationTime"],
+            &["deletionVector"],
+            &["stats"],
+            &["stats_parsed", "numRecords"],
+        ]
+        .map(|field| [&["add"], field].concat());
         let mut live = RoaringBitmap::new();
         let add_batch = |batch: &RecordBatch, first_row: u32| {
-            let [paths, sizes, deletions, json, typed] = fields.each_ref().map(|field| descend(batch, field));
+            let [paths, sizes, times, deletions, json, typed] = fields.each_ref().map(|field| descend(batch, field));
             for (row, uri) in (0..batch.num_rows()).filter_map(|row| Some((row, text_at(paths.as_ref()?, row)?))) {
                 let count = |array: &Option<ArrayRef>| u64::try_from(integer_at(array.as_ref()?, row)?).ok();
                 let deletions: Option<Descriptor> = match &deletions {
@@ -160,6 +170,7 @@ impl Snapshot {
                         records,
                         deletions,
                     );
+                    self.written_at.push(times.as_ref().and_then(|times| integer_at(times, row)));
                     live.insert(first_row + row as u32);
                 }
             }

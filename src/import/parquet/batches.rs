@@ -1,5 +1,6 @@
 //! Decodes chosen columns of a file, fetching one row group at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
@@ -22,7 +23,8 @@ pub struct Batches<'a> {
     footer: &'a Footer,
     metadata: ArrowReaderMetadata,
     projection: ProjectionMask,
-    group: usize,
+    /// Those still to be read.
+    groups: Range<usize>,
     decoder: Option<ParquetPushDecoder>,
 }
 
@@ -34,12 +36,16 @@ impl<'a> Batches<'a> {
     ) -> Result<Self, FileFault> {
         let metadata = reader_metadata(footer).map_err(FileFault::damaged)?;
         let projection = ProjectionMask::leaves(metadata.parquet_schema(), leaves);
-        Ok(Batches { source, footer, metadata, projection, group: 0, decoder: None })
+        Ok(Batches { source, footer, metadata, projection, groups: 0..footer.metadata.num_row_groups(), decoder: None })
+    }
+
+    pub fn only(self, groups: Range<usize>) -> Self {
+        Batches { groups: groups.start..groups.end.min(self.groups.end), ..self }
     }
 
     /// The next batch, and the row group that it is from.
     pub async fn next(&mut self) -> Result<Option<(usize, RecordBatch)>, FileFault> {
-        while self.group < self.footer.metadata.num_row_groups() {
+        while !self.groups.is_empty() {
             let mut decoder = self.decoder.take().map_or_else(|| self.start_group(), Ok).map_err(FileFault::damaged)?;
             match decoder.try_decode().map_err(FileFault::damaged)? {
                 DecodeResult::NeedsData(ranges) => {
@@ -51,9 +57,9 @@ impl<'a> Batches<'a> {
                 }
                 DecodeResult::Data(batch) => {
                     self.decoder = Some(decoder);
-                    return Ok(Some((self.group, batch)));
+                    return Ok(Some((self.groups.start, batch)));
                 }
-                DecodeResult::Finished => self.group += 1,
+                DecodeResult::Finished => self.groups.start += 1,
             }
         }
         Ok(None)
@@ -62,7 +68,7 @@ impl<'a> Batches<'a> {
     fn start_group(&self) -> Result<ParquetPushDecoder, ParquetError> {
         ParquetPushDecoderBuilder::new_with_metadata(self.metadata.clone())
             .with_projection(self.projection.clone())
-            .with_row_groups(vec![self.group])
+            .with_row_groups(vec![self.groups.start])
             .with_batch_size(ROWS_PER_BATCH)
             .build()
     }

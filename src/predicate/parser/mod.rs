@@ -1,9 +1,11 @@
 //! Spark's expression grammar, loosest operator first.
 
+mod clauses;
 mod cursor;
 mod primary;
 mod select;
 
+pub use clauses::{Clause, parse_clauses};
 use cursor::Cursor;
 pub use select::{Block, Join, JoinKind, Mention, is_select, parse_blocks};
 
@@ -19,7 +21,6 @@ const BINARY_OPERATORS: [&[&str]; 6] =
     [&["|"], &["^"], &["&"], &["<<", ">>", ">>>"], &["+", "-", "||"], &["*", "/", "%", "div"]];
 
 type Parsed = Result<Syntax, Mistake>;
-type Heading = (String, Span);
 
 /// Reads the text from `start` on. `None` if that is blank.
 pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, Mistake> {
@@ -32,18 +33,11 @@ pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, Mista
     parser.cursor.expect_end().map(|()| Some(syntax))
 }
 
-/// Reads a clause such as `PARTITIONED BY (a, b)` into its first word, in lower case, and its items.
-/// The words and the parentheses are optional.
-pub fn parse_list(text: &str) -> Result<(Option<Heading>, Vec<Syntax>), Mistake> {
+/// Reads names or other expressions, set off by commas.
+pub fn parse_list(text: &str) -> Result<Vec<Syntax>, Mistake> {
     let mut parser = Parser::new(text, 0)?;
-    let start = parser.cursor.here();
-    let heading = parser.cursor.sees(1, &["by"]).then(|| {
-        let word = parser.cursor.advance().to_lowercase();
-        parser.cursor.advance();
-        (word, parser.cursor.since(start))
-    });
-    let items = if parser.cursor.eat("(") { parser.list_until(")")? } else { parser.list()? };
-    parser.cursor.expect_end().map(|()| (heading, items))
+    let items = parser.list()?;
+    parser.cursor.expect_end().map(|()| items)
 }
 
 struct Parser<'a> {

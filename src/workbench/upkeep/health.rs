@@ -3,12 +3,13 @@
 use super::Upkeep;
 use crate::chart::{Chart, Order};
 use crate::health::{FooterFacts, Survey, Waste};
-use crate::history::Options;
+use crate::history::{HOUR, Options};
 use crate::import::Table;
 use crate::model::{FileFault, Job, Problem, Zones};
 use crate::protocol::Settings;
 use crate::protocol::upkeep::{Health, PAGE_LENGTH};
-use crate::scan::Look;
+use crate::prune::Plan;
+use crate::scan::{Look, Stage};
 use crate::workbench::Context;
 
 const ROWS_PER_CHART: u16 = 24;
@@ -28,13 +29,15 @@ impl Upkeep {
             None => Survey::take(table, context.job).await?,
         };
         let (_, survey) = self.survey.insert((version, survey));
-        let (predicate, plan) = context.plan("", &Settings::default(), &table.schema)?;
+        let predicate = context.predicate("", &Settings::default(), &table.schema)?;
+        let plan = Plan::new(&predicate, &table.schema);
         let draw = |column, zones: &Zones| {
             let (schema, columns) = (&table.schema, &[column]);
             let chart = Chart {
                 schema,
                 predicate: &predicate,
                 plan: &plan,
+                stage: Stage::FileStatistics,
                 columns,
                 order: Order::ByMin,
                 most_rows: ROWS_PER_CHART,
@@ -62,8 +65,10 @@ impl Upkeep {
         Ok(outlook.ok().map(|outlook| Waste {
             bytes: outlook.deleted.bytes.saturating_add(outlook.kept.bytes),
             freeable: outlook.deleted.bytes,
-            estimated: !outlook.has_listing || outlook.live_missing > 0,
-            last_vacuum: history.last_vacuum(),
+            estimated: outlook.is_estimated(),
+            days_since_vacuum: history
+                .last_vacuum()
+                .map(|then| (context.now.saturating_sub(then).max(0) / (24 * HOUR)) as u64),
         }))
     }
 }

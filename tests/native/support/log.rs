@@ -77,8 +77,13 @@ pub fn checkpoint(actions: &[Json]) -> Bytes {
         .clone()
     };
     let (list, n) = (|| DataType::new_list(text(), true), || of(vec![("n", long())]));
-    let vector =
-        of(vec![("storageType", text()), ("pathOrInlineDv", text()), ("sizeInBytes", long()), ("cardinality", long())]);
+    let vector = of(vec![
+        ("storageType", text()),
+        ("pathOrInlineDv", text()),
+        ("offset", long()),
+        ("sizeInBytes", long()),
+        ("cardinality", long()),
+    ]);
     let typed = of(vec![("numRecords", long()), ("minValues", n()), ("maxValues", n()), ("nullCount", n())]);
     let columns = [
         ("protocol", of(vec![("minReaderVersion", long()), ("readerFeatures", list())])),
@@ -91,10 +96,11 @@ pub fn checkpoint(actions: &[Json]) -> Bytes {
                 ("partitionValues", map()),
                 ("stats", text()),
                 ("stats_parsed", typed),
-                ("deletionVector", vector),
+                ("modificationTime", long()),
+                ("deletionVector", vector.clone()),
             ]),
         ),
-        ("remove", of(vec![("path", text())])),
+        ("remove", of(vec![("path", text()), ("deletionTimestamp", long()), ("deletionVector", vector)])),
         ("sidecar", of(vec![("path", text())])),
     ];
     let column = |(name, ty): &(&'static str, DataType)| {

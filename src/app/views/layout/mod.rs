@@ -1,77 +1,129 @@
-//! Partitionings tried on the table's rows.
+//! Layouts tried on the table's rows, and the one to take.
 
-mod comparison;
+mod detail;
 mod outcomes;
 mod picker;
+mod settings;
+mod workload;
 
-use skipmap::protocol::{Layouts, Problem, Query, Report, Request};
+use skipmap::protocol::layouts::{Choices, Layouts, Question, Scale, Weighted};
+use skipmap::protocol::{Problem, Report, Request, Summary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
-use super::predicate::PredicateBox;
+use super::predicate::engine_switch;
 use super::status::failure;
 use crate::chart::MOST_ROWS;
+use crate::lab;
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
 use crate::text::rich;
 
+const LARGE_TABLE_BYTES: u64 = 2 << 40;
+/// Enough files to show a staircase.
+const FILES_TO_COMPARE: u64 = 32;
+
+impl Page {
+    /// A callback that changes the Layout view's choices.
+    fn on_choice<E: 'static>(&self, change: impl Fn(&mut Choices, E) + 'static) -> Callback<E> {
+        let choices = self.state.lab.choices.clone();
+        self.on(move |event| {
+            let mut choices = choices.clone();
+            change(&mut choices, event);
+            Action::Lab(lab::Action::Choose(choices))
+        })
+    }
+}
+
+fn question(page: &Page) -> Question {
+    let (state, mut choices) = (&page.state, page.state.lab.choices.clone());
+    // Until there is a workload, the predicate of the Skipping view is one.
+    if choices.workload.is_empty() && !state.query.predicate.trim().is_empty() {
+        choices.workload.push(Weighted { sql: state.query.predicate.clone(), weight: 1 });
+    }
+    Question { choices, settings: state.query.settings.clone(), engine: state.query.engine, platform: state.platform() }
+}
+
 #[component]
 pub fn LayoutView(props: &TableProps) -> Html {
     let page = use_page();
-    let (state, table) = (&page.state, &props.table);
-    let query = Query { verify: false, ..state.query.clone() };
+    let (lab, table, text) = (&page.state.lab, &props.table, page.text());
     let request = Request::Layouts {
-        query,
-        layouts: state.layouts.clone(),
-        selected: state.selected_layout,
+        question: question(&page),
+        layouts: lab.layouts.clone(),
+        selection: lab.selection,
         most_rows: MOST_ROWS,
     };
-    let answer = use_answer(table.has_all_data().then_some(request));
-    // Cancelling a layout's first run takes it back, so that the others stay usable.
-    let known = if let Some(Report::Layouts(report)) = &answer.report { report.tried.len() } else { 0 };
-    let dispatcher = state.dispatcher();
-    use_effect_with((answer.problem == Some(Problem::Cancelled), state.layouts.len()), move |&(cancelled, count)| {
-        if cancelled && count > known {
-            dispatcher.dispatch(Action::RemoveLayout(count - 1));
+    let (answer, suggested) =
+        (use_answer(Some(request)), use_answer(lab.is_suggesting.then(|| Request::Suggest(question(&page)))));
+    let report = if let Some(Report::Layouts(report)) = &answer.report { Some(report.clone()) } else { None };
+    let next = match (&suggested.report, &answer.problem) {
+        (Some(Report::Suggestions(found)), _) if suggested.fresh => Some(Ok(found.clone())),
+        _ if suggested.problem.is_some() => Some(Err(None)),
+        // Cancelling a layout's first run takes it back, so that the others stay usable.
+        (_, Some(Problem::Cancelled)) if lab.layouts.len() > report.as_ref().map_or(0, |report| report.tried.len()) => {
+            Some(Err(Some(lab.layouts.len() - 1)))
         }
+        _ => None,
+    };
+    let dispatcher = page.state.dispatcher();
+    use_effect_with(next, move |next| {
+        let action = next.clone().map(|next| {
+            next.map_or_else(
+                |last| last.map_or(lab::Action::Suggest(false), lab::Action::Remove),
+                lab::Action::Suggested,
+            )
+        });
+        action.into_iter().for_each(|action| dispatcher.dispatch(Action::Lab(action)));
     });
-    if !table.has_all_data() {
-        let problem = Problem::NeedsDataFiles { missing: table.files - table.files_at_hand, total: table.files };
-        return html! { <section class="card headline"><h1>{page.text().layout_invitation()}</h1><p>{page.text().problem(&problem)}</p></section> };
-    }
+    let workload =
+        report.as_ref().filter(|_| answer.problem.is_none()).map_or(question(&page).choices.workload, |report| {
+            report.queries.iter().map(|facts| facts.query.clone()).collect()
+        });
     html! {
         <>
-            <div class="two-questions">
-                <picker::Picker {table} />
-                <PredicateBox {table} />
-            </div>
+            <picker::Picker {table} keys={report.as_ref().map(|report| report.keys.clone()).unwrap_or_default()} />
             if let Some(problem) = &answer.problem { {failure(&page, problem)} }
-            if let Some(Report::Layouts(report)) = &answer.report {
-                <div class={classes!("answer", state.is_stale().then_some("stale"))} aria-busy={(!answer.fresh && answer.problem.is_none()).to_string()}>
-                    <section class="card headline">
-                        {headline(&page, report)}
+            <div class="answer" aria-busy={((!answer.fresh && answer.problem.is_none()) || lab.is_suggesting).to_string()}>
+                <section class="card headline">
+                    if let Some(report) = &report {
+                        <div class="toolbar">
+                            <h1 aria-live="polite">{rich(&text.verdict_sentence(report))}</h1>
+                            <span class="spacer" />
+                            <div class="tools">{settings::view(&page, report, table)}{engine_switch(&page)}</div>
+                        </div>
+                        {reasons(&page, report, table)}
                         {outcomes::view(&page, report)}
-                    </section>
-                    if let Some(comparison) = &report.comparison { {comparison::view(&page, report, comparison, table)} }
-                </div>
-            }
+                    } else if answer.problem.is_none() {
+                        <p class="waiting muted">{text.working()}</p>
+                    }
+                    <workload::Workload {workload} is_proposed={report.as_ref().is_some_and(|report| report.is_proposed)} is_open={answer.problem.is_some()} />
+                </section>
+                if let Some(report) = &report { {detail::view(&page, report)} }
+            </div>
         </>
     }
 }
 
-fn headline(page: &Page, report: &Layouts) -> Html {
-    let text = page.text();
-    let selected =
-        report.comparison.as_ref().and_then(|comparison| report.tried.get(comparison.selected)?.1.as_ref().ok());
-    let Some(outcome) = selected else {
-        return html! { <><h1>{text.layout_invitation()}</h1><p class="muted">{text.layout_how()}</p></> };
-    };
+fn reasons(page: &Page, report: &Layouts, table: &Summary) -> Html {
+    let (text, table_bytes) = (page.text(), report.table_bytes);
+    let smaller = 1 << (table_bytes / FILES_TO_COMPARE).max(1).ilog2();
+    let scale_up =
+        page.on_choice(|choices, _| choices.scale = Scale { bytes: Some(LARGE_TABLE_BYTES), ..choices.scale.clone() });
     html! {
         <>
-            if page.state.is_stale() { <span class="badge">{text.stale()}</span> }
-            <h1 aria-live="polite">{rich(&text.layout_headline(report, outcome))}</h1>
-            if let Some(caution) = text.too_small_to_partition(report.now.profile.bytes) { <p>{caution}</p> }
-            <p class="muted">{text.layout_basis(report)}</p>
+            <p>{rich(&text.verdict_reasons(report))}</p>
+            if table_bytes < 2 * report.target_file_bytes && table.files_at_hand > 0 {
+                <div class="banner advice">
+                    <p>{rich(&text.fits_one_file(report))}</p>
+                    <button onclick={page.on_choice(move |choices, _| choices.target_file_bytes = Some(smaller))}>{text.use_files_of(&text.bytes(smaller))}</button>
+                    <button onclick={scale_up}>{text.as_if(&text.bytes(LARGE_TABLE_BYTES))}</button>
+                </div>
+            }
+            if let Some(days) = report.days.as_ref().filter(|days| days.real.is_none()) {
+                <div class="banner advice"><p>{rich(&text.ask_for_days(days))}</p>{settings::days_field(page, days)}</div>
+            }
+            <p class="muted">{rich(&text.layout_basis(report, table))}</p>
         </>
     }
 }

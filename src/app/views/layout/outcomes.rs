@@ -1,80 +1,120 @@
-//! The layouts side by side.
+//! The layouts side by side, against each query.
 
-use skipmap::protocol::{Layouts, Outcome};
+use skipmap::protocol::layouts::{Basis, Layouts, Outcome, Selection};
 use yew::prelude::*;
 
+use crate::lab;
 use crate::page::Page;
 use crate::state::Action;
-use crate::text::{Text, rich};
+use crate::text::{Noun, Text, rich};
 use crate::views::controls::meter;
 
 pub fn view(page: &Page, report: &Layouts) -> Html {
-    let text = page.text();
+    let (text, selection) = (page.text(), report.detail.selection);
+    let select = |selection| page.on(move |_| Action::Lab(lab::Action::Select(selection)));
+    let row = |layout: Option<usize>, name: Html, cells: Html| {
+        let is_selected = layout == selection.layout;
+        let remove = |place| {
+            page.on(move |event: MouseEvent| {
+                event.stop_propagation();
+                Action::Lab(lab::Action::Remove(place))
+            })
+        };
+        html! {
+            <tr class={is_selected.then_some("selected")} onclick={select(Selection { layout, ..selection })}>
+                <th scope="row"><button aria-pressed={is_selected.to_string()}>{name}</button></th>
+                {cells}
+                <td>if let Some(place) = layout { <button class="remove" aria-label={text.remove(&report.tried[place].0)} onclick={remove(place)}>{"×"}</button> }</td>
+            </tr>
+        }
+    };
     let laid_out_by = page.state.table.as_ref().and_then(|table| text.laid_out_by(table));
-    let headings = [
-        text.layout(),
-        text.partitions(),
-        text.files_tab(),
-        text.median_file(),
-        text.small_files(),
-        text.largest_partition(),
-        text.predicate_reads(),
-    ];
+    let now =
+        html! { <>{text.as_it_is()}if let Some(clause) = laid_out_by { {" "}<code class="muted">{clause}</code> }</> };
     html! {
         <div class="wide">
             <table class="outcomes">
                 <thead>
                     <tr>
-                        for heading in headings { <th scope="col">{heading}</th> }
+                        for heading in [text.layout(), text.partitions(), text.files_tab(), text.median_file()] { <th scope="col">{heading}</th> }
+                        for (query, facts) in report.queries.iter().enumerate() {
+                            <th scope="col" class="query">
+                                <button title={facts.query.sql.clone()} aria-pressed={(query == selection.query).to_string()} onclick={select(Selection { query, ..selection })}>
+                                    if facts.query.weight > 1 { <b>{facts.query.weight}{"× "}</b> }<code>{&facts.query.sql}</code>
+                                </button>
+                            </th>
+                        }
+                        <th scope="col" title={text.cost_help()}>{text.cost()}</th>
                         <th scope="col" colspan="2"><span class="unseen">{text.remarks()}</span></th>
                     </tr>
                 </thead>
                 <tbody>
-                    <tr>
-                        <th scope="row">{text.as_it_is()}if let Some(clause) = laid_out_by { {" "}<code class="muted">{clause}</code> }</th>
-                        {cells(text, report, &report.now, "")}
-                        <td />
-                    </tr>
+                    {row(None, now, cells(text, report, None, &report.now))}
                     for (place, (layout, outcome)) in report.tried.iter().enumerate() {
-                        <tr class={(place == page.state.selected_layout).then_some("selected")} onclick={page.on(move |_| Action::SelectLayout(place))}>
-                            <th scope="row"><button aria-pressed={(place == page.state.selected_layout).to_string()}><code>{layout}</code></button></th>
-                            {match outcome {
-                                Ok(outcome) => cells(text, report, outcome, "≈\u{A0}"),
-                                Err(problem) => html! { <td colspan="7" class="refused">{rich(&text.problem(problem))}</td> },
-                            }}
-                            <td>
-                                <button class="remove" aria-label={text.remove(layout)} onclick={page.on(move |event: MouseEvent| {
-                                    event.stop_propagation();
-                                    Action::RemoveLayout(place)
-                                })}>{"×"}</button>
-                            </td>
-                        </tr>
+                        {row(Some(place), html! { <code>{layout}</code> }, match outcome {
+                            Ok(outcome) => cells(text, report, Some(place), outcome),
+                            Err(problem) => html! { <td colspan={(report.queries.len() + 5).to_string()} class="refused">{rich(&text.problem(problem))}</td> },
+                        })}
                     }
+                    if report.queries.iter().any(|facts| facts.floor.is_some()) { {floor(text, report)} }
                 </tbody>
             </table>
         </div>
     }
 }
 
-/// `about` goes before each estimated figure.
-fn cells(text: Text, report: &Layouts, outcome: &Outcome, about: &str) -> Html {
-    let profile = &outcome.profile;
-    let or_dash = |figure: Option<String>| figure.unwrap_or_else(|| "–".into());
-    let share = outcome.rows_read.zip(report.rows).map(|(read, all)| read as f64 / all.max(1) as f64);
-    // Where a partition is cut into files follows from their estimated size.
-    let about_files = if profile.partitions == Some(profile.files) { "" } else { about };
+fn about(is_exact: bool) -> &'static str {
+    if is_exact { "" } else { "≈\u{A0}" }
+}
+
+fn cells(text: Text, report: &Layouts, place: Option<usize>, outcome: &Outcome) -> Html {
+    let (profile, counts) = (&outcome.profile, about(outcome.basis == Basis::Exact));
+    let sizes = about(place.is_none() && outcome.basis == Basis::Exact);
+    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == place);
+    let read = |(query, reads): (usize, &skipmap::protocol::layouts::Reads)| {
+        let share = reads
+            .rows
+            .zip(profile.rows)
+            .map_or(reads.bytes as f64 / profile.bytes.max(1) as f64, |(read, all)| read as f64 / all.max(1) as f64);
+        html! {
+            <td class="reads" title={reads.rows.map(|rows| format!("{counts}{}", text.count(rows, Noun::Row)))}>
+                {meter(share)}<b>{text.percent(share.min(1.0))}</b>
+                if let Some(margin) = text.margin(reads.margin) { <span class="muted">{margin}</span> }
+                if outcome.is_worse(&report.now, query) { <span class="badge warning">{text.worse()}</span> }
+                <div class="muted">{counts}{text.short_count(reads.files, Noun::File)}{", "}{sizes}{text.bytes(reads.bytes)}</div>
+            </td>
+        }
+    };
     html! {
         <>
-            <td>{or_dash(profile.partitions.map(|count| text.number(count)))}</td>
-            <td>{about_files}{text.number(profile.files)}</td>
-            <td>{about}{text.bytes(profile.median_file_bytes)}</td>
-            <td>{about}{text.number(profile.small_files)}</td>
-            <td>{or_dash(profile.largest_share.map(|share| text.percent(share)))}</td>
-            <td class="reads">
-                if let Some(share) = share { {meter(share)}<b>{text.percent(share)}</b> }
-                {" "}<span class="muted">{about}{text.bytes(outcome.bytes_read)}</span>
+            <td>{profile.partitions.map_or("–".into(), |count| format!("{counts}{}", text.short_number(count)))}</td>
+            <td>{counts}{text.short_number(profile.files)}</td>
+            <td>{sizes}{text.bytes(profile.median_file_bytes)}</td>
+            {for outcome.reads.iter().enumerate().map(read)}
+            <td>{about(false)}{text.bytes(outcome.cost)}</td>
+            <td class="remark">
+                if is_best { <span class="badge good">{text.best_here()}</span> }
+                if let Some(warning) = text.warning(outcome).filter(|_| !is_best) { <span class="badge warning">{warning}</span> }
             </td>
-            <td>if let Some(warning) = text.warning(profile) { <span class="badge warning">{warning}</span> }</td>
         </>
+    }
+}
+
+fn floor(text: Text, report: &Layouts) -> Html {
+    let (all, counts) =
+        (report.now.profile.rows.unwrap_or(0).max(1), about(report.rows_used == report.now.profile.rows));
+    html! {
+        <tr class="floor">
+            <th scope="row" colspan="4">{text.floor()}</th>
+            for facts in &report.queries {
+                <td class="reads">
+                    if let Some((rows, bytes)) = facts.floor {
+                        {meter(rows as f64 / all as f64)}<b>{text.percent((rows as f64 / all as f64).min(1.0))}</b>
+                        <div class="muted">{counts}{text.short_count(rows, Noun::Row)}{", "}{about(false)}{text.bytes(bytes)}</div>
+                    }
+                </td>
+            }
+            <td colspan="3" />
+        </tr>
     }
 }

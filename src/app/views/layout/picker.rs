@@ -1,57 +1,105 @@
-//! The `PARTITIONED BY` box, and the keys that can be clicked into it.
+//! The box for a layout's clause, and the columns that can be clicked into it.
 
-use skipmap::protocol::{Report, Request};
+use std::rc::Rc;
+
+use skipmap::protocol::layouts::KeyFacts;
+use skipmap::protocol::{Report, Request, Summary, Type};
+use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
+use crate::lab;
 use crate::page::use_page;
 use crate::state::Action;
-use crate::views::controls::TableProps;
-use crate::views::sql_box::SqlBox;
+use crate::views::sql_box::SubmitBox;
+
+/// In the order in which they are written.
+const CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
+const WITHOUT_KEYS: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
+/// A column with more values than this is offered in buckets too.
+const MANY_VALUES: u64 = 1_000;
+
+#[derive(Properties, PartialEq)]
+pub struct PickerProps {
+    pub table: Rc<Summary>,
+    pub keys: Vec<KeyFacts>,
+}
+
+/// The clause that the picked keys make, each with the place of its kind.
+fn clause(picked: &[(usize, String)]) -> String {
+    let of_kind = |(kind, words): (usize, &&str)| {
+        let keys: Vec<&str> = picked.iter().filter(|(its, _)| *its == kind).map(|(_, key)| key.as_str()).collect();
+        (!keys.is_empty()).then(|| format!("{words} ({})", keys.join(", ")))
+    };
+    CLAUSES.iter().enumerate().filter_map(of_kind).collect::<Vec<_>>().join(" ")
+}
 
 #[component]
-pub fn Picker(props: &TableProps) -> Html {
+pub fn Picker(props: &PickerProps) -> Html {
     let page = use_page();
     let text = page.text();
-    let (draft, problem) = (use_state(String::new), use_state(|| None));
-    let on_change = {
-        let (draft, problem) = (draft.setter(), problem.setter());
-        Callback::from(move |typed| {
-            problem.set(None);
-            draft.set(typed);
-        })
+    let (draft, kind, picked) = (use_state(String::new), use_state(|| 0), use_state(Vec::<(usize, String)>::new));
+    // Typing takes over from clicking.
+    let picked_now = if clause(&picked) == *draft { (*picked).clone() } else { Vec::new() };
+    let chip = |key: String, facts: Option<&KeyFacts>| {
+        let entry = (*kind, key.clone());
+        let is_picked = picked_now.contains(&entry);
+        // Partitions go with one order inside them, and clustering goes alone.
+        let fits = |other: &&(usize, String)| {
+            **other != entry && (other.0 == *kind || (other.0.min(*kind) == 0 && other.0.max(*kind) > 1))
+        };
+        let toggled: Vec<_> =
+            picked_now.iter().filter(fits).cloned().chain((!is_picked).then(|| entry.clone())).collect();
+        let (draft, picked) = (draft.setter(), picked.setter());
+        let onclick = move |_| {
+            draft.set(clause(&toggled));
+            picked.set(toggled.clone());
+        };
+        html! {
+            <button aria-pressed={is_picked.to_string()} title={facts.map(|facts| text.distinct_values(facts))} {onclick}>
+                {key}if let Some(facts) = facts { <span>{" "}{if facts.is_exact { "" } else { "≈" }}{text.short_number(facts.distinct)}</span> }
+            </button>
+        }
     };
-    let submit = {
-        let (page, draft, problem) = (page.clone(), draft.clone(), problem.setter());
-        Callback::from(move |()| {
-            let (page, draft, problem) = (page.clone(), draft.clone(), problem.clone());
-            wasm_bindgen_futures::spawn_local(async move {
-                match page.opener.ask(Request::CheckLayout((*draft).clone())).await {
-                    Ok(Report::LayoutChecked(layout)) => {
-                        draft.set(String::new());
-                        page.state.dispatch(Action::AddLayout(layout));
-                    }
-                    other => problem.set(other.err().filter(|_| !draft.trim().is_empty())),
-                }
-            });
-        })
+    let chips = |(name, ty): &(String, Type)| {
+        let facts = props.keys.iter().find(|facts| facts.column == *name);
+        let transforms: &[&str] = match ty {
+            _ if *kind > 0 => &[],
+            Type::Date => &["months("],
+            Type::Timestamp | Type::TimestampNtz => &["months(", "days("],
+            _ if facts.is_some_and(|facts| facts.distinct > MANY_VALUES)
+                && (ty.is_integer() || *ty == Type::String) =>
+            {
+                &["bucket(16, "]
+            }
+            _ => &[],
+        };
+        [chip(name.clone(), facts)]
+            .into_iter()
+            .chain(transforms.iter().map(|start| chip(format!("{start}{name})"), None)))
+            .collect::<Html>()
     };
-    let inside = draft.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(&draft);
-    let picked: Vec<&str> = inside.split(',').map(str::trim).filter(|key| !key.is_empty()).collect();
-    let chip = |key: &String| {
-        let is_picked = picked.contains(&key.as_str());
-        let toggled: Vec<&str> =
-            picked.iter().copied().filter(|other| other != key).chain((!is_picked).then_some(key.as_str())).collect();
-        let toggled = if toggled.is_empty() { String::new() } else { format!("({})", toggled.join(", ")) };
-        html! { <button aria-pressed={is_picked.to_string()} onclick={on_change.reform(move |_| toggled.clone())}>{key}</button> }
-    };
+    let (set_draft, set_kind, suggest) =
+        (draft.setter(), kind.setter(), page.on(|_| Action::Lab(lab::Action::Suggest(true))));
+    let on_checked = page.on(|report| match report {
+        Report::LayoutChecked(layout) => Action::AddLayout(layout),
+        _ => Action::Dismiss,
+    });
     html! {
         <>
             <div class="question">
-                <SqlBox id="layout" label="PARTITIONED BY" name="PARTITIONED BY" value={(*draft).clone()} placeholder={format!("({})", text.layout_placeholder())}
-                    on_change={on_change.clone()} on_submit={submit.clone()} problem={(*problem).clone()} />
-                <button class="primary" disabled={draft.trim().is_empty()} onclick={submit.reform(|_| ())}>{text.simulate()}</button>
+                <SubmitBox id="layout" name={text.layout()} value={(*draft).clone()} on_change={move |typed| set_draft.set(typed)} placeholder={text.layout_placeholder()}
+                    action={text.simulate()} check={Callback::from(Request::CheckLayout)} {on_checked} />
+                <button class="primary" disabled={page.state.lab.is_suggesting} onclick={suggest}>{text.suggest_layouts()}</button>
             </div>
-            <div class="chips" role="group" aria-label={text.pick_keys()}>{for props.table.partition_keys.iter().map(chip)}</div>
+            <div class="chips" role="group" aria-label={text.pick_keys()}>
+                <select aria-label={text.kind_of_layout()} onchange={move |event: Event| set_kind.set(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)}>
+                    for (place, words) in CLAUSES.into_iter().enumerate() { <option selected={place == *kind}>{words}</option> }
+                </select>
+                {for props.table.columns.iter().filter(|(_, ty)| ty.is_ordered()).map(chips)}
+                for layout in WITHOUT_KEYS {
+                    <button class="link" onclick={page.on(move |_| Action::AddLayout(layout.into()))}>{layout}</button>
+                }
+            </div>
         </>
     }
 }

@@ -48,7 +48,10 @@ fn next_step(page: &Page, hint: &Hint) -> Html {
         Hint::Hidden { typed, .. } => (text.use_range(), typed, Action::Type),
         Hint::MissedPartition { typed, .. } => (text.add_condition(), typed, Action::Type),
         Hint::Or { typed, .. } => (text.try_without(), typed, Action::Type),
-        Hint::Overlap { layout, .. } => (text.try_layout(&layout), layout, Action::AddLayout),
+        Hint::Overlap { layout, file_bytes, .. } => {
+            let label = text.try_layout(&layout);
+            return html! { <button class="primary" onclick={page.on(move |_| Action::TryLayout(layout.clone(), file_bytes))}>{label}</button> };
+        }
         Hint::NoStatistics { statement: None, .. } => {
             (text.try_layout("OPTIMIZE"), "OPTIMIZE".into(), Action::AddLayout)
         }

@@ -1,8 +1,45 @@
+//! A table's health: its findings, its columns and its files.
+
+mod columns;
+mod findings;
+mod footer;
+pub mod parts;
+mod sizes;
+
+use skipmap::protocol::{Report, Request, upkeep};
 use yew::prelude::*;
 
 use super::controls::TableProps;
+use super::status::failure;
+use crate::page::{use_answer, use_page};
+use parts::{group, paragraph};
 
 #[component]
-pub fn TableView(_: &TableProps) -> Html {
-    Html::default()
+pub fn TableView(props: &TableProps) -> Html {
+    let page = use_page();
+    let (table, text) = (&props.table, page.text());
+    let turned_to = use_state(|| 0_usize);
+    // Another version may have fewer columns.
+    let first_column = if *turned_to < table.columns.len() { *turned_to } else { 0 };
+    let request = upkeep::Request::Health { on_fabric: page.state.platform().is_fabric(), first_column };
+    let answer = use_answer(Some(Request::Upkeep(request)));
+    if let Some(problem) = &answer.problem {
+        return failure(&page, problem);
+    }
+    let Some(Report::Upkeep(upkeep::Report::Health(health))) = &answer.report else {
+        return paragraph("waiting muted", &text.working());
+    };
+    let turn = |start| {
+        let turned_to = turned_to.setter();
+        Callback::from(move |_| turned_to.set(start))
+    };
+    let pager = parts::pager(text, first_column, health.column_count, &turn);
+    group(
+        "answer",
+        vec![
+            findings::view(&page, health, table),
+            group("split", vec![columns::view(&page, health, pager), sizes::view(text, health)]),
+            html! { <footer::FooterCard {table} /> },
+        ],
+    )
 }

@@ -1,0 +1,92 @@
+//! What the user has chosen in the Layout view.
+
+use skipmap::protocol::Sample;
+use skipmap::protocol::layouts::{Choices, Scale, Selection, Suggestions, Weighted};
+
+/// More would not fit on the screen, and each takes a simulation.
+const MOST_LAYOUTS: usize = 12;
+const MOST_QUERIES: usize = 30;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Lab {
+    pub choices: Choices,
+    pub layouts: Vec<String>,
+    pub selection: Selection,
+    pub is_suggesting: bool,
+}
+
+pub enum Action {
+    Choose(Choices),
+    Add(String),
+    Remove(usize),
+    Select(Selection),
+    Suggest(bool),
+    Suggested(Suggestions),
+}
+
+impl Lab {
+    /// The sample that is made for this view opens on a question.
+    pub fn for_sample(sample: Option<Sample>) -> Lab {
+        if sample != Some(Sample::Transactions) {
+            return Lab::default();
+        }
+        let queries = [Sample::Transactions.predicate(), "business_date >= '2026-12-01'"];
+        let choices = Choices {
+            workload: queries.map(|sql| Weighted { sql: sql.into(), weight: 1 }).into(),
+            scale: Scale { bytes: Some(2 << 40), ..Scale::default() },
+            ..Choices::default()
+        };
+        let layouts = ["business_date", "status", "cpf"].map(|key| format!("PARTITIONED BY ({key})")).into();
+        Lab { choices, layouts, selection: Selection { layout: Some(0), query: 0 }, is_suggesting: false }
+    }
+
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::Choose(mut choices) => {
+                choices.workload.truncate(MOST_QUERIES);
+                self.choices = choices;
+            }
+            Action::Add(layout) => self.selection.layout = Some(self.add(layout)),
+            Action::Remove(place) if place < self.layouts.len() => {
+                self.layouts.remove(place);
+                self.selection.layout = self.selection.layout.and_then(|selected| {
+                    if selected < place { Some(selected) } else { selected.max(1).checked_sub(1) }
+                });
+                self.selection.layout.take_if(|_| self.layouts.is_empty());
+            }
+            Action::Remove(_) => {}
+            Action::Select(selection) => self.selection = selection,
+            Action::Suggest(is_suggesting) => self.is_suggesting = is_suggesting,
+            Action::Suggested(Suggestions { shown, has_winner, .. }) => {
+                shown.iter().for_each(|layout| _ = self.add(layout.clone()));
+                self.selection.layout =
+                    self.layouts.iter().position(|layout| has_winner && shown.first() == Some(layout));
+                self.is_suggesting = false;
+            }
+        }
+    }
+
+    /// Gives its place. The oldest makes room if need be.
+    fn add(&mut self, layout: String) -> usize {
+        self.layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
+            self.layouts.drain(..self.layouts.len().saturating_sub(MOST_LAYOUTS - 1));
+            self.layouts.push(layout);
+            self.layouts.len() - 1
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removing_a_layout_keeps_the_selection_on_a_layout() {
+        for (removed, selected) in [(0, "b"), (1, "a"), (2, "b")] {
+            let mut lab = Lab::default();
+            ["a", "b", "c", "b"].into_iter().for_each(|layout| lab.apply(Action::Add(layout.into())));
+            lab.apply(Action::Remove(removed));
+            assert_eq!(lab.layouts[lab.selection.layout.unwrap()], selected);
+        }
+    }
+}

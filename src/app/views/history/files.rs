@@ -1,0 +1,123 @@
+//! The files that go and stay, and the commands.
+
+use js_sys::Array;
+use skipmap::protocol::upkeep::{Entry, Group, Outlook, Timeline};
+use skipmap::protocol::{Report, Request, Summary, upkeep};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, HtmlElement};
+use yew::prelude::*;
+
+use super::act;
+use crate::page::Page;
+use crate::state;
+use crate::upkeep::{Action, Commands};
+use crate::views::controls::{Choice, Snippet, switch};
+use crate::views::table::parts::{button, card, grid, group, name, pager, paragraph, span, words};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = URL, js_name = createObjectURL)]
+    fn address_of(blob: &Blob) -> String;
+    #[wasm_bindgen(js_namespace = URL, js_name = revokeObjectURL)]
+    fn release(address: &str);
+}
+
+/// The byte-order mark makes Excel read it as UTF-8.
+fn save(name: &str, csv: &str) -> Result<(), JsValue> {
+    let address = address_of(&Blob::new_with_str_sequence(&Array::of2(&"\u{FEFF}".into(), &csv.into()))?);
+    let link: HtmlElement = gloo::utils::document().create_element("a")?.unchecked_into();
+    link.set_attribute("href", &address)?;
+    link.set_attribute("download", name)?;
+    link.click();
+    release(&address);
+    Ok(())
+}
+
+fn export(page: &Page) -> Callback<MouseEvent> {
+    let page = page.clone();
+    Callback::from(move |_| {
+        let (page, options) = (page.clone(), page.state.upkeep.options(page.state.confirmed_platform));
+        wasm_bindgen_futures::spawn_local(async move {
+            match page.opener.ask(Request::Upkeep(upkeep::Request::Csv(options))).await {
+                Ok(Report::Upkeep(upkeep::Report::Csv(csv))) => {
+                    save("vacuum.csv", &csv).unwrap_or_else(|error| gloo::console::error!(error))
+                }
+                Ok(_) => {}
+                Err(problem) => page.state.dispatch(state::Action::Failed(problem)),
+            }
+        });
+    })
+}
+
+fn list(page: &Page, report: &Timeline, kind: Group, total: u64) -> Vec<Html> {
+    let (text, list) = (page.text(), kind as usize);
+    if total == 0 {
+        return vec![paragraph("muted", &text.vacuum_none())];
+    }
+    let cells = |entry: &Entry| {
+        let mut why = vec![group("", vec![words(text.vacuum_reason(entry))])];
+        why.extend(entry.risk.map(|risk| paragraph("risk", &text.vacuum_risk(risk))));
+        why.extend((kind == Group::Kept).then(|| paragraph("muted", &text.vacuum_due(entry.due))));
+        vec![name(&entry.path), words(entry.bytes.map_or("–".into(), |bytes| text.bytes(bytes))), group("", why)]
+    };
+    let turn = |start| act(page, Action::TurnPage { list, start });
+    vec![
+        grid(
+            "listing dead-files",
+            &[text.vacuum_file(), text.size(), text.vacuum_why()],
+            report.entries[list].iter().map(cells).collect(),
+        ),
+        pager(text, page.state.upkeep.starts[list], total, &turn),
+    ]
+}
+
+pub fn view(page: &Page, table: &Summary, report: &Timeline, outlook: &Outlook) -> Html {
+    let (choices, text, risky) = (&page.state.upkeep, page.text(), outlook.risky);
+    let safe = outlook.deleted.files - risky.files;
+    let mut cards = Vec::new();
+    if risky.files > 0 {
+        cards.push(card(
+            "risky",
+            text.vacuum_risky(&text.files_and_bytes(risky)),
+            Vec::new(),
+            list(page, report, Group::Risky, risky.files),
+        ));
+    }
+    let tabs = [
+        (false, text.vacuum_to_delete(&text.number(safe))),
+        (true, text.vacuum_kept(&text.number(outlook.kept.files))),
+    ];
+    let tabs =
+        tabs.map(|(kept, label)| Choice::new(label, choices.show_kept == kept, act(page, Action::ShowKept(kept))));
+    let (kind, count, bytes) = match choices.show_kept {
+        true => (Group::Kept, outlook.kept.files, outlook.kept.bytes),
+        false => (Group::Deleted, safe, outlook.deleted.bytes.saturating_sub(risky.bytes)),
+    };
+    let tools =
+        vec![switch(tabs), span("muted spacer", &text.bytes(bytes)), button("", text.vacuum_export(), export(page))];
+    cards.push(card("files", text.vacuum_files(), tools, list(page, report, kind, count)));
+    group("split", vec![group("stack", cards), commands(page, table, outlook)])
+}
+
+fn commands(page: &Page, table: &Summary, outlook: &Outlook) -> Html {
+    let (choices, text) = (&page.state.upkeep, page.text());
+    let commands = Commands {
+        statement: choices.statement(&table.name),
+        property_hours: choices.property_hours,
+        log_hours: outlook.log_hours,
+        without_check: outlook.refused,
+        in_python: choices.in_python,
+    };
+    let languages = [(false, "SQL"), (true, "PySpark")].map(|(in_python, label)| {
+        Choice::new(label.into(), choices.in_python == in_python, act(page, Action::UsePython(in_python)))
+    });
+    let mut body = Vec::new();
+    for (number, (step, code)) in (1..).zip(commands.steps()) {
+        body.extend([paragraph("", &format!("{number}. {}", text.vacuum_step(step))), html! { <Snippet {code} /> }]);
+    }
+    body.push(paragraph(
+        "muted",
+        &format!("{} {}", text.vacuum_mode(commands.statement.mode), text.vacuum_deletes_nothing()),
+    ));
+    card("commands", text.vacuum_commands(), vec![switch(languages)], body)
+}

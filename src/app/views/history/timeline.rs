@@ -1,0 +1,67 @@
+//! Live and dead bytes at each version, over a strip that shows the version's fate.
+
+use skipmap::protocol::DeltaFacts;
+use skipmap::protocol::upkeep::{Bar, Fate, Timeline};
+use yew::prelude::*;
+
+use super::open_version;
+use crate::page::Page;
+use crate::views::table::parts::{card, group, span};
+
+pub fn swatch(class: &'static str, label: String) -> Html {
+    html! { <span class="keyed"><i class={classes!("swatch", class)} />{label}</span> }
+}
+
+pub fn fate_class(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Readable => "readable",
+        Fate::Blocked => "blocked",
+        Fate::LogGone => "log-gone",
+        Fate::Broken => "broken",
+        Fate::Breaks => "breaks",
+    }
+}
+
+pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
+    let (text, bars) = (page.text(), &report.bars);
+    let tallest = bars.iter().map(|bar| bar.live_bytes.saturating_add(bar.dead_bytes)).max().unwrap_or(0);
+    let height = |bytes: u64| (bytes as f64 / tallest.max(1) as f64 * 1000.0) as u32;
+    // The table of commits is the way there for a keyboard, so the bars take no tab stops.
+    let bar = |bar: &Bar| {
+        let holds = |version| (bar.first..=bar.last).contains(&version);
+        let is_needed = page.state.upkeep.needed.is_some_and(holds);
+        // Appends are the usual thing, and go unmarked.
+        let letter =
+            bar.operation.as_deref().filter(|name| !matches!(*name, "WRITE" | "STREAMING UPDATE" | "VACUUM END"));
+        html! {
+            <button class={classes!(fate_class(bar.fate), is_needed.then_some("needed"))} title={text.history_bar(bar)} tabindex="-1"
+                style={format!("--live: {}; --dead: {}", height(bar.live_bytes), height(bar.dead_bytes))}
+                aria-current={holds(delta.version).then_some("true")} onclick={open_version(page, bar.last)}
+                disabled={bar.fate == Fate::LogGone} data-letter={letter.map(|name| name.chars().take(1).collect::<String>())}>
+                <i />
+            </button>
+        }
+    };
+    let label = |bar: &Bar| {
+        let day = bar.time.map(|_| format!(" · {}", text.utc_day(bar.time))).unwrap_or_default();
+        span("", &format!("v{}{day}", bar.last))
+    };
+    let ends =
+        [bars.first(), bars.get(bars.len() / 2).filter(|_| bars.len() > 8), bars.last().filter(|_| bars.len() > 1)];
+    let fates = [Fate::Readable, Fate::Breaks, Fate::Broken, Fate::LogGone, Fate::Blocked];
+    let fates = fates.into_iter().filter(|fate| bars.iter().any(|bar| bar.fate == *fate));
+    let tools = vec![
+        span("muted spacer", &text.history_peak(&text.bytes(tallest))),
+        group("legend", vec![swatch("live", text.history_live()), swatch("dead", text.history_dead())]),
+    ];
+    card(
+        "",
+        text.history_timeline(),
+        tools,
+        vec![
+            group("timeline", bars.iter().map(bar).collect()),
+            group("timeline-axis muted", ends.into_iter().flatten().map(label).collect()),
+            group("legend", fates.map(|fate| swatch(fate_class(fate), text.history_fate(fate))).collect()),
+        ],
+    )
+}

@@ -1,0 +1,89 @@
+//! The selected layout: before and after in the range chart, its checklist and partitions, and how to get it.
+
+use skipmap::protocol::layouts::{Layouts, Outcome, Tile};
+use yew::prelude::*;
+
+use crate::chart::{Legend, RangeChart};
+use crate::page::Page;
+use crate::text::{Noun, Text, rich};
+use crate::views::controls::{PlatformPicker, Snippet};
+
+pub fn view(page: &Page, report: &Layouts) -> Html {
+    let (text, detail) = (page.text(), &report.detail);
+    let selected = detail
+        .selection
+        .layout
+        .and_then(|place| report.tried.get(place))
+        .and_then(|(clause, outcome)| Some((clause, outcome.as_ref().ok()?)));
+    let (outcome, query) = (selected.map_or(&report.now, |(_, outcome)| outcome), detail.selection.query);
+    let before =
+        (text.now(), &detail.before, &report.now, if detail.before_has_groups { Noun::RowGroup } else { Noun::File });
+    let after = detail.after.as_ref().map(|scene| (text.after(), scene, outcome, Noun::File));
+    html! {
+        <div class="split">
+            <div class="stack">
+                <section class="card">
+                    <div class="toolbar">
+                        <h2>{text.before_and_after()}if let Some(facts) = report.queries.get(query) { {": "}<code class="one-line">{&facts.query.sql}</code> }</h2>
+                        <span class="spacer" />
+                        <Legend scene={detail.before.clone()} />
+                    </div>
+                    <div class="before-after">
+                        for (title, scene, outcome, noun) in [before].into_iter().chain(after) {
+                            <div>
+                                <h3>{title}<span class="muted">{text.reads_files(outcome, query)}</span></h3>
+                                <RangeChart scene={scene.clone()} {noun} filtered=true />
+                            </div>
+                        }
+                    </div>
+                </section>
+                if let Some(ddl) = &detail.ddl {
+                    <section class="card">
+                        <div class="toolbar"><h2>{text.how_to_get_it()}</h2><span class="spacer" /><PlatformPicker /></div>
+                        <Snippet code={ddl.sql.clone()} />
+                        for note in text.ddl_notes(ddl, outcome) { <p>{rich(&note)}</p> }
+                    </section>
+                }
+            </div>
+            <aside>
+                if !outcome.checklist.is_empty() { {checklist(outcome, text)} }
+                <section class="card">
+                    <h2>{if detail.map.is_empty() { text.file_sizes_title() } else { text.partition_map() }}</h2>
+                    if !detail.map.is_empty() { <ul class="map">{for detail.map.iter().map(|tile| self::tile(tile, text))}</ul> }
+                    <p class="muted">{text.spread(outcome, selected.is_none() && !report.is_scaled)}</p>
+                </section>
+            </aside>
+        </div>
+    }
+}
+
+fn checklist(outcome: &Outcome, text: Text) -> Html {
+    html! {
+        <section class="card">
+            <h2>{text.checklist_title()}</h2>
+            <ul class="checklist">
+                for (check, answer) in &outcome.checklist {
+                    <li>
+                        <span class={classes!("badge", answer.map(|yes| if yes { "good" } else { "warning" }))}>{text.answer(*answer)}</span>
+                        <span>{text.check(*check)}</span>
+                    </li>
+                }
+            </ul>
+            <p class="muted">{text.checklist_note()}</p>
+        </section>
+    }
+}
+
+fn tile(tile: &Tile, text: Text) -> Html {
+    let name = text.tile_name(tile);
+    let [x, y, width, height] =
+        [tile.place.x, tile.place.y, tile.place.width, tile.place.height].map(|share| (share * 1e4).round() as u32);
+    let style = format!("--x: {x}; --y: {y}; --width: {width}; --height: {height}");
+    let class = match (tile.key.is_empty(), tile.is_read) {
+        (true, _) => "rest",
+        (_, true) => "read",
+        _ => "skipped",
+    };
+    let title = format!("{name} · ≈ {}", text.bytes(tile.bytes));
+    html! { <li {class} {style} {title}><span>{name}</span></li> }
+}

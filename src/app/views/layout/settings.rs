@@ -1,0 +1,110 @@
+//! How large the table is taken to be, and how it is written.
+
+use skipmap::protocol::Summary;
+use skipmap::protocol::layouts::{Appends, Choices, DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, Days, Layouts};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::page::Page;
+use crate::text::{parse_bytes, rich};
+use crate::views::controls::{Choice, Menu, switch};
+
+const A_YEAR_OF_HOURLY_APPENDS: Appends = Appends { count: 8_760, tasks: 8 };
+
+/// Takes 1 or more. The browser says what is wrong with anything else.
+pub fn whole_number(value: Option<u32>, set: Callback<u32>) -> Html {
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        input.value().parse().into_iter().filter(|_| input.report_validity()).for_each(|number| set.emit(number));
+    };
+    html! { <input type="number" min="1" max="1000000" value={value.map(|value| value.to_string())} {onchange} /> }
+}
+
+/// Left empty, it takes its default.
+fn size_field(
+    page: &Page,
+    label: String,
+    (chosen, default): (Option<u64>, u64),
+    least: u64,
+    set: fn(&mut Choices, Option<u64>),
+) -> Html {
+    let (text, change) = (page.text(), page.on_choice(set));
+    let onchange = move |event: Event| {
+        let input: HtmlInputElement = event.target_unchecked_into();
+        let (typed, bytes) = (input.value(), parse_bytes(&input.value()).filter(|bytes| *bytes >= least));
+        input.set_custom_validity(&if bytes.is_some() || typed.trim().is_empty() {
+            String::new()
+        } else {
+            text.not_a_size(&text.bytes(least))
+        });
+        if input.report_validity() {
+            change.emit(bytes);
+        }
+    };
+    html! {
+        <label class="row">
+            <b>{label}</b><span class="spacer" />
+            <input type="text" size="9" value={chosen.map(|bytes| text.bytes(bytes)).unwrap_or_default()} placeholder={text.bytes(default)} {onchange} />
+        </label>
+    }
+}
+
+pub fn days_field(page: &Page, days: &Days) -> Html {
+    let set = page.on_choice(|choices, days| choices.scale.days = Some(days));
+    html! { <label class="row"><b>{page.text().days_covered()}</b><span class="spacer" />{whole_number(days.real.map(|days| days as u32), set)}</label> }
+}
+
+pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
+    let (text, choices) = (page.text(), &page.state.lab.choices);
+    let appends = choices.appends;
+    let written = |label, chosen: Option<Appends>| {
+        Choice::new(
+            label,
+            appends.is_some() == chosen.is_some(),
+            page.on_choice(move |choices, _| choices.appends = chosen),
+        )
+    };
+    let growth = |facts: &skipmap::protocol::layouts::KeyFacts| {
+        let (multiplies, column) = (facts.multiplies?, facts.column.clone());
+        let onchange =
+            page.on_choice(move |choices, _| _ = choices.scale.multiplies.insert(column.clone(), !multiplies));
+        Some(
+            html! { <label><input type="checkbox" checked={multiplies} {onchange} /><code>{&facts.column}</code></label> },
+        )
+    };
+    html! {
+        <>
+            if table.files_at_hand > 0 {
+                <Menu label={html! { {text.table_of(&text.bytes(report.table_bytes))} }}>
+                    {size_field(page, text.as_if(""), (choices.scale.bytes, table.bytes), table.bytes, |choices, bytes| choices.scale.bytes = bytes)}
+                    if let Some(days) = &report.days {
+                        {days_field(page, days)}
+                        <p class="muted">{rich(&text.days_at_hand(days))}</p>
+                    }
+                    if report.is_scaled || !table.has_all_data() {
+                        <b>{text.values_multiply()}</b>
+                        <div class="growth">{for report.keys.iter().filter_map(growth)}</div>
+                        <p class="muted">{text.values_multiply_help()}</p>
+                    }
+                </Menu>
+            }
+            <Menu label={html! { {text.files_of(&text.bytes(report.target_file_bytes), appends)} }}>
+                {size_field(page, text.target_file_size(), (choices.target_file_bytes, report.target_file_bytes), 1 << 10, |choices, bytes| choices.target_file_bytes = bytes)}
+                {size_field(page, text.row_group_size(), (choices.row_group_bytes, DEFAULT_ROW_GROUP_BYTES), 1 << 10, |choices, bytes| choices.row_group_bytes = bytes)}
+                {size_field(page, text.open_cost(), (choices.open_cost_bytes, DEFAULT_OPEN_COST_BYTES), 0, |choices, bytes| choices.open_cost_bytes = bytes)}
+                if table.files_at_hand > 0 {
+                    {switch([written(text.compacted(), None), written(text.appended(), appends.or(Some(A_YEAR_OF_HOURLY_APPENDS)))])}
+                }
+                if let Some(appends) = appends {
+                    <label class="row"><b>{text.appends()}</b><span class="spacer" />
+                        {whole_number(Some(appends.count), page.on_choice(move |choices, count| choices.appends = Some(Appends { count, ..appends })))}
+                    </label>
+                    <label class="row"><b>{text.tasks_per_append()}</b><span class="spacer" />
+                        {whole_number(Some(appends.tasks), page.on_choice(move |choices, tasks| choices.appends = Some(Appends { tasks, ..appends })))}
+                    </label>
+                    <p class="muted">{text.appends_help()}</p>
+                }
+            </Menu>
+        </>
+    }
+}

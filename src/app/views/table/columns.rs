@@ -1,0 +1,62 @@
+//! The schema, and how well each column's ranges separate.
+
+use skipmap::protocol::upkeep::{ColumnHealth, Health, Separation};
+use yew::prelude::*;
+
+use super::parts::{button, card, grid, group, paragraph, span, words};
+use crate::chart::RangeChart;
+use crate::page::Page;
+use crate::state::{Action, View};
+use crate::text::Noun;
+
+pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
+    let (text, coverage) = (page.text(), health.coverage);
+    let noun = if coverage.of_row_groups { Noun::RowGroup } else { Noun::File };
+    let row = |column: &ColumnHealth| {
+        let (dispatcher, predicate) = (page.state.dispatcher(), column.predicate.clone());
+        let filter = Callback::from(move |_| {
+            dispatcher.dispatch(Action::Type(predicate.clone()));
+            dispatcher.dispatch(Action::Show(View::Skipping));
+        });
+        let class = match column.separation {
+            Separation::Partition | Separation::Well => "skips well",
+            Separation::Partly => "skips",
+            _ => "skips muted",
+        };
+        let covered = column.with_statistics as f64 / coverage.zones.max(1) as f64;
+        vec![
+            group("", vec![button("column", column.name.clone(), filter), paragraph("muted", &column.ty.to_string())]),
+            group(
+                "",
+                vec![
+                    span(class, &text.health_separation(column.separation)),
+                    paragraph("muted", &text.health_depth(column).unwrap_or_default()),
+                ],
+            ),
+            column
+                .chart
+                .clone()
+                .map(|scene| html! { <RangeChart {scene} {noun} filtered=false /> })
+                .unwrap_or_default(),
+            words(text.percent(covered)),
+            words(column.share.map_or("–".into(), |share| text.percent(share))),
+        ]
+    };
+    let headings = [
+        text.health_column(),
+        text.health_skips(),
+        text.health_ranges(),
+        text.health_statistics(),
+        text.health_bytes(),
+    ];
+    card(
+        "",
+        text.health_columns(),
+        vec![span("muted", &text.health_columns_how())],
+        vec![
+            grid("listing columns", &headings, health.columns.iter().map(row).collect()),
+            pager,
+            paragraph("muted", &text.health_depth_help()),
+        ],
+    )
+}

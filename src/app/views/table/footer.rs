@@ -1,0 +1,77 @@
+//! One file's footer.
+
+use skipmap::protocol::upkeep::{FooterFacts, Leaf};
+use skipmap::protocol::{Report, Request, upkeep};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::parts::{card, fold, grid, name, pairs, paragraph, words};
+use crate::page::{use_answer, use_page};
+use crate::text::Text;
+use crate::views::controls::TableProps;
+use crate::views::status::failure;
+
+#[component]
+pub fn FooterCard(props: &TableProps) -> Html {
+    let page = use_page();
+    let (text, count) = (page.text(), props.table.files_at_hand as usize);
+    let chosen = use_state(|| 0_usize);
+    let place = count.checked_sub(1).map(|last| last.min(*chosen));
+    let answer = use_answer(place.map(|place| Request::Upkeep(upkeep::Request::Footer(place))));
+    let Some(place) = place else {
+        return card("", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
+    };
+    let onchange = move |event: Event| {
+        chosen.set((event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize).saturating_sub(1))
+    };
+    let picker = html! {
+        <label hidden={count == 1}>
+            {text.footer_file()}{" "}
+            <input type="number" min="1" max={count.to_string()} value={(place + 1).to_string()} {onchange} />
+            {" "}{text.footer_of(&text.number(count as u64))}
+        </label>
+    };
+    let body = match (&answer.problem, &answer.report) {
+        (Some(problem), _) => vec![failure(&page, problem)],
+        (_, Some(Report::Upkeep(upkeep::Report::Footer(footer)))) => facts(text, footer),
+        _ => Vec::new(),
+    };
+    card("footer", text.footer_title(), vec![picker], body)
+}
+
+fn facts(text: Text, footer: &FooterFacts) -> Vec<Html> {
+    let leaf = |leaf: &Leaf| {
+        let plain = [leaf.stored_as.clone(), leaf.codecs.clone(), leaf.encodings.clone(), text.bytes(leaf.bytes)];
+        let indexes = leaf.indexes.map(|count| text.footer_presence(count, footer.group_count));
+        [name(&leaf.path)].into_iter().chain(plain.into_iter().chain(indexes).map(words)).collect()
+    };
+    let headings = [
+        text.health_column(),
+        text.health_type(),
+        text.footer_codec(),
+        text.footer_encodings(),
+        text.size(),
+        text.health_statistics(),
+        text.footer_dictionary(),
+        text.footer_bloom(),
+        text.footer_page_index(),
+    ];
+    let group = |(place, (rows, bytes)): (usize, &(u64, u64))| {
+        vec![words(text.row_group(place)), words(text.number(*rows)), words(text.bytes(*bytes))]
+    };
+    let groups = grid(
+        "listing",
+        &[text.name(), text.rows(), text.size()],
+        footer.groups.iter().enumerate().map(group).collect(),
+    );
+    let mut parts = vec![
+        paragraph("", &text.footer_summary(footer)),
+        fold(words(text.footer_columns()), grid("listing", &headings, footer.leaves.iter().map(leaf).collect())),
+        fold(words(text.footer_groups()), groups),
+    ];
+    parts.extend(
+        (!footer.key_values.is_empty()).then(|| fold(words(text.footer_key_values()), pairs(&footer.key_values))),
+    );
+    parts.extend(footer.cut.then(|| paragraph("muted", &text.footer_cut())));
+    parts
+}

@@ -1,0 +1,84 @@
+//! The few pieces that the Table and History views are made of. Sharing them keeps the download small.
+
+use skipmap::protocol::upkeep::PAGE_LENGTH;
+use yew::prelude::*;
+
+use crate::text::{Text, rich};
+
+pub fn words(text: String) -> Html {
+    text.into()
+}
+
+fn tagged(tag: &'static str, class: &'static str, inside: Html) -> Html {
+    html! { <@{tag} {class}>{inside}</@> }
+}
+
+pub fn span(class: &'static str, sentence: &str) -> Html {
+    tagged("span", class, rich(sentence))
+}
+
+pub fn paragraph(class: &'static str, sentence: &str) -> Html {
+    tagged("p", class, rich(sentence))
+}
+
+/// For users' text, which is shown as it is.
+pub fn name(text: &str) -> Html {
+    tagged("code", "", words(text.into()))
+}
+
+pub fn group(class: &'static str, parts: Vec<Html>) -> Html {
+    tagged("div", class, parts.into_iter().collect())
+}
+
+pub fn button(class: &'static str, label: String, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button {class} {onclick}>{label}</button> }
+}
+
+/// `tools` stand beside the title.
+pub fn card(class: &'static str, title: String, tools: Vec<Html>, body: Vec<Html>) -> Html {
+    let toolbar = group("toolbar", [tagged("h2", "", words(title))].into_iter().chain(tools).collect());
+    html! { <section class={classes!("card", "stack", class)}>{toolbar}{for body}</section> }
+}
+
+pub fn headline(sentence: &str, below: Vec<Html>) -> Html {
+    html! { <section class="card headline"><h1 aria-live="polite">{rich(sentence)}</h1>{for below}</section> }
+}
+
+pub fn fold(summary: Html, inside: Html) -> Html {
+    html! { <details><summary>{summary}</summary>{inside}</details> }
+}
+
+/// Each row's first cell names it.
+pub fn grid(class: &'static str, headings: &[String], rows: Vec<Vec<Html>>) -> Html {
+    let line = |cells: Html| tagged("tr", "", cells);
+    let heading = |scope: &'static str, inside: Html| html! { <th {scope}>{inside}</th> };
+    let cell = |(place, cell): (usize, Html)| if place == 0 { heading("row", cell) } else { tagged("td", "", cell) };
+    let head = line(headings.iter().map(|label| heading("col", words(label.clone()))).collect());
+    let body = rows.into_iter().map(|cells| line(cells.into_iter().enumerate().map(cell).collect())).collect();
+    let parts =
+        (!headings.is_empty()).then(|| tagged("thead", "", head)).into_iter().chain([tagged("tbody", "", body)]);
+    group("wide", vec![tagged("table", class, parts.collect())])
+}
+
+pub fn pairs(pairs: &[(String, String)]) -> Html {
+    let pair = |(key, value): &(String, String)| [tagged("dt", "", words(key.clone())), tagged("dd", "", name(value))];
+    tagged("dl", "pairs", pairs.iter().flat_map(pair).collect())
+}
+
+/// Nothing, for a list that fits one page.
+pub fn pager(text: Text, start: usize, total: u64, turn: &dyn Fn(usize) -> Callback<MouseEvent>) -> Html {
+    let end = (start + PAGE_LENGTH) as u64;
+    if start == 0 && total <= end {
+        return Html::default();
+    }
+    let step = |label: String, to: Option<usize>| html! { <button disabled={to.is_none()} onclick={to.map(turn)}>{label}</button> };
+    let shown = format!("{}–{}", text.number(total.min(start as u64 + 1)), text.number(end.min(total)));
+    group(
+        "row",
+        vec![
+            step(text.previous_page(), start.checked_sub(PAGE_LENGTH)),
+            step(text.next_page(), (end < total).then_some(end as usize)),
+            span("muted", &text.of(&shown, &text.number(total))),
+        ],
+    )
+}

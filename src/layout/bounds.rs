@@ -1,0 +1,148 @@
+//! The bounds of simulated files and row groups.
+//!
+//! A few sampled rows have narrower bounds than the many that they stand for, which would invent skipping.
+//! So their bounds are widened to what that many rows would reach.
+
+use fastrand::Rng;
+
+use super::arrangement::Piece;
+use super::extract::Coded;
+use crate::model::{Bounds, Nulls};
+
+/// Rows drawn at random leave out about two rows' worth of a column's values, one at each end. Ordered ones leave more.
+const MOST_ROWS_LEFT_OUT: f64 = 6.0;
+/// An end that lies this share of all rows beyond the rest of its piece, and several times its width, is a stray.
+const LEAST_STRAY_GAP: f64 = 0.05;
+const STRAY_WIDTHS: f64 = 4.0;
+const SEED: u64 = 4;
+
+/// How a column bears on a layout.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// Its value is the partition's.
+    Partition,
+    Key,
+    Other,
+}
+
+/// The two least and the two greatest codes of a piece, repeats counted. A missing one is out of range.
+#[derive(Clone, Copy)]
+struct Ends {
+    low: [u32; 2],
+    high: [u32; 2],
+    nulls: usize,
+}
+
+impl Ends {
+    fn of(codes: impl Iterator<Item = u32>) -> Ends {
+        codes.fold(Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 }, |Ends { low, high, nulls }, code| match code {
+            0 => Ends { low, high, nulls: nulls + 1 },
+            _ => Ends {
+                low: [low[0].min(code), low[1].min(low[0].max(code))],
+                high: [high[0].max(code), high[1].max(high[0].min(code))],
+                nulls,
+            },
+        })
+    }
+
+    fn has_two_values(&self) -> bool {
+        self.high[1] > 0
+    }
+}
+
+pub fn bounds_of<'a>(
+    coded: &'a Coded,
+    part: Part,
+    order: &[u32],
+    pieces: &[Piece],
+) -> impl Iterator<Item = Bounds<'a>> {
+    let mut all: Vec<Ends> = pieces
+        .iter()
+        .map(|piece| Ends::of(order[piece.rows.clone()].iter().map(|row| coded.codes[*row as usize])))
+        .collect();
+    if part != Part::Partition && pieces.iter().any(|piece| piece.real_rows > piece.rows.len() as f64) {
+        widen(&mut all, coded, part, pieces);
+    }
+    all.into_iter().map(|Ends { low, high, nulls }| match high[0] {
+        0 => Bounds::constant(None),
+        _ => Bounds {
+            low: coded.value(low[0]),
+            high: coded.value(high[0]),
+            nulls: if nulls == 0 { Nulls::None } else { Nulls::Some },
+            ..Bounds::default()
+        },
+    })
+}
+
+fn widen(all: &mut [Ends], coded: &Coded, part: Part, pieces: &[Piece]) {
+    // `below[code]` is how many rows have a value less than that code's.
+    let counts = coded.counts();
+    let below: Vec<f64> = [0.0, 0.0]
+        .into_iter()
+        .chain(counts[1..].iter().scan(0.0, |sum, count| {
+            *sum += f64::from(*count);
+            Some(*sum)
+        }))
+        .collect();
+    let total = below[below.len() - 1];
+    let between = |low: u32, high: u32| (below[high as usize] - below[low as usize + 1]).max(0.0);
+    let width = |low: u32, high: u32| (below[high as usize + 1] - below[low as usize]).max(0.0);
+    let code_at = |rows: f64| (below.partition_point(|sum| *sum <= rows) as u32 - 1).clamp(1, coded.distinct as u32);
+
+    let with_values = || all.iter().zip(pieces).filter(|(ends, _)| ends.high[0] > 0);
+    let is_scattered = |(ends, piece): &(&Ends, &Piece)| {
+        (1.0 - width(ends.low[0], ends.high[0]) / total) * (piece.rows.len() - ends.nulls) as f64 <= MOST_ROWS_LEFT_OUT
+    };
+    let rows_in = |(_, piece): (&Ends, &Piece)| piece.rows.len();
+    let is_unordered = part == Part::Other
+        && 2 * with_values().filter(is_scattered).map(rows_in).sum::<usize>() > with_values().map(rows_in).sum();
+    // What one piece shows of rows that could be in any: all of an unordered column, and the strays of an ordered one.
+    let is_stray = |gap: f64, ends: &Ends| {
+        part == Part::Other && gap > LEAST_STRAY_GAP * total && gap > STRAY_WIDTHS * width(ends.low[1], ends.high[1])
+    };
+    let is_shared =
+        |ends: &Ends, gap: &dyn Fn() -> f64| is_unordered || (ends.low[1] < ends.high[1] && is_stray(gap(), ends));
+    let mut lows: Vec<u32> = all
+        .iter()
+        .map(|ends| if is_shared(ends, &|| between(ends.low[0], ends.low[1])) { ends.low[0] } else { u32::MAX })
+        .collect();
+    let mut highs: Vec<u32> = all
+        .iter()
+        .map(|ends| if is_shared(ends, &|| between(ends.high[1], ends.high[0])) { ends.high[0] } else { 0 })
+        .collect();
+    lows.sort_unstable_by(|a, b| b.cmp(a));
+    highs.sort_unstable();
+
+    let (mut random, usual_rows) = (Rng::with_seed(SEED), coded.codes.len() as f64 / pieces.len() as f64);
+    let null_share = f64::from(counts[0]) / coded.codes.len() as f64;
+    let nulls_are_scattered = part == Part::Other
+        && all
+            .iter()
+            .zip(pieces)
+            .all(|(ends, piece)| ends.high[0] > 0 || null_share.powf(piece.rows.len() as f64) > 1e-6);
+    for (ends, piece) in all.iter_mut().zip(pieces) {
+        let unseen = piece.real_rows - piece.rows.len() as f64;
+        if unseen <= 0.0 || (ends.high[0] == 0 && !nulls_are_scattered) {
+            continue;
+        }
+        if !is_unordered && ends.has_two_values() {
+            // The true end lies about as far beyond the last row as that does beyond the one before.
+            let (reach, Ends { low, high, .. }) = (unseen / piece.real_rows, *ends);
+            let (down, up) = (between(low[0], low[1]), between(high[1], high[0]));
+            let step = |gap: f64| if is_stray(gap, ends) { 0.0 } else { gap * reach };
+            (ends.low[0], ends.high[0]) = (
+                code_at(below[low[0] as usize] - step(down)).min(low[0]),
+                code_at(below[high[0] as usize + 1] - 1.0 + step(up)).max(high[0]),
+            );
+        }
+        // The furthest of as many other pieces' ends as would make up the unseen rows.
+        let mut furthest = |sorted: &[u32]| {
+            sorted[((random.f64().powf(usual_rows / unseen) * sorted.len() as f64) as usize).min(sorted.len() - 1)]
+        };
+        let (low, high) = (ends.low[0].min(furthest(&lows)), ends.high[0].max(furthest(&highs)));
+        if high > 0 {
+            (ends.low[0], ends.high[0]) = (low.min(high), high);
+        }
+        ends.nulls += usize::from(nulls_are_scattered && random.f64() > (1.0 - null_share).powf(unseen));
+    }
+}

@@ -1,0 +1,390 @@
+//! Loads the rows that a layout needs, within a memory budget, and keeps what it has worked out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::arrangement::{Arrangement, Cuts};
+use super::clause::{Inside, Layout};
+use super::extract::Extract;
+use super::population::{Days, KeyFacts, Population, Scale, day_of, days_in, spread, values_multiply};
+use super::reads::Reads;
+use super::regroup::regroup;
+use super::simulation::Simulation;
+use super::sizes::Sizes;
+use super::specimen::Specimen;
+use super::thresholds::{CUBE_BYTES, DEFAULT_ROW_GROUP_BYTES, MEMORY_BUDGET_BYTES, SAMPLE_ROWS};
+use super::workload::{Weighted, proposed};
+use crate::import::{Portion, Table};
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, FileFault, Job, Problem, Type};
+use crate::predicate::Predicate;
+use crate::prune::{Filter, Plan};
+
+/// At their peak, while a column is read and while the rows are sorted.
+const BYTES_PER_CELL: u64 = 24;
+const BYTES_PER_ROW: u64 = 32;
+const LEAST_SAMPLE_ROWS: u64 = 100;
+const MOST_TRIALS_KEPT: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// Counts come from all the rows. Bytes are estimated whatever the basis.
+    Exact,
+    /// From the files' sizes and bounds, with no rows.
+    Statistics,
+    /// From all the rows, but with some files standing for others.
+    Estimated,
+    /// From rows that stand for more.
+    Sampled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileLimit {
+    Rows(u64),
+    Bytes(u64),
+}
+
+/// A table that is written a little at a time, and never compacted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Appends {
+    pub count: u32,
+    pub tasks: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Writing {
+    pub limit: FileLimit,
+    pub row_group_bytes: u64,
+    pub appends: Option<Appends>,
+    pub scale: Scale,
+    pub memory_budget: u64,
+    pub zone: TimeZone,
+}
+
+impl Writing {
+    pub fn new(limit: FileLimit, zone: TimeZone) -> Writing {
+        Writing {
+            limit,
+            row_group_bytes: DEFAULT_ROW_GROUP_BYTES,
+            appends: None,
+            scale: Scale::default(),
+            memory_budget: MEMORY_BUDGET_BYTES,
+            zone,
+        }
+    }
+}
+
+/// A layout, simulated. A sample's is simulated again on half its rows, which shows how far it can be trusted.
+pub struct Trial {
+    pub simulation: Simulation,
+    on_half: Option<(Simulation, usize)>,
+}
+
+impl Trial {
+    pub fn reads(&self, plan: &Plan, column_share: f64) -> Reads {
+        let share_in =
+            |simulation: &Simulation, reads: Reads| reads.rows.unwrap_or(0) as f64 / simulation.rows().max(1.0);
+        let reads = self.simulation.reads(plan, column_share);
+        let margin = self.on_half.as_ref().map_or(0.0, |(half, sample_rows)| {
+            let (share, pieces) = (share_in(&self.simulation, reads), self.simulation.files.len().max(1) as f64);
+            // Chance in which rows were drawn and in which pieces are read, and a piece at either end of a range.
+            let chance = 2.0 * (share * (1.0 - share) * (1.0 / *sample_rows as f64 + 0.25 / pieces)).sqrt();
+            ((share - share_in(half, half.reads(plan, column_share))).abs()
+                + chance
+                + (1.0 / pieces).min(share).min(1.0 - share).max(0.0))
+            .min(1.0)
+        });
+        Reads { margin, ..reads }
+    }
+}
+
+/// What is kept between questions about one table.
+#[derive(Default)]
+pub struct Lab {
+    specimen: Option<(TimeZone, Rc<Specimen>)>,
+    /// With the share of the rows that it holds.
+    extract: (f64, Extract),
+    population: Option<(Writing, Rc<Population>)>,
+    trials: Vec<(Layout, Writing, Rc<Trial>)>,
+}
+
+/// One way of writing the table, under which layouts are tried.
+pub struct Experiment<'a> {
+    pub lab: &'a mut Lab,
+    pub table: &'a mut Table,
+    pub writing: Writing,
+    /// Those that need bounds.
+    pub columns: Vec<ColumnId>,
+    pub job: &'a dyn Job,
+}
+
+impl Experiment<'_> {
+    /// The size that the table is taken to have. It is never scaled down.
+    pub fn table_bytes(&self) -> u64 {
+        self.table.files.total_bytes().max(self.writing.scale.bytes.unwrap_or(0))
+    }
+
+    /// Whether the table is taken to be larger than even its log says.
+    pub fn is_scaled(&self) -> bool {
+        self.table_bytes() > self.table.files.total_bytes()
+    }
+
+    fn is_partial(&self) -> bool {
+        self.table.files_at_hand() < self.table.files.len()
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.table.files_at_hand() > 0
+    }
+
+    pub(super) async fn specimen(&mut self) -> Result<Rc<Specimen>, Problem> {
+        if !self.has_rows() && !self.table.files.is_empty() {
+            return Err(Problem::LayoutNeedsRows);
+        }
+        let zone = &self.writing.zone;
+        if let Some((_, specimen)) = self.lab.specimen.as_ref().filter(|(old, _)| old == zone) {
+            return Ok(specimen.clone());
+        }
+        let specimen = Rc::new(Specimen::load(self.table, zone, self.job).await?);
+        *self.lab = Lab { specimen: Some((zone.clone(), specimen.clone())), ..Lab::default() };
+        Ok(specimen)
+    }
+
+    pub async fn key_facts(&mut self) -> Result<Vec<KeyFacts>, Problem> {
+        let (specimen, schema) = (self.specimen().await?, &self.table.schema);
+        let facts = |&column: &ColumnId| KeyFacts {
+            column: schema[column].name(),
+            distinct: specimen.distinct(column, schema[column].ty),
+            is_exact: specimen.is_whole,
+            multiplies: (schema[column].ty != Type::Date).then(|| self.multiplies(column, &specimen)),
+        };
+        Ok(specimen.extract.columns.keys().map(facts).collect())
+    }
+
+    fn multiplies(&self, column: ColumnId, specimen: &Specimen) -> bool {
+        let (said, ty) =
+            (self.writing.scale.multiplies.get(&self.table.schema[column].name()), self.table.schema[column].ty);
+        ty != Type::Date
+            && said
+                .copied()
+                .unwrap_or_else(|| specimen.extract.columns.get(&column).is_some_and(|coded| values_multiply(coded)))
+    }
+
+    pub async fn proposed_workload(&mut self) -> Result<Vec<Weighted>, Problem> {
+        let (schema, zone) = (self.table.schema.clone(), self.writing.zone.clone());
+        if self.has_rows() {
+            return Ok(proposed(&self.specimen().await?.extract, &schema, &zone));
+        }
+        // The log's least values stand in for rows.
+        let columns: Vec<ColumnId> = schema
+            .partition_columns
+            .iter()
+            .copied()
+            .chain((0..schema.columns.len()).filter(|id| schema[*id].indexed).take(3))
+            .collect();
+        self.table.load_columns(&columns, &zone, self.job).await?;
+        Ok(proposed(&Extract::of_lows(&self.table.files, &columns, &schema), &schema, &zone))
+    }
+
+    /// The real table's first day and last: from the user, counting back, or else from a log that has more files.
+    async fn real_days(&mut self, lead: ColumnId, last_at_hand: i64) -> Result<Option<(i64, i64)>, Problem> {
+        if let Some(days) = self.writing.scale.days {
+            return Ok(Some((last_at_hand + 1 - i64::from(days.max(1)), last_at_hand)));
+        }
+        if !self.is_partial() {
+            return Ok(None);
+        }
+        self.table.load_columns(&[lead], &self.writing.zone, self.job).await?;
+        let (files, ty) = (&self.table.files, self.table.schema[lead].ty);
+        let all = || (0..files.len()).map(|file| files.bounds(file, lead));
+        Ok(all()
+            .filter_map(|bounds| day_of(&bounds.low?, ty))
+            .min()
+            .zip(all().filter_map(|bounds| day_of(&bounds.high?, ty)).max()))
+    }
+
+    /// `None` where the rows at hand are the table, or it has no time column.
+    pub async fn days(&mut self) -> Result<Option<Days>, Problem> {
+        let specimen = self.specimen().await?;
+        let Some((lead, (first, last))) = specimen.lead.filter(|_| self.is_scaled() || self.is_partial()) else {
+            return Ok(None);
+        };
+        let real = self.real_days(lead, last).await?.map(|(first, last)| (last - first + 1) as u64);
+        Ok(Some(Days { column: self.table.schema[lead].name(), at_hand: (last - first + 1) as u64, real }))
+    }
+
+    async fn extract(&mut self, columns: &[ColumnId], specimen: &Specimen) -> Result<Extract, Problem> {
+        let rows_that_fit =
+            |columns: usize| self.writing.memory_budget / (BYTES_PER_ROW + BYTES_PER_CELL * columns as u64);
+        let share = match rows_that_fit(columns.len()) {
+            fit if fit >= specimen.rows_at_hand => 1.0,
+            fit => fit.clamp(LEAST_SAMPLE_ROWS, SAMPLE_ROWS) as f64 / specimen.rows_at_hand as f64,
+        };
+        let (kept_share, kept) = &mut self.lab.extract;
+        if *kept_share != share {
+            (*kept_share, *kept) =
+                (share, if specimen.is_whole && share >= 1.0 { specimen.extract.clone() } else { Extract::default() });
+        }
+        let missing: Vec<ColumnId> =
+            columns.iter().copied().filter(|column| !kept.columns.contains_key(column)).collect();
+        if !missing.is_empty() || kept.len == 0 {
+            if rows_that_fit(kept.columns.len() + missing.len()) < kept.len as u64 {
+                kept.columns.retain(|column, _| columns.contains(column));
+            }
+            let files = self.table.arrival_order().into_iter().filter(|file| self.table.is_at_hand(*file));
+            let portions: Vec<Portion> = files.map(Portion::whole).collect();
+            let loaded = Extract::load(self.table, &portions, &missing, share, &self.writing.zone, self.job).await?;
+            kept.len = loaded.len;
+            kept.columns.extend(loaded.columns);
+        }
+        Ok(Extract {
+            len: kept.len,
+            columns: columns.iter().map(|column| (*column, kept.columns[column].clone())).collect(),
+        })
+    }
+
+    /// Holds the columns that need bounds, and `others`.
+    async fn population(&mut self, others: &[ColumnId]) -> Result<Rc<Population>, Problem> {
+        let (specimen, schema) = (self.specimen().await?, self.table.schema.clone());
+        let lead = specimen.lead.map(|(lead, _)| lead).filter(|_| self.is_scaled() || self.is_partial());
+        let columns = Vec::from_iter(self.columns.iter().chain(others).copied().chain(lead).collect::<BTreeSet<_>>());
+        let is_enough = |(writing, population): &&(Writing, Rc<Population>)| {
+            *writing == self.writing && columns.iter().all(|column| population.extract.columns.contains_key(column))
+        };
+        if let Some((_, population)) = self.lab.population.as_ref().filter(is_enough) {
+            return Ok(population.clone());
+        }
+        self.lab.population = None;
+        let mut extract = self.extract(&columns, &specimen).await?;
+        if let Some((lead, (_, last))) = lead.and_then(|lead| Some((lead, days_in(&extract[lead], schema[lead].ty)?))) {
+            extract = self
+                .real_days(lead, last)
+                .await?
+                .and_then(|days| spread(&extract, lead, days, &schema))
+                .unwrap_or(extract);
+        }
+        let rows_at_hand = if self.lab.extract.0 >= 1.0 { extract.len as f64 } else { specimen.rows_at_hand as f64 };
+        let rows = match self.table.files.total_rows() {
+            _ if !self.is_scaled() && !self.is_partial() => rows_at_hand,
+            Some(logged) if !self.is_scaled() => logged as f64,
+            _ => self.table_bytes() as f64 / specimen.storage.bytes_per_row(),
+        };
+        let (rows, mut more_values) = (rows.max(rows_at_hand), BTreeMap::new());
+        for &column in columns.iter().filter(|_| rows > rows_at_hand) {
+            if self.is_partial() && schema.is_partition(column) {
+                self.table.load_columns(&[column], &self.writing.zone, self.job).await?;
+                let logged: BTreeSet<_> =
+                    (0..self.table.files.len()).filter_map(|file| self.table.files.bounds(file, column).low).collect();
+                more_values.insert(column, (logged.len() as f64 / extract[column].distinct.max(1) as f64).max(1.0));
+            } else if self.multiplies(column, &specimen) {
+                more_values.insert(column, rows / rows_at_hand);
+            }
+        }
+        let population = Rc::new(Population { extract, rows_at_hand, rows, more_values });
+        self.lab.population = Some((self.writing.clone(), population.clone()));
+        Ok(population)
+    }
+
+    /// Where a writer must cut files for them to have the target size.
+    pub async fn file_rows(&mut self) -> Result<u64, Problem> {
+        Ok(match self.writing.limit {
+            FileLimit::Rows(rows) => rows,
+            FileLimit::Bytes(bytes) => self.specimen().await?.rows_in(bytes),
+        })
+    }
+
+    /// The rows that match, their bytes as the table compresses today, and how many rows were looked at.
+    pub async fn matching(
+        &mut self,
+        predicate: &Predicate,
+        filter: &Filter,
+    ) -> Result<(Option<(u64, u64)>, u64), Problem> {
+        let (population, specimen) = (self.population(&predicate.expr.columns()).await?, self.specimen().await?);
+        let with_bytes = |rows: u64| (rows, (rows as f64 * specimen.storage.bytes_per_row()) as u64);
+        Ok((population.matching_rows(predicate, filter).map(with_bytes), population.extract.len as u64))
+    }
+
+    /// The share of the bytes that the query's columns hold.
+    pub async fn column_share(&mut self, predicate: &Predicate) -> Result<f64, Problem> {
+        let Some(selected) = predicate.statement.selected.as_ref().filter(|_| self.has_rows()) else { return Ok(1.0) };
+        Ok(self.specimen().await?.storage.share_of(selected, &self.table.schema))
+    }
+
+    pub async fn trial(&mut self, layout: &Layout) -> Result<Rc<Trial>, Problem> {
+        let has_bounds =
+            |trial: &Trial| self.columns.iter().all(|column| trial.simulation.files.columns.contains_key(column));
+        if let Some((.., trial)) = self
+            .lab
+            .trials
+            .iter()
+            .find(|(old, writing, trial)| old == layout && *writing == self.writing && has_bounds(trial))
+        {
+            return Ok(trial.clone());
+        }
+        let trial = match self.writing.limit {
+            FileLimit::Bytes(target)
+                if !self.has_rows() || (layout.inside == Inside::Compacted && !self.is_scaled()) =>
+            {
+                self.table
+                    .load_columns(&[self.columns.clone(), layout.columns()].concat(), &self.writing.zone, self.job)
+                    .await?;
+                let simulation = regroup(self.table, layout, &self.columns, target, &self.writing.zone)
+                    .ok_or(Problem::LayoutNeedsRows)?;
+                Rc::new(Trial { simulation, on_half: None })
+            }
+            _ => Rc::new(self.trial_on_rows(layout).await?),
+        };
+        self.lab.trials.insert(0, (layout.clone(), self.writing.clone(), trial.clone()));
+        self.lab.trials.truncate(MOST_TRIALS_KEPT);
+        Ok(trial)
+    }
+
+    async fn trial_on_rows(&mut self, layout: &Layout) -> Result<Trial, Problem> {
+        let (population, specimen) = (self.population(&layout.columns()).await?, self.specimen().await?);
+        let cuts = Cuts {
+            file_rows: self.file_rows().await?,
+            balances_curves: matches!(self.writing.limit, FileLimit::Bytes(_)),
+            group_rows: specimen.rows_in(self.writing.row_group_bytes),
+            cube_rows: specimen.rows_in(CUBE_BYTES),
+            appends: self.writing.appends.filter(|_| matches!(layout.inside, Inside::Arrival | Inside::SortedFiles(_))),
+        };
+        let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
+        let (schema, arrangement) = (layout.schema(old), Arrangement::of(&population, layout, cuts, zone, job).await?);
+        let is_the_specimen = specimen.is_whole && population.is_whole();
+        let own_arrangement = match is_the_specimen {
+            true => None,
+            false => Some(specimen.arranged(layout, cuts, zone, job).await?),
+        };
+        let mut file_rows: Vec<u64> = arrangement.files.iter().map(|file| file.real_rows.ceil() as u64).collect();
+        file_rows.sort_unstable();
+        let sizes = Sizes::measure(
+            &specimen.extract,
+            own_arrangement.as_ref().unwrap_or(&arrangement),
+            &file_rows,
+            [old, &schema],
+            &specimen.storage,
+        );
+        let sizes = sizes.map_err(|error| FileFault::damaged(error).at(&self.table.name))?;
+        let simulate = |population: &Population, arrangement: Arrangement| {
+            let basis = match (population.is_whole(), arrangement.is_thinned || cuts.appends.is_some()) {
+                (false, _) => Basis::Sampled,
+                (true, true) => Basis::Estimated,
+                (true, false) => Basis::Exact,
+            };
+            Simulation {
+                replaced_bytes: self.table_bytes(),
+                ..Simulation::of(population, layout, arrangement, &sizes, &self.columns, schema.clone(), basis)
+            }
+        };
+        let mut on_half = None;
+        if !population.is_whole() {
+            let half = population.halved();
+            on_half =
+                Some((simulate(&half, Arrangement::of(&half, layout, cuts, zone, job).await?), population.extract.len));
+        }
+        Ok(Trial { simulation: simulate(&population, arrangement), on_half })
+    }
+}

@@ -1,0 +1,148 @@
+//! What a query reads of a simulated table.
+
+use serde::{Deserialize, Serialize};
+
+use super::key::Transform;
+use super::population::Population;
+use super::simulation::Simulation;
+use crate::model::{Bounds, ColumnId, Reading, Value};
+use crate::predicate::{Expr, Predicate};
+use crate::prune::{Evidence, Filter, Members, Only, Plan, Stage};
+use crate::scan::Look;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reads {
+    /// The files that partition values and file bounds leave, whole.
+    pub files: u64,
+    pub file_rows: Option<u64>,
+    pub file_bytes: u64,
+    /// What is left of them after their row groups' bounds.
+    pub rows: Option<u64>,
+    pub bytes: u64,
+    /// For a sample: by what share of the table's rows the figures may be off.
+    pub margin: f64,
+}
+
+/// A file's bounds, and which values its buckets can hold.
+struct InBuckets<'a, E>(E, &'a [(ColumnId, Members)]);
+
+impl<E: Evidence> Evidence for InBuckets<'_, E> {
+    fn bounds(&self, column: ColumnId) -> Bounds<'_> {
+        self.0.bounds(column)
+    }
+
+    fn members(&self, column: ColumnId) -> Option<&Members> {
+        self.1.iter().find(|(bucketed, _)| *bucketed == column).map(|(_, members)| members)
+    }
+}
+
+/// How many single values the predicate holds a column to, if it does.
+fn values_named(filter: &Filter, column: ColumnId) -> Option<usize> {
+    match filter {
+        Filter::Leaf(condition) if condition.columns() == [column] => condition.points().map(Iterator::count),
+        Filter::All(filters) => filters.iter().find_map(|filter| values_named(filter, column)),
+        _ => None,
+    }
+}
+
+impl Simulation {
+    pub fn looks(&self, plan: &Plan) -> Vec<Look> {
+        let look = |(file, partition): (usize, &usize)| {
+            // Spark does not know that a column of buckets follows another column.
+            let keys = self
+                .partitions
+                .by
+                .iter()
+                .zip(&self.partitions.keys[*partition])
+                .filter(|_| plan.reading == Reading::Proven);
+            let in_bucket = |(&key, bucket): (&super::Key, &Option<Value<'static>>)| {
+                let (bucket, zone) = (bucket.clone(), plan.session.zone.clone());
+                (key.column, Members::Bloom(Box::new(move |value| key.of(Some(value.borrowed()), &zone) == bucket)))
+            };
+            let buckets: Vec<_> =
+                keys.filter(|(key, _)| matches!(key.transform, Transform::Bucket(_))).map(in_bucket).collect();
+            let evidence = plan.evidence(&self.files, file);
+            let is_skipped = plan.skips(Stage::Partitions, &Only(&self.schema.partition_columns, evidence))
+                || plan.skips(Stage::FileStatistics, &InBuckets(evidence, &buckets));
+            if is_skipped { Look::Skipped } else { Look::Read }
+        };
+        self.partitions.of_file.iter().enumerate().map(look).collect()
+    }
+
+    /// `column_share` is the share of the bytes that the query's columns hold.
+    pub fn reads(&self, plan: &Plan, column_share: f64) -> Reads {
+        let (looks, partitions) = (self.looks(plan), &self.partitions);
+        // Each file's rows in row groups, and those of them that are read.
+        let mut in_groups = vec![[0.0; 2]; self.files.len()];
+        for (group, &file) in self.file_of_group.iter().enumerate().filter(|(_, file)| looks[**file].is_read()) {
+            let rows = self.groups.rows[group].unwrap_or(0) as f64;
+            in_groups[file][0] += rows;
+            in_groups[file][1] +=
+                if plan.skips(Stage::RowGroups, &plan.evidence(&self.groups, group)) { 0.0 } else { rows };
+        }
+        // A value is in just one of the partitions that a simulated one stands for.
+        let named =
+            |key: &super::Key| values_named(&plan.filter, key.column).filter(|_| key.transform == Transform::Identity);
+        let named_partitions: Option<usize> =
+            partitions.by.iter().map(named).product::<Option<usize>>().filter(|_| !partitions.by.is_empty());
+        let more_values: f64 = partitions
+            .by
+            .iter()
+            .filter(|key| named(key).is_some())
+            .filter_map(|key| self.more_values.get(&key.column))
+            .product();
+        let mut sums = [0.0; 5];
+        let mut add = |file: usize, times: f64| {
+            let others =
+                if named_partitions.is_some() { partitions.copies_of(partitions.of_file[file]) } else { more_values };
+            let (copies, [all, read]) = (times * partitions.copies_of_file(file) / others, in_groups[file]);
+            let (rows, bytes, left) = (
+                self.files.rows[file].unwrap_or(0) as f64,
+                self.files.bytes[file] as f64 * column_share,
+                if all > 0.0 { read / all } else { 1.0 },
+            );
+            sums.iter_mut()
+                .zip([1.0, rows, bytes, rows * left, bytes * left])
+                .for_each(|(sum, part)| *sum += copies * part);
+        };
+        (0..looks.len()).filter(|file| looks[*file].is_read()).for_each(|file| add(file, 1.0));
+        // A sample misses most values of a key that has many. Theirs are partitions like any other that stands for many.
+        let typical = (0..looks.len())
+            .rev()
+            .max_by(|a, b| partitions.copies_of_file(*a).total_cmp(&partitions.copies_of_file(*b)));
+        if let (Some(count), Some(file), false) = (named_partitions, typical, looks.contains(&Look::Read))
+            && partitions.copies_of(partitions.of_file[file]) > 1.0
+        {
+            add(file, count as f64);
+        }
+        let [files, file_rows, file_bytes, rows, bytes] = sums.map(|sum| sum.round() as u64);
+        let known = self.files.total_rows();
+        Reads { files, file_rows: known.map(|_| file_rows), file_bytes, rows: known.map(|_| rows), bytes, margin: 0.0 }
+    }
+}
+
+impl Population {
+    /// `None` if the predicate cannot be computed on the rows.
+    pub fn matching_rows(&self, predicate: &Predicate, filter: &Filter) -> Option<u64> {
+        let (extract, zone) = (&self.extract, &predicate.session.zone);
+        if predicate.expr.opaque_part().is_some() {
+            return None;
+        }
+        let mut rows: Vec<u32> = (0..extract.len as u32).collect();
+        for part in predicate.conjuncts() {
+            let holds = |part: &Expr, code: &dyn Fn(ColumnId) -> u32| {
+                part.truth(&|column| Ok(extract[column].value(code(column))), zone) == Ok(Some(true))
+            };
+            match part.columns()[..] {
+                [only] => {
+                    let by_code: Vec<bool> =
+                        (0..=extract[only].distinct as u32).map(|code| holds(part, &|_| code)).collect();
+                    rows.retain(|row| by_code[extract[only].codes[*row as usize] as usize]);
+                }
+                _ => rows.retain(|row| holds(part, &|column| extract[column].codes[*row as usize])),
+            }
+        }
+        let named = self.more_values.iter().filter(|(column, _)| values_named(filter, **column).is_some());
+        Some((rows.len() as f64 * self.weight() / named.map(|(_, more)| *more).fold(1.0, f64::max)).round() as u64)
+    }
+}

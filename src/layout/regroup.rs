@@ -1,0 +1,125 @@
+//! The layouts that need no rows: they only merge today's files, so that the log's bounds give the new ones.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::clause::{Inside, Layout};
+use super::key::{Key, Transform};
+use super::lab::Basis;
+use super::profile::Partitions;
+use super::simulation::Simulation;
+use crate::health::compaction::{Candidate, bins};
+use crate::import::Table;
+use crate::model::time::TimeZone;
+use crate::model::{Bounds, ColumnId, Nulls, Readings, Value, Zones};
+
+/// `None` unless the layout only merges, and each file falls whole into one of its partitions. `columns` are loaded.
+pub fn regroup(
+    table: &Table,
+    layout: &Layout,
+    columns: &[ColumnId],
+    target_bytes: u64,
+    zone: &TimeZone,
+) -> Option<Simulation> {
+    let (old, mut keys) = (&table.files, IndexSet::new());
+    let value_in = |key: &Key, file: usize| {
+        let bounds = old.bounds(file, key.column);
+        match (key.transform, bounds.only_value()) {
+            (_, Some(only)) => Some(key.of(only, zone).map(Value::into_owned)),
+            _ if layout.inside == Inside::Compacted => Some(None),
+            (Transform::Period(_), None) if bounds.nulls == Nulls::None => {
+                let [low, high] = [bounds.low?, bounds.high?].map(|end| key.of(Some(end.into_owned()), zone));
+                (low == high).then_some(low)
+            }
+            _ => None,
+        }
+    };
+    let partition =
+        |file| Some(keys.insert_full(layout.keys.iter().map(|key| value_in(key, file)).collect::<Option<Vec<_>>>()?).0);
+    let partition_of: Vec<usize> = (0..old.len()).map(partition).collect::<Option<_>>()?;
+    let deleted_share = |file: usize| {
+        table.hidden_rows(file) as f64 / (table.hidden_rows(file) + old.rows[file].unwrap_or(0)).max(1) as f64
+    };
+    let mut merged = match layout.inside {
+        Inside::Compacted => {
+            let candidate = |file: usize| Candidate {
+                partition: partition_of[file],
+                bytes: old.bytes[file],
+                deleted_share: deleted_share(file),
+            };
+            bins(&Vec::from_iter((0..old.len()).map(candidate)), target_bytes)
+        }
+        Inside::Arrival => in_arrival_order(table, &partition_of, target_bytes),
+        _ => return None,
+    };
+    let (rewritten, mut is_merged) = (merged.len(), vec![false; old.len()]);
+    merged.iter().flatten().for_each(|file| is_merged[*file] = true);
+    merged.extend((0..old.len()).filter(|file| !is_merged[*file]).map(|file| vec![file]));
+
+    let bytes_of = |file: &usize| {
+        if is_merged[*file] {
+            (old.bytes[*file] as f64 * (1.0 - deleted_share(*file))) as u64
+        } else {
+            old.bytes[*file]
+        }
+    };
+    let covering = |files: &Vec<usize>, column: ColumnId| {
+        let first = old.readings(files[0], column);
+        let mut all = Readings { proven: Bounds::copy_of(&first.proven), recorded: Bounds::copy_of(&first.recorded) };
+        for one in files[1..].iter().map(|file| old.readings(*file, column)) {
+            all.proven.cover(&one.proven);
+            all.recorded.cover(&one.recorded);
+        }
+        all
+    };
+    let files = Zones {
+        rows: merged
+            .iter()
+            .map(|files| files.iter().try_fold(0_u64, |sum, file| sum.checked_add(old.rows[*file]?)))
+            .collect(),
+        bytes: merged.iter().map(|files| files.iter().map(bytes_of).fold(0, u64::saturating_add)).collect(),
+        columns: columns
+            .iter()
+            .map(|column| (*column, merged.iter().map(|files| covering(files, *column)).collect()))
+            .collect(),
+    };
+    let of_file = merged.iter().map(|files| partition_of[files[0]]).collect();
+    Some(Simulation {
+        basis: Basis::Statistics,
+        schema: layout.schema(&table.schema),
+        replaced_bytes: (0..old.len())
+            .filter(|file| is_merged[*file])
+            .fold(0, |sum, file| sum.saturating_add(old.bytes[file])),
+        written_bytes: files.bytes[..rewritten].iter().copied().fold(0, u64::saturating_add),
+        partitions: Partitions {
+            by: layout.keys.clone(),
+            keys: keys.into_iter().collect(),
+            of_file,
+            ..Partitions::default()
+        },
+        files,
+        groups: Zones::default(),
+        file_of_group: Vec::new(),
+        more_values: BTreeMap::new(),
+    })
+}
+
+/// Each partition's files, joined in the order written until the next would pass the target.
+fn in_arrival_order(table: &Table, partition_of: &[usize], target_bytes: u64) -> Vec<Vec<usize>> {
+    let (mut merged, mut open): (Vec<Vec<usize>>, BTreeMap<usize, (usize, u64)>) = Default::default();
+    for file in table.arrival_order() {
+        let bytes = table.files.bytes[file];
+        match open.get_mut(&partition_of[file]).filter(|(_, filled)| filled.saturating_add(bytes) <= target_bytes) {
+            Some((place, filled)) => {
+                merged[*place].push(file);
+                *filled += bytes;
+            }
+            None => {
+                open.insert(partition_of[file], (merged.len(), bytes));
+                merged.push(vec![file]);
+            }
+        }
+    }
+    merged
+}

@@ -1,0 +1,90 @@
+//! The Layout view's question and its answer.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Engine, Platform, Problem, Scene, Settings};
+pub use crate::layout::{
+    Advice, Appends, Basis, Check, Days, Ddl, Derived, KeyFacts, Outcome, Reads, Scale, Verdict, Weighted,
+};
+pub use crate::layout::{
+    DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning,
+};
+
+/// What the user has chosen. Whatever is `None` takes its default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Choices {
+    /// If there are none, some are proposed.
+    pub workload: Vec<Weighted>,
+    pub target_file_bytes: Option<u64>,
+    pub row_group_bytes: Option<u64>,
+    pub open_cost_bytes: Option<u64>,
+    pub appends: Option<Appends>,
+    pub scale: Scale,
+    pub memory_budget_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Question {
+    pub choices: Choices,
+    pub settings: Settings,
+    pub engine: Engine,
+    pub platform: Platform,
+}
+
+/// Which layout to show in full, and for which query. `None` is the table as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub layout: Option<usize>,
+    pub query: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layouts {
+    pub table_bytes: u64,
+    pub target_file_bytes: u64,
+    /// The table is taken to be larger than it is.
+    pub is_scaled: bool,
+    /// How many rows were looked at, if any were.
+    pub rows_used: Option<u64>,
+    pub keys: Vec<KeyFacts>,
+    pub days: Option<Days>,
+    pub queries: Vec<QueryFacts>,
+    /// The queries are Skipmap's own.
+    pub is_proposed: bool,
+    pub now: Outcome,
+    pub tried: Vec<(String, Result<Outcome, Problem>)>,
+    /// `None` until some layout has been tried.
+    pub verdict: Option<Verdict>,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryFacts {
+    pub query: Weighted,
+    /// The rows that match, and their bytes, which no layout can go below.
+    pub floor: Option<(u64, u64)>,
+}
+
+/// The selected layout beside the table as it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detail {
+    pub selection: Selection,
+    pub before: Scene,
+    /// Its bars are row groups, since the table is one file.
+    pub before_has_groups: bool,
+    pub after: Option<Scene>,
+    pub map: Vec<Tile>,
+    pub ddl: Option<Ddl>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suggestions {
+    /// The best few, then the partitioning that came nearest to being advised.
+    pub shown: Vec<String>,
+    /// Every candidate that the checklist allows, the best first.
+    pub advisable: Vec<String>,
+    /// The first is better than leaving the table as it is.
+    pub has_winner: bool,
+}

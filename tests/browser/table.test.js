@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { drop, press, sees, visit } from "./site.js";
+
+test("findings lead, each with a next step", async (t) => {
+  const page = await visit(t);
+  await page.getByRole("button", { name: /A month of upkeep/ }).click();
+  await press(page, "Table");
+  await sees(page, "h1", /^4 things deserve attention/);
+  await sees(page, ".findings", /are under 32 MB\. OPTIMIZE would leave 1 file.*missing for valor.*REORG TABLE vendas/);
+  await sees(page, "aside", /tableFeatures changeDataFeed, deletionVectors/);
+  await press(page, "Plan a VACUUM");
+  await sees(page, "h1", /^VACUUM frees/);
+});
+
+test("a column shows whether it skips, and a click filters on it", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await press(page, "Table");
+  await sees(page, ".columns", /pedido_id BIGINT well depth 1\.0, at most 1 100% .*estado STRING hardly/);
+  await press(page, "pedido_id");
+  await sees(page, "h1", /^Reads 1 of 24 files/);
+  assert.match(await page.getByLabel("WHERE").inputValue(), /^pedido_id = \d+$/);
+});
+
+test("a footer opens on demand, and the log alone says what it lacks", async (t) => {
+  const page = await visit(t);
+  await drop(page, "hive");
+  await press(page, "Table");
+  await sees(page, "aside", /Largest partitions 5 partitions.*Ação S\.A\./);
+  await page.locator(".footer input").fill("2");
+  await page.keyboard.press("Enter");
+  await page.getByText("Columns: codecs").click();
+  await sees(page, ".footer", /year=2021.* 30 rows in 3 row groups, written by parquet-rs.* n INT64 ZSTD/);
+  await press(page, "History and VACUUM");
+  await sees(page, "h1", /^Only a Delta table has a history$/);
+
+  await drop(page, "vendas_demo/_delta_log");
+  await sees(page, ".table-facts", /log only/);
+  await press(page, "Table");
+  await sees(page, ".footer", /Drop the data files too/);
+});

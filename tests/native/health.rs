@@ -1,0 +1,134 @@
+//! A table's findings, columns and footers.
+
+use std::rc::Rc;
+
+use arrow::array::Int64Array;
+use serde_json::{Value as Json, json};
+use skipmap::protocol::upkeep::{self, ColumnHealth, Finding, Health, Separation};
+use skipmap::protocol::{Report, Request, Sample};
+
+use crate::support::Bench;
+use crate::support::files::{array, files, groups_of, numbers, parquet};
+use crate::support::log::{add, bounds, checkpoint, commits, create, field, lines, log_path};
+
+fn health(bench: &Bench, on_fabric: bool) -> Rc<Health> {
+    let report = bench.ask(Request::Upkeep(upkeep::Request::Health { on_fabric, first_column: 0 })).unwrap();
+    let Report::Upkeep(upkeep::Report::Health(health)) = report else { panic!() };
+    health
+}
+
+fn column<'a>(health: &'a Health, name: &str) -> &'a ColumnHealth {
+    health.columns.iter().find(|column| column.name == name).unwrap()
+}
+
+/// A file of 100 MB, whose `n` starts at ten times `step`.
+fn large(step: i64, partition_values: Json) -> Json {
+    let mut action = add(&format!("part-{step}"), partition_values, bounds("n", step * 10, step * 10 + 9));
+    action["add"]["size"] = (100 << 20).into();
+    action
+}
+
+fn log_of(partition_columns: &[&str], adds: impl Iterator<Item = Json>) -> Bench {
+    let fields: Vec<Json> = ["n"].iter().chain(partition_columns).map(|name| field(name, "long")).collect();
+    Bench::open(commits(&[create(&fields, partition_columns), adds.collect()]))
+}
+
+#[test]
+fn the_sample_has_its_findings_in_order() {
+    let bench = Bench::open(Sample::Maintained.files_at(1_798_160_400_000).unwrap());
+    let health = health(&bench, false);
+    let [
+        Finding::SmallFiles(small),
+        Finding::DeadBytes(waste),
+        Finding::NoStatistics(names, 1),
+        Finding::HiddenRows(_),
+    ] = &health.findings[..]
+    else {
+        panic!("{:?}", health.findings)
+    };
+    assert_eq!((*small, health.files.after_optimize, &names[0][..]), (bench.summary.files, 1, "valor"));
+    assert!(0 < waste.freeable && waste.freeable < waste.bytes && waste.days_since_vacuum == Some(19));
+    assert!((health.columns.iter().filter_map(|column| column.share).sum::<f64>() - 1.0).abs() < 1e-9);
+    for column in &health.columns {
+        assert!(bench.scan(json!({"where": column.predicate})).is_ok(), "{}", column.predicate);
+    }
+}
+
+#[test]
+fn a_staircase_separates_and_a_wall_does_not() {
+    let health = health(&Bench::sample(Sample::AsArrived), false);
+    let (ids, customers) = (column(&health, "pedido_id"), column(&health, "cliente_id"));
+    assert_eq!((ids.separation, ids.overlap.unwrap().mean_depth), (Separation::Well, 10));
+    assert_eq!((customers.separation, customers.overlap.unwrap().max_depth), (Separation::Hardly, 24));
+    assert_eq!(ids.chart.as_ref().unwrap().rows.len(), 24);
+}
+
+#[test]
+fn a_healthy_log_has_no_findings() {
+    let health = health(&log_of(&[], (0..30).map(|step| large(step, json!({})))), false);
+    assert_eq!((&health.findings[..], health.coverage.footers, health.files.after_optimize), (&[][..], 0, 3));
+}
+
+#[test]
+fn partitions_can_be_too_many_or_skewed() {
+    let tiny = health(
+        &log_of(
+            &["p"],
+            (0..40).map(|step| add(&format!("part-{step}"), json!({"p": step.to_string()}), bounds("n", 0, 9))),
+        ),
+        false,
+    );
+    assert_eq!((&tiny.findings[..], tiny.files.partitions), (&[Finding::ManyPartitions][..], 40));
+    assert_eq!(
+        (column(&tiny, "p").separation, column(&tiny, "n").depth_in_partition),
+        (Separation::Partition, Some(10))
+    );
+    let skewed = health(&log_of(&["p"], (0..10).map(|step| large(step, json!({"p": step.min(2).to_string()})))), false);
+    assert_eq!(
+        (&skewed.findings[..], skewed.files.largest_partitions[0].size.files),
+        (&[Finding::SkewedPartitions(0.8)][..], 8)
+    );
+}
+
+#[test]
+fn a_long_log_and_missing_files_are_found() {
+    let mut log = vec![create(&[field("n", "long")], &[])];
+    log.extend((0..120).map(|step| vec![large(step, json!({}))]));
+    let mut bench = Bench::open([commits(&log), files([("t/part-0", numbers(0..10))])].concat());
+    assert_eq!(health(&bench, false).findings, [Finding::FilesMissing(119), Finding::LongLog(120)]);
+    bench.at(1).unwrap();
+    assert_eq!(health(&bench, false).findings, []);
+}
+
+#[test]
+fn a_large_table_is_sampled_through_its_checkpoint_and_its_commits() {
+    let step = |step| large(step, json!({}));
+    let state: Vec<Json> = create(&[field("n", "long")], &[]).into_iter().chain((0..1500).map(step)).collect();
+    let later: Vec<Json> = (1500..3000).map(step).chain([json!({"remove": {"path": "part-7"}})]).collect();
+    let bench = Bench::open(vec![
+        (log_path(5, "checkpoint.parquet"), checkpoint(&state)),
+        (log_path(6, "json"), lines(&later)),
+    ]);
+    let health = health(&bench, false);
+    let n = column(&health, "n");
+    assert_eq!((health.coverage.zones, n.with_statistics, n.overlap.unwrap().max_depth), (2000, 2000, 1));
+}
+
+#[test]
+fn row_groups_are_held_against_direct_lake_only_on_fabric() {
+    let bytes = parquet(vec![("n", array(Int64Array::from_value(1, 1_000_000)))], groups_of(250_000));
+    let bench = Bench::open(files([("a.parquet", bytes)]));
+    assert_eq!(health(&bench, true).findings, [Finding::DirectLake(250_000)]);
+    assert!(matches!(health(&bench, false).findings[..], [Finding::TinyRowGroups(_)]));
+    assert!(health(&bench, false).coverage.of_row_groups);
+}
+
+#[test]
+fn a_footer_is_summed_up_by_column() {
+    let report = Bench::sample(Sample::OneFile).ask(Request::Upkeep(upkeep::Request::Footer(0))).unwrap();
+    let Report::Upkeep(upkeep::Report::Footer(footer)) = report else { panic!() };
+    let (id, state) = (&footer.leaves[0], &footer.leaves[3]);
+    assert_eq!((footer.rows, footer.group_count, footer.key_values[0].0.as_str()), (60_000, 8, "ARROW:schema"));
+    assert_eq!((id.stored_as.as_str(), id.codecs.as_str(), id.indexes), ("INT64", "SNAPPY", [8, 0, 0, 8]));
+    assert_eq!((state.path.as_str(), state.indexes), ("estado", [8, 8, 0, 8]));
+}

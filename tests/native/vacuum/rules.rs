@@ -1,0 +1,197 @@
+//! What Spark deletes, what it refuses, and when Skipmap gives no list.
+
+use skipmap::protocol::upkeep::{Fate, Reason, Release, Tally};
+use skipmap::protocol::{Notice, VacuumFault};
+
+use super::*;
+use crate::support::log::checkpoint;
+
+fn retain(hours: u64, release: &str) -> Json {
+    json!({"retain_hours": hours, "delta_release": release, "retention_check": false})
+}
+
+fn fault(folder: &Folder, arguments: Json) -> VacuumFault {
+    let Err(Problem::Vacuum(fault)) = folder.open().vacuum(arguments) else { panic!("no fault") };
+    fault
+}
+
+#[test]
+fn the_clock_starts_at_removal_and_on_the_latest_version() {
+    let table = Folder::rewritten_twice().open();
+    table.ask(Request::At(1)).unwrap();
+    let answer = table.vacuum(json!({})).unwrap();
+    let [entry] = &answer.delete[..] else { panic!() };
+    assert_eq!((entry.path.as_str(), entry.reason, entry.risk), ("a", Reason::Removed, None));
+    assert_eq!((entry.version, entry.operation.as_deref(), entry.time), (Some(2), Some("UPDATE"), Some(days_ago(20))));
+    assert_eq!((answer.bytes, answer.oldest_readable_version), (100, Some(2)));
+    assert_eq!(answer.versions, [(0, Fate::Blocked), (1, Fate::Breaks), (2, Fate::Blocked), (3, Fate::Readable)]);
+}
+
+#[test]
+fn from_delta_4_1_retain_is_ignored_unless_it_is_zero() {
+    let table = Folder::rewritten_twice().open();
+    let lists = [(24, "4.0"), (24, "4.1"), (0, "4.1"), (2000, "4.0"), (2000, "4.1")];
+    assert_eq!(lists.map(|(hours, release)| table.deletes(retain(hours, release))), ["a b", "a", "a b", "", "a"]);
+    for (hours, worse, freed, other) in [(24, Release::UpTo40, 2, 1), (2000, Release::From41, 1, 0)] {
+        let outlook = table.outlook(Options { retain_hours: Some(hours), ..Options::default() });
+        assert_eq!((outlook.release, outlook.deleted.files), (worse, freed));
+        assert_eq!(outlook.by_other_release, Some(Tally { files: other, bytes: other * 100 }));
+    }
+}
+
+#[test]
+fn the_safety_check_goes_by_the_table_s_own_retention() {
+    let folder = Folder::with(|_, metadata| {
+        metadata["configuration"]["delta.deletedFileRetentionDuration"] = "2 days 1 minute".into()
+    });
+    assert_eq!(fault(&folder, json!({"retain_hours": 48})), VacuumFault::RetentionTooShort(49));
+    assert_eq!(
+        fault(&folder, json!({"retain_hours": 0.4, "delta_release": "4.1"})),
+        VacuumFault::RetentionTooShort(49)
+    );
+    assert!(folder.open().vacuum(json!({"retain_hours": 48.5})).is_ok());
+    assert!(folder.open().vacuum(json!({"retain_hours": 1, "delta_release": "4.1"})).is_ok());
+    assert!(matches!(folder.open().vacuum(json!({"retain_hours": -1})), Err(Problem::BadArgument(_))));
+}
+
+#[test]
+fn a_longer_retain_revives_no_tombstone_but_the_property_does() {
+    let table = Folder::rewritten_twice().open();
+    assert_eq!(table.deletes(retain(720, "4.0")), "a:RetainedVersionNeedsIt");
+    let as_property = Options { retain_hours: Some(720), as_property: true, ..Options::default() };
+    assert_eq!(table.outlook(as_property).deleted.files, 0);
+}
+
+#[test]
+fn a_tombstone_that_the_checkpoint_dropped_protects_nothing() {
+    let mut folder = Folder::rewritten_twice();
+    let state = [create(&[field("n", "long")], &[]), vec![add("c")]].concat();
+    folder.put_bytes(&log_path(3, "checkpoint.parquet"), checkpoint(&state), NOW);
+    assert_eq!(folder.open().deletes(json!({})), "a b:RetainedVersionNeedsIt");
+}
+
+#[test]
+fn untracked_files_go_by_their_age_and_strangers_stand_apart() {
+    let mut folder = Folder::new();
+    folder.write(30, "WRITE", &[], &["_day=1/a"]);
+    let old = [
+        "_day=2/part-0.parquet",
+        "notes.txt",
+        "backup/part-0.parquet",
+        "inner/part-0.parquet",
+        "_change_data/cdc-0.parquet",
+    ];
+    let hidden = ["_SUCCESS", "_day=1/.a.crc", "_other=1/a", "x/_tmp/a", "inner/_delta_log/00000000000000000000.json"];
+    for path in old.into_iter().chain(hidden) {
+        folder.put(path, 40);
+    }
+    folder.put("part-late.parquet", 10).put("part-young.parquet", 1);
+    assert_eq!(
+        folder.open().deletes(json!({})),
+        "_change_data/cdc-0.parquet _day=2/part-0.parquet backup/part-0.parquet:NotTableData \
+         inner/part-0.parquet:OtherTable notes.txt:NotTableData part-late.parquet:NewerThanLog"
+    );
+    assert_eq!(folder.open().deletes(json!({"mode": "lite"})), "");
+}
+
+#[test]
+fn a_deletion_vector_s_file_stays_while_any_action_protects_it() {
+    let mut folder = Folder::new();
+    folder
+        .write(50, "WRITE", &[], &["a", "b"])
+        .put(&vector_file(1), 40)
+        .put(&vector_file(2), 30)
+        .put(&vector_file(3), 2);
+    folder.commit(40, "DELETE", vec![remove("a"), remove("b"), with_vector(add("a"), 1), with_vector(add("b"), 1)]);
+    folder.commit(30, "DELETE", vec![with_vector(remove("a"), 1), with_vector(add("a"), 2)]);
+    assert_eq!(folder.open().deletes(json!({})), "");
+    folder.commit(2, "DELETE", vec![with_vector(remove("b"), 1), with_vector(add("b"), 3)]);
+    assert_eq!(folder.open().deletes(json!({})), "");
+    let answer = folder.open().vacuum(retain(0, "4.0")).unwrap();
+    assert_eq!(
+        answer.delete.iter().map(|it| (it.path.clone(), it.reason)).collect::<Vec<_>>(),
+        [(vector_file(1), Reason::DeletionVector)]
+    );
+    // Version 1 has no vector, so the loss is not one stretch from the start.
+    assert_eq!(
+        answer.versions.iter().map(|it| it.1 == Fate::Breaks).collect::<Vec<_>>(),
+        [false, false, true, true, false]
+    );
+}
+
+#[test]
+fn a_vector_at_an_absolute_path_is_deleted_though_it_is_live() {
+    let (mut folder, mut action) = (Folder::new(), with_vector(add("a"), 1));
+    action["add"]["deletionVector"]["storageType"] = "p".into();
+    action["add"]["deletionVector"]["pathOrInlineDv"] = "s3://lake/t/dv.bin".into();
+    folder.put("a", 50).put("dv.bin", 50).commit(50, "WRITE", vec![action]);
+    assert_eq!(folder.open().deletes(json!({})), "dv.bin:LatestNeedsIt");
+    assert_eq!(folder.open().vacuum(json!({})).unwrap().oldest_readable_version, None);
+}
+
+#[test]
+fn lite_starts_after_its_marker_and_needs_the_commits() {
+    let mut folder = Folder::rewritten_twice();
+    let lite = json!({"mode": "lite", "retain_hours": 0, "retention_check": false});
+    assert_eq!(folder.open().deletes(lite.clone()), "a b");
+    let state = [create(&[field("n", "long")], &[]), vec![add("b")]].concat();
+    folder.put_bytes(&log_path(2, "checkpoint.parquet"), checkpoint(&state), NOW);
+    let mut trimmed = folder.without(|path| *path < *log_path(2, "") && path.contains("_delta_log"));
+    assert_eq!(fault(&trimmed, lite.clone()), VacuumFault::LiteLacksCommits);
+    trimmed.put_bytes(
+        "t/_delta_log/_last_vacuum_info",
+        r#"{"latestCommitVersionOutsideOfRetentionWindow":2}"#.into(),
+        NOW,
+    );
+    assert_eq!(trimmed.open().deletes(lite), "b");
+}
+
+#[test]
+fn there_is_no_list_when_the_latest_version_is_in_doubt() {
+    let with_file = |path: &str, text: &'static str| {
+        let mut folder = Folder::rewritten_twice();
+        folder.put_bytes(path, text.into(), NOW);
+        assert_eq!(folder.open().timeline(Options::default(), None, [0; 4]).rows.len(), 4, "the history still shows");
+        fault(&folder, json!({}))
+    };
+    assert_eq!(
+        with_file("t/_delta_log/_last_checkpoint", r#"{"version":9}"#),
+        VacuumFault::InDoubt(Notice::LogBehindHint(9))
+    );
+    assert_eq!(with_file(&log_path(3, "json"), ""), VacuumFault::InDoubt(Notice::EmptyCommit(3)));
+    assert_eq!(with_file(&log_path(4, "crc"), "{}"), VacuumFault::LogDisagrees(4));
+    assert_eq!(
+        with_file(&log_path(2, "checkpoint.parquet"), "PAR1"),
+        VacuumFault::InDoubt(Notice::CheckpointUnusable(2))
+    );
+    let checksum = with_file(&log_path(3, "crc"), r#"{"numFiles":2,"tableSizeBytes":200}"#);
+    assert!(matches!(checksum, VacuumFault::InDoubt(Notice::ChecksumDiffers { .. })));
+
+    let with_feature =
+        |name: &str| fault(&Folder::with(|protocol, _| protocol["writerFeatures"] = json!([name])), json!({}));
+    assert_eq!(with_feature("ownsFiles"), VacuumFault::UnknownFeature("ownsFiles".into()));
+    assert_eq!(with_feature("coordinatedCommits-preview"), VacuumFault::InDoubt(Notice::CatalogManaged(0)));
+    let monthly =
+        Folder::with(|_, metadata| metadata["configuration"]["delta.deletedFileRetentionDuration"] = "1 month".into());
+    assert_eq!(fault(&monthly, json!({})), VacuumFault::BadRetention("1 month".into()));
+    let mut action = with_vector(add("a"), 1);
+    action["add"]["deletionVector"]["storageType"] = "x".into();
+    assert_eq!(
+        fault(Folder::new().commit(1, "WRITE", vec![action]), json!({})),
+        VacuumFault::UnknownFeature("storageType = x".into())
+    );
+}
+
+#[test]
+fn the_csv_keeps_names_as_text() {
+    let mut folder = Folder::rewritten_twice();
+    folder.put("=cmd(\"a\",1)", 50);
+    let report = folder.open().ask(Request::Upkeep(upkeep::Request::Csv(Options::default()))).unwrap();
+    let Report::Upkeep(upkeep::Report::Csv(csv)) = report else { panic!() };
+    let lines = [
+        r#"delete_at_risk,"'=cmd(""a"",1)",100,never_committed,not_table_data,,,,"#,
+        "delete,a,100,removed,,2,UPDATE,2026-12-05 01:00:00,",
+        "keep,b,100,removed,,3,DELETE,2026-12-22 01:00:00,2026-12-29 01:00:00",
+    ];
+    assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), lines);
+}
