@@ -15,7 +15,7 @@ phrases! {
     row_groups_tab() = "Row groups", "Row groups";
     row_groups_need_data() = "Drop the data files to see their row groups.", "Solte os arquivos de dados para ver os row groups.";
     chart_tab() = "Chart", "Gráfico";
-    table_tab() = "Table", "Tabela";
+    table_tab() = "List", "Lista";
     by_min() = "By min", "Pelo mínimo";
     as_written() = "As written", "Como gravado";
     column() = "Column", "Coluna";
