@@ -87,7 +87,8 @@ fn widen(all: &mut [Ends], coded: &Coded, part: Part, pieces: &[Piece]) {
     let total = below[below.len() - 1];
     let between = |low: u32, high: u32| (below[high as usize] - below[low as usize + 1]).max(0.0);
     let width = |low: u32, high: u32| (below[high as usize + 1] - below[low as usize]).max(0.0);
-    let code_at = |rows: f64| (below.partition_point(|sum| *sum <= rows) as u32 - 1).clamp(1, coded.distinct as u32);
+    let code_at =
+        |rows: f64| (below.partition_point(|sum| *sum <= rows) as u32).clamp(2, coded.distinct.max(1) as u32 + 1) - 1;
 
     let with_values = || all.iter().zip(pieces).filter(|(ends, _)| ends.high[0] > 0);
     let is_scattered = |(ends, piece): &(&Ends, &Piece)| {

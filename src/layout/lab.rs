@@ -296,15 +296,10 @@ impl Experiment<'_> {
         })
     }
 
-    /// The rows that match, their bytes as the table compresses today, and how many rows were looked at.
-    pub async fn matching(
-        &mut self,
-        predicate: &Predicate,
-        filter: &Filter,
-    ) -> Result<(Option<(u64, u64)>, u64), Problem> {
-        let (population, specimen) = (self.population(&predicate.expr.columns()).await?, self.specimen().await?);
-        let with_bytes = |rows: u64| (rows, (rows as f64 * specimen.storage.bytes_per_row()) as u64);
-        Ok((population.matching_rows(predicate, filter).map(with_bytes), population.extract.len as u64))
+    /// The rows that match, and how many rows were looked at.
+    pub async fn matching(&mut self, predicate: &Predicate, filter: &Filter) -> Result<(Option<u64>, u64), Problem> {
+        let population = self.population(&predicate.expr.columns()).await?;
+        Ok((population.matching_rows(predicate, filter), population.extract.len as u64))
     }
 
     /// The share of the bytes that the query's columns hold.

@@ -63,8 +63,8 @@ pub struct Layouts {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryFacts {
     pub query: Weighted,
-    /// The rows that match, and their bytes, which no layout can go below.
-    pub floor: Option<(u64, u64)>,
+    /// The rows that match, which no layout can go below.
+    pub floor: Option<u64>,
 }
 
 /// The selected layout beside the table as it is.

@@ -1,5 +1,6 @@
 //! Holds what is open, and turns each [`Request`] into a [`Report`].
 
+mod hearing;
 mod layouts;
 mod listing;
 mod script;

@@ -77,7 +77,7 @@ fn the_view_compares_layouts_with_the_table_as_it_is() {
     let report = compare(&orders(), &asking(&["status = 'void'"], Choices::default()), &["status", "nope"]);
     let (outcome, detail) = (report.tried[0].1.as_ref().unwrap(), &report.detail);
     assert_eq!((report.now.reads[0].rows, outcome.reads[0].rows), (Some(1000), Some(50)));
-    assert_eq!(report.queries[0].floor.map(|(rows, _)| rows), Some(50));
+    assert_eq!(report.queries[0].floor, Some(50));
     assert_eq!((outcome.profile.largest_share, outcome.profile.warning), (Some(0.9), Some(Warning::Skewed)));
     let after = detail.after.as_ref().unwrap();
     assert_eq!([(detail.before.read, detail.before.count), (after.read, after.count)], [(4, 4), (1, 3)]);
@@ -136,7 +136,7 @@ fn each_task_of_each_append_leaves_a_file_in_each_partition_that_it_meets() {
 
 #[test]
 fn a_sample_does_not_invent_skipping_or_hide_a_unique_key() {
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut random = fastrand::Rng::with_seed(77);
     let columns = vec![
         ("id", array(Int64Array::from_iter_values(0..200_000))),
         ("valor", array(Int64Array::from_iter_values((0..200_000).map(|_| random.i64(0..=1000))))),
@@ -158,7 +158,7 @@ fn a_sample_does_not_invent_skipping_or_hide_a_unique_key() {
 fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
     let file = |n: u32| {
         let day = format!("2026-{:02}-{:02}", n / 4 + 1, n / 2 % 2 + 1);
-        add(&format!("f{n}"), json!({"day": day}), bounds("n", n, n))
+        add(&format!("f{n}"), json!({"day": day}), bounds("n", n, n + 1))
     };
     let schema = create(&[field("n", "long"), field("day", "date")], &["day"]);
     let bench = Bench::open(commits(&[schema, (0..12).map(file).collect()]));
@@ -177,5 +177,5 @@ fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
 fn with_no_workload_queries_are_proposed_and_said_to_be() {
     let report = compare(&orders(), &Question::default(), &["status"]);
     assert!(report.is_proposed && !report.queries.is_empty());
-    assert!(report.queries.iter().all(|query| query.floor.is_some_and(|(rows, _)| rows > 0)), "{:?}", report.queries);
+    assert!(report.queries.iter().all(|query| query.floor.is_some_and(|rows| rows > 0)), "{:?}", report.queries);
 }

@@ -108,9 +108,9 @@ fn floor(text: Text, report: &Layouts) -> Html {
             <th scope="row" colspan="4">{text.floor()}</th>
             for facts in &report.queries {
                 <td class="reads">
-                    if let Some((rows, bytes)) = facts.floor {
+                    if let Some(rows) = facts.floor {
                         {meter(rows as f64 / all as f64)}<b>{text.percent((rows as f64 / all as f64).min(1.0))}</b>
-                        <div class="muted">{counts}{text.short_count(rows, Noun::Row)}{", "}{about(false)}{text.bytes(bytes)}</div>
+                        <div class="muted">{counts}{text.short_count(rows, Noun::Row)}</div>
                     }
                 </td>
             }
