@@ -15,6 +15,7 @@ use yew::Callback;
 
 /// Posting a file blocks on the disk, so thousands at once would freeze the page.
 const FILES_PER_MESSAGE: usize = 200;
+const MILLIS_TO_HEAR_A_CANCEL: u32 = 5_000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -74,9 +75,28 @@ impl Engine {
         }
     }
 
-    pub fn cancel_all(self: &Rc<Self>) {
+    /// Cancels the requests that have shown progress, and tells whether there were any.
+    pub fn cancel_long_work(self: &Rc<Self>) -> bool {
+        let pending = self.pending.borrow();
+        let ids: Vec<u32> =
+            pending.iter().filter(|(_, pending)| pending.progress.is_some()).map(|(id, _)| *id).collect();
+        drop(pending);
+        ids.iter().for_each(|id| self.cancel(*id));
+        !ids.is_empty()
+    }
+
+    /// Cancels everything. A worker that is too busy to hear it is replaced.
+    pub fn stop_work(self: &Rc<Self>) {
         let ids: Vec<u32> = self.pending.borrow().keys().copied().collect();
-        ids.into_iter().for_each(|id| self.cancel(id));
+        ids.iter().for_each(|id| self.cancel(*id));
+        let engine = self.clone();
+        wasm_bindgen_futures::spawn_local(async move {
+            TimeoutFuture::new(MILLIS_TO_HEAR_A_CANCEL).await;
+            if ids.iter().any(|id| engine.pending.borrow().contains_key(id)) {
+                ids.into_iter().for_each(|id| engine.finish(id, Err(Problem::Cancelled)));
+                engine.restart();
+            }
+        });
     }
 
     pub fn start(self: &Rc<Self>) {

@@ -4,6 +4,7 @@ mod chart;
 mod engine;
 mod intake;
 mod lab;
+mod opener;
 mod page;
 mod preferences;
 mod script;

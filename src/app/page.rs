@@ -1,100 +1,15 @@
 //! What every view can reach: the state, the words, and a way to ask the worker.
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::future::abortable;
-use futures::lock::Mutex;
-use skipmap::protocol::{Problem, Report, Request, Sample, Summary};
+use skipmap::protocol::{Problem, Report, Request};
 use wasm_bindgen_futures::spawn_local;
-use web_sys::FileSystemEntry;
 use yew::prelude::*;
 
-use crate::engine::Engine;
-use crate::intake::{self, Files};
-use crate::state::{Action, Origin, State};
+use crate::opener::{Opener, Opening};
+use crate::state::{Action, State};
 use crate::text::Text;
-
-#[derive(Clone)]
-pub enum Opening {
-    Dropped(Vec<FileSystemEntry>),
-    Picked(Rc<Files>),
-    Sample(Sample),
-    Version(u64),
-}
-
-/// Opens tables, and remembers how, so that a new worker can open the same.
-pub struct Opener {
-    pub engine: Rc<Engine>,
-    dispatcher: UseReducerDispatcher<State>,
-    under_way: Cell<u32>,
-    steps: RefCell<Vec<Opening>>,
-    reopening: Mutex<()>,
-}
-
-impl Opener {
-    pub fn new(dispatcher: UseReducerDispatcher<State>) -> Rc<Opener> {
-        let opener = Rc::new(Opener {
-            engine: Rc::default(),
-            dispatcher,
-            under_way: Cell::new(0),
-            steps: RefCell::default(),
-            reopening: Mutex::new(()),
-        });
-        let reopener = opener.clone();
-        opener.engine.on_restart.replace(Callback::from(move |()| spawn_local(reopener.clone().reopen())));
-        opener.engine.start();
-        opener
-    }
-
-    /// Waits while a new worker opens the table again.
-    pub async fn ask(&self, request: Request) -> Result<Report, Problem> {
-        drop(self.reopening.lock().await);
-        self.engine.ticket().ask(request).await
-    }
-
-    /// The page follows, whoever asked.
-    pub async fn open(&self, opening: Opening) -> Result<Rc<Summary>, Problem> {
-        let origin = match opening {
-            Opening::Dropped(_) | Opening::Picked(_) => Origin::Files,
-            Opening::Sample(sample) => Origin::Sample(sample),
-            Opening::Version(_) => Origin::OtherVersion,
-        };
-        let result = self.load(opening).await;
-        self.dispatcher.dispatch(result.clone().map_or_else(Action::Failed, |summary| Action::Opened(summary, origin)));
-        result
-    }
-
-    async fn load(&self, mut opening: Opening) -> Result<Rc<Summary>, Problem> {
-        let ticket = self.engine.ticket();
-        self.engine.cancel(self.under_way.replace(ticket.id));
-        if let Opening::Dropped(entries) = opening {
-            opening = Opening::Picked(intake::list(entries, &ticket).await?.into());
-        }
-        if let Opening::Picked(files) = &opening {
-            ticket.hand_over(files).await?;
-        }
-        let (request, steps_kept) = match opening {
-            Opening::Dropped(_) | Opening::Picked(_) => (Request::OpenFiles, 0),
-            Opening::Sample(sample) => (Request::OpenSample(sample), 0),
-            Opening::Version(version) => (Request::At(version), 1),
-        };
-        let Report::Opened(summary) = ticket.ask(request).await? else { return Err(Problem::Crashed) };
-        self.steps.borrow_mut().truncate(steps_kept);
-        self.steps.borrow_mut().push(opening);
-        Ok(summary)
-    }
-
-    /// The steps are taken out first, so a table that kills the worker as it opens is not tried forever.
-    async fn reopen(self: Rc<Self>) {
-        let _reopening = self.reopening.lock().await;
-        for step in self.steps.take() {
-            if let Err(problem) = self.load(step).await {
-                return self.dispatcher.dispatch(Action::Failed(problem));
-            }
-        }
-    }
-}
 
 #[derive(Clone)]
 pub struct Page {

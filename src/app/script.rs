@@ -11,7 +11,7 @@ use skipmap::protocol::{Count, Problem, Pushdown, Report, Request, Summary, Veri
 use wasm_bindgen::prelude::*;
 
 use crate::intake;
-use crate::page::{Opener, Opening};
+use crate::opener::{Opener, Opening};
 use crate::text::{Text, plain};
 
 #[derive(Serialize)]
@@ -79,7 +79,7 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
     let request = match method {
         "open" => {
             let files = intake::picked(&argument).ok_or_else(|| bad_argument("files"))?;
-            return opened(&*opener.open(Opening::Picked(files.into())).await?, text);
+            return opened(&*opener.open(Opening::Handed(files.into())).await?, text);
         }
         "at" => return opened(&*opener.open(Opening::Version(from_js(argument)?)).await?, text),
         "vacuum" => return crate::upkeep::vacuum(argument, opener, text).await,

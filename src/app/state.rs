@@ -52,7 +52,8 @@ pub struct State {
 pub enum Origin {
     Files,
     Sample(Sample),
-    OtherVersion,
+    /// At another version, or with more of its files.
+    SameTable,
 }
 
 pub enum Action {
@@ -148,7 +149,7 @@ impl State {
 
     fn open(&mut self, summary: Rc<Summary>, origin: Origin) {
         let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
-        if origin != Origin::OtherVersion {
+        if origin != Origin::SameTable {
             self.sample = if let Origin::Sample(sample) = origin { Some(sample) } else { None };
             self.typed = match self.sample {
                 Some(sample) => sample.predicate().into(),
@@ -164,7 +165,7 @@ impl State {
             };
         }
         // The predicate is checked again, since it may name a column that is gone.
-        let still_valid = self.sample.is_some() && origin != Origin::OtherVersion;
+        let still_valid = self.sample.is_some() && origin != Origin::SameTable;
         let predicate = if still_valid {
             self.typed.clone()
         } else if same_columns {

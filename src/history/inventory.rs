@@ -63,7 +63,11 @@ impl Inventory {
         source: &Source,
         job: &dyn Job,
     ) -> Result<Inventory, Problem> {
-        let relative = |file: FileId| source.paths()[file].strip_prefix(ledger.root.as_ref()?);
+        let relative = |file: FileId| {
+            Some(&source.paths()[file])
+                .filter(|path| !path.starts_with(&ledger.log_folder))?
+                .strip_prefix(ledger.root.as_ref()?)
+        };
         let listing = || (0..source.paths().len()).filter_map(|file| Some((relative(file)?, file)));
         let pairs = matching::pairs(ledger, &listing().collect(), job).await?;
         let names = Names::new(ledger, listing().map(|(path, _)| path));

@@ -2,32 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexSet;
+
 use crate::import::ledger::{Ledger, LoggedId, is_absolute};
+use crate::import::skeleton;
 use crate::model::{Job, Problem, Task};
 use crate::source::FileId;
 
 pub const FILES_PER_PAUSE: usize = 4096;
-
-/// The same for a path in any letter case and any Unicode normal form: whatever could be composed is left out.
-fn skeleton(path: &str) -> String {
-    let mut kept = String::new();
-    let mut last_kept = false;
-    for c in path.chars() {
-        // The only characters that decompose to plain ASCII.
-        let c = match c {
-            '\u{212A}' => 'k',
-            '\u{37E}' => ';',
-            '\u{1FEF}' => '`',
-            _ => c,
-        };
-        if last_kept && ('\u{300}'..='\u{36F}').contains(&c) {
-            kept.pop();
-        }
-        last_kept = c.is_ascii();
-        kept.extend(last_kept.then(|| c.to_ascii_lowercase()));
-    }
-    kept
-}
 
 /// Every pair that may be one file, each logged file's best match first.
 pub async fn pairs(
@@ -50,28 +32,20 @@ pub async fn pairs(
         unmatched.extend((pairs.len() == before).then_some((id, path)));
     }
     let matched: HashSet<FileId> = pairs.iter().map(|(_, file)| *file).collect();
-    let mut spare: HashMap<String, Vec<FileId>> = HashMap::new();
-    for (path, file) in listed.iter().filter(|(path, file)| !matched.contains(file) && !path.starts_with("_delta_log/"))
-    {
+    let name = |path: &str| skeleton(path.rsplit('/').next().unwrap_or_default());
+    let (mut spare, mut loose): (HashMap<String, Vec<FileId>>, HashMap<String, Vec<FileId>>) = Default::default();
+    for (path, file) in listed.iter().filter(|(_, file)| !matched.contains(file)) {
         spare.entry(skeleton(path)).or_default().push(*file);
+        loose.entry(name(path)).or_default().extend((!path.contains('=')).then_some(*file));
     }
     for (id, path) in unmatched.into_iter().filter(|_| !spare.is_empty()) {
-        let path = skeleton(path);
-        let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]).filter(|_| is_absolute(&path));
-        let files = [path.as_str()].into_iter().chain(tails).filter_map(|candidate| spare.get(candidate));
-        pairs.extend(files.flatten().map(|file| (id, *file)));
+        let whole = skeleton(path);
+        let tails = whole.match_indices('/').map(|(slash, _)| &whole[slash + 1..]).filter(|_| is_absolute(path));
+        let files = [whole.as_str()].into_iter().chain(tails).filter_map(|candidate| spare.get(candidate));
+        // A live file that was downloaded without its folder is still that file.
+        let by_name = loose.get(&name(path)).filter(|_| ledger.files[id].live);
+        let files: IndexSet<FileId> = files.chain(by_name).flatten().copied().collect();
+        pairs.extend(files.into_iter().map(|file| (id, file)));
     }
     Ok(pairs)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::skeleton;
-
-    #[test]
-    fn normal_forms_share_a_skeleton() {
-        assert_eq!(skeleton("uf=São/Ậ.parquet"), skeleton("UF=Sa\u{303}o/A\u{323}\u{302}.parquet"));
-        assert_eq!(skeleton("c=한/a"), skeleton("c=\u{1112}\u{1161}\u{11AB}/a"));
-        assert_ne!(skeleton("uf=São/a"), skeleton("uf=São/b"));
-    }
 }

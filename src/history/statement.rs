@@ -25,12 +25,20 @@ pub fn sql_name(name: &str) -> String {
     }
 }
 
-/// Spark rounds to whole hours.
-fn whole_hours(number: &str) -> Option<u64> {
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let whole: u64 = if whole.is_empty() { 0 } else { whole.parse().ok()? };
-    let valid = whole <= MOST_HOURS && fraction.bytes().all(|byte| byte.is_ascii_digit());
-    valid.then(|| whole + u64::from(fraction >= "5"))
+/// Spark takes only hours, and rounds them. Any other unit is turned into those.
+fn whole_hours(period: &str) -> Option<u64> {
+    let period = period.to_lowercase().replace(',', ".");
+    let (number, unit) = period.split_at(period.find(char::is_alphabetic)?);
+    let hours_each = match unit.trim_end_matches('s') {
+        "h" | "hr" | "hour" | "hora" => 1.0,
+        "d" | "day" | "dia" => 24.0,
+        "w" | "week" | "semana" => 168.0,
+        _ => return None,
+    };
+    // `1,000` and `1.000` are a thousand to some, and one to others.
+    let number: f64 =
+        Some(number).filter(|it| it.split_once('.').is_none_or(|(_, rest)| rest.len() != 3))?.parse().ok()?;
+    Some((number * hours_each).round() as u64).filter(|hours| *hours <= MOST_HOURS)
 }
 
 struct Cursor<'a> {
@@ -62,6 +70,20 @@ impl<'a> Cursor<'a> {
             Some(token) => MistakeKind::Unexpected(token.span.of(self.text).into()).at(token.span),
             None => MistakeKind::EndsEarly.at(self.last),
         }
+    }
+
+    fn hours(&mut self) -> Result<u64, Mistake> {
+        let is_figure = |_, text: &str| text.starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+        let mut period = String::from(self.next_if(is_figure).ok_or_else(|| self.unexpected())?);
+        let start = self.last;
+        while let Some(more) = self.next_if(is_figure) {
+            period.push_str(more);
+        }
+        if !period.ends_with(char::is_alphabetic) {
+            let unit = self.next_if(|kind, text| kind == TokenKind::Word && !text.eq_ignore_ascii_case("DRY"));
+            period.push_str(unit.ok_or(MistakeKind::Expected("HOURS".into()).at(self.last))?);
+        }
+        whole_hours(&period).ok_or(MistakeKind::BadPeriod.at(start.to(self.last)))
     }
 
     /// A dotted name, or a path in quotes.
@@ -98,9 +120,7 @@ impl Statement {
             } else if mode.is_none() && cursor.takes("LITE") {
                 mode = Some(Mode::Lite);
             } else if retain_hours.is_none() && cursor.takes("RETAIN") {
-                let number = cursor.next_if(|kind, _| kind == TokenKind::Number).ok_or_else(|| cursor.unexpected())?;
-                retain_hours = Some(whole_hours(number).ok_or(MistakeKind::BadNumber(number.into()).at(cursor.last))?);
-                cursor.expect("HOURS")?;
+                retain_hours = Some(cursor.hours()?);
             } else if cursor.takes("DRY") {
                 cursor.expect("RUN")?;
             } else {
@@ -134,6 +154,9 @@ mod tests {
                 "%%sql\r\n-- weekly\r\nvacuum a.`b c` dry run retain 0.4 hours lite;",
                 "VACUUM a.`b c` LITE RETAIN 0 HOURS",
             ),
+            ("VACUUM t RETAIN 7 days", "VACUUM t RETAIN 168 HOURS"),
+            ("VACUUM t RETAIN 1,5 dias", "VACUUM t RETAIN 36 HOURS"),
+            ("VACUUM t RETAIN 48h DRY RUN", "VACUUM t RETAIN 48 HOURS"),
             ("Vacuum 's3://lake/t' /* all */ Full Retain 23.5 Hours", "VACUUM delta.`s3://lake/t` RETAIN 24 HOURS"),
         ];
         cases.into_iter().for_each(|(typed, read)| assert_eq!(Statement::parse(typed).unwrap().sql(), read));
@@ -142,9 +165,10 @@ mod tests {
     #[test]
     fn points_at_the_mistake() {
         let cases = [
-            ("VACUUM t RETAIN 7 DAYS", "DAYS"),
+            ("VACUUM t RETAIN 2 MONTHS", "2 MONTHS"),
+            ("VACUUM t RETAIN 1,000 HOURS", "1,000 HOURS"),
             ("VACUUM t RETAIN -1 HOURS", "-"),
-            ("VACUUM t RETAIN 99999999999999999999 HOURS", "99999999999999999999"),
+            ("VACUUM t RETAIN 99999999999999999999 HOURS", "99999999999999999999 HOURS"),
             ("VACUUM t LITE FULL", "FULL"),
             ("VACUUM t USING INVENTORY i", "USING"),
             ("OPTIMIZE t", "OPTIMIZE"),

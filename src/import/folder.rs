@@ -37,7 +37,7 @@ impl Folder {
                 faults.into_iter().min_by_key(|(_, fault)| matches!(fault, FileFault::Text | FileFault::NotParquet));
             return Err(telling.map_or(Problem::NoTableFound, |(path, fault)| fault.at(path)));
         }
-        let mut notices =
+        let mut notices: Vec<_> =
             faults.into_iter().map(|(path, fault)| Notice::LeftOut { path: path.into(), fault }).collect();
         let keys = hive::keys(&paths);
         let mut schema = merge_schemas(&footers, &mut notices);
@@ -47,6 +47,10 @@ impl Folder {
             schema.columns.push(Column::new(path, key.ty));
         }
         schema.partition_columns = (schema.columns.len() - keys.len()..schema.columns.len()).collect();
+        let with_ids = || keys.iter().zip(schema.partition_columns.clone());
+        let composed_columns = with_ids().filter(|(key, _)| key.is_composed).map(|(_, column)| column).collect();
+        notices.extend(keys.iter().filter(|key| key.is_garbled()).map(|key| Notice::GarbledFolders(key.name.clone())));
+        let schema = Schema { composed_columns, ..schema };
         Ok(Folder { schema, paths: paths.into_iter().map(String::from).collect(), footers, notices, keys })
     }
 

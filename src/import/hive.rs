@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, Type, cast};
@@ -11,15 +12,23 @@ const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
 pub struct Key {
     pub name: String,
     pub ty: Type,
+    /// Some value came with its accents apart from their letters, as a Mac stores names.
+    pub is_composed: bool,
     /// For each file; `None` where its path lacks the key.
     texts: Vec<Option<String>>,
 }
 
 impl Key {
+    /// Some value was not UTF-8, as in a zip from Windows, and so is unknown.
+    pub fn is_garbled(&self) -> bool {
+        self.texts.iter().flatten().any(|text| text.contains(char::REPLACEMENT_CHARACTER))
+    }
+
     pub fn bounds(&self, file: usize, zone: &TimeZone) -> Bounds<'static> {
         match self.texts[file].as_deref() {
             Some(NULL_FOLDER) => Bounds::constant(None),
             text => text
+                .filter(|text| !text.contains(char::REPLACEMENT_CHARACTER))
                 .and_then(|text| cast::from_text(text, self.ty, zone))
                 .map(|value| Bounds::constant(Some(value)))
                 .unwrap_or_default(),
@@ -35,15 +44,17 @@ pub fn keys(paths: &[&str]) -> Vec<Key> {
         for (name, text) in
             folders.split('/').filter_map(|folder| folder.split_once('=')).filter(|(name, _)| !name.is_empty())
         {
-            let name = unescape(name);
+            let name: String = unescape(name).nfc().collect();
             let key = keys.entry(name.to_lowercase()).or_insert_with(|| Key {
                 name,
                 ty: Type::Void,
+                is_composed: false,
                 texts: vec![None; paths.len()],
             });
             let text = if text.is_empty() { NULL_FOLDER.into() } else { unescape(text) };
             key.ty = common_type(key.ty, narrowest_type(&text));
-            key.texts[file] = Some(text);
+            key.is_composed |= !is_nfc(&text);
+            key.texts[file] = Some(text.nfc().collect());
         }
     }
     keys.into_values().map(|key| Key { ty: if key.ty == Type::Void { Type::String } else { key.ty }, ..key }).collect()

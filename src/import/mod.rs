@@ -9,8 +9,11 @@ pub mod parquet;
 mod rows;
 mod spark_schema;
 mod table;
+mod unpack;
 mod upkeep;
+mod whereabouts;
 
 pub use delta::{Commit, DeltaFacts, Setup, ledger};
 pub use rows::{Portion, Rows};
 pub use table::Table;
+pub use whereabouts::skeleton;

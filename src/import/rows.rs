@@ -91,6 +91,11 @@ impl Table {
         Ok(())
     }
 
+    /// A file outside any partition folder has NULL there, but one whose folder cannot be read has a value.
+    fn has_unknown_partition(&self, file: usize, column: ColumnId) -> bool {
+        self.schema.is_partition(column) && self.path(file).contains(char::REPLACEMENT_CHARACTER)
+    }
+
     async fn read_file(
         &self,
         portion: &Portion,
@@ -114,6 +119,7 @@ impl Table {
             match (partition_value, footer.fields.find(&self.schema[column])) {
                 (Some(value), _) => constants.push((column, value)),
                 (None, Lookup::Found(field)) => stored.push((column, field)),
+                (None, Lookup::Absent) if self.has_unknown_partition(file, column) => return Err(mismatch(column)),
                 (None, Lookup::Absent) => constants.push((column, None)),
                 (None, Lookup::Unknown) => return Err(mismatch(column)),
             }

@@ -1,10 +1,12 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::delta::{DeltaFacts, Log, Snapshot};
-use super::discover::{Found, discover};
+use super::discover::{Found, discover, split_name};
 use super::folder::Folder;
 use super::parquet::{self, Footer};
+use super::unpack::unpack;
+use super::whereabouts::locate;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Notice, Problem, Readings, Schema, Zones};
 use crate::source::{FileId, Source};
@@ -19,6 +21,8 @@ pub struct Table {
     pub notices: Vec<Notice>,
     /// A column's bounds come with [`Table::load_columns`].
     pub files: Zones,
+    /// The data files are not to be touched yet, and count as absent.
+    pub is_withheld: bool,
     pub(super) source: Source,
     pub(super) format: Format,
     footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
@@ -37,7 +41,13 @@ fn last_name(path: &str) -> String {
 
 impl Table {
     pub async fn open(source: Source, job: &dyn Job) -> Result<Table, Problem> {
-        match discover(source.paths())? {
+        Table::open_among(source, None, job).await
+    }
+
+    /// `chosen` is one of the names that [`Problem::SeveralTables`] gave.
+    pub async fn open_among(source: Source, chosen: Option<&str>, job: &dyn Job) -> Result<Table, Problem> {
+        let source = unpack(&source, job).await?;
+        match discover(source.paths(), chosen)? {
             Found::Parquet { root, files } => {
                 let folder = Folder::open(&source, &root, &files, job).await?;
                 Ok(Table::of_folder(source, &root, folder))
@@ -51,7 +61,48 @@ impl Table {
 
     pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Problem> {
         let Format::Delta { log, .. } = &self.format else { return Err(Problem::NotDelta) };
-        Table::of_log(self.source.clone(), version, log.clone(), job).await
+        Ok(Table {
+            is_withheld: self.is_withheld,
+            ..Table::of_log(self.source.clone(), version, log.clone(), job).await?
+        })
+    }
+
+    /// This table with the data files that it lacks, if `more` holds some of them and no log.
+    pub async fn with_data_files(&self, more: &Source, job: &dyn Job) -> Result<Option<Table>, Problem> {
+        let Format::Delta { log, snapshot, at_hand } = &self.format else { return Ok(None) };
+        let lacking: Vec<usize> = (0..at_hand.len()).filter(|file| at_hand[*file].is_none()).collect();
+        if lacking.is_empty() {
+            return Ok(None);
+        }
+        let more = unpack(more, job).await?;
+        let Ok(Found::Parquet { root, .. }) = discover(more.paths(), None) else { return Ok(None) };
+        let found = locate(lacking.iter().map(|file| (snapshot.path(*file), self.files.bytes[*file])), &more, &root);
+        let in_place = |(file, found): (&usize, Option<FileId>)| {
+            Some((
+                found.filter(|found| more.size(*found) == self.files.bytes[*file])?,
+                format!("{}{}", log.root, snapshot.path(*file)),
+            ))
+        };
+        let mut added: Vec<(FileId, String)> = lacking.iter().zip(found).filter_map(in_place).collect();
+        if added.is_empty() {
+            return Ok(None);
+        }
+        let names = more.paths().iter().map(|path| split_name(path).1).enumerate();
+        let vectors = names.filter(|(_, name)| name.starts_with("deletion_vector_"));
+        added.extend(vectors.map(|(file, name)| (file, format!("{}{name}", log.folder))));
+        let own = self.source.paths().iter().cloned().enumerate().collect();
+        let source = Source::combined(vec![(self.source.clone(), own), (more, added)]);
+        Table::of_log(source, snapshot.facts.version, log.clone(), job).await.map(Some)
+    }
+
+    /// The size of the data files that came with a log, withheld or not.
+    pub fn bytes_beside_log(&self) -> u64 {
+        let Format::Delta { at_hand, .. } = &self.format else { return 0 };
+        at_hand
+            .iter()
+            .zip(&self.files.bytes)
+            .filter_map(|(file, bytes)| file.map(|_| *bytes))
+            .fold(0, u64::saturating_add)
     }
 
     fn of_folder(source: Source, root: &str, folder: Folder) -> Table {
@@ -67,6 +118,7 @@ impl Table {
             },
             footers: folder.footers.iter().cloned().map(Ok).enumerate().collect(),
             format: Format::Parquet(folder),
+            is_withheld: false,
             source,
             zone: TimeZone::UTC,
         }
@@ -74,14 +126,9 @@ impl Table {
 
     async fn of_log(source: Source, version: u64, log: Rc<Log>, job: &dyn Job) -> Result<Table, Problem> {
         let (snapshot, files, mut notices) = Snapshot::load(&source, &log, version, job).await?;
-        let listed: HashMap<&str, FileId> = source
-            .paths()
-            .iter()
-            .enumerate()
-            .filter_map(|(file, path)| Some((path.strip_prefix(&log.root)?, file)))
-            .collect();
-        let at_hand: Vec<_> = (0..files.len()).map(|file| listed.get(snapshot.path(file)).copied()).collect();
-        let elsewhere = (0..files.len()).filter(|file| snapshot.is_elsewhere(*file)).count() as u64;
+        let at_hand = locate((0..files.len()).map(|file| (snapshot.path(file), files.bytes[file])), &source, &log.root);
+        let elsewhere =
+            (0..files.len()).filter(|file| at_hand[*file].is_none() && snapshot.is_elsewhere(*file)).count() as u64;
         let (missing, total) = (at_hand.iter().filter(|file| file.is_none()).count() as u64, files.len() as u64);
         if elsewhere > 0 {
             notices.push(Notice::FilesElsewhere(elsewhere));
@@ -96,6 +143,7 @@ impl Table {
             notices,
             files,
             format: Format::Delta { log, snapshot: snapshot.into(), at_hand },
+            is_withheld: false,
             source,
             footers: BTreeMap::new(),
             zone: TimeZone::UTC,
@@ -114,19 +162,25 @@ impl Table {
     pub fn path(&self, file: usize) -> &str {
         match &self.format {
             Format::Parquet(folder) => &folder.paths[file],
-            Format::Delta { snapshot, .. } => snapshot.path(file),
+            Format::Delta { log, snapshot, at_hand } => {
+                let (logged, listed) = (
+                    snapshot.path(file),
+                    at_hand[file].and_then(|file| self.source.paths()[file].strip_prefix(&log.root)),
+                );
+                listed.unwrap_or(logged)
+            }
         }
     }
 
-    fn locate(&self, file: usize) -> Option<FileId> {
+    fn listed_as(&self, file: usize) -> Option<FileId> {
         match &self.format {
             Format::Parquet(folder) => Some(folder.footers[file].file),
-            Format::Delta { at_hand, .. } => at_hand[file],
+            Format::Delta { at_hand, .. } => at_hand[file].filter(|_| !self.is_withheld),
         }
     }
 
     pub fn is_at_hand(&self, file: usize) -> bool {
-        self.locate(file).is_some()
+        self.listed_as(file).is_some()
     }
 
     /// Whether a deletion vector hides some of the rows that the file's footer counts.
@@ -178,7 +232,7 @@ impl Table {
 
     pub async fn load_footers(&mut self, files: impl Iterator<Item = usize>, job: &dyn Job) -> Result<(), Problem> {
         let unopened = self.unopened(files);
-        let located: Vec<FileId> = unopened.iter().filter_map(|file| self.locate(*file)).collect();
+        let located: Vec<FileId> = unopened.iter().filter_map(|file| self.listed_as(*file)).collect();
         let footers = parquet::read_footers(&self.source, &located, job).await?;
         self.footers.extend(unopened.into_iter().zip(footers.into_iter().map(|footer| footer.map(Rc::new))));
         Ok(())

@@ -28,7 +28,7 @@ impl Table {
 
     /// Whether the log expects the file in the table's folder, and it is not there.
     pub fn lacks(&self, file: usize) -> bool {
-        !self.is_at_hand(file) && !matches!(&self.format, Format::Delta { snapshot, .. } if snapshot.is_elsewhere(file))
+        matches!(&self.format, Format::Delta { snapshot, at_hand, .. } if at_hand[file].is_none() && !snapshot.is_elsewhere(file))
     }
 
     /// Some of the files, in rising order, with the bounds of `columns`. The table keeps none of it.

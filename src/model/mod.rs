@@ -4,6 +4,7 @@ mod bounds;
 pub mod cast;
 pub mod decimal;
 mod job;
+pub mod limits;
 mod platform;
 mod problem;
 mod schema;

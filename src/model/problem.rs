@@ -10,8 +10,11 @@ pub enum Problem {
     Cancelled,
     /// The worker stopped, or never started.
     Crashed,
+    /// Another worker has taken its place.
+    Restarted,
     NothingOpen,
     NoTableFound,
+    TooManyFiles,
     SeveralTables(Vec<String>),
     /// An Iceberg or Hudi table, whose data files alone are not the table.
     OtherFormat(String),
@@ -48,9 +51,13 @@ pub enum FileFault {
     Zip,
     Text,
     NotParquet,
-    FooterTooLarge {
-        limit: u64,
-    },
+    /// A password, or a method other than deflate.
+    ZipMethod,
+    ZipExpansion,
+    FooterTooLarge,
+    PageTooLarge,
+    CommitTooLarge,
+    TooDeep,
     /// Holds the reader's own words.
     Damaged(String),
     /// The named column cannot be read as the table's type.
@@ -99,6 +106,8 @@ pub enum Notice {
         kept: Type,
         other: Type,
     },
+    /// Some folders of this partition column have names that are not UTF-8.
+    GarbledFolders(String),
     CheckpointUnusable(u64),
     /// `_last_checkpoint` names a version newer than any at hand.
     LogBehindHint(u64),
@@ -152,10 +161,21 @@ pub enum MistakeKind {
     EndsEarly,
     Expected(String),
     TooDeep,
-    NoColumn { name: String, suggestion: Option<String> },
-    NotA { text: String, ty: Type },
+    TooLong,
+    PySpark,
+    /// Not SQL, or not what SQL would make of it. Holds each thing that it may mean.
+    Respell(Vec<String>),
+    NoColumn {
+        name: String,
+        suggestion: Option<String>,
+    },
+    NotA {
+        text: String,
+        ty: Type,
+    },
     BadNumber(String),
     BadInterval,
+    BadPeriod,
     BadEscape,
     CannotCompare(Type, Type),
     NotACondition(Type),
@@ -167,7 +187,10 @@ pub enum MistakeKind {
     AlreadyAKey(String),
     NotAKey,
     CannotPartition(String),
-    NeedsTime { column: String, ty: Type },
+    NeedsTime {
+        column: String,
+        ty: Type,
+    },
 }
 
 impl MistakeKind {

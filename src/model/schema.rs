@@ -1,3 +1,5 @@
+use unicode_normalization::UnicodeNormalization;
+
 use super::Type;
 
 /// A column's position in its [`Schema`].
@@ -58,14 +60,18 @@ pub struct Schema {
     pub table_name: String,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,
+    /// Those whose values were composed from the folder names of a Mac, as text compared with them must be.
+    pub composed_columns: Vec<ColumnId>,
     /// Some file has a deletion vector, for which Spark adds a column and a filter to each scan.
     pub has_deleted_flag: bool,
 }
 
-/// Names match in any letter case.
+/// Names match in any letter case and Unicode normal form.
 pub fn same_name(a: &[String], b: &[String]) -> bool {
-    let same =
-        |(a, b): (&String, &String)| a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase));
+    let same = |(a, b): (&String, &String)| match a.is_ascii() && b.is_ascii() {
+        true => a.eq_ignore_ascii_case(b),
+        false => a.nfc().flat_map(char::to_lowercase).eq(b.nfc().flat_map(char::to_lowercase)),
+    };
     a.len() == b.len() && a.iter().zip(b).all(same)
 }
 

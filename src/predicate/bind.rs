@@ -1,6 +1,8 @@
 //! Gives names their columns and expressions their types.
 
 use super::Session;
+use unicode_normalization::UnicodeNormalization;
+
 use super::calendar::Interval;
 use super::expr::{Expr, Kind, Opaque};
 use super::function::Function;
@@ -65,7 +67,17 @@ impl Binder<'_> {
     }
 
     fn bind_all<'s>(&self, operands: impl IntoIterator<Item = &'s Syntax>) -> Result<Vec<Expr>, Mistake> {
-        operands.into_iter().map(|operand| self.bind(operand)).collect()
+        let mut operands: Vec<Expr> =
+            operands.into_iter().map(|operand| self.bind(operand)).collect::<Result<_, _>>()?;
+        if self.schema.composed_columns.iter().any(|column| operands.iter().any(|it| it.columns().contains(column))) {
+            for operand in operands.iter_mut().filter(|operand| operand.ty == Type::String) {
+                if let Some(text) = operand.as_constant().and_then(Value::as_text) {
+                    *operand =
+                        Expr::literal(Some(Value::text(text.nfc().collect::<String>())), Type::String, operand.span);
+                }
+            }
+        }
+        Ok(operands)
     }
 
     pub fn bind(&self, syntax: &Syntax) -> Result<Expr, Mistake> {

@@ -10,6 +10,7 @@ mod library;
 mod like;
 mod literal;
 mod parser;
+mod respelling;
 mod signature;
 mod statement;
 mod syntax;
@@ -25,7 +26,7 @@ pub use statement::{Form, LooseEnd, Reach, Statement, is_statement};
 pub use syntax::{Comparison, Node, Syntax, passes_null_on};
 
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
+use crate::model::{ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value, limits};
 
 /// The settings that give a predicate its meaning.
 #[derive(Clone, Debug)]
@@ -55,6 +56,19 @@ pub struct Predicate {
 impl Predicate {
     /// Takes a condition, a whole query or a printed plan. Blank text is the predicate that every row matches.
     pub fn parse(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, Mistake> {
+        let read = Predicate::read(typed, schema, session);
+        let is_plan = read.as_ref().is_ok_and(|predicate| matches!(predicate.statement.form, Form::Plan(_)));
+        if is_plan || read.as_ref().is_err_and(|mistake| mistake.kind == MistakeKind::TooLong) {
+            return read;
+        }
+        respelling::misleading(typed, schema).map_or(Ok(()), Err)?;
+        read.map_err(|mistake| respelling::improved(mistake, typed, schema))
+    }
+
+    fn read(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, Mistake> {
+        if typed.len() as u64 > limits::TYPED_BYTES {
+            return Err(MistakeKind::TooLong.at(Span::default()));
+        }
         let mut text = typed.to_owned();
         let (syntax, mut statement) = statement::read(&mut text, schema, &session)?;
         let expr = match syntax {

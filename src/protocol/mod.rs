@@ -15,7 +15,7 @@ pub use crate::import::DeltaFacts;
 pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
     FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
-    VacuumFault,
+    VacuumFault, limits,
 };
 pub use crate::predicate::{Form, LooseEnd, Reach, is_statement, lexer};
 pub use crate::prune::{Finding, Ruling};
@@ -77,6 +77,10 @@ pub struct Sort {
 pub enum Request {
     /// Opens the files that were handed over for this request.
     OpenFiles,
+    /// The same, for a person: files that the open table lacks are added to it, and large ones are withheld.
+    /// It may name one of the tables that [`Problem::SeveralTables`] gave.
+    Bring(Option<String>),
+    UseDataFiles,
     OpenSample(Sample),
     At(u64),
     /// Answered at once, even during other work.

@@ -33,6 +33,10 @@ pub struct Summary {
     pub delta: Option<DeltaFacts>,
     pub files: u64,
     pub files_at_hand: u64,
+    /// The size of the data files that are there, but count as absent until the user agrees.
+    pub withheld_bytes: Option<u64>,
+    /// It is the table that was open before, with more of its files.
+    pub is_extended: bool,
     pub top_level: Level,
     pub bytes: u64,
     pub rows: Option<u64>,

@@ -1,6 +1,9 @@
 //! The files at hand: a listing, and ranged reads in batches.
 
+mod combined;
 mod memory;
+mod zip;
+mod zip_directory;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -64,7 +67,7 @@ impl Source {
     pub async fn read(&self, reads: &[Read]) -> Vec<Result<Bytes, FileFault>> {
         let fits = |read: &Read| read.range.start <= read.range.end && read.range.end <= self.size(read.file);
         let valid: Vec<Read> = reads.iter().filter(|read| fits(read)).cloned().collect();
-        let mut results = self.storage.read(&valid).await.into_iter();
+        let mut results = if valid.is_empty() { Vec::new() } else { self.storage.read(&valid).await }.into_iter();
         let result = |read| {
             if fits(read) { results.next().unwrap_or(Err(FileFault::Unreadable)) } else { Err(FileFault::Truncated) }
         };

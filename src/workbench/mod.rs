@@ -21,6 +21,9 @@ use crate::prune::Plan;
 use crate::scan::Level;
 use crate::source::Source;
 
+/// On a synced drive, reading any part of a file may download all of it.
+const MOST_BYTES_OPENED_UNASKED: u64 = 1 << 30;
+
 #[derive(Default)]
 pub struct Workbench {
     /// Requests take turns with the table.
@@ -76,6 +79,13 @@ impl Workbench {
             Request::OpenFiles => {
                 self.replace(job, async |_| Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await).await?
             }
+            Request::Bring(chosen) => self.bring(files.ok_or(Problem::NoTableFound)?, chosen.as_deref(), job).await?,
+            Request::UseDataFiles => {
+                let mut open = self.turn(job).await?;
+                (open.table.is_withheld, open.latest, open.lab) = (false, None, Lab::default());
+                open.upkeep = upkeep::Upkeep::default();
+                Report::Opened(summarize(&open.table).into())
+            }
             Request::OpenSample(sample) => {
                 let files =
                     || sample.files_at(context.now).map_err(|error| FileFault::damaged(error).at("vendas_demo"));
@@ -116,6 +126,27 @@ impl Workbench {
         })
     }
 
+    async fn bring(&self, files: &Source, chosen: Option<&str>, job: &dyn Job) -> Result<Report, Problem> {
+        let mut is_extended = false;
+        let load = async |open: Option<&Open>| {
+            let extended = match open {
+                Some(open) => open.table.with_data_files(files, job).await?,
+                None => None,
+            };
+            is_extended = extended.is_some();
+            let mut table = match extended {
+                Some(table) => table,
+                None => Table::open_among(files.clone(), chosen, job).await?,
+            };
+            table.is_withheld = table.bytes_beside_log() > MOST_BYTES_OPENED_UNASKED;
+            Ok(table)
+        };
+        Ok(match self.replace(job, load).await? {
+            Report::Opened(summary) => Report::Opened(Summary { is_extended, ..Rc::unwrap_or_clone(summary) }.into()),
+            other => other,
+        })
+    }
+
     /// Waits for the table, and gives up if the request was cancelled meanwhile.
     async fn turn(&self, job: &dyn Job) -> Result<MappedMutexGuard<'_, Option<Open>, Open>, Problem> {
         let slot = self.open.lock().await;
@@ -150,6 +181,8 @@ fn summarize(table: &Table) -> Summary {
         delta: table.delta().cloned(),
         files: table.files.len() as u64,
         files_at_hand: table.files_at_hand() as u64,
+        withheld_bytes: table.is_withheld.then(|| table.bytes_beside_log()),
+        is_extended: false,
         top_level: Level::top(table),
         bytes: table.files.total_bytes(),
         rows: table.files.total_rows(),

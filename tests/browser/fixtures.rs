@@ -7,13 +7,52 @@ mod disk;
 #[expect(dead_code, reason = "the native tests use the rest")]
 #[path = "../native/support/files.rs"]
 mod files;
+#[expect(dead_code, reason = "the native tests use the rest")]
+#[path = "../native/support/log.rs"]
+mod log;
+#[path = "../native/support/zip.rs"]
+mod zip;
 
 use std::path::Path;
 
 use arrow::array::{Int64Array, StringArray};
 use files::{Files, array, groups_of, numbers, parquet};
 use parquet::basic::Compression;
+use serde_json::json;
 use skipmap::protocol::Sample;
+
+/// A Delta table whose names and values would do harm if they were taken for markup, SQL or a formula.
+fn hostile() -> Files {
+    let (column, value) = ("<img src=x onerror=alert(1)>`'", "=1+1<b>'");
+    let file = |n: i64| parquet(vec![(column, array(StringArray::from(vec![format!("{value}{n}")])))], groups_of(9));
+    let add = |path: &str, n: i64| {
+        log::add(path, json!({}), log::bounds(column, format!("{value}{n}"), format!("{value}{n}")))
+    };
+    let mut created = log::create(&[log::field(column, "string")], &[]);
+    created[1]["metaData"]["name"] = "x\"); <script>`".into();
+    let removed = json!({"remove": {"path": "=1+1.parquet", "deletionTimestamp": 1}});
+    let info = json!({"commitInfo": {"timestamp": 1, "operation": "<img src=x>"}});
+    let commits = [
+        created,
+        vec![add("=1+1.parquet", 0), add("<img src=x>.parquet", 1), add("b.parquet", 2)],
+        vec![removed, info],
+    ];
+    let data =
+        files::files([("t/=1+1.parquet", file(0)), ("t/<img src=x>.parquet", file(1)), ("t/b.parquet", file(2))]);
+    in_folder("hostile", [log::commits(&commits), data].concat())
+}
+
+/// Its log says that its one file has 2 GB.
+fn heavy() -> Files {
+    let mut add = log::add("a.parquet", json!({}), json!({"numRecords": 30}));
+    add["add"]["size"] = (2_u64 << 30).into();
+    let commits = [log::create(&[log::field("n", "long")], &[]), vec![add, json!({"commitInfo": {"timestamp": 1}})]];
+    in_folder("heavy", [log::commits(&commits), files::files([("t/a.parquet", numbers(0..30))])].concat())
+}
+
+fn in_folder(name: &str, files: Files) -> Files {
+    files.into_iter().map(|(path, bytes)| (path.replacen('t', name, 1), bytes)).collect()
+}
 
 fn main() {
     let mut all: Files = Sample::ALL.into_iter().flat_map(|sample| sample.files().unwrap()).collect();
@@ -37,6 +76,15 @@ fn main() {
     all.push(("hive/year=2020/cut.parquet".into(), numbers(0..10).slice(..50)));
     let long = vec![("n", array(Int64Array::from_iter_values((0..1_000_000).map(|n| n % 7))))];
     all.push(("long.parquet".into(), parquet(long, groups_of(100_000))));
+
+    let stats = log::bounds("x", 1.0, 2.0);
+    all.extend(in_folder(
+        "floats",
+        log::commits(&[log::create(&[log::field("x", "double")], &[]), vec![log::add("a", json!({}), stats)]]),
+    ));
+    let style = zip::Style { deflates: true, is_zip64: false };
+    all.push(("download.zip".into(), zip::zip(&Sample::SortedByState.files().unwrap(), style)));
+    all.extend([hostile(), heavy()].concat());
 
     disk::write(Path::new(&std::env::args().nth(1).unwrap()), all);
 }

@@ -33,8 +33,8 @@ test("a typed retention warns, follows the platform, and gives the commands", as
   const page = await history(t);
   await sees(page, ".headline", /ages by the log's clock/);
   const box = page.getByLabel("SQL", { exact: true });
-  await box.fill("vacuum loja.vendas retain 7 days");
-  await sees(page, "#vacuum-message", /^HOURS is missing here/);
+  await box.fill("vacuum loja.vendas retain 2 months");
+  await sees(page, "#vacuum-message", /^Write a period as 168 HOURS or 7 DAYS/);
   await box.fill("vacuum loja.vendas\nretain 0 hours dry run; -- now");
   await sees(page, ".banner.problem", /^A retention of 0 hours can corrupt .* concurrent .*retentionDurationCheck/);
   await sees(page, ".commands", /enabled = false; VACUUM loja\.vendas RETAIN 0 HOURS DRY RUN;.*RETAIN 0 HOURS; SET/);
@@ -77,7 +77,10 @@ test("the log alone gives an estimate, an empty list is normal, and the list exp
   await sees(page, ".headline", /Estimated from the log .* untracked files cannot be seen/);
   const download = page.waitForEvent("download");
   await press(page, "Export CSV");
-  assert.match(readFileSync(await (await download).path(), "utf8"), /\ndelete,part-\d+\.snappy\.parquet,\d+,removed,,30,OPTIMIZE,/);
+  assert.match(
+    readFileSync(await (await download).path(), "utf8"),
+    /\ndelete,part-\d+\.snappy\.parquet,\d+,removed,,30,OPTIMIZE,/,
+  );
   await page.getByLabel("Now (UTC)").fill("2026-12-13T00:00");
   await sees(page, ".headline", /^VACUUM has nothing to delete That is normal: .* The first can go on Dec 14, 2026/);
 });

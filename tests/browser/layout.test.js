@@ -1,40 +1,54 @@
-import assert from "node:assert/strict";
 import { linkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { drop, fixtures, press, sees, visit } from "./site.js";
 
-test("partitionings, picked or typed, stay side by side", async (t) => {
+test("layouts, picked or typed, stay side by side", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");
   await page.getByLabel("WHERE").fill("estado = 'RS'");
+  await sees(page, "h1", /^Reads 24 of 24 files/);
   await press(page, "Layout");
-  await press(page, "estado");
+  await sees(page, ".advice", /makes one or two files of 1 GB, where no layout can skip/);
+  await press(page, "estado 27");
   await press(page, "Simulate");
-  await sees(page, "h1", /^With 27 partitions, reads 5% of the rows. Now: 100%$/);
-  await sees(page, ".before-after", /^Now · reads 24 of 24 files .*Partitioned · reads 1 of 27 files/);
+  await sees(page, ".outcomes tbody", /^As it is now – 24 .* 100% .*PARTITIONED BY \(estado\) 27 27 .* 5% 1 file/);
+  await sees(page, ".before-after", /^Now · 24 of 24 files.*After · 1 of 27 files/);
   await sees(page, ".map .read", /^RS$/);
+  await sees(page, ".checklist", /^no The table is 1 TB or more.* yes Most queries filter on the key/);
+  await sees(page, ".snippet", /CREATE TABLE vendas_demo_new USING DELTA PARTITIONED BY \(estado\)/);
 
-  const box = page.getByLabel("PARTITIONED BY", { exact: true });
+  const box = page.locator("#layout");
   await box.fill("(months(valor))");
   await box.press("Enter");
   await sees(page, "#layout-message", /^valor is a DECIMAL\(10,2\)/);
-  await box.fill("(status, years(data))");
+  await box.fill("partitioned by (status) zorder by (estado)");
   await box.press("Enter");
-  await sees(
-    page,
-    ".outcomes tbody",
-    /\(estado\) 27 27 .* 22% 5% .*\(status, years\(data\)\) 3 3 .* One partition holds 90%/,
-  );
-  assert.equal(await page.locator(".map li").count(), 3);
-
-  await page.getByLabel("WHERE").fill("status = 'cancelado'");
-  await sees(page, "h1", /^With 3 partitions, reads 3% of the rows/);
-  await press(page, "Remove PARTITIONED BY (status, years(data))");
-  await sees(page, "h1", /^With 27 partitions, reads 100% of the rows/);
+  await sees(page, ".outcomes .selected", /^PARTITIONED BY \(status\) ZORDER BY \(estado\) 3 3 .* holds 90%/);
+  await press(page, "Remove PARTITIONED BY (status) ZORDER BY (estado)");
+  await sees(page, ".outcomes .selected", /^PARTITIONED BY \(estado\)/);
 });
 
-test("long work shows its progress and can be cancelled", async (t) => {
+test("the advice follows the table's size and its queries", async (t) => {
+  const page = await visit(t);
+  await page.getByText("2 TB of transactions").click();
+  await sees(page, "h1", /^Partition by business_date\.$/);
+  await press(page, "Table of 2 TB");
+  await page.getByLabel("As if the table were").fill("40gb");
+  await page.keyboard.press("Enter");
+  await page.getByRole("button", { name: "Table of 40 GB" }).click();
+  await press(page, "Suggest layouts");
+  await sees(page, "h1", /^Do not partition\. Cluster by business_date\.$/);
+
+  await page.locator("#query").fill("SELECT * FROM transactions WHERE cpf = '499.780.000-XX';");
+  await press(page, "Add query");
+  await sees(page, ".outcomes thead", /cpf = /);
+  await press(page, "Suggest layouts");
+  await sees(page, "h1", /^Do not partition\. Cluster by business_date and cpf\.$/);
+  await sees(page, ".snippet", /CLUSTER BY \(business_date, cpf\).* OPTIMIZE/);
+});
+
+test("long work shows its progress and gives way to Cancel or to another table", async (t) => {
   mkdirSync(join(fixtures, "long"));
   for (let copy = 0; copy < 500; copy++) {
     linkSync(join(fixtures, "long.parquet"), join(fixtures, `long/${copy}.parquet`));
@@ -42,7 +56,7 @@ test("long work shows its progress and can be cancelled", async (t) => {
   const page = await visit(t);
   await drop(page, "long");
   await press(page, "Layout");
-  await press(page, "n");
+  await page.locator("#layout").fill("PARTITIONED BY (n)");
   await press(page, "Simulate");
   await sees(page, ".toast", /^Reading rows: [\d,]+ of 500,000,000/);
   await press(page, "Cancel");
@@ -55,4 +69,9 @@ test("long work shows its progress and can be cancelled", async (t) => {
   await press(page, "Cancel");
   await page.getByRole("button", { name: "Verify on the rows", pressed: false }).waitFor();
   await sees(page, ".answer:not(.stale) h1", /^Reads 0 of 500 files/);
+
+  await press(page, "Verify on the rows");
+  await sees(page, ".toast", /^Reading rows/);
+  await drop(page, "vendas_demo.parquet");
+  await sees(page, "h1", /^Reads 8 of 8 row groups/);
 });

@@ -77,6 +77,15 @@ test("stored preferences of format 1 are honoured", async (t) => {
   await sees(page, "h1", /^Veja o que sua consulta pula/);
 });
 
+test("damaged preferences are passed over", async (t) => {
+  for (const stored of ["{", "null", '{"version":-1,"language":7}', '{"version":1,"language":"é"}']) {
+    const page = await visit(t, {}, (page) =>
+      page.addInitScript((stored) => localStorage.setItem("skipmap.preferences", stored), stored),
+    );
+    await sees(page, "h1", /^See what your query skips/);
+  }
+});
+
 test("light and dark follow the system, in the chart too", async (t) => {
   const page = await visit(t, { colorScheme: "light" });
   await page.getByText("Orders, as they arrived").click();
@@ -98,6 +107,8 @@ test("a dead worker is replaced, with the table and the predicate kept", async (
     setTimeout(() => reportError(new Error("out of memory")), 50);
   });
   await replaced;
+  await sees(page, "[role=alert]", /^The engine stopped and was started again/);
+  assert.equal(await page.getByLabel("WHERE").inputValue(), "estado = 'RS'");
   await page.getByLabel("WHERE").fill("estado = 'AC'");
   await sees(page, "h1", /^Reads 1 of 24 files/);
 });

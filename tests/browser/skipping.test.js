@@ -49,7 +49,7 @@ test("one picked Parquet file opens on its row groups, by keyboard and as a tabl
   await sees(page, ".reason", /is read .*row group 1 /);
   await page.locator(".chart").press("ArrowUp");
   await sees(page, ".reason", /is skipped .*row group 0 .*runs from 1 to 7,500/);
-  await press(page, "Table");
+  await press(page, "List");
   await press(page, "Verdict");
   await sees(
     page,
@@ -114,7 +114,7 @@ test("a picked log alone answers, and every view follows the version", async (t)
   await page.getByLabel("version").press("Enter");
   await sees(page, "h1", /^Reads 1 of 12 files/);
   await press(page, "Layout");
-  await sees(page, ".headline", /the data is missing for 12 of 12 files/);
+  await sees(page, ".headline", /From the log alone/);
 });
 
 test("the time zone setting moves a timestamp", async (t) => {

@@ -3,9 +3,11 @@
 
 mod chart;
 mod delta;
+mod fuzz;
 mod health;
 mod hints;
 mod history;
+mod inputs;
 mod layout;
 mod opening;
 mod parquet_statistics;

@@ -97,7 +97,7 @@ fn rows_are_read_in_every_codec() {
 }
 
 #[test]
-fn opening_a_huge_file_reads_only_its_end() {
+fn opening_a_huge_file_reads_only_its_ends() {
     const SIZE: u64 = 6 << 30;
     struct Huge(Bytes, Rc<Cell<u64>>);
     impl Storage for Huge {
@@ -114,5 +114,5 @@ fn opening_a_huge_file_reads_only_its_end() {
     let table =
         block_on(Table::open(Source::new(vec!["f".into()], Huge(numbers(0..30), bytes_read.clone())), &Unwatched))
             .unwrap();
-    assert_eq!((table.files.total_bytes(), table.row_group_count(), bytes_read.get()), (SIZE, Some(3), 16 << 10));
+    assert_eq!((table.files.total_bytes(), table.row_group_count(), bytes_read.get()), (SIZE, Some(3), (16 << 10) + 4));
 }

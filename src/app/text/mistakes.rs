@@ -1,6 +1,6 @@
 //! Faults in typed SQL.
 
-use skipmap::protocol::{MistakeKind, Type};
+use skipmap::protocol::{MistakeKind, Type, limits};
 
 use super::{Text, code};
 
@@ -31,6 +31,43 @@ impl Text {
             }
             MistakeKind::TooDeep => {
                 say!(self, "This is nested too deeply. Simplify it.", "Há níveis demais de aninhamento. Simplifique.")
+            }
+            MistakeKind::TooLong => {
+                let limit = self.bytes(limits::TYPED_BYTES);
+                say!(
+                    self,
+                    "This text is over {limit}. Shorten its lists.",
+                    "Este texto passa de {limit}. Encurte as listas."
+                )
+            }
+            MistakeKind::PySpark => {
+                let (example, explain) = (code("a > 1 AND b = 'x'"), code("df.explain()"));
+                say!(
+                    self,
+                    "This looks like PySpark. The box takes SQL, such as {example}, or what {explain} prints.",
+                    "Isto parece PySpark. A caixa aceita SQL, como {example}, ou o que {explain} imprime."
+                )
+            }
+            MistakeKind::Respell(spellings) => {
+                match spellings.iter().map(|sql| code(sql)).collect::<Vec<_>>().as_slice() {
+                    [first, second, ..] => say!(
+                        self,
+                        "This could mean {first} or {second}. Choose one.",
+                        "Isto pode ser {first} ou {second}. Escolha um."
+                    ),
+                    one => {
+                        let sql = one.concat();
+                        say!(self, "In Spark SQL, this is written {sql}.", "Em Spark SQL, isto se escreve {sql}.")
+                    }
+                }
+            }
+            MistakeKind::BadPeriod => {
+                let (hours, days) = (code("168 HOURS"), code("7 DAYS"));
+                say!(
+                    self,
+                    "Write a period as {hours} or {days}, with no mark between thousands.",
+                    "Escreva um período como {hours} ou {days}, sem separador de milhar."
+                )
             }
             MistakeKind::NoColumn { name, suggestion } => match (code(name), suggestion.as_deref().map(code)) {
                 (name, Some(suggestion)) => say!(

@@ -1,6 +1,6 @@
 //! What went wrong, and what to do next.
 
-use skipmap::protocol::{FileFault, LogFault, Notice, Problem};
+use skipmap::protocol::{FileFault, LogFault, Notice, Problem, limits};
 
 use super::{Noun, Text, code};
 
@@ -13,6 +13,11 @@ impl Text {
                 "The engine stopped, perhaps for lack of memory or on a damaged file. Try again, or open fewer files.",
                 "O motor parou, talvez por falta de memória ou por um arquivo danificado. Tente de novo, ou abra menos arquivos."
             ),
+            Problem::Restarted => say!(
+                self,
+                "The engine stopped and was started again. Your table, queries and settings are kept.",
+                "O motor parou e foi reiniciado. Sua tabela, suas consultas e seus ajustes foram mantidos."
+            ),
             Problem::NothingOpen => {
                 say!(self, "Nothing is open. Drop a table first.", "Nada está aberto. Solte uma tabela primeiro.")
             }
@@ -21,6 +26,14 @@ impl Text {
                 "There is no Parquet file or Delta log here. Choose the table's folder.",
                 "Não há arquivo Parquet nem log Delta aqui. Escolha a pasta da tabela."
             ),
+            Problem::TooManyFiles => {
+                let limit = self.count(limits::FILES, Noun::File);
+                say!(
+                    self,
+                    "This is over the limit of {limit}. Open one table, or a part of it.",
+                    "Isto passa do limite de {limit}. Abra uma só tabela, ou parte dela."
+                )
+            }
             Problem::SeveralTables(roots) => {
                 let (count, names) = (
                     self.number(roots.len() as u64),
@@ -108,11 +121,43 @@ impl Text {
                 "{path} is a Git LFS pointer, not the data. Run git lfs pull.",
                 "{path} é um ponteiro do Git LFS, não os dados. Rode git lfs pull."
             ),
-            FileFault::Zip => say!(
+            FileFault::Zip => {
+                say!(self, "{path} is a zip archive. Drop it by itself.", "{path} é um arquivo zip. Solte-o sozinho.")
+            }
+            FileFault::ZipMethod => say!(
                 self,
-                "{path} is a zip archive. Extract it and drop the folder.",
-                "{path} é um arquivo zip. Extraia e solte a pasta."
+                "{path} has a password, or a compression other than deflate. Extract it and drop the folder.",
+                "{path} tem senha, ou uma compressão que não é deflate. Extraia e solte a pasta."
             ),
+            FileFault::ZipExpansion => say!(
+                self,
+                "{path} would expand to more than a tab can hold. Extract the zip archive and drop the folder.",
+                "{path} se expandiria além do que cabe numa aba. Extraia o arquivo zip e solte a pasta."
+            ),
+            FileFault::PageTooLarge => {
+                let limit = self.bytes(limits::PAGE_BYTES);
+                say!(
+                    self,
+                    "{path} claims a page of over {limit}. If it is not damaged, rewrite it with smaller pages.",
+                    "{path} declara uma página de mais de {limit}. Se não estiver danificado, regrave com páginas menores."
+                )
+            }
+            FileFault::CommitTooLarge => {
+                let limit = self.bytes(limits::COMMIT_BYTES);
+                say!(
+                    self,
+                    "{path} is over {limit}. Bring a checkpoint from after that commit.",
+                    "{path} passa de {limit}. Traga um checkpoint posterior a esse commit."
+                )
+            }
+            FileFault::TooDeep => {
+                let limit = limits::SCHEMA_DEPTH;
+                say!(
+                    self,
+                    "{path} has columns nested over {limit} levels deep. Write a copy without them.",
+                    "{path} tem colunas com mais de {limit} níveis de aninhamento. Grave uma cópia sem elas."
+                )
+            }
             FileFault::Text => say!(
                 self,
                 "{path} is text, such as CSV or JSON, not Parquet. Save it as Parquet.",
@@ -123,8 +168,8 @@ impl Text {
                 "{path} is not a Parquet file. Choose Parquet files or a Delta table.",
                 "{path} não é um arquivo Parquet. Escolha arquivos Parquet ou uma tabela Delta."
             ),
-            FileFault::FooterTooLarge { limit } => {
-                let limit = self.bytes(*limit);
+            FileFault::FooterTooLarge => {
+                let limit = self.bytes(limits::FOOTER_BYTES);
                 say!(
                     self,
                     "{path} has a footer of over {limit}. Rewrite it with fewer row groups.",
@@ -170,8 +215,8 @@ impl Text {
                 let path = code(path);
                 say!(
                     self,
-                    "Line {line} of {path} is not a valid Delta action. Download the file again.",
-                    "A linha {line} de {path} não é uma ação Delta válida. Baixe o arquivo de novo."
+                    "Line {line} of {path} is not a valid Delta action. Download the file again, or if it was edited, save it as UTF-8.",
+                    "A linha {line} de {path} não é uma ação Delta válida. Baixe o arquivo de novo ou, se foi editado, salve em UTF-8."
                 )
             }
             LogFault::NoMetadata => say!(
@@ -225,6 +270,14 @@ impl Text {
                     self,
                     "{column} is {kept} in some files and {other} in others. The bounds of those others are not used.",
                     "{column} é {kept} em alguns arquivos e {other} em outros. Os limites desses outros não são usados."
+                )
+            }
+            Notice::GarbledFolders(column) => {
+                let column = code(column);
+                say!(
+                    self,
+                    "Some folders of {column} have names that are not UTF-8, as in a zip from Windows, so their files are always read. Extract the archive and drop the folder.",
+                    "Algumas pastas de {column} têm nomes que não são UTF-8, como num zip do Windows, então seus arquivos são sempre lidos. Extraia o zip e solte a pasta."
                 )
             }
             Notice::CheckpointUnusable(version) => say!(

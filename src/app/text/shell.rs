@@ -31,6 +31,8 @@ phrases! {
     dismiss() = "Dismiss", "Fechar";
     try_again() = "Try again", "Tentar de novo";
     more_notices(count) = "{count} more", "mais {count}";
+    withheld(size) = "Only the log has been read. The data files total {size}, and on a synced drive, such as OneLake's, opening them may download them.", "Só o log foi lido. Os arquivos de dados somam {size} e, numa unidade sincronizada, como a do OneLake, abri-los pode baixá-los.";
+    use_data_files() = "Open the data files", "Abrir os arquivos de dados";
     working() = "Working…", "Calculando…";
 }
 
@@ -98,6 +100,19 @@ impl Text {
             facts.push(say!(self, "log only", "só o log"));
         }
         facts.join(" · ")
+    }
+
+    /// `age` is in milliseconds.
+    pub fn commit_age(self, age: i64, is_latest: bool) -> String {
+        let period = self.retention_period(match (age / 3_600_000).max(0) as u64 {
+            hours @ ..48 => hours,
+            hours => hours / 24 * 24,
+        });
+        let commit = if is_latest { say!(self, "last commit", "último commit") } else { "commit".into() };
+        match age {
+            ..3_600_000 => say!(self, "{commit} within the hour", "{commit} há menos de 1 hora"),
+            _ => say!(self, "{commit} {period} ago", "{commit} há {period}"),
+        }
     }
 
     pub fn laid_out_by(self, table: &Summary) -> Option<String> {

@@ -1,7 +1,7 @@
 use skipmap::protocol::{Problem, Report, Request, upkeep};
 use wasm_bindgen::JsValue;
 
-use crate::page::Opener;
+use crate::opener::Opener;
 use crate::script::{from_js, to_js};
 use crate::text::Text;
 

@@ -6,7 +6,8 @@ use web_sys::DataTransfer;
 use yew::prelude::*;
 
 use crate::intake;
-use crate::page::{Opening, use_page};
+use crate::opener::Opening;
+use crate::page::use_page;
 
 /// Dragged text is left to the browser, so that it can land in a box.
 fn files_in(event: &Event) -> Option<DataTransfer> {

@@ -8,7 +8,8 @@ use yew::prelude::*;
 
 use super::controls::{Menu, PlatformPicker};
 use super::welcome::Pickers;
-use crate::page::{Opening, Page, use_page};
+use crate::opener::Opening;
+use crate::page::{Page, use_page};
 use crate::preferences;
 use crate::state::{Action, View};
 use crate::text::{Language, Text};
@@ -31,6 +32,9 @@ pub fn Header() -> Html {
                     <b>{&table.name}</b>
                     if let Some(delta) = &table.delta { {version_picker(&page, delta)} } else { <span>{"Parquet"}</span> }
                     <span>{"· "}{text.table_facts(table)}</span>
+                    if let Some(age) = table.delta.as_ref().filter(|_| state.sample.is_none()).and_then(|delta| commit_age(delta, text)) {
+                        <span>{"· "}{age}</span>
+                    }
                 </div>
                 <nav aria-label={text.views()}>
                     for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout()), (View::Table, text.table_view()), (View::History, text.history_view())] {
@@ -59,6 +63,12 @@ pub fn Header() -> Html {
             </div>
         </header>
     }
+}
+
+/// An old one may mean that a synced copy is stale.
+fn commit_age(delta: &DeltaFacts, text: Text) -> Option<String> {
+    let is_latest = delta.versions.last()?.1 == delta.version;
+    Some(text.commit_age((Date::now() as i64).saturating_sub(delta.commit.time?), is_latest))
 }
 
 fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {

@@ -17,7 +17,8 @@ use std::rc::Rc;
 
 use yew::prelude::*;
 
-use crate::page::{Opener, Page};
+use crate::opener::Opener;
+use crate::page::Page;
 use crate::state::{State, View};
 use crate::text::Text;
 use crate::{preferences, script};

@@ -79,6 +79,16 @@ fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a St
     (!finished && !longer.is_empty()).then(|| (name, longer.into_iter().take(MOST_COMPLETIONS).cloned().collect()))
 }
 
+/// What could stand in the place of a mistake.
+fn offers(mistake: &Mistake) -> impl Iterator<Item = (Span, &String)> {
+    let spellings = match &mistake.kind {
+        MistakeKind::NoColumn { suggestion, .. } => suggestion.as_slice(),
+        MistakeKind::Respell(spellings) => spellings,
+        _ => &[],
+    };
+    spellings.iter().map(|sql| (mistake.span, sql))
+}
+
 #[component]
 pub fn SqlBox(props: &SqlBoxProps) -> Html {
     let page = use_page();
@@ -171,8 +181,8 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
             <p id={message_id} class={classes!("sql-message", props.problem.as_ref().map(|_| "invalid"))} aria-live="polite">
                 if let Some(problem) = props.problem.as_ref().filter(|_| offered.is_none()) {
                     {rich(&text.problem(problem))}
-                    if let Some(Mistake { span, kind: MistakeKind::NoColumn { suggestion: Some(name), .. } }) = mistake {
-                        <button class="link" onclick={pick(*span, name)}>{text.use_suggestion(name)}</button>
+                    for (span, sql) in mistake.into_iter().flat_map(offers) {
+                        <button class="link" onclick={pick(span, sql)}>{text.use_suggestion(sql)}</button>
                     }
                 } else if let Some(span) = props.inert.first() {
                     {rich(&text.cannot_skip(&code(&span.of(&props.value).chars().take(80).collect::<String>())))}

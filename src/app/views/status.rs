@@ -3,6 +3,7 @@
 use skipmap::protocol::{Problem, Progress};
 use yew::prelude::*;
 
+use crate::opener::Opening;
 use crate::page::{Page, use_page};
 use crate::state::Action;
 use crate::text::rich;
@@ -20,8 +21,17 @@ pub fn Notices() -> Html {
         <>
             if let Some(problem) = &page.state.problem {
                 <div class="banner problem" role="alert">
-                    <p>{rich(&text.problem(problem))}</p>
+                    <div>
+                        <p>{rich(&text.problem(problem))}</p>
+                        if let Problem::SeveralTables(names) = problem { {table_choices(&page, names)} }
+                    </div>
                     <button onclick={page.on(|_| Action::Dismiss)}>{text.dismiss()}</button>
+                </div>
+            }
+            if let Some(bytes) = page.state.table.as_ref().and_then(|table| table.withheld_bytes) {
+                <div class="banner advice" role="status">
+                    <p>{text.withheld(&text.bytes(bytes))}</p>
+                    <button onclick={page.on_open(|_| Some(Opening::DataFiles))}>{text.use_data_files()}</button>
                 </div>
             }
             if !first.is_empty() {
@@ -37,6 +47,14 @@ pub fn Notices() -> Html {
             }
         </>
     }
+}
+
+fn table_choices(page: &Page, names: &[String]) -> Html {
+    let choice = |name: &String| {
+        let (opener, chosen) = (page.opener.clone(), name.clone());
+        html! { <button onclick={page.on_open(move |_| opener.choose(&chosen))}>{name}</button> }
+    };
+    html! { <div class="chips">{for names.iter().take(NOTICES_LISTED).map(choice)}</div> }
 }
 
 /// Why a view has no answer, with a way to ask again where that could help.
@@ -67,7 +85,7 @@ pub fn ProgressToast() -> Html {
                 {page.text().progress(progress)}
                 <progress max={progress.total.max(1).to_string()} value={(progress.total > 0).then(|| progress.done.to_string())} />
             </label>
-            <button onclick={move |_| engine.cancel_all()}>{page.text().cancel()}</button>
+            <button onclick={move |_| engine.stop_work()}>{page.text().cancel()}</button>
         </div>
     }
 }

@@ -5,7 +5,8 @@ use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 use crate::intake;
-use crate::page::{Opening, use_page};
+use crate::opener::Opening;
+use crate::page::use_page;
 use crate::text::rich;
 
 #[component]
@@ -69,7 +70,7 @@ pub fn Pickers() -> Html {
         let picked = intake::picked(&input.files()?.into())?;
         // So that picking the same again is a change too.
         input.set_value("");
-        Some(Opening::Picked(picked.into()))
+        Some(Opening::Picked(picked.into(), None))
     });
     html! {
         <>

@@ -28,6 +28,10 @@ impl Part {
             .collect()
     }
 
+    pub fn rows(&self) -> u64 {
+        self.footer.rows()
+    }
+
     /// Visits the fields at `paths`, with the number of each batch's first row. Absent fields are left out.
     pub async fn read(
         &self,

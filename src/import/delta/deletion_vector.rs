@@ -4,7 +4,8 @@ use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::Deserialize;
 
 use super::actions::decode_path;
-use crate::model::{FileFault, Problem};
+use crate::import::discover::split_name;
+use crate::model::{FileFault, Problem, limits};
 use crate::source::{Read, Source};
 
 const PORTABLE_MAGIC: u32 = 1_681_511_377;
@@ -67,11 +68,17 @@ impl Descriptor {
     pub async fn read(&self, source: &Source, root: &str, data_file: &str) -> Result<RoaringTreemap, Problem> {
         let damaged = || FileFault::damaged("deletion vector").at(data_file);
         let size = self.size_in_bytes as usize;
+        if size as u64 > limits::DELETION_VECTOR_BYTES {
+            return Err(damaged());
+        }
         let deleted = if self.storage_type == "i" {
             z85::decode(&self.path_or_inline_dv).ok().and_then(|padded| bitmap(padded.get(..size)?))
         } else {
             let path = self.path().ok_or_else(damaged)?;
+            // Its name holds a UUID and its bytes a checksum, so it may lie in any folder.
+            let name = split_name(&path).1;
             let file = source.paths().iter().position(|listed| listed.strip_prefix(root) == Some(&path));
+            let file = file.or_else(|| source.paths().iter().position(|listed| split_name(listed).1 == name));
             // The bitmap lies between its length and its checksum. The first follows the file's version byte.
             let start = u64::from(self.offset.unwrap_or(1)) + 4;
             let read = Read { file: file.ok_or(FileFault::Absent.at(&path))?, range: start..start + size as u64 + 4 };

@@ -1,5 +1,6 @@
 //! What the names in `_delta_log` say: which commits and whole checkpoints exist, and so which versions.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::model::LogFault;
@@ -22,6 +23,20 @@ fn padded(text: &str, width: usize) -> Option<u64> {
         .then(|| text.parse().ok().filter(|n| *n < 1 << 53))?
 }
 
+/// A name as Delta wrote it, before a browser numbered the download or an editor took it for text.
+fn as_written(name: &str) -> Cow<'_, str> {
+    if !name.starts_with('0')
+        || !(name.ends_with(".txt") || name.contains(|c: char| c == '(' || c.is_ascii_uppercase()))
+    {
+        return name.into();
+    }
+    let name = name.to_ascii_lowercase();
+    let name = name.strip_suffix(".txt").unwrap_or(&name);
+    let numbered = name.split_once('(').and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
+    let numbered = numbered.filter(|(_, (number, _))| number.parse::<u8>().is_ok());
+    numbered.map_or(name.into(), |(before, (_, after))| format!("{}{after}", before.trim_end())).into()
+}
+
 fn parse(name: &str) -> Option<(u64, Name<'_>)> {
     let (version, rest) = name.split_once('.')?;
     let version = padded(version, 20)?;
@@ -42,7 +57,7 @@ fn parse(name: &str) -> Option<(u64, Name<'_>)> {
 }
 
 pub fn is_log_file(name: &str) -> bool {
-    !matches!(parse(name), None | Some((_, Name::Checksum)))
+    !matches!(parse(&as_written(name)), None | Some((_, Name::Checksum)))
 }
 
 pub struct Checkpoint {
@@ -53,7 +68,10 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// Its one file, if that is JSON rather than Parquet.
     pub fn json_file(&self, source: &Source) -> Option<FileId> {
-        self.files.first().copied().filter(|file| source.paths()[*file].ends_with(".json"))
+        self.files
+            .first()
+            .copied()
+            .filter(|file| source.paths()[*file].to_lowercase().trim_end_matches(".txt").ends_with(".json"))
     }
 }
 
@@ -77,9 +95,11 @@ impl Log {
     pub fn new(paths: &[String], root: String, folder: String) -> Log {
         let mut log = Log::default();
         let mut checkpoints: BTreeMap<(u64, &str, u64), BTreeMap<&str, FileId>> = BTreeMap::new();
-        for (file, name) in
-            paths.iter().enumerate().filter_map(|(file, path)| Some((file, path.strip_prefix(&folder)?)))
-        {
+        let in_folder = paths.iter().enumerate().filter_map(|(file, path)| Some((file, path.strip_prefix(&folder)?)));
+        let mut named: Vec<(FileId, Cow<str>)> = in_folder.map(|(file, name)| (file, as_written(name))).collect();
+        // A file that kept its name wins over its copies.
+        named.sort_by_key(|(_, name)| matches!(name, Cow::Borrowed(_)));
+        for (file, name) in named.iter().map(|(file, name)| (*file, &**name)) {
             match parse(name) {
                 Some((version, Name::Commit)) => log.commits.insert(version, file),
                 Some((version, Name::Checksum)) => log.checksums.insert(version, file),

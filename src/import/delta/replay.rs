@@ -8,7 +8,8 @@ use super::actions::{self, Action, Add, Metadata, Protocol, decode_path};
 use super::checkpoint::Part;
 use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
-use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task};
+use crate::import::parquet::LFS_POINTER;
+use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task, limits};
 use crate::source::{FileId, Read, Source};
 
 const COMMITS_PER_BATCH: usize = 250;
@@ -124,8 +125,10 @@ pub async fn read_some(source: &Source, files: impl Iterator<Item = FileId>) -> 
         room = room.saturating_sub(read.range.end);
         had_room
     };
-    let reads: Vec<Read> = files.take(COMMITS_PER_BATCH).map(|file| source.whole(file)).take_while(has_room).collect();
-    source.read(&reads).await
+    let whole = files.take(COMMITS_PER_BATCH).map(|file| source.whole(file));
+    let reads: Vec<Read> =
+        whole.take_while(|read| read.range.end <= limits::COMMIT_BYTES).take_while(has_room).collect();
+    if reads.is_empty() { vec![Err(FileFault::CommitTooLarge)] } else { source.read(&reads).await }
 }
 
 pub fn parse<A: DeserializeOwned>(
@@ -134,8 +137,11 @@ pub fn parse<A: DeserializeOwned>(
     bytes: Result<Bytes, FileFault>,
 ) -> Result<Vec<A>, Problem> {
     let path = &source.paths()[file];
-    actions::parse(&bytes.map_err(|fault| fault.at(path))?)
-        .map_err(|line| LogFault::BadCommit { path: path.clone(), line }.into())
+    let bytes = bytes.map_err(|fault| fault.at(path))?;
+    actions::parse(&bytes).map_err(|line| match bytes.starts_with(LFS_POINTER) {
+        true => FileFault::LfsPointer.at(path),
+        false => LogFault::BadCommit { path: path.clone(), line }.into(),
+    })
 }
 
 /// Such a compaction was never reconciled, and the order of its lines cannot be trusted.

@@ -16,7 +16,7 @@ use super::replay::{self, Replay};
 use super::setup::Setup;
 use super::statistics::{DEFAULT_PREFIX_LENGTH, Statistics};
 use crate::import::cells::descend;
-use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones};
+use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones, limits};
 use crate::source::{FileId, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -120,6 +120,10 @@ impl Snapshot {
             ..Snapshot::default()
         };
         let mut files = Zones::default();
+        // About as many again may be tombstones.
+        if replay.parts.iter().map(Part::rows).fold(0, u64::saturating_add) > 2 * limits::FILES {
+            return Err(Problem::TooManyFiles);
+        }
         for part in std::mem::take(&mut replay.parts) {
             let live = snapshot.add_checkpointed(source, &part, &replay, &mut files, job).await?;
             snapshot.parts.push((part, live));
@@ -267,7 +271,8 @@ async fn cross_check(source: &Source, log: &Log, version: u64, files: &Zones) ->
         table_size_bytes: Option<u64>,
     }
     let read = async |file: Option<FileId>| {
-        serde_json::from_slice::<Summary>(&source.read_one(source.whole(file?)).await.ok()?).ok()
+        let file = file?;
+        replay::parse::<Summary>(source, file, replay::read_some(source, [file].into_iter()).await.pop()?).ok()?.pop()
     };
     let hinted = read(log.hint).await.and_then(|hint| hint.version).filter(|hinted| *hinted > log.newest());
     let recorded =

@@ -11,9 +11,10 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::arrow::push_decoder::{ParquetPushDecoder, ParquetPushDecoderBuilder};
 use parquet::errors::ParquetError;
 
+use super::claims::check_pages;
 use super::footer::Footer;
 use super::stored::Form;
-use crate::model::FileFault;
+use crate::model::{FileFault, limits};
 use crate::source::{Read, Source};
 
 const ROWS_PER_BATCH: usize = 8192;
@@ -51,7 +52,8 @@ impl<'a> Batches<'a> {
                 DecodeResult::NeedsData(ranges) => {
                     let reads: Vec<Read> =
                         ranges.iter().map(|range| Read { file: self.footer.file, range: range.clone() }).collect();
-                    let chunks = self.source.read(&reads).await.into_iter().collect::<Result<_, _>>()?;
+                    let chunks: Vec<_> = self.source.read(&reads).await.into_iter().collect::<Result<_, _>>()?;
+                    chunks.iter().try_for_each(|chunk| check_pages(chunk, limits::PAGE_BYTES))?;
                     decoder.push_ranges(ranges, chunks).map_err(FileFault::damaged)?;
                     self.decoder = Some(decoder);
                 }

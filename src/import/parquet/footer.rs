@@ -9,19 +9,20 @@ use parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
 
+use super::claims::check_schema;
 use super::fields::{Fields, Lookup};
 use super::julian;
 use super::thrift::without_foreign_fields;
 use super::writer::Writer;
-use crate::model::{Column, FileFault, Job, Problem, Task, Type, Values, Zones};
+use crate::model::{Column, FileFault, Job, Problem, Task, Type, Values, Zones, limits};
 use crate::source::{FileId, Read, Source};
 
 /// Holds most footers whole. A longer one takes a second read.
 const TAIL_BYTES: u64 = 16 << 10;
-const LONGEST_FOOTER: u64 = 256 << 20;
 const FILES_PER_BATCH: usize = 250;
 /// The footer's length and the closing `PAR1`.
 const ENDING: usize = 8;
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 pub struct Footer {
     pub file: FileId,
@@ -103,13 +104,14 @@ async fn read_footer(
     if length > size {
         return Err(FileFault::Truncated);
     }
-    if length > LONGEST_FOOTER {
-        return Err(FileFault::FooterTooLarge { limit: LONGEST_FOOTER });
+    if length > limits::FOOTER_BYTES {
+        return Err(FileFault::FooterTooLarge);
     }
     if length > tail.len() as u64 {
         tail = source.read_one(last_bytes(source, file, length)).await?;
     }
     let bytes = &tail[tail.len() - length as usize..tail.len() - ENDING];
+    check_schema(bytes)?;
     let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
     let (schema, writer) = (metadata.file_metadata().schema_descr(), Writer::of(metadata.file_metadata()));
     let is_alike = |other: &&Footer| {
@@ -144,8 +146,7 @@ fn decode(bytes: &[u8]) -> Result<ParquetMetaData, FileFault> {
         with_statistics(ParquetStatisticsPolicy::skip_except(&sound))
     });
     let metadata = metadata.map_err(FileFault::damaged)?;
-    // Far above any real count or offset, and low enough that their sums cannot overflow.
-    let plausible = |number: i64| (0..1 << 44).contains(&number);
+    let plausible = |number: i64| (0..limits::BYTES_IN_A_FILE as i64).contains(&number);
     let valid = metadata.row_groups().iter().all(|group| {
         let mut numbers = group.columns().iter().flat_map(|chunk| {
             [chunk.compressed_size(), chunk.data_page_offset(), chunk.dictionary_page_offset().unwrap_or(0)]
@@ -158,9 +159,10 @@ fn decode(bytes: &[u8]) -> Result<ParquetMetaData, FileFault> {
 fn diagnose(head: &[u8]) -> FileFault {
     match head {
         [] => FileFault::Empty,
-        _ if head.starts_with(b"PAR1") => FileFault::Truncated,
-        _ if head.starts_with(b"version https://git-lfs") => FileFault::LfsPointer,
+        _ if head.starts_with(b"PAR1") || head.iter().all(|byte| *byte == 0) => FileFault::Truncated,
+        _ if head.starts_with(LFS_POINTER) => FileFault::LfsPointer,
         _ if head.starts_with(b"PK\x03\x04") => FileFault::Zip,
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => FileFault::Text,
         _ if head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) => FileFault::Text,
         _ => FileFault::NotParquet,
     }

@@ -14,15 +14,15 @@ use parquet::file::page_index::column_index::{ColumnIndexMetaData as Index, Prim
 use parquet::file::page_index::index_reader::{decode_column_index, decode_offset_index};
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::claims::check_pages;
 use super::fields::{Field, Lookup};
 use super::footer::Footer;
 use super::statistics::Recorded;
 use super::stored::{Form, Stored};
-use crate::model::{Bounds, Column, Reading, Type, Value, Values};
+use crate::model::{Bounds, Column, Reading, Type, Value, Values, limits};
 
 /// Read where a file does not say how long a dictionary or a bloom filter is. Writers stop near 1 MiB by default.
 const UNSTATED_LENGTH: u64 = 2 << 20;
-const LONGEST_INDEX: u64 = 64 << 20;
 
 /// One column of single values, in one row group.
 #[derive(Clone, Copy)]
@@ -36,7 +36,7 @@ pub struct Chunk<'a> {
 
 fn place(offset: i64, length: u64) -> Option<Range<u64>> {
     let start = u64::try_from(offset).ok().filter(|start| *start > 0)?;
-    (1..=LONGEST_INDEX).contains(&length).then_some(start..start + length)
+    (1..=limits::INDEX_BYTES).contains(&length).then_some(start..start + length)
 }
 
 impl Footer {
@@ -94,6 +94,7 @@ impl Chunk<'_> {
     }
 
     pub fn decode_dictionary(&self, bytes: Bytes) -> Option<Values> {
+        check_pages(&bytes, limits::INDEX_BYTES).ok()?;
         let alone = self.metadata().clone().into_builder().set_dictionary_page_offset(Some(0));
         let alone = alone.set_total_compressed_size(bytes.len() as i64).build().ok()?;
         let page = SerializedPageReader::new(Arc::new(bytes), &alone, 0, None).ok()?.get_next_page().ok()??;

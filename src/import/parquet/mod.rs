@@ -1,6 +1,7 @@
 //! One Parquet file: its footer, its statistics and indexes, and its rows.
 
 mod batches;
+mod claims;
 mod fields;
 mod footer;
 mod indexes;
@@ -12,5 +13,5 @@ mod writer;
 
 pub use batches::Batches;
 pub use fields::Lookup;
-pub use footer::{Footer, read_footers};
+pub use footer::{Footer, LFS_POINTER, read_footers};
 pub use indexes::{Chunk, page_sizes};

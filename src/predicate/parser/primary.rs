@@ -1,7 +1,7 @@
 //! The grammar's operands: names, literals, calls and what may trail them.
 
 use super::{Parsed, Parser};
-use crate::model::{Mistake, MistakeKind, Type, Value};
+use crate::model::{Mistake, MistakeKind, Span, Type, Value};
 use crate::predicate::calendar::{Interval, Unit};
 use crate::predicate::lexer::TokenKind;
 use crate::predicate::literal;
@@ -73,7 +73,16 @@ impl Parser<'_> {
             return self.cursor.take_group().map(|_| Node::Call(SUBQUERY.into(), Vec::new()));
         }
         let mut items = self.list_until(")")?;
-        Ok(if items.len() == 1 { items.swap_remove(0).node } else { Node::Opaque(items) })
+        match &items[..] {
+            [_] => Ok(items.swap_remove(0).node),
+            // As in `(a > 1,5)`, which is no struct.
+            [
+                first @ Syntax { node: Node::Compare(..) | Node::And(_) | Node::Or(_) | Node::Not(_), .. },
+                second,
+                ..,
+            ] => Err(MistakeKind::Unexpected(",".into()).at(Span { start: first.span.end, end: second.span.start })),
+            _ => Ok(Node::Opaque(items)),
+        }
     }
 
     fn text(&mut self) -> Result<Node, Mistake> {

@@ -2,6 +2,7 @@
 pub mod disk;
 pub mod files;
 pub mod log;
+pub mod zip;
 
 use futures::executor::block_on;
 use serde_json::json;

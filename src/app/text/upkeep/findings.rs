@@ -22,11 +22,7 @@ impl Text {
                 "Esta tabela está saudável: não há nada a fazer"
             ),
             1 => say!(self, "{count} thing deserves attention", "{count} ponto merece atenção"),
-            _ => say!(
-                self,
-                "{count} things deserve attention, the weightiest first",
-                "{count} pontos merecem atenção, do mais ao menos grave"
-            ),
+            _ => say!(self, "{count} things deserve attention", "{count} pontos merecem atenção"),
         }
     }
 

@@ -15,7 +15,8 @@ use yew::prelude::*;
 use super::controls::TableProps;
 use super::status::failure;
 use super::table::parts::{button, group, headline, paragraph, span};
-use crate::page::{Opening, Page, use_answer, use_page};
+use crate::opener::Opening;
+use crate::page::{Page, use_answer, use_page};
 use crate::state;
 use crate::upkeep::Action;
 

@@ -14,7 +14,8 @@ use super::controls::TableProps;
 use super::predicate::{PredicateBox, engine_switch};
 use super::status::failure;
 use crate::chart::MOST_ROWS;
-use crate::page::{Opening, Page, use_answer, use_page};
+use crate::opener::Opening;
+use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
 use crate::text::rich;
 

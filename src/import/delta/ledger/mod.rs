@@ -89,6 +89,7 @@ pub struct Discard {
 pub struct Ledger {
     /// The table's folder in the listing. `None` if the log's files came without it.
     pub root: Option<String>,
+    pub log_folder: String,
     /// Of the latest version, as are the next two.
     pub setup: Setup,
     pub partition_columns: Vec<String>,
@@ -121,6 +122,7 @@ impl Ledger {
         let schema = &latest.schema;
         Ok(Ledger {
             root: (log.root != log.folder).then(|| log.root.clone()),
+            log_folder: log.folder.clone(),
             setup: setup.clone(),
             partition_columns: schema.partition_columns.iter().map(|column| schema[*column].path.join(".")).collect(),
             lite_marker: lite_marker(latest.source(), log).await,

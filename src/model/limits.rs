@@ -1,0 +1,26 @@
+//! The most that is accepted of any input. Each is checked before memory is set aside for it.
+
+const MIB: u64 = 1 << 20;
+
+/// Dropped, zipped or live.
+pub const FILES: u64 = 5_000_000;
+/// Far above any real size, count or offset, and low enough that their sums cannot overflow.
+pub const BYTES_IN_A_FILE: u64 = 1 << 42;
+pub const FOOTER_BYTES: u64 = 256 * MIB;
+pub const COMMIT_BYTES: u64 = 1024 * MIB;
+/// A page of a Parquet file, once it is decompressed.
+pub const PAGE_BYTES: u64 = 512 * MIB;
+/// A dictionary, a bloom filter or a page index.
+pub const INDEX_BYTES: u64 = 64 * MIB;
+pub const DELETION_VECTOR_BYTES: u64 = 256 * MIB;
+/// Of the structs, lists and maps in a Parquet schema.
+pub const SCHEMA_DEPTH: usize = 100;
+pub const TYPED_BYTES: u64 = MIB;
+pub const ZIP_DIRECTORY_BYTES: u64 = 512 * MIB;
+pub const INFLATED_BYTES: u64 = 1536 * MIB;
+
+/// A small entry may shrink as far as deflate can. No large file of a table shrinks 200 times.
+pub fn may_inflate(compressed: u64, size: u64) -> bool {
+    let ratio = if size <= 64 * MIB { 1100 } else { 200 };
+    size <= INFLATED_BYTES && size / ratio <= compressed
+}

@@ -1,0 +1,167 @@
+//! Text that is not SQL but plainly means some: a local date or number, a slide's symbols, PySpark.
+
+use super::lexer::{self, Token, TokenKind};
+use crate::model::{Mistake, MistakeKind, Schema, Span};
+
+const DATAFRAME_METHODS: [&str; 9] =
+    ["filter", "where", "isin", "isnull", "isnotnull", "between", "startswith", "endswith", "sql"];
+const TESTS: [&str; 12] = ["=", "==", "<>", "!=", "<", "<=", ">", ">=", "in", "is", "between", "like"];
+
+struct Typed<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+}
+
+impl<'a> Typed<'a> {
+    fn new(text: &'a str) -> Self {
+        Typed { text, tokens: lexer::tokens(text) }
+    }
+
+    /// Empty past the end.
+    fn at(&self, place: usize) -> &'a str {
+        self.tokens.get(place).map_or("", |token| token.span.of(self.text))
+    }
+
+    fn is(&self, place: usize, kind: TokenKind) -> bool {
+        self.tokens.get(place).is_some_and(|token| token.kind == kind)
+    }
+
+    /// Each run of numbers joined by single marks, with no space in it.
+    fn figures(&self) -> impl Iterator<Item = Span> {
+        let is_part =
+            |token: &Token| token.kind == TokenKind::Number || ["/", "-", "–", ","].contains(&token.span.of(self.text));
+        let runs = self.tokens.chunk_by(move |a, b| a.span.end == b.span.start && is_part(a) && is_part(b));
+        let is_number = |token: &&Token| token.kind == TokenKind::Number;
+        runs.filter_map(move |run| Some(run.iter().find(is_number)?.span.to(run.iter().rfind(is_number)?.span)))
+    }
+
+    fn pyspark(&self) -> Option<Mistake> {
+        let is_python = |place: &usize| {
+            let (word, next) = (self.at(*place).to_lowercase(), self.at(place + 1));
+            let is_method = *place > 0 && self.at(place - 1) == "." && DATAFRAME_METHODS.contains(&word.as_str());
+            next == "(" && (is_method || (word == "col" && self.is(place + 2, TokenKind::Text)))
+        };
+        (0..self.tokens.len()).find(is_python).map(|place| MistakeKind::PySpark.at(self.tokens[place].span))
+    }
+
+    /// Spark would take `2026-12-25` for a subtraction.
+    fn bare_date(&self) -> Option<Mistake> {
+        let has_a_year = |span: &Span| span.of(self.text).split(['/', '-', '–', '.']).any(|part| part.len() == 4);
+        self.figures().filter(has_a_year).find_map(|span| offer(dates(span.of(self.text)), span))
+    }
+
+    /// Spark would take `"estado" = 'RS'` for two texts that differ.
+    fn quoted_column(&self, schema: &Schema) -> Option<Mistake> {
+        let column_at = |place: usize| {
+            let name = self.at(place).strip_prefix(['"', '“'])?.strip_suffix(['"', '”'])?;
+            let other = place + 2 + usize::from(self.at(place + 2) == "(");
+            let is_constant = self.is(other, TokenKind::Text)
+                || self.is(other, TokenKind::Number)
+                || self.at(place + 1).eq_ignore_ascii_case("is");
+            let starts_a_test =
+                place == 0 || ["(", "and", "or", "not", "where"].contains(&self.at(place - 1).to_lowercase().as_str());
+            let is_tested = starts_a_test && is_constant && TESTS.contains(&self.at(place + 1).to_lowercase().as_str());
+            let column = is_tested.then(|| schema.find(&[name.into()]))??;
+            offer(vec![schema[column].name()], self.tokens[place].span)
+        };
+        (0..self.tokens.len()).find_map(column_at)
+    }
+
+    /// For the token at which reading failed.
+    fn token(&self, place: usize, schema: &Schema) -> Option<Mistake> {
+        let (Token { kind, span }, text) = (*self.tokens.get(place)?, self.at(place));
+        let one = |sql: &str| offer(vec![sql.into()], span);
+        match text {
+            "≥" | "=>" => one(">="),
+            "≤" => one("<="),
+            "≠" => one("<>"),
+            "−" | "–" => one("-"),
+            "&&" => one("AND"),
+            "[" => {
+                let length = self.text[span.end..].find(']')?;
+                let column = schema.find(&[self.text[span.end..span.end + length].into()])?;
+                offer(vec![schema[column].name()], Span { start: span.start, end: span.end + length + 1 })
+            }
+            _ if text.eq_ignore_ascii_case("df") => Some(MistakeKind::PySpark.at(span)),
+            _ if kind == TokenKind::Text => {
+                let inside = super::literal::unquote(text);
+                offer(
+                    Some(dates(inside.trim()))
+                        .filter(|dates| !dates.is_empty())
+                        .unwrap_or_else(|| numbers(inside.trim())),
+                    span,
+                )
+            }
+            _ => {
+                self.figures().find(|figure| figure.start <= span.start && span.end <= figure.end).and_then(|figure| {
+                    let typed = figure.of(self.text);
+                    offer([dates(typed), numbers(typed)].concat(), figure)
+                })
+            }
+        }
+    }
+}
+
+fn offer(spellings: Vec<String>, span: Span) -> Option<Mistake> {
+    (!spellings.is_empty()).then(|| MistakeKind::Respell(spellings).at(span))
+}
+
+/// Every day that it may mean, as a literal. A time after it is kept.
+fn dates(typed: &str) -> Vec<String> {
+    let (date, clock) = typed.split_at(typed.find(' ').unwrap_or(typed.len()));
+    let parts: Vec<&str> = match date.len() {
+        8 if date.bytes().all(|byte| byte.is_ascii_digit()) => vec![&date[..4], &date[4..6], &date[6..]],
+        _ => date.split(['/', '-', '–', '.']).collect(),
+    };
+    let orders = match parts[..] {
+        _ if !clock.chars().all(|c| c.is_ascii_digit() || " :.".contains(c)) => Vec::new(),
+        [year, month, day] if year.len() == 4 => vec![(year, month, day)],
+        [first, second, year] if matches!(year.len(), 2 | 4) => vec![(year, second, first), (year, first, second)],
+        _ => Vec::new(),
+    };
+    let literal = |(year, month, day): (&str, &str, &str)| {
+        let year = year.parse::<i16>().ok()? + if year.len() == 2 { 2000 } else { 0 };
+        let date = jiff::civil::Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()?;
+        (year >= 1900).then(|| format!("'{date}{clock}'"))
+    };
+    let mut literals: Vec<String> = orders.into_iter().filter_map(literal).collect();
+    literals.dedup();
+    literals
+}
+
+/// Every number that it may mean, with a comma or a point for its decimals.
+fn numbers(typed: &str) -> Vec<String> {
+    let (sign, typed) = typed.split_at(usize::from(typed.starts_with('-')));
+    let read = |(thousands, point): (char, char)| {
+        let (whole, fraction) =
+            typed.split_once(point).map_or((typed, None), |(whole, fraction)| (whole, Some(fraction)));
+        let groups: Vec<&str> = whole.split(thousands).collect();
+        let are_digits = groups
+            .iter()
+            .chain(&fraction)
+            .all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_grouped = groups.len() == 1
+            || (groups[0].len() <= 3 && !whole.starts_with('0') && groups[1..].iter().all(|group| group.len() == 3));
+        (are_digits && is_grouped)
+            .then(|| format!("{sign}{}{}", groups.concat(), fraction.map(|it| format!(".{it}")).unwrap_or_default()))
+    };
+    let is_sql = !typed.contains(',') && typed.matches('.').count() <= 1;
+    [('.', ','), (',', '.')].into_iter().filter_map(read).filter(|_| !is_sql).collect()
+}
+
+/// Text that Spark would accept, and read as something that nobody means.
+pub fn misleading(text: &str, schema: &Schema) -> Option<Mistake> {
+    let typed = Typed::new(text);
+    typed.pyspark().or_else(|| typed.bare_date()).or_else(|| typed.quoted_column(schema))
+}
+
+/// `mistake`, or an offer of what was meant there.
+pub fn improved(mistake: Mistake, text: &str, schema: &Schema) -> Mistake {
+    use MistakeKind::*;
+    let (typed, Span { start, end }) = (Typed::new(text), mistake.span);
+    let mut places = (0..typed.tokens.len())
+        .filter(|place| typed.tokens[*place].span.start >= start && typed.tokens[*place].span.end <= end);
+    let may_be_spelling =
+        matches!(mistake.kind, Unexpected(_) | Expected(_) | NotA { .. } | CannotCompare(..) | NoColumn { .. });
+    may_be_spelling.then(|| places.find_map(|place| typed.token(place, schema))).flatten().unwrap_or(mistake)
+}
