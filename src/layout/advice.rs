@@ -154,7 +154,7 @@ pub fn verdict(now: &Outcome, tried: &[(usize, &Layout, &Outcome)], schema: &Sch
         (Inside::Clustered(columns), _) => (2, columns.len()),
         (inside, keys) => (3, keys + inside.columns().len()),
     };
-    let is_worth_it = |cost: u64| (cost as f64) < now.cost as f64 * (1.0 - NOTABLE_CHANGE);
+    let is_worth_it = |cost: u64| (cost as f64) < now.cost as f64 * (1.0 - LEAST_SAVING);
     let tied = advisable
         .iter()
         .filter(|(.., outcome)| outcome.cost as f64 <= least * (1.0 + TIE) && is_worth_it(outcome.cost));

@@ -28,8 +28,9 @@ const SEED: u64 = 3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cuts {
     pub file_rows: u64,
-    /// `OPTIMIZE` rounds the number of files down and balances them, where a writer fills each in turn.
-    pub balances_curves: bool,
+    /// The rows that make a target's worth of its input. `OPTIMIZE` writes one file for each whole such worth, and
+    /// balances them, where a writer fills each in turn.
+    pub optimized_rows: Option<f64>,
     pub group_rows: u64,
     pub cube_rows: u64,
     pub appends: Option<Appends>,
@@ -219,8 +220,8 @@ impl Arrangement {
         match (inside, cuts.appends) {
             (Inside::Sorted(keys), _) => sort_by(extract, keys, rows),
             (Inside::ZOrder(columns) | Inside::Clustered(columns), _) => {
-                if cuts.balances_curves {
-                    (count, fill) = (filled.floor().max(1.0), None);
+                if let Some(each) = cuts.optimized_rows {
+                    (count, fill) = ((whole.real_rows / each).floor().max(1.0), None);
                 }
                 let curve = if matches!(inside, Inside::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
                 // Cubes are filled from files in no order, so each is a small copy of the table, with its own curve.

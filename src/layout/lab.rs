@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::arrangement::{Arrangement, Cuts};
 use super::clause::{Inside, Layout};
 use super::extract::Extract;
+use super::key::Key;
 use super::population::{Days, KeyFacts, Population, Scale, day_of, days_in, spread, values_multiply};
 use super::reads::Reads;
 use super::regroup::regroup;
@@ -339,9 +340,17 @@ impl Experiment<'_> {
 
     async fn trial_on_rows(&mut self, layout: &Layout) -> Result<Trial, Problem> {
         let (population, specimen) = (self.population(&layout.columns()).await?, self.specimen().await?);
+        let file_rows = self.file_rows().await?;
+        let is_in_place = self.table.delta().is_some() && layout.keys == Key::all_of(&self.table.schema);
         let cuts = Cuts {
-            file_rows: self.file_rows().await?,
-            balances_curves: matches!(self.writing.limit, FileLimit::Bytes(_)),
+            file_rows,
+            optimized_rows: match self.writing.limit {
+                FileLimit::Rows(_) => None,
+                FileLimit::Bytes(target) if is_in_place => {
+                    Some((target as f64 * population.rows / self.table_bytes().max(1) as f64).max(1.0))
+                }
+                FileLimit::Bytes(_) => Some(file_rows as f64),
+            },
             group_rows: specimen.rows_in(self.writing.row_group_bytes),
             cube_rows: specimen.rows_in(CUBE_BYTES),
             appends: self.writing.appends.filter(|_| matches!(layout.inside, Inside::Arrival | Inside::SortedFiles(_))),

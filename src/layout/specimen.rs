@@ -116,6 +116,7 @@ impl Specimen {
         let is_known = layout.columns().iter().all(|column| self.extract.columns.contains_key(column));
         let cuts = Cuts {
             file_rows: cuts.file_rows.min(self.extract.len as u64 / FILES + 1),
+            optimized_rows: None,
             group_rows: u64::MAX,
             appends: None,
             ..cuts

@@ -24,7 +24,9 @@ pub const MANY_PARTITIONS: u64 = 10_000;
 /// Of the rows in one partition, or of the queries that filter on a column.
 pub const MOST: f64 = 0.5;
 
-/// The share of the cost that a rewrite must save to be advised, or add to a query to be called worse.
+/// The share of the cost that a rewrite must save to be advised. What is left as it is stays within 10% of the best.
+pub const LEAST_SAVING: f64 = 0.08;
+/// The share that a layout must add to a query's cost to be called worse.
 pub const NOTABLE_CHANGE: f64 = 0.2;
 /// Layouts whose costs differ by no more than this share count as equal, and the simpler one wins.
 pub const TIE: f64 = 0.05;

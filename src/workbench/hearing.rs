@@ -156,7 +156,7 @@ impl<'a> Hearing<'a> {
     async fn ddl(&mut self, layout: &Layout, files: u64) -> Result<Ddl, Problem> {
         let table = &*self.experiment.table;
         let logged = table.files.total_rows().map(|rows| {
-            (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64) as u64 + 1
+            (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64 + 1.0) as u64
         });
         let file_rows = if self.experiment.has_rows() { Some(self.experiment.file_rows().await?) } else { logged };
         let delta = self.experiment.table.delta();

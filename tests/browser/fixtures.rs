@@ -4,7 +4,6 @@
 #[expect(dead_code, reason = "the native tests use the rest")]
 #[path = "../native/support/disk.rs"]
 mod disk;
-#[expect(dead_code, reason = "the native tests use the rest")]
 #[path = "../native/support/files.rs"]
 mod files;
 #[expect(dead_code, reason = "the native tests use the rest")]

@@ -14,7 +14,7 @@ async function history(t, path = "vendas") {
   await press(page, "History and VACUUM");
   await page.locator(".timeline").waitFor();
   await page.getByLabel("Now (UTC)").fill("2027-01-01T00:00");
-  await sees(page, "h1", /^VACUUM frees (about )?[\d.]+ \wB; versions \d+–29 stop working$/);
+  await sees(page, "h1", /^VACUUM frees (about )?[\d.]+ \wB; versions \d+–28 stop working$/);
   return page;
 }
 
@@ -23,7 +23,7 @@ test("the sample opens on what VACUUM frees, with the stranger set apart", async
   await page.getByRole("button", { name: /A month of upkeep/ }).click();
   await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; versions \d+–\d+ stop working$/);
   await sees(page, ".risky", /notes\.txt .* Never committed It does not look like table data/);
-  await sees(page, ".files", /Removed by OPTIMIZE \(version 30\) on/);
+  await sees(page, ".files", /Removed by OPTIMIZE \(version 29\) on/);
   await sees(page, ".commits", /16–17 .* VACUUM/);
   await press(page, "PT");
   await sees(page, "h1", /^O VACUUM libera [\d,]+ \wB; as versões \d+–\d+ deixam de funcionar$/);
@@ -43,31 +43,31 @@ test("a typed retention warns, follows the platform, and gives the commands", as
   for (let step = 0; step < 4; step++) await page.keyboard.press("ArrowRight");
   await sees(page, ".banner.caution", /^From Delta 4\.1, RETAIN is ignored\. Shown is the worse case/);
   assert.equal(await box.inputValue(), "VACUUM loja.vendas RETAIN 24 HOURS DRY RUN");
-  await sees(page, "h1", /–37 stop working$/);
+  await sees(page, "h1", /–36 stop working$/);
   await press(page, "Confirm");
   await sees(page, ".banner.caution", /^Delta 4\.1 or later ignores RETAIN/);
-  await sees(page, "h1", /–29 stop working$/);
+  await sees(page, "h1", /–28 stop working$/);
   await press(page, "Try it as the property");
-  await sees(page, "h1", /–37 stop working$/);
+  await sees(page, "h1", /–36 stop working$/);
   await press(page, "PySpark");
   await sees(page, ".commands", /spark\.sql\("ALTER TABLE loja\.vendas SET TBLPROPERTIES .*'interval 24 hours'/);
 });
 
 test("a version opens everywhere, and can be kept", async (t) => {
   const page = await history(t);
-  await page.getByTitle("Open version 29").click();
-  await sees(page, ".open-version", /^Version 29 is open broken by this run/);
+  await page.getByTitle("Open version 28").click();
+  await sees(page, ".open-version", /^Version 28 is open broken by this run/);
   await page.getByLabel(/^Still needed/).check();
-  await sees(page, ".banner.problem", /^Version 29 is still needed, and this run does not keep it/);
+  await sees(page, ".banner.problem", /^Version 28 is still needed, and this run does not keep it/);
   await page.getByRole("button", { name: /^Try \d+ hours$/ }).click();
-  await sees(page, ".banner:has-text('Unmark')", /^This run keeps version 29/);
+  await sees(page, ".banner:has-text('Unmark')", /^This run keeps version 28/);
 
   await press(page, "See what a query reads here");
   await page.getByLabel("WHERE").fill("estado = 'RS'");
   await sees(page, "h1", /^Reads (\d+) of \1 files/);
   await press(page, "History and VACUUM");
-  await page.getByTitle(/^Version 30 · OPTIMIZE/).click();
-  await sees(page, ".open-version", /^Version 30 is open/);
+  await page.getByTitle(/^Version 29 · OPTIMIZE/).click();
+  await sees(page, ".open-version", /^Version 29 is open/);
   await press(page, "Skipping");
   await sees(page, "h1", /^Reads [12] of 9 files/);
 });
@@ -79,7 +79,7 @@ test("the log alone gives an estimate, an empty list is normal, and the list exp
   await press(page, "Export CSV");
   assert.match(
     readFileSync(await (await download).path(), "utf8"),
-    /\ndelete,part-\d+\.snappy\.parquet,\d+,removed,,30,OPTIMIZE,/,
+    /\ndelete,part-\d+\.snappy\.parquet,\d+,removed,,29,OPTIMIZE,/,
   );
   await page.getByLabel("Now (UTC)").fill("2026-12-13T00:00");
   await sees(page, ".headline", /^VACUUM has nothing to delete That is normal: .* The first can go on Dec 14, 2026/);
@@ -90,7 +90,7 @@ test("a script gets the list, or Spark's refusal", async (t) => {
   const vacuum = (/** @type {object} */ options) =>
     page.evaluate(`skipmap.vacuum(${JSON.stringify(options)}).catch((error) => error.message)`);
   const answer = /** @type {any} */ (await vacuum({ now: Date.UTC(2027, 0, 1), clock: "log" }));
-  assert.equal(answer.oldest_readable_version, 30);
+  assert.equal(answer.oldest_readable_version, 29);
   assert.equal(answer.delete.find((/** @type {any} */ file) => file.path === "notes.txt").risk, "not_table_data");
   assert.match(String(await vacuum({ retain_hours: 1, delta_release: "4.0" })), /under the table's 168 hours/);
 });

@@ -16,6 +16,15 @@ test("a zip opens, and a date typed the local way is offered as SQL", async (t) 
   await sees(page, ".sql-message", /^This looks like PySpark\. The box takes SQL/);
 });
 
+test("a predicate at the limits of depth and length is answered", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await page.getByLabel("WHERE").fill(`pedido_id = 1 AND ${"abs(".repeat(190)}valor${")".repeat(190)} >= 0`);
+  await sees(page, "h1", /^Reads 1 of 24 files/);
+  await page.getByLabel("WHERE").fill(`pedido_id IN (${Array.from({ length: 10_000 }, (_, n) => n + 1)})`);
+  await sees(page, "h1", /^Reads 4 of 24 files/);
+});
+
 test("of several tables, the user chooses one", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo", "vendas_demo_ordenada");

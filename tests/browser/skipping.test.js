@@ -73,6 +73,7 @@ test("a mistake is explained while the last answer stays, marked stale", async (
 test("the box completes names and marks what cannot skip, and the axis writes a predicate", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");
+  await press(page, "Best case");
   const box = page.getByLabel("WHERE");
   await box.pressSequentially("month(da");
   await page.getByRole("listbox").getByText("data").waitFor();
@@ -120,7 +121,7 @@ test("a picked log alone answers, and every view follows the version", async (t)
 test("the time zone setting moves a timestamp", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");
-  await page.getByLabel("WHERE").fill("year(criado_em) = 2025");
+  await page.getByLabel("WHERE").fill("criado_em < '2026-01-01'");
   await sees(page, "h1", /^Reads 0 of 24 files/);
   await press(page, "Settings · UTC");
   await page.getByLabel("Time zone").selectOption("America/Sao_Paulo");

@@ -5,7 +5,7 @@ import { drop, press, sees, visit } from "./site.js";
 test("a filter that is pushed down and skips nothing is called that, and its hint opens in Layout", async (t) => {
   const page = await visit(t);
   await page.getByText("Orders, as they arrived").click();
-  await sees(page, ".filters tbody", /estado = 'RS' Pushed down, but skips nothing/);
+  await sees(page, ".filters tbody", /estado = RS Pushed down, but skips nothing/);
   await sees(page, ".explain", /PushedFilters: \[IsNotNull\(estado\), EqualTo\(estado,RS\)\]/);
   await sees(page, ".hint", /^The ranges of estado overlap .* Would read/);
   await press(page, "Try CLUSTER BY (estado)");
@@ -44,7 +44,7 @@ test("what Spark skips without proof is never called skipped", async (t) => {
   const page = await visit(t);
   await drop(page, "floats");
   await page.getByLabel("WHERE").fill("x > 5");
-  await sees(page, ".reason", /without proof/);
+  await sees(page, ".reason", /^Spark skips this file, not proven safe/);
   await press(page, "Best case");
   await sees(page, "h1", /^Reads 1 of 1 file/);
 });

@@ -62,8 +62,8 @@ impl Text {
             }
             None => say!(
                 self,
-                "No advisable layout here saves a fifth of what these queries cost to read.",
-                "Nenhum layout recomendável aqui poupa um quinto do que estas consultas custam para ler."
+                "No advisable layout here makes these queries notably cheaper to read.",
+                "Nenhum layout recomendável aqui deixa estas consultas bem mais baratas de ler."
             ),
         }];
         let worse = outcome(verdict.best)

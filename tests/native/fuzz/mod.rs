@@ -64,7 +64,7 @@ fn text(input: &[u8]) -> String {
 }
 
 fn briefly(outcome: impl std::fmt::Debug) -> String {
-    format!("{outcome:?}").chars().filter(char::is_ascii_alphabetic).take(40).collect()
+    format!("{outcome:?}").chars().filter(char::is_ascii_alphabetic).take(60).collect()
 }
 
 fn skipping(bench: &Bench, query: Query) -> Result<String, String> {

@@ -19,7 +19,7 @@ pub fn FooterCard(props: &TableProps) -> Html {
     let place = count.checked_sub(1).map(|last| last.min(*chosen));
     let answer = use_answer(place.map(|place| Request::Upkeep(upkeep::Request::Footer(place))));
     let Some(place) = place else {
-        return card("", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
+        return card("footer", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
     };
     let onchange = move |event: Event| {
         chosen.set((event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize).saturating_sub(1))
