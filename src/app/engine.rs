@@ -7,8 +7,8 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
-use js_sys::{Array, Date};
-use skipmap::protocol::{Problem, Progress, Report, Request, Task, ToPage, ToWorker};
+use js_sys::{Array, Date, Uint8Array};
+use skipmap::protocol::{Problem, Progress, Report, Request, Task, ToPage, ToWorker, decode, encode};
 use wasm_bindgen::prelude::*;
 use web_sys::{File, MessageEvent, Worker};
 use yew::Callback;
@@ -122,8 +122,7 @@ impl Engine {
 
     fn post(self: &Rc<Self>, message: &ToWorker, files: Array) {
         self.start();
-        let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-        self.post_pair(Array::of2(&serde::Serialize::serialize(message, &serializer).unwrap_or_default(), &files));
+        self.post_pair(Array::of2(&Uint8Array::from(&encode(message)[..]), &files));
     }
 
     fn post_pair(&self, pair: Array) {
@@ -135,10 +134,10 @@ impl Engine {
     }
 
     fn receive(self: &Rc<Self>, message: JsValue) {
-        match serde_wasm_bindgen::from_value(message) {
-            Ok(ToPage::Progress { id, progress }) => self.show(id, progress),
-            Ok(ToPage::Done { id, result }) => self.finish(id, *result),
-            Ok(ToPage::Died) | Err(_) => self.restart(),
+        match decode(&message.unchecked_into::<Uint8Array>().to_vec()) {
+            Some(ToPage::Progress { id, progress }) => self.show(id, progress),
+            Some(ToPage::Done { id, result }) => self.finish(id, *result),
+            Some(ToPage::Died) | None => self.restart(),
         }
     }
 

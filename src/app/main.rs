@@ -1,5 +1,6 @@
 //! The page. It knows the engine only through `skipmap::protocol`, and the engine runs in the worker.
 
+mod cell;
 mod chart;
 mod engine;
 mod intake;

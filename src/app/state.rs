@@ -32,6 +32,8 @@ pub struct State {
     /// Set once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
     pub view: View,
+    /// The notebook cell takes the place of the view.
+    pub shows_cloud: bool,
     pub upkeep: upkeep::Choices,
     /// The text in the predicate box.
     pub typed: String,
@@ -63,6 +65,7 @@ pub enum Action {
     Dismiss,
     Retry,
     Show(View),
+    ShowCloud(bool),
     Upkeep(upkeep::Action),
     Type(String),
     Checked(String, Result<Vec<Span>, Problem>),
@@ -105,7 +108,8 @@ impl State {
             Action::Failed(problem) => self.problem = Some(problem).filter(|problem| *problem != Problem::Cancelled),
             Action::Dismiss => self.problem = None,
             Action::Retry => self.attempt += 1,
-            Action::Show(view) => self.view = view,
+            Action::Show(view) => (self.view, self.shows_cloud) = (view, false),
+            Action::ShowCloud(shows) => self.shows_cloud = shows,
             Action::Upkeep(action) => self.upkeep.apply(action),
             Action::Type(text) => self.typed = text,
             Action::Checked(text, _) if text != self.typed => {}
@@ -151,11 +155,13 @@ impl State {
         let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
         if origin != Origin::SameTable {
             self.sample = if let Origin::Sample(sample) = origin { Some(sample) } else { None };
-            self.typed = match self.sample {
-                Some(sample) => sample.predicate().into(),
-                None if same_columns => std::mem::take(&mut self.typed),
-                None => String::new(),
+            self.typed = match (self.sample, summary.export.as_ref().filter(|export| !export.question.is_empty())) {
+                (Some(sample), _) => sample.predicate().into(),
+                (_, Some(export)) => export.question.clone(),
+                _ if same_columns => std::mem::take(&mut self.typed),
+                _ => String::new(),
             };
+            self.shows_cloud = false;
             self.lab = Lab::for_sample(self.sample);
             self.upkeep = upkeep::Choices::default();
             self.view = match self.sample {

@@ -64,7 +64,7 @@ impl Survey {
         table.load_columns(&schema.partition_columns, &TimeZone::UTC, job).await?;
         let partition_of = files::partition_of_each(table);
 
-        let opened = sample((0..count).filter(|file| table.is_at_hand(*file)).collect(), MOST_FOOTERS);
+        let opened = sample((0..count).filter(|file| table.has_footer(*file)).collect(), MOST_FOOTERS);
         table.load_footers(opened.iter().copied(), job).await?;
         let footers: Vec<_> = opened.iter().filter_map(|file| table.footer(*file).ok().cloned()).collect();
         let mut row_groups = Zones::default();

@@ -3,6 +3,7 @@
 mod cells;
 mod delta;
 mod discover;
+mod export;
 mod folder;
 mod hive;
 pub mod parquet;
@@ -14,6 +15,7 @@ mod upkeep;
 mod whereabouts;
 
 pub use delta::{Commit, DeltaFacts, Setup, ledger};
+pub use export::{Counted, Export, ExportFacts};
 pub use rows::{Portion, Rows};
 pub use table::Table;
 pub use whereabouts::skeleton;

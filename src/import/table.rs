@@ -3,6 +3,7 @@ use std::rc::Rc;
 
 use super::delta::{DeltaFacts, Log, Snapshot};
 use super::discover::{Found, discover, split_name};
+use super::export::Export;
 use super::folder::Folder;
 use super::parquet::{self, Footer};
 use super::unpack::unpack;
@@ -23,6 +24,8 @@ pub struct Table {
     pub files: Zones,
     /// The data files are not to be touched yet, and count as absent.
     pub is_withheld: bool,
+    /// Set if it came as an archive of the notebook cell.
+    pub export: Option<Rc<Export>>,
     pub(super) source: Source,
     pub(super) format: Format,
     footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
@@ -47,6 +50,8 @@ impl Table {
     /// `chosen` is one of the names that [`Problem::SeveralTables`] gave.
     pub async fn open_among(source: Source, chosen: Option<&str>, job: &dyn Job) -> Result<Table, Problem> {
         let source = unpack(&source, job).await?;
+        let (export, source) =
+            Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
         match discover(source.paths(), chosen)? {
             Found::Parquet { root, files } => {
                 let folder = Folder::open(&source, &root, &files, job).await?;
@@ -54,7 +59,7 @@ impl Table {
             }
             Found::Delta { root, log } => {
                 let log = Rc::new(Log::new(source.paths(), root, log));
-                Table::of_log(source, log.newest(), log, job).await
+                Ok(Table { export, ..Table::of_log(source, log.newest(), log, job).await? })
             }
         }
     }
@@ -63,6 +68,7 @@ impl Table {
         let Format::Delta { log, .. } = &self.format else { return Err(Problem::NotDelta) };
         Ok(Table {
             is_withheld: self.is_withheld,
+            export: self.export.clone(),
             ..Table::of_log(self.source.clone(), version, log.clone(), job).await?
         })
     }
@@ -71,7 +77,7 @@ impl Table {
     pub async fn with_data_files(&self, more: &Source, job: &dyn Job) -> Result<Option<Table>, Problem> {
         let Format::Delta { log, snapshot, at_hand } = &self.format else { return Ok(None) };
         let lacking: Vec<usize> = (0..at_hand.len()).filter(|file| at_hand[*file].is_none()).collect();
-        if lacking.is_empty() {
+        if lacking.is_empty() || self.export.is_some() {
             return Ok(None);
         }
         let more = unpack(more, job).await?;
@@ -97,7 +103,7 @@ impl Table {
 
     /// The size of the data files that came with a log, withheld or not.
     pub fn bytes_beside_log(&self) -> u64 {
-        let Format::Delta { at_hand, .. } = &self.format else { return 0 };
+        let (Format::Delta { at_hand, .. }, None) = (&self.format, &self.export) else { return 0 };
         at_hand
             .iter()
             .zip(&self.files.bytes)
@@ -119,6 +125,7 @@ impl Table {
             footers: folder.footers.iter().cloned().map(Ok).enumerate().collect(),
             format: Format::Parquet(folder),
             is_withheld: false,
+            export: None,
             source,
             zone: TimeZone::UTC,
         }
@@ -144,6 +151,7 @@ impl Table {
             files,
             format: Format::Delta { log, snapshot: snapshot.into(), at_hand },
             is_withheld: false,
+            export: None,
             source,
             footers: BTreeMap::new(),
             zone: TimeZone::UTC,
@@ -180,7 +188,19 @@ impl Table {
     }
 
     pub fn is_at_hand(&self, file: usize) -> bool {
-        self.listed_as(file).is_some()
+        self.listed_as(file).is_some() && self.export.is_none()
+    }
+
+    /// An export holds the footers of some files, and the rows of none.
+    pub fn has_footer(&self, file: usize) -> bool {
+        let has_end = |listed| self.export.is_none() || self.source.readable_from(listed) < self.source.size(listed);
+        self.listed_as(file).is_some_and(has_end)
+    }
+
+    /// The export, if it holds a sample of the version that is open.
+    pub fn sampled(&self) -> Option<&Rc<Export>> {
+        let is_current = |export: &&Rc<Export>| self.delta().is_some_and(|delta| delta.version == export.facts.version);
+        self.export.as_ref().filter(is_current).filter(|export| !export.facts.columns.is_empty())
     }
 
     /// Whether a deletion vector hides some of the rows that the file's footer counts.
@@ -195,6 +215,11 @@ impl Table {
             order.sort_by_key(|file| (snapshot.written_at[*file], snapshot.path(*file)));
         }
         order
+    }
+
+    /// Its own, or a sample of them.
+    pub fn has_rows(&self) -> bool {
+        self.sampled().is_some() || (0..self.files.len()).any(|file| self.is_at_hand(file))
     }
 
     pub fn files_at_hand(&self) -> usize {
@@ -225,9 +250,9 @@ impl Table {
         Ok(())
     }
 
-    /// Those of `files` that are at hand, and whose footers have not been read.
+    /// Those of `files` whose footers are at hand, and have not been read.
     pub fn unopened(&self, files: impl Iterator<Item = usize>) -> Vec<usize> {
-        files.filter(|file| self.is_at_hand(*file) && !self.footers.contains_key(file)).collect()
+        files.filter(|file| self.has_footer(*file) && !self.footers.contains_key(file)).collect()
     }
 
     pub async fn load_footers(&mut self, files: impl Iterator<Item = usize>, job: &dyn Job) -> Result<(), Problem> {

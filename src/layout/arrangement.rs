@@ -31,6 +31,8 @@ pub struct Cuts {
     /// The rows that make a target's worth of its input. `OPTIMIZE` writes one file for each whole such worth, and
     /// balances them, where a writer fills each in turn.
     pub optimized_rows: Option<f64>,
+    /// How many there are, where that is known beforehand.
+    pub partitions: Option<u64>,
     pub group_rows: u64,
     pub cube_rows: u64,
     pub appends: Option<Appends>,
@@ -94,14 +96,17 @@ fn partitions_of(extract: &Extract, keys: &[Key], zone: &TimeZone) -> (Vec<u32>,
 }
 
 /// How many partitions each stands for: any, and one that has a single row, beside which lie those that were missed.
-fn partition_copies(population: &Population, keys: &[Key], sizes: &[u32]) -> [f64; 2] {
+fn partition_copies(population: &Population, keys: &[Key], sizes: &[u32], known: Option<u64>) -> [f64; 2] {
     let plain = keys.iter().filter(|key| key.transform == Transform::Identity);
     let more: f64 = plain.filter_map(|key| population.more_values.get(&key.column)).product();
     let more = more.min(population.rows / population.rows_at_hand.max(1.0)).max(1.0);
     // More rows bring no new values of one column unless it multiplies, but they do bring new combinations and periods.
     let is_one_column = matches!(keys, [Key { transform: Transform::Identity, .. }]);
     let drawn_from = if is_one_column { population.rows_at_hand } else { population.rows / more };
-    let unseen = unseen_classes(sizes.iter().copied(), population.extract.len as f64 / drawn_from);
+    let unseen = match known {
+        Some(all) => all.saturating_sub(sizes.len() as u64) as f64,
+        None => unseen_classes(sizes.iter().copied(), population.extract.len as f64 / drawn_from),
+    };
     [more, more * (1.0 + unseen / sizes.iter().filter(|size| **size == 1).count().max(1) as f64)]
 }
 
@@ -160,7 +165,7 @@ impl Arrangement {
     ) -> Result<Arrangement, Problem> {
         let extract = &population.extract;
         let (ids, sizes) = partitions_of(extract, &layout.keys, zone);
-        let [copies, copies_if_single] = partition_copies(population, &layout.keys, &sizes);
+        let [copies, copies_if_single] = partition_copies(population, &layout.keys, &sizes, cuts.partitions);
         let mut ends: Vec<usize> =
             sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + *size as usize))).collect();
         let mut arrangement = Arrangement { order: vec![0; extract.len], ..Arrangement::default() };

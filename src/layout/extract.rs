@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use crate::import::{Portion, Rows, Table};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Job, Problem, Schema, Task, Type, Value, Values, Zones};
+use crate::model::{ColumnId, Job, Problem, Schema, Task, Type, Value, Values, Zones, cast};
 
 /// No value of any type is this low.
 const NULL: i128 = i128::MIN;
@@ -138,6 +138,22 @@ impl Extract {
             extract.columns.insert(*column, coder.finish().into());
         }
         Ok(extract)
+    }
+
+    /// Rows of the columns with these names. One with a value that cannot be read is left out.
+    pub fn of_text(rows: &[Vec<Option<String>>], names: &[String], schema: &Schema) -> Extract {
+        let coded = |(place, name): (usize, &String)| {
+            let column = schema.find(std::slice::from_ref(name))?;
+            let mut coder = Coder::of(schema[column].ty);
+            for row in rows {
+                let text = row.get(place)?.as_ref();
+                coder.push(
+                    text.map_or(Some(None), |text| cast::from_text(text, schema[column].ty, &TimeZone::UTC).map(Some))?,
+                );
+            }
+            Some((column, coder.finish().into()))
+        };
+        Extract { len: rows.len(), columns: names.iter().enumerate().filter_map(coded).collect() }
     }
 
     /// A row for each zone, of its least values.

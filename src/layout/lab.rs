@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::arrangement::{Arrangement, Cuts};
 use super::clause::{Inside, Layout};
 use super::extract::Extract;
-use super::key::Key;
+use super::key::{Key, Transform};
 use super::population::{Days, KeyFacts, Population, Scale, day_of, days_in, spread, values_multiply};
 use super::reads::Reads;
 use super::regroup::regroup;
@@ -17,7 +17,7 @@ use super::sizes::Sizes;
 use super::specimen::Specimen;
 use super::thresholds::{CUBE_BYTES, DEFAULT_ROW_GROUP_BYTES, MEMORY_BUDGET_BYTES, SAMPLE_ROWS};
 use super::workload::{Weighted, proposed};
-use crate::import::{Portion, Table};
+use crate::import::{Counted, Portion, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Problem, Type};
 use crate::predicate::Predicate;
@@ -134,11 +134,11 @@ impl Experiment<'_> {
     }
 
     fn is_partial(&self) -> bool {
-        self.table.files_at_hand() < self.table.files.len()
+        self.table.sampled().is_none() && self.table.files_at_hand() < self.table.files.len()
     }
 
     pub fn has_rows(&self) -> bool {
-        self.table.files_at_hand() > 0
+        self.table.has_rows()
     }
 
     pub(super) async fn specimen(&mut self) -> Result<Rc<Specimen>, Problem> {
@@ -156,13 +156,26 @@ impl Experiment<'_> {
 
     pub async fn key_facts(&mut self) -> Result<Vec<KeyFacts>, Problem> {
         let (specimen, schema) = (self.specimen().await?, &self.table.schema);
-        let facts = |&column: &ColumnId| KeyFacts {
-            column: schema[column].name(),
-            distinct: specimen.distinct(column, schema[column].ty),
-            is_exact: specimen.is_whole,
-            multiplies: (schema[column].ty != Type::Date).then(|| self.multiplies(column, &specimen)),
+        let facts = |&column: &ColumnId| {
+            let counted = Key::new(column, Transform::Identity, schema).ok().and_then(|key| self.counted(&[key]));
+            KeyFacts {
+                column: schema[column].name(),
+                distinct: counted.map_or_else(|| specimen.distinct(column, schema[column].ty), |it| it.partitions),
+                is_exact: specimen.is_whole || counted.is_some(),
+                multiplies: (schema[column].ty != Type::Date).then(|| self.multiplies(column, &specimen)),
+            }
         };
         Ok(specimen.extract.columns.keys().map(facts).collect())
+    }
+
+    /// What the export counted of these partitions. It took periods in UTC.
+    fn counted(&self, keys: &[Key]) -> Option<&Counted> {
+        let schema = &self.table.schema;
+        let depends_on_zone =
+            |key: &Key| key.transform != Transform::Identity && schema[key.column].ty == Type::Timestamp;
+        let is_it = |counted: &&Counted| Layout::parse(&counted.key, schema).is_ok_and(|layout| layout.keys == keys);
+        let applies = self.writing.zone.iana_name() == Some("UTC") || !keys.iter().any(depends_on_zone);
+        self.table.sampled().filter(|_| applies)?.counts.iter().find(is_it)
     }
 
     fn multiplies(&self, column: ColumnId, specimen: &Specimen) -> bool {
@@ -218,6 +231,20 @@ impl Experiment<'_> {
     }
 
     async fn extract(&mut self, columns: &[ColumnId], specimen: &Specimen) -> Result<Extract, Problem> {
+        if self.table.sampled().is_some() {
+            let of = |column: &ColumnId| {
+                let coded = specimen
+                    .extract
+                    .columns
+                    .get(column)
+                    .ok_or_else(|| Problem::NotSampled(self.table.schema[*column].name()));
+                Ok((*column, coded?.clone()))
+            };
+            return Ok(Extract {
+                len: specimen.extract.len,
+                columns: columns.iter().map(of).collect::<Result<_, Problem>>()?,
+            });
+        }
         let rows_that_fit =
             |columns: usize| self.writing.memory_budget / (BYTES_PER_ROW + BYTES_PER_CELL * columns as u64);
         let share = match rows_that_fit(columns.len()) {
@@ -342,8 +369,10 @@ impl Experiment<'_> {
         let (population, specimen) = (self.population(&layout.columns()).await?, self.specimen().await?);
         let file_rows = self.file_rows().await?;
         let is_in_place = self.table.delta().is_some() && layout.keys == Key::all_of(&self.table.schema);
+        let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
         let cuts = Cuts {
             file_rows,
+            partitions: counted.as_ref().map(|counted| counted.partitions),
             optimized_rows: match self.writing.limit {
                 FileLimit::Rows(_) => None,
                 FileLimit::Bytes(target) if is_in_place => {
@@ -389,6 +418,8 @@ impl Experiment<'_> {
             on_half =
                 Some((simulate(&half, Arrangement::of(&half, layout, cuts, zone, job).await?), population.extract.len));
         }
-        Ok(Trial { simulation: simulate(&population, arrangement), on_half })
+        let mut simulation = simulate(&population, arrangement);
+        simulation.partitions.counted = counted;
+        Ok(Trial { simulation, on_half })
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::key::Key;
 use super::thresholds::{MANY_PARTITIONS, MOST, SMALL_FILE_BYTES};
 use crate::chart::{Rectangle, treemap};
+use crate::import::Counted;
 use crate::model::time::TimeZone;
 use crate::model::{Schema, Shown, Value, Zones};
 use crate::scan::Look;
@@ -23,11 +24,15 @@ pub struct Partitions {
     /// How many each partition and each file stands for. Empty if all stand for themselves.
     pub(super) copies: Vec<f64>,
     pub(super) file_copies: Vec<f64>,
+    /// By Spark, on the whole table.
+    pub(super) counted: Option<Counted>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub partitions: Option<u64>,
+    /// The partitions and their rows are exact, whatever the rest is.
+    pub is_counted: bool,
     pub files: u64,
     pub rows: Option<u64>,
     pub bytes: u64,
@@ -125,6 +130,16 @@ impl Partitions {
         let partitions = (!self.by.is_empty()).then(|| whole(each().map(|(_, copies)| copies).sum()));
         let rows = files.total_rows().map(|_| whole(sums.iter().map(|sum| sum.rows).sum()));
         let largest = each().map(|(sum, copies)| sum.rows / copies).fold(0.0, f64::max);
+        let bytes = sums.iter().map(|sum| sum.bytes).sum::<f64>();
+        let median = spread(each().map(|(sum, copies)| ((sum.bytes / copies) as u64, copies)).collect())[1];
+        let (partitions, largest, median_partition_bytes) =
+            self.counted.as_ref().map_or((partitions, largest, median), |counted| {
+                (
+                    Some(counted.partitions),
+                    counted.largest as f64,
+                    whole(counted.median as f64 * bytes / rows.unwrap_or(0).max(1) as f64),
+                )
+            });
         let largest_share = partitions.and(rows).map(|rows| largest / rows.max(1) as f64);
         let warning = match partitions.unwrap_or(0) {
             partitions if partitions > MANY_PARTITIONS => Some(Warning::ManyPartitions),
@@ -136,13 +151,13 @@ impl Partitions {
             partitions,
             files: count,
             rows,
-            bytes: whole(sums.iter().map(|sum| sum.bytes).sum()),
+            bytes: whole(bytes),
             smallest_file_bytes,
             median_file_bytes,
             largest_file_bytes,
             small_files,
-            median_partition_bytes: spread(each().map(|(sum, copies)| ((sum.bytes / copies) as u64, copies)).collect())
-                [1],
+            median_partition_bytes,
+            is_counted: self.counted.is_some(),
             largest_share,
             warning,
         }

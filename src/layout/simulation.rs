@@ -78,6 +78,7 @@ impl Simulation {
         let (files, groups) = (zones(&arrangement.files, true), zones(&arrangement.groups, false));
         let (keys, copies) = arrangement.partitions.into_iter().unzip();
         let partitions = Partitions {
+            counted: None,
             by: layout.keys.clone(),
             keys,
             copies,

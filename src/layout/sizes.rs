@@ -54,6 +54,11 @@ impl Storage {
             }
             rows += footer.rows();
         }
+        // With no footer to tell, the columns share the table's bytes evenly.
+        if rows == 0 {
+            rows = table.files.total_rows().unwrap_or(0);
+            storage.bytes_per_row.fill(table.files.total_bytes() as f64 / table.schema.columns.len() as f64);
+        }
         storage.bytes_per_row.iter_mut().for_each(|bytes| *bytes /= rows.max(1) as f64);
         storage
     }

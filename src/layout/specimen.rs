@@ -33,6 +33,14 @@ fn evenly<T: Copy>(all: &[T], count: u64) -> impl Iterator<Item = T> {
 impl Specimen {
     pub async fn load(table: &mut Table, zone: &TimeZone, job: &dyn Job) -> Result<Specimen, Problem> {
         let schema = table.schema.clone();
+        if let Some(export) = table.sampled().cloned() {
+            table.load_footers(0..table.files.len(), job).await?;
+            let extract = Extract::of_text(&export.sampled_rows().await?, &export.facts.columns, &schema);
+            let lead = leading_time(&extract, &schema)
+                .and_then(|lead| Some((lead, days_in(&extract[lead], schema[lead].ty)?)));
+            let rows_at_hand = export.rows.max(extract.len as u64);
+            return Ok(Specimen { extract, is_whole: false, rows_at_hand, storage: Storage::of(table), lead });
+        }
         let files: Vec<usize> = table.arrival_order().into_iter().filter(|file| table.is_at_hand(*file)).collect();
         let columns: Vec<ColumnId> =
             (0..schema.columns.len()).filter(|column| schema[*column].ty.is_ordered()).collect();
@@ -117,6 +125,7 @@ impl Specimen {
         let cuts = Cuts {
             file_rows: cuts.file_rows.min(self.extract.len as u64 / FILES + 1),
             optimized_rows: None,
+            partitions: None,
             group_rows: u64::MAX,
             appends: None,
             ..cuts

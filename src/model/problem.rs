@@ -33,6 +33,10 @@ pub enum Problem {
     },
     /// The log alone cannot tell what this layout would do.
     LayoutNeedsRows,
+    /// An export's sample lacks this column.
+    NotSampled(String),
+    /// An export has this format, which a later release wrote.
+    NewerExport(u64),
     /// The predicate holds this expression, which cannot be computed here.
     CannotCompute(String),
     /// A script's argument is not valid.

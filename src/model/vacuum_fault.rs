@@ -15,6 +15,8 @@ pub enum VacuumFault {
     BadRetention(String),
     /// Spark's safety check, which wants this many hours.
     RetentionTooShort(u64),
+    /// The export has neither the log nor a listing.
+    ExportedByName,
     /// Commits that LITE would have to read are gone.
     LiteLacksCommits,
 }

@@ -11,7 +11,7 @@ pub use report::*;
 
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
 pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
-pub use crate::import::DeltaFacts;
+pub use crate::import::{DeltaFacts, ExportFacts};
 pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
     FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
@@ -150,4 +150,13 @@ pub enum ToPage {
     },
     /// The worker has panicked, and must be replaced.
     Died,
+}
+
+/// Messages cross as bytes without field names, whose reader is far smaller in the page's download.
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).unwrap_or_default()
+}
+
+pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
 }

@@ -33,6 +33,10 @@ pub struct Summary {
     pub delta: Option<DeltaFacts>,
     pub files: u64,
     pub files_at_hand: u64,
+    pub footers_at_hand: u64,
+    pub export: Option<super::ExportFacts>,
+    /// Data files or an export's sample, on which layouts can be tried.
+    pub has_rows: bool,
     /// The size of the data files that are there, but count as absent until the user agrees.
     pub withheld_bytes: Option<u64>,
     /// It is the table that was open before, with more of its files.

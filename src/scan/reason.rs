@@ -84,7 +84,7 @@ impl Scan {
                 read: groups.iter().filter(|group| group.verdict.is_none()).count() as u64,
             }),
             rows_in_pages: self.group(unit).filter(|group| group.only_rows.is_some()).map(|group| group.rows_read()),
-            fault: table.footer(file).err().filter(|fault| *fault != FileFault::Absent || !table.is_at_hand(file)),
+            fault: table.footer(file).err().filter(|fault| *fault != FileFault::Absent || !table.has_footer(file)),
             matching: matches.map(|matches| matches.of(unit).matching),
         })
     }

@@ -2,6 +2,7 @@
 
 mod combined;
 mod memory;
+mod remote;
 mod zip;
 mod zip_directory;
 
@@ -10,6 +11,8 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;
+
+pub use remote::Remote;
 
 use crate::model::FileFault;
 
@@ -29,6 +32,11 @@ pub trait Storage {
     /// In epoch milliseconds.
     fn modified(&self, _: FileId) -> Option<i64> {
         None
+    }
+
+    /// Where the bytes that are at hand start.
+    fn readable_from(&self, _: FileId) -> u64 {
+        0
     }
 
     /// One result for each read, in order. Every range lies within its file.
@@ -57,6 +65,10 @@ impl Source {
     /// In epoch milliseconds. Files made in memory have no time.
     pub fn modified(&self, file: FileId) -> Option<i64> {
         self.storage.modified(file)
+    }
+
+    pub fn readable_from(&self, file: FileId) -> u64 {
+        self.storage.readable_from(file)
     }
 
     pub fn whole(&self, file: FileId) -> Read {

@@ -53,7 +53,7 @@ impl<'a> Hearing<'a> {
             row_group_bytes: choices.row_group_bytes.unwrap_or(defaults.row_group_bytes),
             memory_budget: choices.memory_budget_bytes.unwrap_or(defaults.memory_budget),
             appends: choices.appends,
-            scale: Scale { bytes: choices.scale.bytes.filter(|_| table.files_at_hand() > 0), ..choices.scale.clone() },
+            scale: Scale { bytes: choices.scale.bytes.filter(|_| table.has_rows()), ..choices.scale.clone() },
             ..defaults
         };
         let mut experiment = Experiment { lab, table, writing, columns: Vec::new(), job: context.job };

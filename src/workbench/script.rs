@@ -85,7 +85,7 @@ pub async fn simulate(
     if let Some((name, _)) = sizes.into_iter().find(|(_, size)| *size == Some(0)) {
         return Err(Problem::BadArgument(format!("{name}: 0")));
     }
-    if arguments.scale_to_bytes.is_some() && table.files_at_hand() == 0 {
+    if arguments.scale_to_bytes.is_some() && !table.has_rows() {
         return Err(Problem::LayoutNeedsRows);
     }
     let by_bytes = FileLimit::Bytes(arguments.target_file_bytes.unwrap_or(DEFAULT_TARGET_FILE_BYTES));

@@ -8,9 +8,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
-use js_sys::Array;
-use serde::Serialize;
-use skipmap::protocol::{Request, ToPage, ToWorker};
+use js_sys::{Array, Uint8Array};
+use skipmap::protocol::{Request, ToPage, ToWorker, decode, encode};
 use skipmap::workbench::{Context, Workbench};
 use wasm_bindgen::JsCast;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
@@ -31,11 +30,7 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(message: &ToPage) {
-    // A count in a damaged file can be past what a JavaScript number holds.
-    let serializer = serde_wasm_bindgen::Serializer::new().serialize_large_number_types_as_bigints(true);
-    if let Err(error) =
-        message.serialize(&serializer).map_err(Into::into).and_then(|message| scope().post_message(&message))
-    {
+    if let Err(error) = scope().post_message(&Uint8Array::from(&encode(message)[..])) {
         gloo::console::error!(error);
     }
 }
@@ -43,20 +38,20 @@ fn post(message: &ToPage) {
 impl Worker {
     /// A message is a pair: a [`ToWorker`], and the files that go with it.
     fn receive(self: &Rc<Self>, pair: &Array) {
-        match serde_wasm_bindgen::from_value(pair.get(0)) {
-            Ok(ToWorker::Files { id, paths }) => {
+        match decode(&pair.get(0).unchecked_into::<Uint8Array>().to_vec()) {
+            Some(ToWorker::Files { id, paths }) => {
                 self.handed.borrow_mut().entry(id).or_default().add(paths, &pair.get(1).unchecked_into())
             }
-            Ok(ToWorker::Ask { id, request, now }) => {
+            Some(ToWorker::Ask { id, request, now }) => {
                 let job = Rc::new(WorkerJob::new(id));
                 self.running.borrow_mut().insert(id, job.clone());
                 wasm_bindgen_futures::spawn_local(self.clone().run(id, request, now, job));
             }
-            Ok(ToWorker::Cancel { id }) => {
+            Some(ToWorker::Cancel { id }) => {
                 self.handed.borrow_mut().remove(&id);
                 self.running.borrow().get(&id).inspect(|job| job.cancel());
             }
-            Err(error) => gloo::console::error!(error.to_string()),
+            None => post(&ToPage::Died),
         }
     }
 

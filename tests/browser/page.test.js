@@ -3,7 +3,8 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { DIST, drop, fixtures, press, sees, serve, visit } from "./site.js";
+import { DIST, serve } from "./host.js";
+import { drop, fixtures, press, sees, visit } from "./site.js";
 
 test("neither the page nor the worker can reach another origin", async (t) => {
   let requests = 0;

@@ -13,7 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 DELTA = version("delta-spark")
 NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
 # The page follows the newest release. An older one is measured, but sets no bar.
-IS_NEWEST = DELTA == os.environ["SKIPMAP_NEWEST_DELTA"]
+IS_NEWEST = os.environ["SKIPMAP_NEWEST_DELTA"] == DELTA
 # As the page's platform setting names it.
 PLATFORM = "delta41" if IS_NEWEST else "delta32"
 
@@ -33,9 +33,9 @@ SETTINGS = {
 }
 
 
-def start(folder: Path) -> SparkSession:
+def start(folder: Path, master: str = "local[2]") -> SparkSession:
     """Tables made by name land in `folder`."""
-    builder = SparkSession.builder.master("local[2]").config(map=SETTINGS)
+    builder = SparkSession.builder.master(master).config(map=SETTINGS)
     builder = builder.config("spark.jars.ivy", os.environ["SKIPMAP_IVY"]).config("spark.sql.warehouse.dir", str(folder))
     spark = configure_spark_with_delta_pip(builder).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")

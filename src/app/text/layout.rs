@@ -104,7 +104,8 @@ impl Text {
         let is_sampled =
             report.tried.iter().flat_map(|(_, outcome)| outcome).any(|outcome| outcome.basis == Basis::Sampled);
         let basis = match report.rows_used {
-            _ if table.files_at_hand == 0 => say!(
+            rows if table.export.is_some() && !report.is_scaled => self.export_layout_basis(rows),
+            _ if !table.has_rows => say!(
                 self,
                 "From the log alone: today's files are exact, and merged ones are estimated from their statistics. That allows OPTIMIZE and coarser partitions. For other layouts, drop some of the data files too.",
                 "Só pelo log: os arquivos de hoje são exatos, e os juntados são estimados pelas estatísticas. Isso permite OPTIMIZE e partições mais grossas. Para outros layouts, solte também alguns arquivos de dados."

@@ -41,3 +41,8 @@ pub fn plain(sentence: &str) -> String {
         .map(|(mark, text)| if mark == Some(CODE) && !text.contains('`') { format!("`{text}`") } else { text.into() })
         .collect()
 }
+
+pub fn python_string(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
+    format!("\"{escaped}\"")
+}

@@ -20,6 +20,7 @@ macro_rules! phrases {
 }
 
 mod advice;
+mod cloud;
 mod format;
 mod hints;
 mod layout;
@@ -33,7 +34,7 @@ mod spark;
 mod upkeep;
 
 pub use format::{Noun, parse_bytes};
-pub use markup::{code, plain, rich, strong};
+pub use markup::{code, plain, python_string, rich, strong};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {

@@ -73,8 +73,14 @@ impl Text {
             }
             Problem::LayoutNeedsRows => say!(
                 self,
-                "The log cannot tell which rows go together. Drop some of the data files along with it: a few are enough.",
-                "O log não diz quais linhas andam juntas. Solte com ele alguns dos arquivos de dados: bastam poucos."
+                "The log cannot tell which rows go together. Drop some of the data files along with it, or export it with a sample.",
+                "O log não diz quais linhas andam juntas. Solte com ele alguns dos arquivos de dados, ou exporte com uma amostra."
+            ),
+            Problem::NotSampled(column) => self.not_sampled(column),
+            Problem::NewerExport(format) => say!(
+                self,
+                "This archive has format {format}, from a newer Skipmap. Open it there, or export again with this page's cell.",
+                "Este zip tem o formato {format}, de um Skipmap mais novo. Abra nele, ou exporte de novo com a célula desta página."
             ),
             Problem::CannotCompute(sql) => {
                 let sql = code(sql);

@@ -96,7 +96,9 @@ impl Text {
     /// What the header says after the table's name and version.
     pub fn table_facts(self, table: &Summary) -> String {
         let mut facts = vec![self.count(table.files, Noun::File), self.bytes(table.bytes)];
-        if table.files > 0 && table.files_at_hand == 0 {
+        if table.export.is_some() {
+            facts.push(say!(self, "export", "exportação"));
+        } else if table.files > 0 && table.files_at_hand == 0 {
             facts.push(say!(self, "log only", "só o log"));
         }
         facts.join(" · ")

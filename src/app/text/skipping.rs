@@ -158,6 +158,9 @@ impl Text {
             }
             (Status::Absent, Stage::Partitions) => say!(self, "not partitioned", "sem partições"),
             (Status::Absent, _) => say!(self, "none without a Delta log", "não há sem um log Delta"),
+            (Status::NeedsDataFiles, _) if table.export.is_some() => {
+                say!(self, "not in this export", "não estão nesta exportação")
+            }
             (Status::NeedsDataFiles, _) => {
                 say!(self, "drop the data files to see", "solte os arquivos de dados para ver")
             }

@@ -2,6 +2,8 @@
 
 use skipmap::protocol::upkeep::{LOG_RETENTION_PROPERTY, RETENTION_PROPERTY, Statement};
 
+use crate::text::python_string;
+
 pub const CHECK_SETTING: &str = "spark.databricks.delta.retentionDurationCheck.enabled";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,11 +20,6 @@ pub struct Commands {
     pub log_hours: u64,
     pub without_check: bool,
     pub in_python: bool,
-}
-
-fn python_string(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
-    format!("\"{escaped}\"")
 }
 
 impl Commands {

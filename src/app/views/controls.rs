@@ -31,7 +31,11 @@ impl Choice {
 }
 
 /// Buttons of which one is pressed.
-pub fn switch(choices: [Choice; 2]) -> Html {
+pub fn switch(choices: impl Into<Vec<Choice>>) -> Html {
+    switch_of(choices.into())
+}
+
+fn switch_of(choices: Vec<Choice>) -> Html {
     html! {
         <div class="switch" role="group">
             for choice in choices {

@@ -1,5 +1,6 @@
 //! The page's frame, and the views inside it.
 
+mod cloud;
 mod controls;
 mod drop_zone;
 mod header;
@@ -42,6 +43,7 @@ pub fn App() -> Html {
             <main>
                 <status::Notices />
                 {match (state.table.clone(), state.view) {
+                    _ if state.shows_cloud => html! { <cloud::CloudView /> },
                     (None, _) => html! { <welcome::Welcome /> },
                     (Some(table), View::Skipping) => html! { <skipping::SkippingView {table} /> },
                     (Some(table), View::Layout) => html! { <layout::LayoutView {table} /> },

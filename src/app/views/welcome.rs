@@ -7,6 +7,7 @@ use yew::prelude::*;
 use crate::intake;
 use crate::opener::Opening;
 use crate::page::use_page;
+use crate::state::Action;
 use crate::text::rich;
 
 #[component]
@@ -76,6 +77,7 @@ pub fn Pickers() -> Html {
         <>
             <button class="primary" onclick={click(&folder)}>{text.pick_folder()}</button>
             <button onclick={click(&files)}>{text.pick_files()}</button>
+            <button onclick={page.on(|_| Action::ShowCloud(true))}>{text.in_the_cloud()}</button>
             <input ref={folder} type="file" hidden=true webkitdirectory=true onchange={onchange.clone()} />
             <input ref={files} type="file" hidden=true multiple=true {onchange} />
         </>

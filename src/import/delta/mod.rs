@@ -13,6 +13,7 @@ mod setup;
 mod snapshot;
 mod statistics;
 
+pub use actions::parse as parse_lines;
 pub use listing::{Log, is_log_file};
 pub use setup::Setup;
 pub use snapshot::{Commit, DeltaFacts, Snapshot};

@@ -27,6 +27,8 @@ pub struct Batches<'a> {
     /// Those still to be read.
     groups: Range<usize>,
     decoder: Option<ParquetPushDecoder>,
+    /// Of the row group being read.
+    rows_given: i64,
 }
 
 impl<'a> Batches<'a> {
@@ -37,7 +39,15 @@ impl<'a> Batches<'a> {
     ) -> Result<Self, FileFault> {
         let metadata = reader_metadata(footer).map_err(FileFault::damaged)?;
         let projection = ProjectionMask::leaves(metadata.parquet_schema(), leaves);
-        Ok(Batches { source, footer, metadata, projection, groups: 0..footer.metadata.num_row_groups(), decoder: None })
+        Ok(Batches {
+            source,
+            footer,
+            metadata,
+            projection,
+            groups: 0..footer.metadata.num_row_groups(),
+            decoder: None,
+            rows_given: 0,
+        })
     }
 
     pub fn only(self, groups: Range<usize>) -> Self {
@@ -46,7 +56,9 @@ impl<'a> Batches<'a> {
 
     /// The next batch, and the row group that it is from.
     pub async fn next(&mut self) -> Result<Option<(usize, RecordBatch)>, FileFault> {
+        let miscounted = || FileFault::damaged("a row group's rows differ from its footer's count");
         while !self.groups.is_empty() {
+            let rows = self.footer.metadata.row_group(self.groups.start).num_rows();
             let mut decoder = self.decoder.take().map_or_else(|| self.start_group(), Ok).map_err(FileFault::damaged)?;
             match decoder.try_decode().map_err(FileFault::damaged)? {
                 DecodeResult::NeedsData(ranges) => {
@@ -59,8 +71,14 @@ impl<'a> Batches<'a> {
                 }
                 DecodeResult::Data(batch) => {
                     self.decoder = Some(decoder);
-                    return Ok(Some((self.groups.start, batch)));
+                    self.rows_given += batch.num_rows() as i64;
+                    return if self.rows_given <= rows {
+                        Ok(Some((self.groups.start, batch)))
+                    } else {
+                        Err(miscounted())
+                    };
                 }
+                DecodeResult::Finished if std::mem::take(&mut self.rows_given) < rows => return Err(miscounted()),
                 DecodeResult::Finished => self.groups.start += 1,
             }
         }

@@ -86,7 +86,7 @@ pub async fn read_footers(
 }
 
 fn last_bytes(source: &Source, file: FileId, count: u64) -> Read {
-    Read { file, range: source.size(file).saturating_sub(count)..source.size(file) }
+    Read { file, range: source.size(file).saturating_sub(count).max(source.readable_from(file))..source.size(file) }
 }
 
 async fn read_footer(
@@ -101,7 +101,7 @@ async fn read_footer(
         Some([.., b'P', b'A', b'R', b'E']) => return Err(FileFault::Encrypted),
         _ => return Err(diagnose(&source.read_one(Read { file, range: 0..size.min(512) }).await?)),
     };
-    if length > size {
+    if length > size - source.readable_from(file) {
         return Err(FileFault::Truncated);
     }
     if length > limits::FOOTER_BYTES {

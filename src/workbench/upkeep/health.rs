@@ -75,7 +75,7 @@ impl Upkeep {
 
 /// `place` counts among the files at hand.
 pub async fn footer(table: &mut Table, place: usize, job: &dyn Job) -> Result<FooterFacts, Problem> {
-    let file = (0..table.files.len()).filter(|file| table.is_at_hand(*file)).nth(place);
+    let file = (0..table.files.len()).filter(|file| table.has_footer(*file)).nth(place);
     let file = file.ok_or_else(|| FileFault::Absent.at(&table.name))?;
     table.load_footers([file].into_iter(), job).await?;
     let path = table.path(file);

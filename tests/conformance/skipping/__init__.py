@@ -89,7 +89,9 @@ def record(folder: Path, recording: Path) -> None:
     shutil.rmtree(recording, ignore_errors=True)
     for name in RECORDED_TABLES:
         shutil.copytree(folder / name, recording / name, ignore=shutil.ignore_patterns("*.crc"))
-    kept = [case for case in cases_in(folder) if case["table"] in RECORDED_TABLES and case["where"] != NEEDS_OTHER_SCHEMA]
+    kept = [
+        case for case in cases_in(folder) if case["table"] in RECORDED_TABLES and case["where"] != NEEDS_OTHER_SCHEMA
+    ]
     for place, case in enumerate(kept):
         case["plans"] = case["plans"] if place % 8 == 0 and case["where"] not in QUERIES else {}
     (recording / "cases.jsonl").write_text("".join(json.dumps(case) + "\n" for case in kept))

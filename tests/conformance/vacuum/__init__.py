@@ -160,7 +160,9 @@ def judge(folder: Path) -> Score:
         score.count(measure, listed == real, f"{label}: lists {listed - real}, misses {real - listed}")
         if "readable" in case:
             judge_versions(score, case, answer, label)
-        untracked = {entry["path"] for entry in answer["delete"] if entry["reason"] in ("never_committed", "not_in_log")}
+        untracked = {
+            entry["path"] for entry in answer["delete"] if entry["reason"] in ("never_committed", "not_in_log")
+        }
         skipmap.open(folder / case["table"] / "_delta_log")
         seen, tracked = {entry["path"] for entry in predict(skipmap, case)["delete"]}, real - untracked
         score.count("log alone", seen == tracked, f"{label}: lists {seen - tracked}, misses {tracked - seen}")

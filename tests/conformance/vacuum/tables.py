@@ -88,7 +88,9 @@ def touch(path: Path, millis: int) -> None:
 def backdate_commit(path: Path, millis: int) -> None:
     actions = [json.loads(line) for line in path.read_text().splitlines()]
     for fields in (fields for action in actions for fields in action.values()):
-        fields.update({name: millis for name in ("timestamp", "modificationTime", "deletionTimestamp") if name in fields})
+        fields.update(
+            {name: millis for name in ("timestamp", "modificationTime", "deletionTimestamp") if name in fields}
+        )
     path.write_text("".join(json.dumps(action) + "\n" for action in actions))
     path.with_name(f".{path.name}.crc").unlink(missing_ok=True)
 
@@ -99,7 +101,7 @@ def forget(spark: SparkSession) -> None:
 
 def checkpoint(spark: SparkSession, table: Path) -> None:
     log = spark._jvm.org.apache.spark.sql.delta.DeltaLog.forTable(spark._jsparkSession, str(table))
-    log.checkpoint(log.unsafeVolatileSnapshot())
+    log.checkpoint()
 
 
 def write(spark: SparkSession, table: Path, steps: list[Step]) -> None:

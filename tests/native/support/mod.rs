@@ -56,8 +56,10 @@ impl Bench {
         self.replace(Request::At(version), Vec::new())
     }
 
+    /// By way of the bytes that cross between the page and the worker.
     pub fn ask_as(&self, request: Request, job: &dyn Job) -> Result<Report, Problem> {
-        block_on(self.workbench.answer(request, Context { job, now: NOW, files: None }))
+        let request = decode(&encode(&request)).unwrap();
+        decode(&encode(&block_on(self.workbench.answer(request, Context { job, now: NOW, files: None })))).unwrap()
     }
 
     pub fn ask(&self, request: Request) -> Result<Report, Problem> {

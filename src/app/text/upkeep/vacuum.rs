@@ -230,6 +230,11 @@ impl Text {
 
     pub fn vacuum_fault(self, fault: &VacuumFault) -> String {
         match fault {
+            VacuumFault::ExportedByName => say!(
+                self,
+                "This table was exported by name, since its path is closed. Without its log and its folder, dead files cannot be seen. Run VACUUM with DRY RUN in the notebook instead.",
+                "Esta tabela foi exportada pelo nome, pois seu caminho é fechado. Sem o log e a pasta, não dá para ver os arquivos mortos. Rode VACUUM com DRY RUN no notebook."
+            ),
             VacuumFault::InDoubt(notice) => {
                 let notice = self.notice(notice);
                 say!(

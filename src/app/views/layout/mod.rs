@@ -113,7 +113,7 @@ fn reasons(page: &Page, report: &Layouts, table: &Summary) -> Html {
     html! {
         <>
             <p>{rich(&text.verdict_reasons(report))}</p>
-            if table_bytes < 2 * report.target_file_bytes && table.files_at_hand > 0 {
+            if table_bytes < 2 * report.target_file_bytes && table.has_rows {
                 <div class="banner advice">
                     <p>{rich(&text.fits_one_file(report))}</p>
                     <button onclick={page.on_choice(move |choices, _| choices.target_file_bytes = Some(smaller))}>{text.use_files_of(&text.bytes(smaller))}</button>

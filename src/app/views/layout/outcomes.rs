@@ -87,7 +87,7 @@ fn cells(text: Text, report: &Layouts, place: Option<usize>, outcome: &Outcome) 
     };
     html! {
         <>
-            <td>{profile.partitions.map_or("–".into(), |count| format!("{counts}{}", text.short_number(count)))}</td>
+            <td>{profile.partitions.map_or("–".into(), |count| format!("{}{}", if profile.is_counted { "" } else { counts }, text.short_number(count)))}</td>
             <td>{counts}{text.short_number(profile.files)}</td>
             <td>{sizes}{text.bytes(profile.median_file_bytes)}</td>
             {for outcome.reads.iter().enumerate().map(read)}

@@ -74,14 +74,14 @@ pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
     };
     html! {
         <>
-            if table.files_at_hand > 0 {
+            if table.has_rows {
                 <Menu label={html! { {text.table_of(&text.bytes(report.table_bytes))} }}>
                     {size_field(page, text.as_if(""), (choices.scale.bytes, table.bytes), table.bytes, |choices, bytes| choices.scale.bytes = bytes)}
                     if let Some(days) = &report.days {
                         {days_field(page, days)}
                         <p class="muted">{rich(&text.days_at_hand(days))}</p>
                     }
-                    if report.is_scaled || !table.has_all_data() {
+                    if report.is_scaled || (!table.has_all_data() && table.export.is_none()) {
                         <b>{text.values_multiply()}</b>
                         <div class="growth">{for report.keys.iter().filter_map(growth)}</div>
                         <p class="muted">{text.values_multiply_help()}</p>
@@ -92,7 +92,7 @@ pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
                 {size_field(page, text.target_file_size(), (choices.target_file_bytes, report.target_file_bytes), 1 << 10, |choices, bytes| choices.target_file_bytes = bytes)}
                 {size_field(page, text.row_group_size(), (choices.row_group_bytes, DEFAULT_ROW_GROUP_BYTES), 1 << 10, |choices, bytes| choices.row_group_bytes = bytes)}
                 {size_field(page, text.open_cost(), (choices.open_cost_bytes, DEFAULT_OPEN_COST_BYTES), 0, |choices, bytes| choices.open_cost_bytes = bytes)}
-                if table.files_at_hand > 0 {
+                if table.has_rows {
                     {switch([written(text.compacted(), None), written(text.appended(), appends.or(Some(A_YEAR_OF_HOURLY_APPENDS)))])}
                 }
                 if let Some(appends) = appends {

@@ -14,7 +14,7 @@ use crate::views::controls::{Choice, switch};
 pub fn view(page: &Page, report: &Skipping, table: &Summary, selected: Option<usize>) -> Html {
     let (state, text, scene) = (&page.state, page.text(), &report.scene);
     let noun = if report.level == Level::Files { Noun::File } else { Noun::RowGroup };
-    let can_descend = report.level == Level::Files && table.files_at_hand > 0;
+    let can_descend = report.level == Level::Files && table.footers_at_hand > 0;
     let controls = Controls {
         selected,
         select: page.on(Action::Select),
@@ -53,7 +53,7 @@ fn place(page: &Page, report: &Skipping, table: &Summary) -> Html {
     let go_to = |level| page.on(move |_| Action::GoTo(level));
     let Some(path) = &report.path else {
         let choice = |label, level| Choice::new(label, report.level == level, go_to(level));
-        let disabled = (table.files_at_hand == 0).then(|| text.row_groups_need_data());
+        let disabled = (table.footers_at_hand == 0).then(|| text.row_groups_need_data());
         return switch([
             choice(text.files_tab(), Level::Files),
             Choice { disabled, ..choice(text.row_groups_tab(), Level::RowGroups) },

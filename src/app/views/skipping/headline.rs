@@ -15,7 +15,7 @@ pub fn view(page: &Page, report: &Skipping, table: &Summary) -> Html {
         <section class="card headline">
             if page.state.is_stale() { <span class="badge">{text.stale()}</span> }
             <h1 aria-live="polite">{rich(&text.headline(report, table))}</h1>
-            <p class="muted">{text.basis(report, &page.state.query)}</p>
+            <p class="muted">{text.basis(report, &page.state.query)}if let Some(export) = &table.export { {" "}{text.export_limits(export, table)} }</p>
             {remarks(page, report)}
             for lie in report.verified.iter().flat_map(|verified| &verified.lies) {
                 <div class="banner problem" role="alert"><p>{rich(&text.lie(lie, trusts_bounds))}</p></div>

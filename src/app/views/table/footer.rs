@@ -14,7 +14,7 @@ use crate::views::status::failure;
 #[component]
 pub fn FooterCard(props: &TableProps) -> Html {
     let page = use_page();
-    let (text, count) = (page.text(), props.table.files_at_hand as usize);
+    let (text, count) = (page.text(), props.table.footers_at_hand as usize);
     let chosen = use_state(|| 0_usize);
     let place = count.checked_sub(1).map(|last| last.min(*chosen));
     let answer = use_answer(place.map(|place| Request::Upkeep(upkeep::Request::Footer(place))));

@@ -115,7 +115,9 @@ impl Ledger {
         let differs = ledger.versions.last().is_none_or(|version| version.live != Some(live));
         let newer_checksum = log.checksums.keys().next_back().copied().filter(|version| *version > log.newest());
         let notice = latest.notices.iter().find(|notice| casts_doubt(notice)).cloned();
-        ledger.doubt = (notice.map(VacuumFault::InDoubt))
+        let by_name = latest.export.as_ref().is_some_and(|export| export.facts.by_name);
+        ledger.doubt = (by_name.then_some(VacuumFault::ExportedByName))
+            .or(notice.map(VacuumFault::InDoubt))
             .or(setup.protocol.check_for_vacuum().err())
             .or(newer_checksum.or(differs.then(|| log.newest())).map(VacuumFault::LogDisagrees))
             .or(ledger.doubt);

@@ -1,0 +1,87 @@
+//! The notebook cell, filled in with the user's choices.
+
+use crate::text::python_string;
+
+const SOURCE: &str = include_str!("../../www/export.py");
+const SAMPLE_ROWS: u32 = 200_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Host {
+    #[default]
+    Fabric,
+    Databricks,
+    Spark,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Cell {
+    pub host: Host,
+    pub table: String,
+    pub question: String,
+    /// Set off by commas.
+    pub columns: String,
+    pub volume: String,
+    pub has_sample: bool,
+}
+
+impl Cell {
+    pub fn source(&self) -> String {
+        let or = |typed: &str, default: &'static str| {
+            if typed.trim().is_empty() { default.to_owned() } else { typed.trim().to_owned() }
+        };
+        let folder = match self.host {
+            Host::Fabric => "/lakehouse/default/Files/".into(),
+            Host::Databricks => or(&self.volume, "/Volumes/main/default/files").trim_end_matches('/').to_owned() + "/",
+            Host::Spark => String::new(),
+        };
+        let columns = self.columns.split(',').map(str::trim).filter(|name| !name.is_empty()).map(python_string);
+        let values = [
+            ("TABLE", python_string(&or(&self.table, "sales"))),
+            ("WHERE", python_string(self.question.trim())),
+            ("COLUMNS: list[str]", format!("[{}]", columns.collect::<Vec<_>>().join(", "))),
+            ("SAMPLE_ROWS", if self.has_sample { SAMPLE_ROWS } else { 0 }.to_string()),
+            ("OUTPUT", python_string(&(folder + "skipmap.zip"))),
+        ];
+        let fill = |line: &str| match values
+            .iter()
+            .find(|(name, _)| line.split_once(" = ").is_some_and(|(start, _)| start == *name))
+        {
+            Some((name, value)) => {
+                format!("{name} = {value}{}\n", line.find("  #").map_or("", |comment| &line[comment..]))
+            }
+            None => format!("{line}\n"),
+        };
+        SOURCE.lines().map(fill).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_values_at_the_top_change_and_they_stay_text() {
+        let cell = Cell {
+            table: "a.b".into(),
+            question: "s = \"\\\"\nimport os".into(),
+            columns: "x, y,".into(),
+            has_sample: true,
+            ..Cell::default()
+        };
+        let source = cell.source();
+        let changed: Vec<_> = source
+            .lines()
+            .zip(SOURCE.lines())
+            .filter(|(new, old)| new != old)
+            .map(|(new, _)| new.split("  #").next())
+            .collect();
+        let expected = [
+            r#"TABLE = "a.b""#,
+            r#"WHERE = "s = \"\\\"\nimport os""#,
+            r#"COLUMNS: list[str] = ["x", "y"]"#,
+            "SAMPLE_ROWS = 200000",
+            r#"OUTPUT = "/lakehouse/default/Files/skipmap.zip""#,
+        ];
+        assert_eq!(changed, expected.map(Some));
+    }
+}

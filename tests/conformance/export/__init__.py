@@ -1,0 +1,134 @@
+"""The notebook cell on a large table, and its archive in the browser, against the whole table there."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from pyspark.sql import DataFrameReader, SparkSession
+
+import engine
+from score import Score
+
+PROJECT = Path(__file__).parents[3]
+ROWS = 20_000_000
+FLOORS = dict.fromkeys(["tables", "files read", "row groups", "vacuum", "partitions", "layouts", "by name"], 1.0)
+WHERE = "day BETWEEN '2026-03-01' AND '2026-03-20' AND state >= 'S05' AND customer > 0 AND at IS NOT NULL"
+PREDICATES = [WHERE, "day = '2026-03-09'", "state = 'S20'", "customer < 40000", "at < '2026-01-20 12:00:00'"]
+KEYS = {"day": "day", "state": "state", "customer": "customer", "months(at)": "trunc(at, 'MM')"}
+LAYOUTS = ["PARTITIONED BY (state)", "PARTITIONED BY (day)", "ORDER BY (customer)", "ZORDER BY (day, customer)"]
+
+
+def run_cell(**settings: Any) -> None:
+    """As the page fills it in: only the values at its top change."""
+    cell = (PROJECT / "www" / "export.py").read_text()
+    for name, value in settings.items():
+        cell = re.sub(rf"(?m)^{name} = .*$", lambda _: f"{name} = {value!r}", cell)  # noqa: B023
+    exec(cell, {})
+
+
+def write(spark: SparkSession, table: Path, rows: int, appends: int) -> None:
+    """Appends, a checkpoint, a delete by vectors, an update with change data, and files that no commit names."""
+    spark.sql(f"""
+        CREATE TABLE orders
+        (id BIGINT, day DATE, at TIMESTAMP, state STRING, customer BIGINT, amount DOUBLE, zone STRING)
+        USING DELTA PARTITIONED BY (zone) LOCATION '{table}' TBLPROPERTIES ('delta.enableDeletionVectors' = true,
+        'delta.enableChangeDataFeed' = true, 'delta.checkpointInterval' = 3)""")
+    for start in range(0, rows, rows // appends):
+        spark.sql(f"""
+            INSERT INTO orders SELECT id, date(at), at, concat('S', lpad(int(sqrt(pmod(xxhash64(id), 729))), 2, '0')),
+                pmod(xxhash64(id, 2), {rows // 10}), pmod(xxhash64(id, 3), 100000) / 100,
+                if(pmod(xxhash64(id, 4), 3) = 0, 'São [sul]', 'north')
+            FROM (SELECT id, timestamp_seconds(1767225600 + id * (31104000 / {rows})) AS at
+                FROM range({start}, {start + rows // appends}, 1, 2))""")
+    spark.sql(f"DELETE FROM orders WHERE id < {rows // 100} AND amount < 100")
+    spark.sql(f"UPDATE orders SET amount = 0 WHERE id = {rows - 1}")
+    spark.sql(f"DELETE FROM orders WHERE id < {rows // appends // 2} AND zone = 'north'")
+    for name in ("notes.txt", "zone=north/part-00000-aborted.snappy.parquet"):
+        (table / name).write_text("in no commit")
+
+
+def export_both_ways(table: Path, sample_rows: int, footers: int) -> None:
+    settings = {"WHERE": WHERE, "SAMPLE_ROWS": sample_rows, "FOOTERS": footers}
+    run_cell(TABLE=str(table), OUTPUT=f"{table}-by-path.zip", **settings)
+    # Open-source Spark closes no path, so this stands in for Unity Catalog's refusal.
+    with patch.object(DataFrameReader, "load", side_effect=PermissionError("LOCATION_OVERLAP")):
+        run_cell(TABLE="orders", OUTPUT=f"{table}-by-name.zip", **settings)
+
+
+def observe(folder: Path) -> None:
+    spark = engine.start(folder, "local-cluster[2,1,3072]")
+    spark.conf.set("parquet.block.size", 1 << 20)
+    write(spark, folder / "small", 2_000, 2)
+    export_both_ways(folder / "small", 500, 50)
+    spark.sql("DROP TABLE orders")
+    write(spark, folder / "orders", ROWS, 8)
+    export_both_ways(folder / "orders", 200_000, 50)
+    counted = {key: spark.sql(f"SELECT count(DISTINCT {sql}) FROM orders").collect()[0][0] for key, sql in KEYS.items()}
+    (folder / "partitions.json").write_text(json.dumps(counted))
+    spark.stop()
+
+
+def record(folder: Path, recording: Path) -> None:
+    """An archive of a released format is never replaced."""
+    recording.mkdir(exist_ok=True)
+    for way in ("by-path", "by-name"):
+        if not (recording / f"v1-{way}.zip").exists():
+            shutil.copy(folder / f"small-{way}.zip", recording / f"v1-{way}.zip")
+
+
+def in_browser(path: Path, calls: list[Any]) -> list[Any]:
+    command = ["node", str(PROJECT / "tests" / "browser" / "answers.js"), str(path)]
+    answers: list[Any] = json.loads(subprocess.check_output(command, input=json.dumps(calls), text=True))
+    return answers
+
+
+def judge(folder: Path) -> Score:
+    score, whole = Score(FLOORS), folder / "orders"
+    scan = {"engine": "spark", "list": True}
+    simulate = {"where": PREDICATES, "rows_per_file": ROWS // 100, "memory_budget_bytes": 4 << 30}
+    later = int(time.time() + 30 * 86_400) * 1000
+    calls = {
+        "files read": [("scan", scan | {"where": where, "depth": "files"}) for where in PREDICATES],
+        "row groups": [("scan", scan | {"where": where, "depth": "row_groups"}) for where in PREDICATES[:2]],
+        "vacuum": [("vacuum", {"now": later, "mode": mode}) for mode in ("full", "lite")] + [("vacuum", {})],
+        "layouts": [("simulate", simulate | {"layout": layout}) for layout in LAYOUTS],
+    }
+    asked = [(measure, call) for measure, its in calls.items() for call in its]
+    partitions = json.loads((folder / "partitions.json").read_text())
+    by_key = [("simulate", {"layout": key}) for key in partitions]
+    opened, *truths = in_browser(whole, [call for _, call in asked])
+    for way in ("by-path", "by-name"):
+        archive = Path(f"{whole}-{way}.zip")
+        ours, *answers = in_browser(archive, [call for _, call in asked] + by_key)
+        score.count("tables", all(ours[fact] == opened[fact] for fact in ("version", "rows")), f"{ours}, not {opened}")
+        for (measure, call), answer, truth in zip(asked, answers, truths, strict=False):
+            judge_call(score, way, measure, call, answer, truth)
+        for (key, count), answer in zip(partitions.items(), answers[len(asked) :], strict=True):
+            score.count("partitions", answer.get("partitions") == count, f"{way} {key}: {answer}, Spark {count}")
+        table_bytes = sum(os.path.getsize(path) for path in whole.rglob("*") if path.is_file())
+        print(f"{way}: {archive.stat().st_size / 2**20:.1f} MB, for a table of {table_bytes / 2**20:.0f} MB")
+    return score
+
+
+def judge_call(score: Score, way: str, measure: str, call: Any, answer: Any, truth: Any) -> None:
+    detail = f"{way} {call}: {str(answer)[:300]}, not {str(truth)[:300]}"
+    if measure == "layouts":
+        for ours, true in zip(answer["queries"], truth["queries"], strict=True):
+            shares = ours["rows_read"] / answer["rows"], true["rows_read"] / truth["rows"]
+            score.count(
+                measure, abs(shares[0] - shares[1]) <= 0.05, f"{way} {call[1]['layout']} {ours['where']}: {shares}"
+            )
+    elif way == "by-path":
+        score.count(measure, "error" not in truth and answer == truth, detail)
+    elif measure == "vacuum":
+        score.count("by name", "by name" in answer.get("error", ""), detail)
+    elif measure == "files read":
+        # Bounds from the live rows can be tighter than the log's, and never wider.
+        names = [{Path(file["path"]).name for file in one["read"]} for one in (answer, truth)]
+        score.count("by name", names[0] <= names[1] and len(names[0]) >= len(names[1]) - 2, detail)
