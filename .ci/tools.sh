@@ -10,6 +10,7 @@ export PATH="$cache/bin:$cache/conda/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
 # Tests get the stack that build.rs gives the worker.
 export RUST_MIN_STACK=16777216
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+export RUSTC_WORKSPACE_WRAPPER=$PWD/.ci/rustc.sh
 
 have() { command -v "$1" >/dev/null; }
 say() { echo "dev: $*" >&2; }

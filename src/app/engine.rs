@@ -213,7 +213,8 @@ impl Ticket {
         self.check()?;
         let (reply, answer) = oneshot::channel();
         self.engine.pending.borrow_mut().entry(self.id).and_modify(|pending| pending.reply = Some(reply));
-        self.engine.post(&ToWorker::Ask { id: self.id, request, now: Date::now() as i64 }, Array::new());
+        self.engine
+            .post(&ToWorker::Ask { id: self.id, request: request.into(), now: Date::now() as i64 }, Array::new());
         answer.await.unwrap_or(Err(Problem::Crashed))
     }
 }

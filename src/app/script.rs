@@ -87,7 +87,8 @@ async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> R
         _ => Request::Simulate(from_js(argument)?),
     };
     match opener.ask(request).await? {
-        Report::Scan(ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends }) => {
+        Report::Scan(answer) => {
+            let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends } = *answer;
             to_js(&Scanned {
                 files: totals.files,
                 row_groups: totals.row_groups,

@@ -6,6 +6,7 @@ mod discover;
 mod export;
 mod folder;
 mod hive;
+mod opening;
 pub mod parquet;
 mod rows;
 mod spark_schema;

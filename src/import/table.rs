@@ -2,12 +2,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::delta::{DeltaFacts, Log, Snapshot};
-use super::discover::{Found, discover, split_name};
 use super::export::Export;
 use super::folder::Folder;
 use super::parquet::{self, Footer};
-use super::unpack::unpack;
-use super::whereabouts::locate;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Notice, Problem, Readings, Schema, Zones};
 use crate::source::{FileId, Source};
@@ -28,9 +25,9 @@ pub struct Table {
     pub export: Option<Rc<Export>>,
     pub(super) source: Source,
     pub(super) format: Format,
-    footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
+    pub(super) footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
     /// The zone in which partition values that name none were read.
-    zone: TimeZone,
+    pub(super) zone: TimeZone,
 }
 
 pub(super) enum Format {
@@ -38,69 +35,7 @@ pub(super) enum Format {
     Delta { log: Rc<Log>, snapshot: Box<Snapshot>, at_hand: Vec<Option<FileId>> },
 }
 
-fn last_name(path: &str) -> String {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().into()
-}
-
 impl Table {
-    pub async fn open(source: Source, job: &dyn Job) -> Result<Table, Problem> {
-        Table::open_among(source, None, job).await
-    }
-
-    /// `chosen` is one of the names that [`Problem::SeveralTables`] gave.
-    pub async fn open_among(source: Source, chosen: Option<&str>, job: &dyn Job) -> Result<Table, Problem> {
-        let source = unpack(&source, job).await?;
-        let (export, source) =
-            Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
-        match discover(source.paths(), chosen)? {
-            Found::Parquet { root, files } => {
-                let folder = Folder::open(&source, &root, &files, job).await?;
-                Ok(Table::of_folder(source, &root, folder))
-            }
-            Found::Delta { root, log } => {
-                let log = Rc::new(Log::new(source.paths(), root, log));
-                Ok(Table { export, ..Table::of_log(source, log.newest(), log, job).await? })
-            }
-        }
-    }
-
-    pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Problem> {
-        let Format::Delta { log, .. } = &self.format else { return Err(Problem::NotDelta) };
-        Ok(Table {
-            is_withheld: self.is_withheld,
-            export: self.export.clone(),
-            ..Table::of_log(self.source.clone(), version, log.clone(), job).await?
-        })
-    }
-
-    /// This table with the data files that it lacks, if `more` holds some of them and no log.
-    pub async fn with_data_files(&self, more: &Source, job: &dyn Job) -> Result<Option<Table>, Problem> {
-        let Format::Delta { log, snapshot, at_hand } = &self.format else { return Ok(None) };
-        let lacking: Vec<usize> = (0..at_hand.len()).filter(|file| at_hand[*file].is_none()).collect();
-        if lacking.is_empty() || self.export.is_some() {
-            return Ok(None);
-        }
-        let more = unpack(more, job).await?;
-        let Ok(Found::Parquet { root, .. }) = discover(more.paths(), None) else { return Ok(None) };
-        let found = locate(lacking.iter().map(|file| (snapshot.path(*file), self.files.bytes[*file])), &more, &root);
-        let in_place = |(file, found): (&usize, Option<FileId>)| {
-            Some((
-                found.filter(|found| more.size(*found) == self.files.bytes[*file])?,
-                format!("{}{}", log.root, snapshot.path(*file)),
-            ))
-        };
-        let mut added: Vec<(FileId, String)> = lacking.iter().zip(found).filter_map(in_place).collect();
-        if added.is_empty() {
-            return Ok(None);
-        }
-        let names = more.paths().iter().map(|path| split_name(path).1).enumerate();
-        let vectors = names.filter(|(_, name)| name.starts_with("deletion_vector_"));
-        added.extend(vectors.map(|(file, name)| (file, format!("{}{name}", log.folder))));
-        let own = self.source.paths().iter().cloned().enumerate().collect();
-        let source = Source::combined(vec![(self.source.clone(), own), (more, added)]);
-        Table::of_log(source, snapshot.facts.version, log.clone(), job).await.map(Some)
-    }
-
     /// The size of the data files that came with a log, withheld or not.
     pub fn bytes_beside_log(&self) -> u64 {
         let (Format::Delta { at_hand, .. }, None) = (&self.format, &self.export) else { return 0 };
@@ -109,53 +44,6 @@ impl Table {
             .zip(&self.files.bytes)
             .filter_map(|(file, bytes)| file.map(|_| *bytes))
             .fold(0, u64::saturating_add)
-    }
-
-    fn of_folder(source: Source, root: &str, folder: Folder) -> Table {
-        let name = last_name(if let [only] = &folder.paths[..] { only } else { root });
-        Table {
-            schema: Rc::new(Schema { table_name: name.clone(), ..folder.schema.clone() }),
-            name,
-            notices: folder.notices.clone(),
-            files: Zones {
-                rows: folder.footers.iter().map(|footer| Some(footer.rows())).collect(),
-                bytes: folder.footers.iter().map(|footer| footer.size).collect(),
-                ..Zones::default()
-            },
-            footers: folder.footers.iter().cloned().map(Ok).enumerate().collect(),
-            format: Format::Parquet(folder),
-            is_withheld: false,
-            export: None,
-            source,
-            zone: TimeZone::UTC,
-        }
-    }
-
-    async fn of_log(source: Source, version: u64, log: Rc<Log>, job: &dyn Job) -> Result<Table, Problem> {
-        let (snapshot, files, mut notices) = Snapshot::load(&source, &log, version, job).await?;
-        let at_hand = locate((0..files.len()).map(|file| (snapshot.path(file), files.bytes[file])), &source, &log.root);
-        let elsewhere =
-            (0..files.len()).filter(|file| at_hand[*file].is_none() && snapshot.is_elsewhere(*file)).count() as u64;
-        let (missing, total) = (at_hand.iter().filter(|file| file.is_none()).count() as u64, files.len() as u64);
-        if elsewhere > 0 {
-            notices.push(Notice::FilesElsewhere(elsewhere));
-        } else if 0 < missing && missing < total {
-            notices.push(Notice::FilesMissing { missing, total });
-        }
-        let has_deleted_flag = (0..files.len()).any(|file| snapshot.has_deletions(file));
-        let name = snapshot.name.clone().unwrap_or_else(|| last_name(&log.root));
-        Ok(Table {
-            schema: Rc::new(Schema { table_name: name.clone(), has_deleted_flag, ..Schema::clone(&snapshot.schema) }),
-            name,
-            notices,
-            files,
-            format: Format::Delta { log, snapshot: snapshot.into(), at_hand },
-            is_withheld: false,
-            export: None,
-            source,
-            footers: BTreeMap::new(),
-            zone: TimeZone::UTC,
-        })
     }
 
     pub fn delta(&self) -> Option<&DeltaFacts> {

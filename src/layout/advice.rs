@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::clause::{Inside, Layout};
 use super::key::{Key, Transform};
-use super::lab::Basis;
 use super::population::Days;
 use super::profile::Profile;
 use super::reads::Reads;
 use super::thresholds::*;
+use super::trial::Basis;
 use crate::model::{ColumnId, Schema, Type};
 
 /// Rows that cover this many days are taken for the whole of the table's time, unless the user says otherwise.

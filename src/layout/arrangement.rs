@@ -12,8 +12,8 @@ use super::clause::{Inside, Layout};
 use super::curves::{Curve, sort_along};
 use super::extract::Extract;
 use super::key::{Key, Transform};
-use super::lab::Appends;
 use super::population::{Population, unseen_classes};
+use super::writing::Appends;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem, Task, Value};
 
@@ -192,7 +192,7 @@ impl Arrangement {
             };
             arrangement.partitions.push((layout.keys.iter().map(value).collect(), whole.copies));
             arrangement.fill(population, &layout.inside, cuts, &whole, &mut random);
-            if size > 1_000 || arrangement.partitions.len() % 1_000 == 0 {
+            if size > 1_000 || arrangement.partitions.len().is_multiple_of(1_000) {
                 job.pause(Task::Layouts.at(end, extract.len)).await?;
             }
         }

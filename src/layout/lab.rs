@@ -3,104 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
-use super::arrangement::{Arrangement, Cuts};
-use super::clause::{Inside, Layout};
+use super::clause::Layout;
 use super::extract::Extract;
 use super::key::{Key, Transform};
-use super::population::{Days, KeyFacts, Population, Scale, day_of, days_in, spread, values_multiply};
-use super::reads::Reads;
-use super::regroup::regroup;
-use super::simulation::Simulation;
-use super::sizes::Sizes;
+use super::population::{Days, KeyFacts, Population, day_of, days_in, spread, values_multiply};
 use super::specimen::Specimen;
-use super::thresholds::{CUBE_BYTES, DEFAULT_ROW_GROUP_BYTES, MEMORY_BUDGET_BYTES, SAMPLE_ROWS};
+use super::thresholds::SAMPLE_ROWS;
+use super::trial::Trial;
 use super::workload::{Weighted, proposed};
+use super::writing::{FileLimit, Writing};
 use crate::import::{Counted, Portion, Table};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, FileFault, Job, Problem, Type};
+use crate::model::{ColumnId, Job, Problem, Type};
 use crate::predicate::Predicate;
-use crate::prune::{Filter, Plan};
+use crate::prune::Filter;
 
 /// At their peak, while a column is read and while the rows are sorted.
 const BYTES_PER_CELL: u64 = 24;
 const BYTES_PER_ROW: u64 = 32;
 const LEAST_SAMPLE_ROWS: u64 = 100;
-const MOST_TRIALS_KEPT: usize = 16;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Basis {
-    /// Counts come from all the rows. Bytes are estimated whatever the basis.
-    Exact,
-    /// From the files' sizes and bounds, with no rows.
-    Statistics,
-    /// From all the rows, but with some files standing for others.
-    Estimated,
-    /// From rows that stand for more.
-    Sampled,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FileLimit {
-    Rows(u64),
-    Bytes(u64),
-}
-
-/// A table that is written a little at a time, and never compacted.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Appends {
-    pub count: u32,
-    pub tasks: u32,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Writing {
-    pub limit: FileLimit,
-    pub row_group_bytes: u64,
-    pub appends: Option<Appends>,
-    pub scale: Scale,
-    pub memory_budget: u64,
-    pub zone: TimeZone,
-}
-
-impl Writing {
-    pub fn new(limit: FileLimit, zone: TimeZone) -> Writing {
-        Writing {
-            limit,
-            row_group_bytes: DEFAULT_ROW_GROUP_BYTES,
-            appends: None,
-            scale: Scale::default(),
-            memory_budget: MEMORY_BUDGET_BYTES,
-            zone,
-        }
-    }
-}
-
-/// A layout, simulated. A sample's is simulated again on half its rows, which shows how far it can be trusted.
-pub struct Trial {
-    pub simulation: Simulation,
-    on_half: Option<(Simulation, usize)>,
-}
-
-impl Trial {
-    pub fn reads(&self, plan: &Plan, column_share: f64) -> Reads {
-        let share_in =
-            |simulation: &Simulation, reads: Reads| reads.rows.unwrap_or(0) as f64 / simulation.rows().max(1.0);
-        let reads = self.simulation.reads(plan, column_share);
-        let margin = self.on_half.as_ref().map_or(0.0, |(half, sample_rows)| {
-            let (share, pieces) = (share_in(&self.simulation, reads), self.simulation.files.len().max(1) as f64);
-            // Chance in which rows were drawn and in which pieces are read, and a piece at either end of a range.
-            let chance = 2.0 * (share * (1.0 - share) * (1.0 / *sample_rows as f64 + 0.25 / pieces)).sqrt();
-            ((share - share_in(half, half.reads(plan, column_share))).abs()
-                + chance
-                + (1.0 / pieces).min(share).min(1.0 - share).max(0.0))
-            .min(1.0)
-        });
-        Reads { margin, ..reads }
-    }
-}
 
 /// What is kept between questions about one table.
 #[derive(Default)]
@@ -109,7 +30,7 @@ pub struct Lab {
     /// With the share of the rows that it holds.
     extract: (f64, Extract),
     population: Option<(Writing, Rc<Population>)>,
-    trials: Vec<(Layout, Writing, Rc<Trial>)>,
+    pub(super) trials: Vec<(Layout, Writing, Rc<Trial>)>,
 }
 
 /// One way of writing the table, under which layouts are tried.
@@ -169,7 +90,7 @@ impl Experiment<'_> {
     }
 
     /// What the export counted of these partitions. It took periods in UTC.
-    fn counted(&self, keys: &[Key]) -> Option<&Counted> {
+    pub(super) fn counted(&self, keys: &[Key]) -> Option<&Counted> {
         let schema = &self.table.schema;
         let depends_on_zone =
             |key: &Key| key.transform != Transform::Identity && schema[key.column].ty == Type::Timestamp;
@@ -275,7 +196,7 @@ impl Experiment<'_> {
     }
 
     /// Holds the columns that need bounds, and `others`.
-    async fn population(&mut self, others: &[ColumnId]) -> Result<Rc<Population>, Problem> {
+    pub(super) async fn population(&mut self, others: &[ColumnId]) -> Result<Rc<Population>, Problem> {
         let (specimen, schema) = (self.specimen().await?, self.table.schema.clone());
         let lead = specimen.lead.map(|(lead, _)| lead).filter(|_| self.is_scaled() || self.is_partial());
         let columns = Vec::from_iter(self.columns.iter().chain(others).copied().chain(lead).collect::<BTreeSet<_>>());
@@ -334,92 +255,5 @@ impl Experiment<'_> {
     pub async fn column_share(&mut self, predicate: &Predicate) -> Result<f64, Problem> {
         let Some(selected) = predicate.statement.selected.as_ref().filter(|_| self.has_rows()) else { return Ok(1.0) };
         Ok(self.specimen().await?.storage.share_of(selected, &self.table.schema))
-    }
-
-    pub async fn trial(&mut self, layout: &Layout) -> Result<Rc<Trial>, Problem> {
-        let has_bounds =
-            |trial: &Trial| self.columns.iter().all(|column| trial.simulation.files.columns.contains_key(column));
-        if let Some((.., trial)) = self
-            .lab
-            .trials
-            .iter()
-            .find(|(old, writing, trial)| old == layout && *writing == self.writing && has_bounds(trial))
-        {
-            return Ok(trial.clone());
-        }
-        let trial = match self.writing.limit {
-            FileLimit::Bytes(target)
-                if !self.has_rows() || (layout.inside == Inside::Compacted && !self.is_scaled()) =>
-            {
-                self.table
-                    .load_columns(&[self.columns.clone(), layout.columns()].concat(), &self.writing.zone, self.job)
-                    .await?;
-                let simulation = regroup(self.table, layout, &self.columns, target, &self.writing.zone)
-                    .ok_or(Problem::LayoutNeedsRows)?;
-                Rc::new(Trial { simulation, on_half: None })
-            }
-            _ => Rc::new(self.trial_on_rows(layout).await?),
-        };
-        self.lab.trials.insert(0, (layout.clone(), self.writing.clone(), trial.clone()));
-        self.lab.trials.truncate(MOST_TRIALS_KEPT);
-        Ok(trial)
-    }
-
-    async fn trial_on_rows(&mut self, layout: &Layout) -> Result<Trial, Problem> {
-        let (population, specimen) = (self.population(&layout.columns()).await?, self.specimen().await?);
-        let file_rows = self.file_rows().await?;
-        let is_in_place = self.table.delta().is_some() && layout.keys == Key::all_of(&self.table.schema);
-        let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
-        let cuts = Cuts {
-            file_rows,
-            partitions: counted.as_ref().map(|counted| counted.partitions),
-            optimized_rows: match self.writing.limit {
-                FileLimit::Rows(_) => None,
-                FileLimit::Bytes(target) if is_in_place => {
-                    Some((target as f64 * population.rows / self.table_bytes().max(1) as f64).max(1.0))
-                }
-                FileLimit::Bytes(_) => Some(file_rows as f64),
-            },
-            group_rows: specimen.rows_in(self.writing.row_group_bytes),
-            cube_rows: specimen.rows_in(CUBE_BYTES),
-            appends: self.writing.appends.filter(|_| matches!(layout.inside, Inside::Arrival | Inside::SortedFiles(_))),
-        };
-        let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
-        let (schema, arrangement) = (layout.schema(old), Arrangement::of(&population, layout, cuts, zone, job).await?);
-        let is_the_specimen = specimen.is_whole && population.is_whole();
-        let own_arrangement = match is_the_specimen {
-            true => None,
-            false => Some(specimen.arranged(layout, cuts, zone, job).await?),
-        };
-        let mut file_rows: Vec<u64> = arrangement.files.iter().map(|file| file.real_rows.ceil() as u64).collect();
-        file_rows.sort_unstable();
-        let sizes = Sizes::measure(
-            &specimen.extract,
-            own_arrangement.as_ref().unwrap_or(&arrangement),
-            &file_rows,
-            [old, &schema],
-            &specimen.storage,
-        );
-        let sizes = sizes.map_err(|error| FileFault::damaged(error).at(&self.table.name))?;
-        let simulate = |population: &Population, arrangement: Arrangement| {
-            let basis = match (population.is_whole(), arrangement.is_thinned || cuts.appends.is_some()) {
-                (false, _) => Basis::Sampled,
-                (true, true) => Basis::Estimated,
-                (true, false) => Basis::Exact,
-            };
-            Simulation {
-                replaced_bytes: self.table_bytes(),
-                ..Simulation::of(population, layout, arrangement, &sizes, &self.columns, schema.clone(), basis)
-            }
-        };
-        let mut on_half = None;
-        if !population.is_whole() {
-            let half = population.halved();
-            on_half =
-                Some((simulate(&half, Arrangement::of(&half, layout, cuts, zone, job).await?), population.extract.len));
-        }
-        let mut simulation = simulate(&population, arrangement);
-        simulation.partitions.counted = counted;
-        Ok(Trial { simulation, on_half })
     }
 }

@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::clause::{Inside, Layout};
 use super::key::{Key, Transform};
-use super::lab::Basis;
 use super::profile::Partitions;
 use super::simulation::Simulation;
+use super::trial::Basis;
 use crate::health::compaction::{Candidate, bins};
 use crate::import::Table;
 use crate::model::time::TimeZone;
@@ -107,7 +107,7 @@ pub fn regroup(
 
 /// Each partition's files, joined in the order written until the next would pass the target.
 fn in_arrival_order(table: &Table, partition_of: &[usize], target_bytes: u64) -> Vec<Vec<usize>> {
-    let (mut merged, mut open): (Vec<Vec<usize>>, BTreeMap<usize, (usize, u64)>) = Default::default();
+    let (mut merged, mut open) = (Vec::<Vec<usize>>::new(), BTreeMap::<usize, (usize, u64)>::new());
     for file in table.arrival_order() {
         let bytes = table.files.bytes[file];
         match open.get_mut(&partition_of[file]).filter(|(_, filled)| filled.saturating_add(bytes) <= target_bytes) {

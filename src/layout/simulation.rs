@@ -6,10 +6,10 @@ use super::arrangement::{Arrangement, Piece};
 use super::bounds::{Part, bounds_of};
 use super::clause::Layout;
 use super::key::Transform;
-use super::lab::Basis;
 use super::population::Population;
 use super::profile::Partitions;
 use super::sizes::Sizes;
+use super::trial::Basis;
 use crate::model::{Bounds, ColumnId, Readings, Schema, Type, Value, Zones};
 
 /// Delta logs only so many characters of a text bound.

@@ -130,7 +130,7 @@ pub enum ToWorker {
     /// `now` is in epoch milliseconds.
     Ask {
         id: u32,
-        request: Request,
+        request: Box<Request>,
         now: i64,
     },
     Cancel {

@@ -23,7 +23,7 @@ pub enum Report {
     Layouts(Rc<super::layouts::Layouts>),
     Suggestions(super::layouts::Suggestions),
     Upkeep(super::upkeep::Report),
-    Scan(ScanAnswer),
+    Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
 }
 

@@ -72,11 +72,11 @@ pub fn span_of(list: &List) -> ValueSet {
     ValueSet::of(ends.map(|(least, most)| (Cut::before(least.clone()), Cut::after(most.clone()))))
 }
 
+/// A filter, with whatever its leaves had to say.
+type Translated<T> = Result<(Filter, Vec<T>), Limit>;
+
 /// Translates AND and OR around `leaf`. An AND makes do with the sides that can be used, and an OR needs all.
-pub fn translate<T>(
-    expr: &Expr,
-    leaf: &mut dyn FnMut(&Expr) -> Result<(Filter, Vec<T>), Limit>,
-) -> Result<(Filter, Vec<T>), Limit> {
+pub fn translate<T>(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Translated<T>) -> Translated<T> {
     if !matches!(expr.kind, Kind::And | Kind::Or) {
         return leaf(expr);
     }

@@ -117,7 +117,7 @@ impl Workbench {
                 Report::Upkeep(upkeep.answer(table, request, context).await?)
             }
             Request::Scan(arguments) => {
-                Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?)
+                Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?.into())
             }
             Request::Simulate(arguments) => {
                 let Open { lab, table, .. } = &mut *self.turn(job).await?;

@@ -45,7 +45,7 @@ impl Worker {
             Some(ToWorker::Ask { id, request, now }) => {
                 let job = Rc::new(WorkerJob::new(id));
                 self.running.borrow_mut().insert(id, job.clone());
-                wasm_bindgen_futures::spawn_local(self.clone().run(id, request, now, job));
+                wasm_bindgen_futures::spawn_local(self.clone().run(id, *request, now, job));
             }
             Some(ToWorker::Cancel { id }) => {
                 self.handed.borrow_mut().remove(&id);

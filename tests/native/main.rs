@@ -3,6 +3,7 @@
 
 mod chart;
 mod delta;
+mod export;
 mod fuzz;
 mod health;
 mod hints;

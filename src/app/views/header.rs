@@ -67,8 +67,7 @@ pub fn Header() -> Html {
 
 /// An old one may mean that a synced copy is stale.
 fn commit_age(delta: &DeltaFacts, text: Text) -> Option<String> {
-    let is_latest = delta.versions.last()?.1 == delta.version;
-    Some(text.commit_age((Date::now() as i64).saturating_sub(delta.commit.time?), is_latest))
+    Some(text.commit_age((Date::now() as i64).saturating_sub(delta.commit.time?), delta.is_latest()))
 }
 
 fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {

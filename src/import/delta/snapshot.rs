@@ -28,6 +28,12 @@ pub struct DeltaFacts {
     pub clustering_columns: Vec<String>,
 }
 
+impl DeltaFacts {
+    pub fn is_latest(&self) -> bool {
+        self.versions.last().is_some_and(|(_, last)| *last == self.version)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
     pub operation: Option<String>,

@@ -145,7 +145,7 @@ impl<'a> Descent<'a> {
             };
             self.above_outer.extend(self.carried.iter().filter(spans_join).map(|condition| condition.span));
         }
-        if !own_kept && !(on_left && join.kind == JoinKind::Anti) {
+        if !(own_kept || (on_left && join.kind == JoinKind::Anti)) {
             self.carried.extend(join.on.iter().flat_map(Syntax::conjuncts));
             let other = if on_left { Some(place) } else { Some(0).filter(|_| place == 1) };
             let shared = join.using.iter().filter(|name| scope.column(std::slice::from_ref(name)).is_some());

@@ -4,7 +4,7 @@ use super::Upkeep;
 use crate::chart::{Chart, Order};
 use crate::health::{FooterFacts, Survey, Waste};
 use crate::history::{HOUR, Options};
-use crate::import::Table;
+use crate::import::{DeltaFacts, Table};
 use crate::model::{FileFault, Job, Problem, Zones};
 use crate::protocol::Settings;
 use crate::protocol::upkeep::{Health, PAGE_LENGTH};
@@ -57,7 +57,7 @@ impl Upkeep {
 
     /// Only for the latest version of a Delta table, and only if VACUUM has a list.
     async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<Waste>, Problem> {
-        if !table.delta().is_some_and(|delta| delta.versions.last().is_some_and(|run| run.1 == delta.version)) {
+        if !table.delta().is_some_and(DeltaFacts::is_latest) {
             return Ok(None);
         }
         let history = self.history(table, context.job).await?;

@@ -90,10 +90,10 @@ def in_browser(path: Path, calls: list[Any]) -> list[Any]:
 
 def judge(folder: Path) -> Score:
     score, whole = Score(FLOORS), folder / "orders"
-    scan = {"engine": "spark", "list": True}
+    scan: dict[str, Any] = {"engine": "spark", "list": True}
     simulate = {"where": PREDICATES, "rows_per_file": ROWS // 100, "memory_budget_bytes": 4 << 30}
     later = int(time.time() + 30 * 86_400) * 1000
-    calls = {
+    calls: dict[str, list[Any]] = {
         "files read": [("scan", scan | {"where": where, "depth": "files"}) for where in PREDICATES],
         "row groups": [("scan", scan | {"where": where, "depth": "row_groups"}) for where in PREDICATES[:2]],
         "vacuum": [("vacuum", {"now": later, "mode": mode}) for mode in ("full", "lite")] + [("vacuum", {})],

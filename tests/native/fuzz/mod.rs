@@ -89,7 +89,7 @@ fn look_at(files: Files) -> Result<String, String> {
     let bench = Bench::try_open(files).map_err(briefly)?;
     let (options, layouts) = (upkeep::Options::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
-        Request::Upkeep(upkeep::Request::History { options: options.clone(), needed: Some(1), starts: [0; 4] }),
+        Request::Upkeep(upkeep::Request::History { options, needed: Some(1), starts: [0; 4] }),
         Request::Upkeep(upkeep::Request::Csv(options)),
         Request::Upkeep(upkeep::Request::Health { on_fabric: true, first_column: 0 }),
         Request::Upkeep(upkeep::Request::Footer(0)),

@@ -72,7 +72,7 @@ impl Bench {
         let Report::Scan(answer) = self.ask(Request::Scan(serde_json::from_value(arguments).unwrap()))? else {
             panic!()
         };
-        Ok(answer)
+        Ok(*answer)
     }
 
     pub fn simulate(&self, arguments: serde_json::Value) -> Result<SimulateAnswer, Problem> {

@@ -1,0 +1,71 @@
+//! Archives that the notebook cell wrote on real Spark, of 2,000 rows less some deleted ones.
+
+use bytes::Bytes;
+use serde_json::json;
+use skipmap::protocol::layouts::Basis;
+use skipmap::protocol::upkeep::{self, VacuumAnswer, VacuumArguments};
+use skipmap::protocol::*;
+
+use crate::support::Bench;
+use crate::support::files::files;
+use crate::support::zip::{Style, zip};
+
+fn open(archive: &'static [u8]) -> Bench {
+    Bench::open(files([("skipmap.zip", Bytes::from_static(archive))]))
+}
+
+fn by_path() -> Bench {
+    open(include_bytes!("recorded/export/v1-by-path.zip"))
+}
+
+fn by_name() -> Bench {
+    open(include_bytes!("recorded/export/v1-by-name.zip"))
+}
+
+fn vacuum(bench: &Bench) -> Result<VacuumAnswer, Problem> {
+    let arguments: VacuumArguments = serde_json::from_value(json!({"now": 4_000_000_000_000_u64})).unwrap();
+    let Report::Upkeep(upkeep::Report::Vacuum(answer)) =
+        bench.ask(Request::Upkeep(upkeep::Request::Vacuum(arguments)))?
+    else {
+        panic!()
+    };
+    Ok(answer)
+}
+
+#[test]
+fn both_kinds_of_format_1_skip_the_same_files_and_count_the_same_partitions() {
+    let (by_path, by_name) = (by_path(), by_name());
+    assert_eq!((by_path.summary.rows, by_path.summary.files), (by_name.summary.rows, by_name.summary.files));
+    for bench in [&by_path, &by_name] {
+        assert!(bench.summary.export.as_ref().unwrap().question.starts_with("day BETWEEN"));
+        assert_eq!(bench.spark("day > '2026-12-01' AND zone = 'São [sul]'").totals.files.read, 1);
+        let states = bench.simulate(json!({"layout": "state"})).unwrap();
+        assert_eq!((states.partitions, states.basis), (Some(27), Basis::Sampled));
+        // More than its 500 sampled rows hold.
+        assert_eq!(bench.simulate(json!({"layout": "day"})).unwrap().partitions, Some(348));
+        assert_eq!(bench.simulate(json!({"layout": "amount"})).err(), Some(Problem::NotSampled("amount".into())));
+    }
+}
+
+#[test]
+fn an_export_by_path_has_footers_and_a_listing_but_no_rows() {
+    let mut bench = by_path();
+    assert!(bench.spark("day = '2026-03-09'").totals.row_groups.is_some());
+    assert!(matches!(bench.scan(json!({"verify": true})), Err(Problem::NeedsDataFiles { .. })));
+    let doomed = vacuum(&bench).unwrap().delete;
+    assert!(doomed.iter().any(|entry| entry.path == "notes.txt" && entry.risk.is_some()));
+    assert!(doomed.iter().any(|entry| entry.path.starts_with("_change_data/")));
+    bench.at(1).unwrap();
+    assert_eq!((bench.summary.rows, bench.summary.has_rows), (Some(1000), false));
+}
+
+#[test]
+fn an_export_by_name_says_why_vacuum_has_no_list() {
+    assert_eq!(vacuum(&by_name()).err(), Some(Problem::Vacuum(VacuumFault::ExportedByName)));
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let archive = zip(&files([("skipmap.json", r#"{"format": 2}"#.into())]), Style::default());
+    assert_eq!(Bench::try_open(files([("skipmap.zip", archive)])).err(), Some(Problem::NewerExport(2)));
+}
