@@ -105,15 +105,20 @@ impl Study<'_> {
                 && !part.expr.is_not_null()
                 && part.in_parquet.is_none_or(|limit| limit == Limit::InAsRange)
         };
-        let skips_little = |number: usize| {
-            let skips = |stage| scan.credits.get(&(stage, number)).map_or(0, |count| *count as usize);
+        // The two ends of a range skip different files, so a column's filters count together.
+        let skips_little = |columns: Vec<ColumnId>| {
+            let is_on_it =
+                |number: usize| self.spark.parts.get(number).is_some_and(|part| part.expr.columns() == columns);
+            let skips = |wanted| {
+                let credits = scan.credits.iter().filter(|((stage, number), _)| *stage == wanted && is_on_it(*number));
+                credits.map(|(_, count)| *count as usize).sum::<usize>()
+            };
             let groups = scan.groups.values().map(Vec::len).sum::<usize>();
             skips(Stage::FileStatistics) * 2 < scan.files.len() && skips(Stage::RowGroups) * 2 <= groups
         };
-        let candidates =
-            self.spark.parts.iter().enumerate().filter(|(number, part)| is_usable(part) && skips_little(*number));
+        let candidates = self.spark.parts.iter().filter(|part| is_usable(part) && skips_little(part.expr.columns()));
         let column = candidates
-            .filter_map(|(_, part)| <[_; 1]>::try_from(part.expr.columns()).ok())
+            .filter_map(|part| <[_; 1]>::try_from(part.expr.columns()).ok())
             .find(|[column]| schema[*column].ty.has_logged_bounds());
         let Some([column]) = column.filter(|_| units > 1) else { return Ok(None) };
         let layout = Layout {

@@ -19,6 +19,8 @@ use crate::model::{FileFault, Problem};
 use crate::prune::Plan;
 
 const MOST_TRIALS_KEPT: usize = 16;
+/// With fewer files, each holds so many sampled rows that it is no less certain for being large.
+const FEWEST_UNCERTAIN_PIECES: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,7 +47,8 @@ impl Trial {
             |simulation: &Simulation, reads: Reads| reads.rows.unwrap_or(0) as f64 / simulation.rows().max(1.0);
         let reads = self.simulation.reads(plan, column_share);
         let margin = self.on_half.as_ref().map_or(0.0, |(half, sample_rows)| {
-            let (share, pieces) = (share_in(&self.simulation, reads), self.simulation.files.len().max(1) as f64);
+            let (share, pieces) =
+                (share_in(&self.simulation, reads), self.simulation.files.len().max(FEWEST_UNCERTAIN_PIECES) as f64);
             // Chance in which rows were drawn and in which pieces are read, and a piece at either end of a range.
             let chance = 2.0 * (share * (1.0 - share) * (1.0 / *sample_rows as f64 + 0.25 / pieces)).sqrt();
             ((share - share_in(half, half.reads(plan, column_share))).abs()

@@ -129,6 +129,7 @@ impl Scan {
         let survivors: Vec<(usize, usize)> = self
             .groups
             .iter()
+            .filter(|(file, _)| table.is_at_hand(**file))
             .flat_map(|(file, groups)| groups.iter().enumerate().filter_map(is_read).map(|group| (*file, group)))
             .collect();
         let (mut prober, mut outcomes) = (Prober::new(table, &self.plan), Vec::new());

@@ -48,6 +48,14 @@ fn a_hidden_column_gets_its_range() {
 }
 
 #[test]
+fn ranges_are_said_to_overlap_only_where_they_do() {
+    let log = Sample::AsArrived.files().unwrap().into_iter().filter(|(path, _)| path.contains("_delta_log"));
+    let bench = Bench::open(log.collect());
+    assert!(matches!(hints(&bench, "estado = 'RS'").hints[..], [(Hint::Overlap { .. }, Gain::NeedsDataFiles)]));
+    assert_eq!(hints(&bench, "data BETWEEN '2026-03-01' AND '2026-03-20'").hints, []);
+}
+
+#[test]
 fn an_or_is_blamed_on_the_side_that_rules_out_nothing() {
     let found =
         hints(&Bench::sample(Sample::AsArrived), "status = 'pago' AND (upper(estado) = 'RS' OR pedido_id < 100)").hints;

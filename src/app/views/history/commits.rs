@@ -1,7 +1,7 @@
 //! `DESCRIBE HISTORY`, and the version that is open.
 
-use skipmap::protocol::DeltaFacts;
 use skipmap::protocol::upkeep::{Row, Tally, Timeline};
+use skipmap::protocol::{DeltaFacts, VacuumFault};
 use yew::prelude::*;
 
 use super::timeline::{fate_class, swatch};
@@ -43,8 +43,7 @@ pub fn open_card(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
         html! { <label class="mark"><input type="checkbox" checked={is_needed} onclick={mark} />{text.history_still_needed()}</label> },
         button("", text.history_see_query(), page.on(|_| state::Action::Show(View::Skipping))),
     ];
-    let is_latest = delta.versions.last().is_some_and(|run| run.1 == row.version);
-    body.extend((!is_latest).then(|| paragraph("muted", &text.history_from_latest())));
+    body.extend((!delta.is_latest()).then(|| paragraph("muted", &text.history_from_latest())));
     let fate = swatch(fate_class(row.fate), text.history_fate(row.fate));
     card("open-version", text.history_is_open(&row.version.to_string()), vec![fate], body)
 }
@@ -67,7 +66,10 @@ pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
             operation(row),
             words(change(text, row.added)),
             words(change(text, row.removed)),
-            swatch(fate_class(row.fate), text.history_fate(row.fate)),
+            match report.outlook {
+                Err(VacuumFault::ExportedByName) => words("–".into()),
+                _ => swatch(fate_class(row.fate), text.history_fate(row.fate)),
+            },
         ]
     };
     let last = if report.outlook.is_ok() { text.history_after_run() } else { text.history_state() };

@@ -46,6 +46,7 @@ pub fn HistoryView(props: &TableProps) -> Html {
     let same_log = |old: &Summary| old.delta.as_ref().is_some_and(|old| old.versions == delta.versions);
     let report = held.borrow().clone().filter(|(old, _)| same_log(old)).map(|(_, report)| report);
     let outlook = report.as_ref().and_then(|report| report.outlook.as_ref().ok());
+    let by_name = table.export.as_ref().is_some_and(|export| export.by_name);
     let (question, is_stale) = question::view(&page, table, outlook);
     let body = match (&answer.problem, &report) {
         (Some(problem), _) => failure(&page, problem),
@@ -56,13 +57,13 @@ pub fn HistoryView(props: &TableProps) -> Html {
                     Ok(outlook) => summary(&page, table, outlook, is_stale),
                     Err(fault) => headline(&text.vacuum_no_list(), vec![paragraph("", &text.vacuum_fault(fault))]),
                 }}
-                {group("split", vec![timeline::view(&page, report, delta), commits::open_card(&page, report, delta)])}
+                if !by_name { {group("split", vec![timeline::view(&page, report, delta), commits::open_card(&page, report, delta)])} }
                 {for outlook.map(|outlook| files::view(&page, table, report, outlook))}
                 {commits::view(&page, report, delta)}
             </div>
         },
     };
-    html! { <>{question}{body}</> }
+    html! { <>if !by_name { {question} }{body}</> }
 }
 
 fn summary(page: &Page, table: &Summary, outlook: &Outlook, is_stale: bool) -> Html {
