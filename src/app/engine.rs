@@ -14,7 +14,7 @@ use web_sys::{File, MessageEvent, Worker};
 use yew::Callback;
 
 /// Posting a file blocks on the disk, so thousands at once would freeze the page.
-const FILES_PER_MESSAGE: usize = 200;
+const FILES_PER_MESSAGE: usize = 100;
 const MILLIS_TO_HEAR_A_CANCEL: u32 = 5_000;
 
 #[wasm_bindgen]

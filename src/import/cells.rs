@@ -32,6 +32,26 @@ pub fn values(array: &dyn Array, wanted: Type) -> Option<Values> {
         .collect()
 }
 
+/// The numbers that [`values`] would give, where the array has no NULL and holds them as they are wanted.
+pub fn plain_numbers(array: &dyn Array, wanted: Type) -> Option<Vec<i64>> {
+    fn all<T: ArrowPrimitiveType>(array: &dyn Array, convert: impl Fn(T::Native) -> i64) -> Option<Vec<i64>> {
+        Some(array.as_primitive::<T>().values().iter().map(|value| convert(*value)).collect())
+    }
+    match (array.data_type(), wanted) {
+        _ if array.null_count() > 0 => None,
+        (DataType::Int32, Type::Int | Type::Long) => all::<Int32Type>(array, i64::from),
+        (DataType::Int64, Type::Long) => all::<Int64Type>(array, i64::from),
+        (DataType::Date32, Type::Date) => all::<Date32Type>(array, i64::from),
+        (DataType::Timestamp(TimeUnit::Microsecond, _), Type::Timestamp) => {
+            all::<TimestampMicrosecondType>(array, i64::from)
+        }
+        (DataType::Float64, Type::Double) => {
+            all::<Float64Type>(array, |float| Value::float(float).as_i64().unwrap_or(0))
+        }
+        _ => None,
+    }
+}
+
 type Getter<'a> = Box<dyn Fn(usize) -> Option<Value<'a>> + 'a>;
 
 fn numbers<T: ArrowPrimitiveType>(array: &dyn Array, convert: fn(T::Native) -> Option<Value<'static>>) -> Getter<'_> {
@@ -93,4 +113,29 @@ fn reader(array: &dyn Array) -> Option<(Type, Getter<'_>)> {
         DataType::FixedSizeBinary(_) => (Type::Binary, bytes(|row| array.as_fixed_size_binary().value(row))),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow::array::{Date32Array, Float64Array, Int32Array, Int64Array, TimestampMicrosecondArray};
+
+    use super::*;
+
+    #[test]
+    fn plain_numbers_are_the_values() {
+        let mut random = fastrand::Rng::with_seed(9);
+        let bits: Vec<i64> = (0..999).map(|_| random.i64(..)).chain([0, i64::MIN, i64::MAX, 0x7FF << 52]).collect();
+        let narrow = || bits.iter().map(|bits| *bits as i32);
+        let arrays: [(&dyn Array, Type); 5] = [
+            (&Int32Array::from_iter_values(narrow()), Type::Long),
+            (&Int64Array::from(bits.clone()), Type::Long),
+            (&Date32Array::from_iter_values(narrow()), Type::Date),
+            (&TimestampMicrosecondArray::from(bits.clone()), Type::Timestamp),
+            (&Float64Array::from_iter_values(bits.iter().map(|bits| f64::from_bits(*bits as u64))), Type::Double),
+        ];
+        for (array, ty) in arrays {
+            let expected = values(array, ty).and_then(|all| all.iter().map(|value| value?.as_i64()).collect());
+            assert!(expected.is_some() && plain_numbers(array, ty) == expected, "{ty}");
+        }
+    }
 }

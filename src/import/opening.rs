@@ -99,7 +99,12 @@ impl Table {
 
     async fn of_log(source: Source, version: u64, log: Rc<Log>, job: &dyn Job) -> Result<Table, Problem> {
         let (snapshot, files, mut notices) = Snapshot::load(&source, &log, version, job).await?;
-        let at_hand = locate((0..files.len()).map(|file| (snapshot.path(file), files.bytes[file])), &source, &log.root);
+        let has_data = source.paths().iter().any(|path| !path.starts_with(&log.folder)) || log.folder == log.root;
+        let at_hand = if !has_data {
+            vec![None; files.len()]
+        } else {
+            locate((0..files.len()).map(|file| (snapshot.path(file), files.bytes[file])), &source, &log.root)
+        };
         let elsewhere =
             (0..files.len()).filter(|file| at_hand[*file].is_none() && snapshot.is_elsewhere(*file)).count() as u64;
         let (missing, total) = (at_hand.iter().filter(|file| file.is_none()).count() as u64, files.len() as u64);

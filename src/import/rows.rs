@@ -39,6 +39,7 @@ pub struct Rows<'a> {
 enum Cells<'a> {
     Same(Option<Value<'a>>),
     Each(Values),
+    Numbers(Vec<i64>),
 }
 
 impl Rows<'_> {
@@ -47,6 +48,16 @@ impl Rows<'_> {
         match &self.columns.iter().find(|(id, _)| *id == column)?.1 {
             Cells::Same(value) => value.as_ref().map(Value::borrowed),
             Cells::Each(values) => values.get(row),
+            Cells::Numbers(numbers) => Some(Value::Number(numbers[row].into())),
+        }
+    }
+
+    /// Each row's value, if all are plain numbers.
+    pub fn numbers(&self, column: ColumnId) -> Option<&[i64]> {
+        if let (_, Cells::Numbers(numbers)) = self.columns.iter().find(|(id, _)| *id == column)? {
+            Some(numbers)
+        } else {
+            None
         }
     }
 }
@@ -136,12 +147,20 @@ impl Table {
                 group_start = (group, first_row);
             }
             let wanted = (portion.most_rows - (first_row - start)).min(batch.num_rows() as u64) as usize;
-            let live = (0..wanted).filter(|row| !deleted.contains(first_row + *row as u64)).collect();
+            let mut live = Vec::from_iter(0..wanted);
+            if !deleted.is_empty() {
+                live.retain(|row| !deleted.contains(first_row + *row as u64));
+            }
             let mut columns: Vec<_> =
                 constants.iter().map(|(column, value)| (*column, Cells::Same(value.clone()))).collect();
             for (column, field) in &stored {
-                let values = cells::descend(&batch, &field.path)
-                    .and_then(|array| cells::values(&array, self.schema[*column].ty));
+                let (array, ty) =
+                    (cells::descend(&batch, &field.path).ok_or_else(|| mismatch(*column))?, self.schema[*column].ty);
+                if let Some(numbers) = cells::plain_numbers(&array, ty).filter(|_| !footer.shifts(ty)) {
+                    columns.push((*column, Cells::Numbers(numbers)));
+                    continue;
+                }
+                let values = cells::values(&array, ty);
                 let values = footer.as_read(values.ok_or_else(|| mismatch(*column))?, self.schema[*column].ty);
                 let julian = || failed(FileFault::JulianTimestamps(self.schema[*column].name()));
                 columns.push((*column, Cells::Each(values.ok_or_else(julian)?)));

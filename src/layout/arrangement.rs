@@ -9,7 +9,7 @@ use fastrand::Rng;
 use indexmap::IndexSet;
 
 use super::clause::{Inside, Layout};
-use super::curves::{Curve, sort_along};
+use super::curves::{Curve, sort_along, sort_by_place};
 use super::extract::Extract;
 use super::key::{Key, Transform};
 use super::population::{Population, unseen_classes};
@@ -114,10 +114,10 @@ fn sort_by(extract: &Extract, keys: &[(ColumnId, bool)], rows: &mut [u32]) {
     // The last key first, since each pass keeps the order of ties.
     for (column, descending) in keys.iter().rev() {
         let codes = &extract[*column].codes;
-        let code = |row: u32| if *descending { !codes[row as usize] } else { codes[row as usize] };
-        let mut places: Vec<(u64, u32)> =
-            (0..).zip(&*rows).map(|(place, row)| (u64::from(code(*row)) << 32 | place, *row)).collect();
-        places.sort_unstable();
+        let last = extract[*column].distinct as u32;
+        let code = |row: u32| if *descending { last - codes[row as usize] } else { codes[row as usize] };
+        let mut places: Vec<(u64, u32)> = rows.iter().map(|row| (code(*row).into(), *row)).collect();
+        sort_by_place(&mut places);
         rows.iter_mut().zip(places).for_each(|(row, (_, sorted))| *row = sorted);
     }
 }
@@ -248,7 +248,12 @@ impl Arrangement {
         for file in &self.files[first_file..] {
             match inside {
                 Inside::SortedFiles(keys) => sort_by(extract, keys, &mut self.order[file.rows.clone()]),
-                Inside::ZOrder(_) | Inside::Clustered(_) => self.order[file.rows.clone()].sort_unstable(),
+                Inside::ZOrder(_) | Inside::Clustered(_) => {
+                    let rows = &mut self.order[file.rows.clone()];
+                    let mut places = rows.iter().map(|row| (u64::from(*row), *row)).collect();
+                    sort_by_place(&mut places);
+                    rows.iter_mut().zip(places).for_each(|(row, (_, sorted))| *row = sorted);
+                }
                 _ => {}
             }
         }

@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use indexmap::IndexSet;
 
+use super::coder::Coder;
 use crate::import::{Portion, Rows, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem, Schema, Task, Type, Value, Values, Zones, cast};
 
-/// No value of any type is this low.
-const NULL: i128 = i128::MIN;
 const SEED: u64 = 1;
 
 #[derive(Debug, Default)]
@@ -19,7 +17,7 @@ pub struct Coded {
     /// For each row: 0 for NULL, else one more than its value's place in `values`.
     pub codes: Vec<u32>,
     /// Rising.
-    values: Values,
+    pub(super) values: Values,
     pub distinct: usize,
 }
 
@@ -36,72 +34,10 @@ impl Coded {
     }
 
     pub fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> Coded {
-        Coder::Numbers(numbers.map(|number| number.unwrap_or(NULL)).collect()).finish()
+        let mut coder = Coder::of(Type::Long);
+        numbers.for_each(|number| coder.push(number.map(Value::Number)));
+        coder.finish()
     }
-}
-
-enum Coder {
-    Numbers(Vec<i128>),
-    /// Codes in the order first seen.
-    Bytes(IndexSet<Box<[u8]>>, Vec<u32>),
-}
-
-impl Coder {
-    fn of(ty: Type) -> Coder {
-        if matches!(ty, Type::String | Type::Binary) {
-            Coder::Bytes(IndexSet::new(), Vec::new())
-        } else {
-            Coder::Numbers(Vec::new())
-        }
-    }
-
-    fn push(&mut self, value: Option<Value>) {
-        match self {
-            Coder::Numbers(numbers) => numbers.push(value.and_then(|value| value.as_number()).unwrap_or(NULL)),
-            Coder::Bytes(seen, codes) => codes.push(value.as_ref().and_then(Value::as_bytes).map_or(0, |bytes| {
-                seen.get_index_of(bytes).unwrap_or_else(|| seen.insert_full(bytes.into()).0) as u32 + 1
-            })),
-        }
-    }
-
-    fn finish(self) -> Coded {
-        match self {
-            Coder::Numbers(numbers) => code_numbers(&numbers),
-            Coder::Bytes(seen, mut codes) => {
-                let mut order: Vec<usize> = (0..seen.len()).collect();
-                order.sort_unstable_by_key(|place| &seen[*place]);
-                let mut ranks = vec![0; seen.len() + 1];
-                (1..).zip(&order).for_each(|(rank, place)| ranks[place + 1] = rank);
-                codes.iter_mut().for_each(|code| *code = ranks[*code as usize]);
-                let values = order.iter().map(|place| Some(Value::Bytes(seen[*place][..].into()))).collect();
-                Coded { codes, values, distinct: seen.len() }
-            }
-        }
-    }
-}
-
-fn code_numbers(numbers: &[i128]) -> Coded {
-    let present = || numbers.iter().copied().filter(|number| *number != NULL);
-    let (least, most) = (present().min().unwrap_or(0), present().max().unwrap_or(0));
-    let coded = |distinct: &[i128], code: &dyn Fn(i128) -> u32| Coded {
-        codes: numbers.iter().map(|number| if *number == NULL { 0 } else { code(*number) }).collect(),
-        values: distinct.iter().map(|number| Some(Value::Number(*number))).collect(),
-        distinct: distinct.len(),
-    };
-    // Ids, dates and prices lie close together, where a table is faster than a sort.
-    if most.checked_sub(least).is_some_and(|span| span <= 2 * numbers.len() as i128) {
-        let (mut ranks, mut distinct) = (vec![0; (most - least) as usize + 1], Vec::new());
-        present().for_each(|number| ranks[(number - least) as usize] = 1);
-        for (offset, rank) in ranks.iter_mut().enumerate().filter(|(_, rank)| **rank > 0) {
-            distinct.push(least + offset as i128);
-            *rank = distinct.len() as u32;
-        }
-        return coded(&distinct, &|number| ranks[(number - least) as usize]);
-    }
-    let mut distinct: Vec<i128> = present().collect();
-    distinct.sort_unstable();
-    distinct.dedup();
-    coded(&distinct, &|number| distinct.partition_point(|other| *other <= number) as u32)
 }
 
 /// Rows in arrival order.
@@ -127,7 +63,10 @@ impl Extract {
         let keep = |rows: &Rows| {
             let kept: Vec<usize> = rows.live.iter().copied().filter(|_| share >= 1.0 || random.f64() < share).collect();
             for (coder, column) in coders.iter_mut().zip(columns) {
-                kept.iter().for_each(|row| coder.push(rows.value(*column, *row)));
+                match rows.numbers(*column) {
+                    Some(numbers) => coder.extend(kept.iter().map(|row| numbers[*row])),
+                    None => kept.iter().for_each(|row| coder.push(rows.value(*column, *row))),
+                }
             }
             extract.len += kept.len();
             Ok(())

@@ -5,6 +5,7 @@ mod advice;
 mod arrangement;
 mod bounds;
 mod clause;
+mod coder;
 mod curves;
 mod ddl;
 mod extract;

@@ -1,20 +1,14 @@
 //! Estimates the size of rewritten files by encoding a few, since order changes compression and tiny files cost more.
 
-use std::sync::Arc;
-
-use arrow::array::{
-    ArrayRef, BinaryArray, BooleanArray, Float32Array, Float64Array, Int32Array, Int64Array, RecordBatch,
-};
-use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
 use super::arrangement::Arrangement;
-use super::extract::{Coded, Extract};
+use super::extract::Extract;
 use crate::import::Table;
-use crate::model::{ColumnId, Schema, Type, Value};
+use crate::import::parquet::writing::{self, Column};
+use crate::model::{ColumnId, Schema, Type};
 
 /// Spark's own keys in a footer.
 const SPARK_FOOTER_BYTES: f64 = 650.0;
@@ -145,53 +139,21 @@ impl Sizes {
 /// The size of a file of these rows, as Spark would write it.
 fn encode(specimen: &Extract, rows: &[u32], schema: &Schema, storage: &Storage) -> Result<f64, ParquetError> {
     let codec = match storage.codec {
-        Some(Compression::ZSTD(_)) => Compression::ZSTD(ZstdLevel::try_new(SPARK_ZSTD_LEVEL)?),
+        // The page has no Brotli compressor, and zstd comes nearest.
+        Some(Compression::ZSTD(_) | Compression::BROTLI(_)) => Compression::ZSTD(ZstdLevel::try_new(SPARK_ZSTD_LEVEL)?),
         Some(Compression::LZO) | None => Compression::SNAPPY,
         Some(codec) => codec,
     };
-    let (mut properties, mut arrays) =
-        (WriterProperties::builder().set_compression(codec).set_max_row_group_row_count(None), Vec::new());
-    for (column, coded) in specimen.columns.iter().filter(|(column, _)| !schema.is_partition(**column)) {
-        let mut codes: Vec<u32> = rows.iter().map(|row| coded.codes[*row as usize]).collect();
-        let name = format!("{column}{}", schema[*column].path.concat());
-        arrays.push((name.clone(), array(coded, &codes, schema[*column].ty), true));
-        codes.sort_unstable();
-        codes.dedup();
-        properties = properties.set_column_dictionary_enabled(
-            name.into(),
-            codes.len() as f64 <= MOST_DISTINCT_FOR_A_DICTIONARY * rows.len() as f64,
-        );
+    let stored = || specimen.columns.iter().filter(|(column, _)| !schema.is_partition(**column));
+    let names: Vec<String> = stored().map(|(column, _)| format!("{column}{}", schema[*column].path.concat())).collect();
+    let (mut properties, mut columns) = (WriterProperties::builder().set_compression(codec), Vec::<Column>::new());
+    for ((column, coded), name) in stored().zip(&names) {
+        let mut is_seen = vec![false; coded.distinct + 1];
+        let distinct =
+            rows.iter().filter(|row| !std::mem::replace(&mut is_seen[coded.codes[**row as usize] as usize], true));
+        let has_dictionary = distinct.count() as f64 <= MOST_DISTINCT_FOR_A_DICTIONARY * rows.len() as f64;
+        properties = properties.set_column_dictionary_enabled(name.clone().into(), has_dictionary);
+        columns.push((name, schema[*column].ty, Box::new(|row| coded.value(coded.codes[rows[row] as usize]))));
     }
-    if arrays.is_empty() {
-        return Ok(SPARK_FOOTER_BYTES);
-    }
-    let batch = RecordBatch::try_from_iter_with_nullable(arrays)?;
-    let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
-    let mut writer = ArrowWriter::try_new_with_options(Vec::new(), batch.schema(), options)?;
-    writer.write(&batch)?;
-    Ok(writer.into_inner()?.len() as f64 + SPARK_FOOTER_BYTES)
-}
-
-/// In the physical type that Spark stores `ty` as, or one of the same width.
-fn array(coded: &Coded, codes: &[u32], ty: Type) -> ArrayRef {
-    let values = || codes.iter().map(|code| coded.value(*code));
-    let numbers = || values().map(|value| value?.as_number());
-    match ty {
-        Type::Boolean => Arc::new(BooleanArray::from_iter(numbers().map(|number| Some(number? != 0)))),
-        Type::Float => Arc::new(Float32Array::from_iter(values().map(|value| Some(value?.as_float()? as f32)))),
-        Type::Double => Arc::new(Float64Array::from_iter(values().map(|value| value?.as_float()))),
-        Type::Byte | Type::Short | Type::Int | Type::Date | Type::Decimal { precision: ..=9, .. } => {
-            Arc::new(Int32Array::from_iter(numbers().map(|number| Some(number? as i32))))
-        }
-        Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => {
-            Arc::new(BinaryArray::from_iter(values().map(|value| {
-                value.map(|value| match value {
-                    Value::Bytes(bytes) => bytes,
-                    // With its length, this is as long as the widest decimal.
-                    Value::Number(number) => number.to_be_bytes()[4..].to_vec().into(),
-                })
-            })))
-        }
-        _ => Arc::new(Int64Array::from_iter(numbers().map(|number| Some(number? as i64)))),
-    }
+    Ok(writing::write(&columns, rows.len(), rows.len(), properties.build())?.len() as f64 + SPARK_FOOTER_BYTES)
 }

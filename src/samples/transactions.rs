@@ -1,19 +1,18 @@
 //! An extract of a year of card transactions, in no order, as a table is after many merges.
 
-use std::sync::Arc;
-
-use arrow::array::{ArrayRef, Date32Array, Decimal128Array, Int64Array, RecordBatch, StringArray};
 use bytes::Bytes;
 use fastrand::Rng;
-use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
+use crate::import::parquet::writing::{self, Column};
+use crate::model::{Type, Value};
+
 const ROWS: i64 = 73_000;
 const SEED: u64 = 365;
 /// 1 January 2026.
-const FIRST_DAY: i32 = 20_454;
+const FIRST_DAY: i64 = 20_454;
 const CUSTOMERS: u64 = 40_000;
 
 /// A customer's number, in the shape of a CPF. It has no check digits, so that it is nobody's.
@@ -31,27 +30,19 @@ pub fn file() -> Result<Bytes, ParquetError> {
         90..97 => "declined",
         _ => "reversed",
     };
-    let columns: [(&str, ArrayRef); 5] = [
-        ("transaction_id", Arc::new(Int64Array::from_iter_values(ids.iter().map(|id| id + 1)))),
-        (
-            "business_date",
-            Arc::new(Date32Array::from_iter_values(ids.iter().map(|id| FIRST_DAY + (id * 365 / ROWS) as i32))),
-        ),
-        ("cpf", Arc::new(StringArray::from_iter_values(ids.iter().map(|_| cpf(random.u64(..CUSTOMERS)))))),
-        ("status", Arc::new(StringArray::from_iter_values(ids.iter().map(|_| status(random.u8(..100)))))),
-        (
-            "amount",
-            Arc::new(
-                Decimal128Array::from_iter_values(ids.iter().map(|_| (random.i32(1..400) * random.i32(1..250)).into()))
-                    .with_precision_and_scale(10, 2)?,
-            ),
-        ),
+    let customers: Vec<u64> = ids.iter().map(|_| random.u64(..CUSTOMERS)).collect();
+    let draws: Vec<u8> = ids.iter().map(|_| random.u8(..100)).collect();
+    let cents: Vec<i32> = ids.iter().map(|_| random.i32(1..400) * random.i32(1..250)).collect();
+    let number = |number: i64| Some(Value::Number(number.into()));
+    let columns: [Column; 5] = [
+        ("transaction_id", Type::Long, Box::new(|row| number(ids[row] + 1))),
+        ("business_date", Type::Date, Box::new(|row| number(FIRST_DAY + ids[row] * 365 / ROWS))),
+        ("cpf", Type::String, Box::new(|row| Some(Value::text(cpf(customers[row]))))),
+        ("status", Type::String, Box::new(|row| Some(Value::text(status(draws[row]))))),
+        ("amount", Type::Decimal { precision: 10, scale: 2 }, Box::new(|row| number(cents[row].into()))),
     ];
-    let batch = RecordBatch::try_from_iter(columns)?;
     let plain = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_column_dictionary_enabled("transaction_id".into(), false);
-    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(plain.build()))?;
-    writer.write(&batch)?;
-    Ok(writer.into_inner()?.into())
+    writing::write(&columns, ids.len(), ids.len(), plain.build())
 }

@@ -1,19 +1,15 @@
 //! Orders to Parquet files and Delta commits.
 
-use std::sync::Arc;
-
-use arrow::array::{
-    ArrayRef, Date32Array, Decimal128Array, Int64Array, RecordBatch, StringArray, TimestampMicrosecondArray,
-};
 use bytes::Bytes;
-use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value as Json, json};
 
 use super::orders::Order;
+use crate::import::parquet::writing::{self, Column};
 use crate::model::time::{self, DAY};
+use crate::model::{Type, Value};
 
 const COLUMNS: [(&str, &str); 7] = [
     ("pedido_id", "long"),
@@ -32,37 +28,31 @@ pub fn parquet(orders: &[Order], rows_per_group: usize) -> Result<Bytes, Parquet
 /// A file of the change data feed: each order, with what happened to it.
 pub fn change_data(changes: &[(Order, &str)]) -> Result<Bytes, ParquetError> {
     let (orders, kinds): (Vec<Order>, Vec<&str>) = changes.iter().copied().unzip();
-    parquet_with(&orders, Some(("_change_type", Arc::new(StringArray::from(kinds)))), orders.len().max(1))
+    parquet_with(&orders, Some(&kinds), orders.len())
 }
 
-fn parquet_with(
-    orders: &[Order],
-    extra: Option<(&str, ArrayRef)>,
-    rows_per_group: usize,
-) -> Result<Bytes, ParquetError> {
-    let all = || orders.iter();
-    let arrays: [ArrayRef; 7] = [
-        Arc::new(Int64Array::from_iter_values(all().map(|order| order.id))),
-        Arc::new(Date32Array::from_iter_values(all().map(|order| (order.placed_at / DAY) as i32))),
-        Arc::new(TimestampMicrosecondArray::from_iter_values(all().map(|order| order.placed_at)).with_timezone_utc()),
-        Arc::new(StringArray::from_iter_values(all().map(|order| order.state))),
-        Arc::new(StringArray::from_iter_values(all().map(|order| order.status))),
-        Arc::new(Int64Array::from_iter_values(all().map(|order| order.customer))),
-        Arc::new(
-            Decimal128Array::from_iter_values(all().map(|order| order.cents.into())).with_precision_and_scale(10, 2)?,
-        ),
+fn parquet_with(orders: &[Order], changes: Option<&[&str]>, rows_per_group: usize) -> Result<Bytes, ParquetError> {
+    let cells: [fn(&Order) -> Value<'static>; 7] = [
+        |order| Value::Number(order.id.into()),
+        |order| Value::Number((order.placed_at / DAY).into()),
+        |order| Value::Number(order.placed_at.into()),
+        |order| Value::text(order.state),
+        |order| Value::text(order.status),
+        |order| Value::Number(order.customer.into()),
+        |order| Value::Number(order.cents.into()),
     ];
-    let batch = RecordBatch::try_from_iter_with_nullable(
-        COLUMNS.map(|(name, _)| name).into_iter().zip(arrays).chain(extra).map(|(name, array)| (name, array, true)),
-    )?;
+    let mut columns: Vec<Column> = Vec::new();
+    for ((name, ty), cell) in COLUMNS.into_iter().zip(cells) {
+        columns.push((name, Type::named(ty).unwrap_or(Type::Long), Box::new(move |row| Some(cell(&orders[row])))));
+    }
+    if let Some(changes) = changes {
+        columns.push(("_change_type", Type::String, Box::new(|row| Some(Value::text(changes[row])))));
+    }
     let plain = WriterProperties::builder().set_compression(Compression::SNAPPY).set_dictionary_enabled(false);
     let properties = ["data", "estado", "status"]
         .into_iter()
         .fold(plain, |all, column| all.set_column_dictionary_enabled(column.into(), true));
-    let properties = properties.set_max_row_group_row_count(Some(rows_per_group)).build();
-    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties))?;
-    writer.write(&batch)?;
-    Ok(writer.into_inner()?.into())
+    writing::write(&columns, orders.len(), rows_per_group, properties.build())
 }
 
 /// `commits` holds the files that each commit adds.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::probe::Prober;
 use super::{Credits, Depth, Group, Options, Scan, Stage, Unit, Verdict, judge};
 use crate::import::Table;
-use crate::model::{Job, Problem, Reading, Task};
+use crate::model::{Bounds, Job, Problem, Reading, Task};
 use crate::prune::{Only, Plan};
 
 const FILES_PER_PAUSE: usize = 16_384;
@@ -40,11 +40,12 @@ impl Scan {
             credits: Credits::new(),
             proof: None,
         };
+        let by_partitions = scan.has_partition_stage(table);
         for file in 0..table.files.len() {
             if file % FILES_PER_PAUSE == 0 {
                 job.pause(Task::Statistics.at(file, table.files.len())).await?;
             }
-            let verdict = scan.judge_file(table, file);
+            let verdict = scan.judge_file(table, file, by_partitions);
             scan.files.push(verdict);
         }
         if options.depth == Depth::Files {
@@ -90,12 +91,20 @@ impl Scan {
         }
     }
 
+    /// Whether that stage can skip anything. An engine's optimizer may drop the scan of any table, which counts as it.
+    fn has_partition_stage(&self, table: &Table) -> bool {
+        let (plan, keys) = (&self.plan, &table.schema.partition_columns);
+        let names_a_key =
+            plan.pass(Stage::Partitions).conditions().flat_map(|it| it.columns()).any(|it| keys.contains(it));
+        let is_never_true = plan.skips(Stage::Partitions, &Bounds::default());
+        names_a_key || (is_never_true && !(plan.reading == Reading::Proven && keys.is_empty()))
+    }
+
     /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
-    fn judge_file(&mut self, table: &Table, file: usize) -> Verdict {
+    fn judge_file(&mut self, table: &Table, file: usize, by_partitions: bool) -> Verdict {
         let (plan, partition_columns) = (&self.plan, &table.schema.partition_columns);
         let (evidence, is_best) = (plan.evidence(&table.files, file), plan.reading == Reading::Proven);
-        // An engine's optimizer may drop the scan of any table, which counts as this stage.
-        if !(is_best && partition_columns.is_empty())
+        if by_partitions
             && let Some(stage) = judge(plan, Stage::Partitions, &Only(partition_columns, evidence), &mut self.credits)
         {
             return Some(stage);

@@ -16,6 +16,9 @@ pub use remote::Remote;
 
 use crate::model::FileFault;
 
+/// The browser reads these while the last one is parsed.
+pub const BATCHES_IN_FLIGHT: usize = 4;
+
 /// A file's position in the listing.
 pub type FileId = usize;
 

@@ -13,7 +13,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
 
 /// Small reads are joined into one, since each has a fixed cost that dwarfs its bytes.
-const READS_PER_JOIN: usize = 64;
+const READS_PER_JOIN: usize = 250;
 
 /// Files on their way in, a batch at a time.
 #[derive(Default)]
@@ -39,8 +39,11 @@ struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 
 impl BrowserFiles {
     async fn read_joined(&self, reads: &[Read]) -> Result<Vec<Bytes>, JsValue> {
-        let slice =
-            |read: &Read| self.0[read.file].0.slice_with_f64_and_f64(read.range.start as f64, read.range.end as f64);
+        // Each slice costs a message to the browser's own process.
+        let slice = |read: &Read| match &self.0[read.file].0 {
+            file if read.range == (0..self.size(read.file)) => Ok(Blob::from(file.clone())),
+            file => file.slice_with_f64_and_f64(read.range.start as f64, read.range.end as f64),
+        };
         let slices: Array = reads.iter().map(slice).collect::<Result<_, _>>()?;
         let joined = Blob::new_with_blob_sequence(&slices)?;
         let mut bytes = Bytes::from(Uint8Array::new(&JsFuture::from(joined.array_buffer()).await?).to_vec());

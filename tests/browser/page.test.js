@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -47,6 +47,12 @@ test("the first screen works within 400 KB, before the worker has loaded", async
   assert(loaded.includes("app_bg.wasm") && bytes <= 400_000, `${bytes} bytes in ${loaded}`);
   release();
   await sees(page, "h1", /^Reads 2 of 8 row groups/);
+});
+
+test("the whole site is within 2.5 MB, gzipped", (t) => {
+  const bytes = readdirSync(DIST).reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0);
+  t.diagnostic(`whole site: ${bytes} bytes gzipped`);
+  assert(bytes <= 2_500_000, `${bytes} bytes`);
 });
 
 /** @returns {{ promise: Promise<void>, release: () => void }} */

@@ -128,7 +128,11 @@ fn a_footer_is_summed_up_by_column() {
     let report = Bench::sample(Sample::OneFile).ask(Request::Upkeep(upkeep::Request::Footer(0))).unwrap();
     let Report::Upkeep(upkeep::Report::Footer(footer)) = report else { panic!() };
     let (id, state) = (&footer.leaves[0], &footer.leaves[3]);
-    assert_eq!((footer.rows, footer.group_count, footer.key_values[0].0.as_str()), (60_000, 8, "ARROW:schema"));
+    assert_eq!((footer.rows, footer.group_count), (60_000, 8));
+    let by_arrow = Bench::open(files([("f", numbers(0..1))])).ask(Request::Upkeep(upkeep::Request::Footer(0)));
+    assert!(
+        matches!(by_arrow, Ok(Report::Upkeep(upkeep::Report::Footer(its))) if its.key_values[0].0 == "ARROW:schema")
+    );
     assert_eq!((id.stored_as.as_str(), id.codecs.as_str(), id.indexes), ("INT64", "SNAPPY", [8, 0, 0, 8]));
     assert_eq!((state.path.as_str(), state.indexes), ("estado", [8, 8, 0, 8]));
 }

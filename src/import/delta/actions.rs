@@ -86,7 +86,8 @@ pub struct Sidecar {
 /// Reads a commit. The error is the number of the line that is not an action.
 pub fn parse<A: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<A>, u64> {
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
-    serde_json::Deserializer::from_slice(bytes)
+    let line_of = |error: std::str::Utf8Error| bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count() as u64;
+    serde_json::Deserializer::from_str(str::from_utf8(bytes).map_err(line_of)?)
         .into_iter()
         .collect::<Result<_, _>>()
         .map_err(|error| error.line() as u64)
@@ -95,10 +96,12 @@ pub fn parse<A: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<A>, u64> {
 /// A logged URI as the path on disk. Spark takes `/a`, `file:/a` and `file:///a` for one file.
 pub fn decode_path(uri: &str) -> Cow<'_, str> {
     let local = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).filter(|path| path.starts_with('/'));
-    percent_decode_str(local.unwrap_or(uri.strip_prefix("./").unwrap_or(uri))).decode_utf8_lossy()
+    let path = local.unwrap_or(uri.strip_prefix("./").unwrap_or(uri));
+    if path.as_bytes().contains(&b'%') { percent_decode_str(path).decode_utf8_lossy() } else { path.into() }
 }
 
 /// Whether a decoded path is a whole address, as a shallow clone names its source's files.
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.split_once(":/").is_some_and(|(scheme, _)| scheme.chars().all(char::is_alphanumeric))
+    let scheme = path.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    path.starts_with('/') || path[scheme..].starts_with(":/")
 }

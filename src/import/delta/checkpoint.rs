@@ -12,8 +12,9 @@ use crate::import::parquet::{Batches, Footer, read_footers};
 use crate::model::{FileFault, Job, Problem, Progress, Task};
 use crate::source::{FileId, Source};
 
-/// The actions that are not about one data file.
-const TABLE_ACTIONS: [&str; 4] = ["protocol", "metaData", "domainMetadata", "sidecar"];
+/// The actions that are not about one data file, and whether a checkpoint has only one of each.
+const TABLE_ACTIONS: [(&str, bool); 4] =
+    [("protocol", true), ("metaData", true), ("domainMetadata", false), ("sidecar", false)];
 
 #[derive(Clone)]
 pub struct Part {
@@ -53,18 +54,30 @@ impl Part {
         Ok(())
     }
 
+    /// Goes only through the row groups that may hold one, and stops at the one protocol and the one schema.
     pub async fn table_actions(&self, source: &Source, job: &dyn Job) -> Result<Vec<Action>, Problem> {
-        let mut actions = Vec::new();
-        let collect = |batch: &RecordBatch, _| {
-            for (name, array) in TABLE_ACTIONS.into_iter().filter_map(|name| Some((name, batch.column_by_name(name)?)))
-            {
-                for row in (0..array.len()).filter(|row| array.is_valid(*row)) {
-                    actions.push(from_json(Json::from_iter([(name, to_json(array, row))]))?);
+        let (mut actions, failed) = (Vec::new(), |fault: FileFault| fault.at(&source.paths()[self.footer.file]));
+        for (name, is_single) in TABLE_ACTIONS {
+            let leaves = self.footer.fields.leaves_at(&[name]);
+            let may_hold = |group: &usize| leaves.clone().any(|leaf| !self.footer.is_all_null(*group, leaf));
+            'groups: for group in (0..self.footer.metadata.num_row_groups()).filter(may_hold) {
+                let mut batches =
+                    Batches::new(source, &self.footer, leaves.clone()).map_err(failed)?.only(group..group + 1);
+                while let Some((_, batch)) = batches.next().await.map_err(failed)? {
+                    let Some(array) = batch.column_by_name(name).filter(|array| array.null_count() < array.len())
+                    else {
+                        job.pause(Task::Log.at(0, 0)).await?;
+                        continue;
+                    };
+                    for row in (0..array.len()).filter(|row| array.is_valid(*row)) {
+                        actions.push(from_json(Json::from_iter([(name, to_json(array, row))])).map_err(failed)?);
+                    }
+                    if is_single {
+                        break 'groups;
+                    }
                 }
             }
-            Ok(())
-        };
-        self.read(source, &TABLE_ACTIONS.map(|name| vec![name]), Task::Log, job, collect).await?;
+        }
         Ok(actions)
     }
 }

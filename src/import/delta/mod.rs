@@ -7,6 +7,7 @@ mod features;
 mod file_bounds;
 pub mod ledger;
 mod listing;
+mod members;
 mod replay;
 mod schema;
 mod setup;

@@ -1,6 +1,9 @@
 //! Applies actions in order. The newest for each key wins.
 
+use std::pin::pin;
+
 use bytes::Bytes;
+use futures::{Stream, StreamExt, stream};
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
@@ -10,7 +13,7 @@ use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
 use crate::import::parquet::LFS_POINTER;
 use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task, limits};
-use crate::source::{FileId, Read, Source};
+use crate::source::{BATCHES_IN_FLIGHT, FileId, Read, Source};
 
 const COMMITS_PER_BATCH: usize = 250;
 const BYTES_PER_BATCH: u64 = 32 << 20;
@@ -27,7 +30,7 @@ pub fn key(uri: &str, deletions: Option<&Descriptor>) -> Key {
 pub struct Replay {
     pub parts: Vec<Part>,
     /// Each file that a commit names: its `add`, or `None` once removed. These supersede the checkpoint's.
-    pub committed: IndexMap<Key, Option<Add>>,
+    pub committed: IndexMap<Key, Option<Add>, foldhash::fast::FixedState>,
     pub metadata: Option<Metadata>,
     pub protocol: Option<Protocol>,
     pub clustering: Option<String>,
@@ -52,21 +55,17 @@ impl Replay {
                 return Err(LogFault::NoMetadata.into());
             }
         }
-        let mut done = 0;
-        while done < steps.len() {
-            for bytes in read_some(source, steps[done..].iter().map(|(_, file)| *file)).await {
-                let (version, file) = steps[done];
-                let actions: Vec<Action> = parse(source, file, bytes)?;
-                if actions.is_empty() {
-                    replay.notices.push(Notice::EmptyCommit(version));
-                }
-                if log.commits.get(&version) != Some(&file) && names_a_file_twice(&actions) {
-                    return Err(LogFault::MissingCommit(version).into());
-                }
-                replay.apply(actions, version);
-                done += 1;
-                job.pause(Task::Log.at(done, steps.len())).await?;
+        let mut commits = pin!(read_in_turn(source, steps.iter().map(|(_, file)| *file)));
+        for (done, &(version, file)) in steps.iter().enumerate() {
+            let actions: Vec<Action> = parse(source, file, commits.next().await.unwrap_or(Err(FileFault::Unreadable)))?;
+            if actions.is_empty() {
+                replay.notices.push(Notice::EmptyCommit(version));
             }
+            if log.commits.get(&version) != Some(&file) && names_a_file_twice(&actions) {
+                return Err(LogFault::MissingCommit(version).into());
+            }
+            replay.apply(actions, version);
+            job.pause(Task::Log.at(done + 1, steps.len())).await?;
         }
         Ok(replay)
     }
@@ -80,7 +79,7 @@ impl Replay {
         for action in actions {
             if let Some(add) = action.add {
                 let key = key(&add.path, add.deletion_vector.as_ref());
-                if removed.contains(&key) {
+                if !removed.is_empty() && removed.contains(&key) {
                     self.notices.push(Notice::AddedAndRemoved { version, path: key.0.clone() });
                 }
                 self.committed.insert(key, Some(add));
@@ -117,18 +116,30 @@ pub async fn open_checkpoint(
     Ok((parts, actions))
 }
 
-/// Reads as many of `files` as make one batch, and at least the first.
-pub async fn read_some(source: &Source, files: impl Iterator<Item = FileId>) -> Vec<Result<Bytes, FileFault>> {
-    let mut room = BYTES_PER_BATCH;
-    let has_room = |read: &Read| {
-        let had_room = room > 0;
-        room = room.saturating_sub(read.range.end);
-        had_room
+/// Each file's bytes in turn, read ahead in batches.
+pub fn read_in_turn(
+    source: &Source,
+    files: impl Iterator<Item = FileId>,
+) -> impl Stream<Item = Result<Bytes, FileFault>> {
+    let mut reads = files.map(|file| source.whole(file));
+    let batches = std::iter::from_fn(move || {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < COMMITS_PER_BATCH
+            && bytes < BYTES_PER_BATCH
+            && let Some(read) = reads.next()
+        {
+            bytes += read.range.end;
+            batch.push(read);
+        }
+        (!batch.is_empty()).then_some(batch)
+    });
+    // One that is too large ends its batch.
+    let read = move |mut batch: Vec<Read>| async move {
+        let refused =
+            batch.pop_if(|read| read.range.end > limits::COMMIT_BYTES).map(|_| Err(FileFault::CommitTooLarge));
+        stream::iter(source.read(&batch).await.into_iter().chain(refused))
     };
-    let whole = files.take(COMMITS_PER_BATCH).map(|file| source.whole(file));
-    let reads: Vec<Read> =
-        whole.take_while(|read| read.range.end <= limits::COMMIT_BYTES).take_while(has_room).collect();
-    if reads.is_empty() { vec![Err(FileFault::CommitTooLarge)] } else { source.read(&reads).await }
+    stream::iter(batches).map(read).buffered(BATCHES_IN_FLIGHT).flatten()
 }
 
 pub fn parse<A: DeserializeOwned>(

@@ -1,14 +1,16 @@
 //! A table at one version.
 
 use std::collections::BTreeMap;
+use std::pin::pin;
 use std::rc::Rc;
 
 use arrow::array::{Array, ArrayRef, RecordBatch};
+use futures::StreamExt;
 use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::actions::{Action, Add, is_absolute};
+use super::actions::{Action, Add, decode_path, is_absolute};
 use super::checkpoint::{Part, from_json, integer_at, text_at, to_json};
 use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
@@ -61,6 +63,8 @@ pub struct Snapshot {
     /// When each file was written, in epoch milliseconds.
     pub written_at: Vec<Option<i64>>,
     paths: Values,
+    /// Those that are named by an absolute address.
+    elsewhere: RoaringBitmap,
     deletions: BTreeMap<usize, Descriptor>,
 }
 
@@ -170,12 +174,12 @@ impl Snapshot {
                     Some(array) if array.is_valid(row) => from_json(to_json(array, row))?,
                     _ => None,
                 };
-                let key = replay::key(uri, deletions.as_ref());
-                if !replay.committed.contains_key(&key) {
+                if replay.committed.is_empty() || !replay.committed.contains_key(&replay::key(uri, deletions.as_ref()))
+                {
                     let records = count(&typed).or_else(|| Statistics::records(text_at(json.as_ref()?, row)?));
                     self.add_file(
                         files,
-                        &key.0,
+                        &decode_path(uri),
                         count(&sizes).ok_or_else(|| FileFault::damaged("add.size"))?,
                         records,
                         deletions,
@@ -200,6 +204,7 @@ impl Snapshot {
     ) {
         let deleted = deletions.as_ref().map_or(0, |deletions| deletions.cardinality);
         self.deletions.extend(deletions.map(|deletions| (files.len(), deletions)));
+        self.elsewhere.extend(is_absolute(path).then_some(files.len() as u32));
         self.paths.push(Some(Value::Bytes(path.as_bytes().into())));
         self.records.push(records);
         files.rows.push(records.and_then(|records| records.checked_sub(deleted)));
@@ -211,7 +216,7 @@ impl Snapshot {
     }
 
     pub fn is_elsewhere(&self, file: usize) -> bool {
-        is_absolute(self.path(file))
+        self.elsewhere.contains(file as u32)
     }
 
     pub fn has_deletions(&self, file: usize) -> bool {
@@ -278,7 +283,9 @@ async fn cross_check(source: &Source, log: &Log, version: u64, files: &Zones) ->
     }
     let read = async |file: Option<FileId>| {
         let file = file?;
-        replay::parse::<Summary>(source, file, replay::read_some(source, [file].into_iter()).await.pop()?).ok()?.pop()
+        replay::parse::<Summary>(source, file, pin!(replay::read_in_turn(source, [file].into_iter())).next().await?)
+            .ok()?
+            .pop()
     };
     let hinted = read(log.hint).await.and_then(|hint| hint.version).filter(|hinted| *hinted > log.newest());
     let recorded =

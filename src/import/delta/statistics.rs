@@ -1,11 +1,6 @@
 //! Which of a file's logged statistics can be believed, and how far they must be widened.
 
-use std::fmt;
-
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
-
+use super::members::members;
 use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, FURTHEST_OFFSET, SECOND, TimeZone};
 use crate::model::{Bounds, Column, Nan, Nulls, Readings, Type, Value, cast};
@@ -29,29 +24,29 @@ impl End {
 }
 
 /// One file's `stats`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Statistics<'a> {
-    #[serde(borrow)]
-    min_values: Option<&'a RawValue>,
-    #[serde(borrow)]
-    max_values: Option<&'a RawValue>,
-    #[serde(borrow)]
-    null_count: Option<&'a RawValue>,
+    min_values: Option<&'a str>,
+    max_values: Option<&'a str>,
+    null_count: Option<&'a str>,
 }
 
 impl<'a> Statistics<'a> {
     pub fn parse(json: &'a str) -> Option<Self> {
-        serde_json::from_str(json).ok()
+        let [min_values, max_values, null_count] = members(json, ["minValues", "maxValues", "nullCount"])?;
+        Some(Statistics { min_values, max_values, null_count })
     }
 
     pub fn records(json: &str) -> Option<u64> {
-        member(json, "numRecords")?.parse().ok()
+        // Every writer puts it first, so that the rest need not be read.
+        let first = json
+            .strip_prefix(r#"{"numRecords":"#)
+            .and_then(|rest| rest.get(..rest.bytes().position(|byte| byte == b',')?)?.parse().ok());
+        first.or_else(|| members(json, ["numRecords"])?[0]?.parse().ok())
     }
 
     pub fn of(&self, column: &Column) -> Logged<'static> {
-        let find = |object: Option<&'a RawValue>| {
-            column.physical_path.iter().try_fold(object?.get(), |object, name| member(object, name))
+        let find = |object: Option<&'a str>| {
+            column.physical_path.iter().try_fold(object?, |object, name| members(object, [name])?[0])
         };
         let end = |object, end| from_json(find(object)?, column.ty, end);
         Logged {
@@ -62,35 +57,10 @@ impl<'a> Statistics<'a> {
     }
 }
 
-/// The text of one member of a JSON object, with nothing else decoded.
-fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
-    #[derive(Deserialize)]
-    struct Key<'a>(#[serde(borrow)] std::borrow::Cow<'a, str>);
-    struct Member<'n>(&'n str);
-
-    impl<'a> Visitor<'a> for Member<'_> {
-        type Value = Option<&'a RawValue>;
-
-        fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-            out.write_str("an object")
-        }
-
-        fn visit_map<M: MapAccess<'a>>(self, mut members: M) -> Result<Self::Value, M::Error> {
-            let mut found = None;
-            while let Some(Key(key)) = members.next_key()? {
-                if key == self.0 {
-                    found = Some(members.next_value()?);
-                } else {
-                    members.next_value::<IgnoredAny>()?;
-                }
-            }
-            Ok(found)
-        }
-    }
-    serde_json::Deserializer::from_str(object).deserialize_map(Member(name)).ok()?.map(RawValue::get)
-}
-
 fn from_json(json: &str, ty: Type, end: End) -> Option<Value<'static>> {
+    if let (true, Ok(number)) = (ty.is_integer(), json.parse::<i64>()) {
+        return Some(Value::Number(number.into()));
+    }
     let quoted: Option<String> = json.starts_with('"').then(|| serde_json::from_str(json).ok()).flatten();
     let text = quoted.as_deref().unwrap_or(json);
     match (ty, ty.scale()) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use futures::{StreamExt, stream};
 use parquet::file::metadata::{
     ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
 };
@@ -15,9 +16,9 @@ use super::julian;
 use super::thrift::without_foreign_fields;
 use super::writer::Writer;
 use crate::model::{Column, FileFault, Job, Problem, Task, Type, Values, Zones, limits};
-use crate::source::{FileId, Read, Source};
+use crate::source::{BATCHES_IN_FLIGHT, FileId, Read, Source};
 
-/// Holds most footers whole. A longer one takes a second read.
+/// Holds most footers whole. A longer one takes a second read. A file not much longer is read whole, which is quicker.
 const TAIL_BYTES: u64 = 16 << 10;
 const FILES_PER_BATCH: usize = 250;
 /// The footer's length and the closing `PAR1`.
@@ -38,9 +39,14 @@ impl Footer {
         self.metadata.row_groups().iter().map(|group| group.num_rows() as u64).sum()
     }
 
+    /// Whether Spark reads values of this type otherwise than they are stored.
+    pub fn shifts(&self, ty: Type) -> bool {
+        self.writer.julian_calendar && ty.is_time()
+    }
+
     /// A column's stored values as Spark reads them. `None` if that cannot be told.
     pub fn as_read(&self, values: Values, ty: Type) -> Option<Values> {
-        if !(self.writer.julian_calendar && ty.is_time()) {
+        if !self.shifts(ty) {
             return Some(values);
         }
         values.iter().map(|value| value.map_or(Some(None), |value| julian::rebase(value, ty).map(Some))).collect()
@@ -55,6 +61,11 @@ impl Footer {
         let leaves =
             |column| if let Lookup::Found(field) = self.fields.find(column) { field.leaves.clone() } else { 0..0 };
         columns.flat_map(leaves).collect()
+    }
+
+    pub fn is_all_null(&self, group: usize, leaf: usize) -> bool {
+        let chunk = self.metadata.row_group(group).column(leaf);
+        chunk.statistics().and_then(|statistics| statistics.null_count_opt()) == Some(chunk.num_values() as u64)
     }
 
     pub fn chunk_bytes(&self, group: usize, leaf: usize) -> u64 {
@@ -74,9 +85,14 @@ pub async fn read_footers(
     job: &dyn Job,
 ) -> Result<Vec<Result<Footer, FileFault>>, Problem> {
     let mut footers: Vec<Result<Footer, FileFault>> = Vec::with_capacity(files.len());
+    let read_tails = async |batch: &[FileId]| {
+        let length = |file: FileId| if source.size(file) <= 2 * TAIL_BYTES { u64::MAX } else { TAIL_BYTES };
+        source.read(&Vec::from_iter(batch.iter().map(|file| last_bytes(source, *file, length(*file))))).await
+    };
+    let mut fetched =
+        stream::iter(files.chunks(FILES_PER_BATCH)).map(|batch| read_tails(batch)).buffered(BATCHES_IN_FLIGHT);
     for batch in files.chunks(FILES_PER_BATCH) {
-        let tails: Vec<Read> = batch.iter().map(|file| last_bytes(source, *file, TAIL_BYTES)).collect();
-        for (file, tail) in batch.iter().zip(source.read(&tails).await) {
+        for (file, tail) in batch.iter().zip(fetched.next().await.unwrap_or_default()) {
             job.pause(Task::Footers.at(footers.len(), files.len())).await?;
             let footer = read_footer(source, *file, tail, footers.last().and_then(|last| last.as_ref().ok())).await;
             footers.push(footer);

@@ -10,6 +10,7 @@ mod statistics;
 mod stored;
 mod thrift;
 mod writer;
+pub mod writing;
 
 pub use batches::Batches;
 pub use fields::Lookup;

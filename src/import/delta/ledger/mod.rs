@@ -3,9 +3,10 @@
 mod lines;
 mod walk;
 
-use std::collections::VecDeque;
 use std::ops::Range;
+use std::pin::pin;
 
+use futures::StreamExt;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -149,16 +150,13 @@ fn casts_doubt(notice: &Notice) -> bool {
 /// `base` is the checkpoint that the latest version starts from. Spark sees no tombstone that it lacks.
 async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> Result<Ledger, Problem> {
     let numbers: std::collections::BTreeSet<u64> = log.known_versions().collect();
-    let (mut walk, mut fetched) = (Walk::default(), VecDeque::new());
+    let (mut walk, mut fetched) = (Walk::default(), pin!(replay::read_in_turn(source, log.commits.values().copied())));
     for (done, &number) in numbers.iter().enumerate() {
         job.pause(Task::Log.at(done, numbers.len())).await?;
         walk.begin(number);
         if let Some(&file) = log.commits.get(&number) {
-            if fetched.is_empty() {
-                fetched = replay::read_some(source, log.commits.range(number..).map(|(_, file)| *file)).await.into();
-            }
             // An old commit that is empty or damaged is a gap, which the next checkpoint closes.
-            let lines = fetched.pop_front().and_then(|bytes| replay::parse::<Line>(source, file, bytes).ok());
+            let lines = fetched.next().await.and_then(|bytes| replay::parse::<Line>(source, file, bytes).ok());
             if let Some(lines) = lines.filter(|lines| !lines.is_empty()) {
                 walk.commit(lines, source.modified(file));
             }
