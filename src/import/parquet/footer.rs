@@ -89,8 +89,7 @@ pub async fn read_footers(
         let length = |file: FileId| if source.size(file) <= 2 * TAIL_BYTES { u64::MAX } else { TAIL_BYTES };
         source.read(&Vec::from_iter(batch.iter().map(|file| last_bytes(source, *file, length(*file))))).await
     };
-    let mut fetched =
-        stream::iter(files.chunks(FILES_PER_BATCH)).map(|batch| read_tails(batch)).buffered(BATCHES_IN_FLIGHT);
+    let mut fetched = stream::iter(files.chunks(FILES_PER_BATCH)).map(&read_tails).buffered(BATCHES_IN_FLIGHT);
     for batch in files.chunks(FILES_PER_BATCH) {
         for (file, tail) in batch.iter().zip(fetched.next().await.unwrap_or_default()) {
             job.pause(Task::Footers.at(footers.len(), files.len())).await?;

@@ -61,7 +61,9 @@ def observe_samples(spark: SparkSession, folder: Path) -> dict[str, int]:
         path.name: spark.read.format("delta" if path.is_dir() else "parquet").load(str(path))
         for path in Skipmap().write_samples(folder)
     }
-    return {name: frame.selectExpr("hash(*) AS h").where("h + rand() IS NOT NULL").count() for name, frame in frames.items()}
+    return {
+        name: frame.selectExpr("hash(*) AS h").where("h + rand() IS NOT NULL").count() for name, frame in frames.items()
+    }
 
 
 def observe(folder: Path) -> None:
