@@ -24,7 +24,7 @@ test("the sample opens on what VACUUM frees, with the stranger set apart", async
   await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; versions \d+–\d+ stop working$/);
   await sees(page, ".risky", /notes\.txt .* Never committed It does not look like table data/);
   await sees(page, ".files", /Removed by OPTIMIZE \(version 29\) on/);
-  await sees(page, ".commits", /16–17 .* VACUUM/);
+  await sees(page, ".commits", /14–15 .* VACUUM/);
   await press(page, "PT");
   await sees(page, "h1", /^O VACUUM libera [\d,]+ \wB; as versões \d+–\d+ deixam de funcionar$/);
 });
@@ -43,12 +43,12 @@ test("a typed retention warns, follows the platform, and gives the commands", as
   for (let step = 0; step < 4; step++) await page.keyboard.press("ArrowRight");
   await sees(page, ".banner.caution", /^From Delta 4\.1, RETAIN is ignored\. Shown is the worse case/);
   assert.equal(await box.inputValue(), "VACUUM loja.vendas RETAIN 24 HOURS DRY RUN");
-  await sees(page, "h1", /–36 stop working$/);
+  await sees(page, "h1", /29 of versions 2–33 stop working$/);
   await press(page, "Confirm");
   await sees(page, ".banner.caution", /^Delta 4\.1 or later ignores RETAIN/);
   await sees(page, "h1", /–28 stop working$/);
   await press(page, "Try it as the property");
-  await sees(page, "h1", /–36 stop working$/);
+  await sees(page, "h1", /29 of versions 2–33 stop working$/);
   await press(page, "PySpark");
   await sees(page, ".commands", /spark\.sql\("ALTER TABLE loja\.vendas SET TBLPROPERTIES .*'interval 24 hours'/);
 });
