@@ -25,3 +25,17 @@ fn the_deepest_nesting_is_read_and_any_deeper_is_refused() {
     assert!(with_predicate(&bench, nested(195).as_bytes()).is_ok());
     assert!(with_predicate(&bench, nested(5_000).as_bytes()).unwrap_err().contains("TooDeep"));
 }
+
+#[test]
+fn a_row_group_with_other_rows_than_its_footer_counts_is_damage() {
+    for claimed in [9, 11] {
+        let mut file = numbers(0..10).to_vec();
+        // The last 64-bit field that holds 10 is the row group's count of rows.
+        let count = file.windows(2).rposition(|field| field == [0x16, 20]).unwrap();
+        file[count + 1] = claimed * 2;
+        let bench = Bench::open(files([("f", file.into())]));
+        assert_eq!(bench.summary.rows, Some(claimed.into()));
+        let counted = bench.scan(json!({"where": "n = 1", "verify": true}));
+        assert!(matches!(counted, Err(Problem::File { fault: FileFault::Damaged(_), .. })), "{claimed}: {counted:?}");
+    }
+}
