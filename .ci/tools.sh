@@ -7,8 +7,6 @@ wasm=wasm32-unknown-unknown
 trunk_version=0.21.14
 conda_rust=1.96
 export PATH="$cache/bin:$cache/conda/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
-# Tests get the stack that build.rs gives the worker.
-export RUST_MIN_STACK=16777216
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
 export RUSTC_WORKSPACE_WRAPPER=$PWD/.ci/rustc.sh
 

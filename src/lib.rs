@@ -1,9 +1,10 @@
-//! Skipmap's engine and the protocol that the page speaks to it. Nothing here touches the browser.
+//! Skipmap's engine and the protocol that the page speaks to it. Only `host` touches the browser.
 
 pub mod chart;
 pub mod health;
 pub mod hints;
 pub mod history;
+pub mod host;
 pub mod import;
 pub mod layout;
 pub mod model;

@@ -25,19 +25,27 @@ onmessage = ({ data }) => {
   wasm_bindgen({ module_or_path: data }).then(() => postMessage(null), reportError);
 };`;
 
-/** @type {[string, WebAssembly.Module] | undefined} */
+/** @type {Promise<[string, WebAssembly.Module]> | undefined} */
 let engine;
+
+/** @returns {Promise<[string, WebAssembly.Module]>} The worker's glue and its module. A failure is not kept. */
+function loadEngine() {
+  engine ??= Promise.all([
+    download("worker.js").then((response) => response.text()),
+    download("worker_bg.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer())),
+  ]);
+  engine.catch(() => {
+    engine = undefined;
+  });
+  return engine;
+}
 
 /**
  * The page's Content-Security-Policy binds a worker made from a blob, and would not bind one loaded from a URL.
  * @returns {Promise<Worker>} Once it is listening.
  */
 async function startSkipmapWorker() {
-  engine ??= await Promise.all([
-    download("worker.js").then((response) => response.text()),
-    download("worker_bg.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer())),
-  ]);
-  const [glue, module] = engine;
+  const [glue, module] = await loadEngine();
   const script = URL.createObjectURL(new Blob([glue, BOOT], { type: "text/javascript" }));
   const worker = new Worker(script);
   worker.postMessage(module);
@@ -49,5 +57,10 @@ async function startSkipmapWorker() {
 }
 
 Object.assign(globalThis, { startSkipmapWorker });
-const [app, wasm] = await Promise.all([import(address("app.js")), download("app_bg.wasm")]);
+const [app, wasm] = await Promise.all([
+  import(address("app.js")),
+  download("app_bg.wasm").then((response) => response.arrayBuffer()),
+]);
+// Only now, so that on a slow line the first screen has all the bandwidth.
+loadEngine();
 await app.default({ module_or_path: wasm });

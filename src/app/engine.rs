@@ -8,6 +8,7 @@ use futures::channel::oneshot;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use js_sys::{Array, Date, Uint8Array};
+use skipmap::host::next_task;
 use skipmap::protocol::{Problem, Progress, Report, Request, Task, ToPage, ToWorker, decode, encode};
 use wasm_bindgen::prelude::*;
 use web_sys::{File, MessageEvent, Worker};
@@ -15,6 +16,7 @@ use yew::Callback;
 
 /// Posting a file blocks on the disk, so thousands at once would freeze the page.
 const FILES_PER_MESSAGE: usize = 100;
+const MILLIS_BETWEEN_YIELDS: f64 = 40.0;
 const MILLIS_TO_HEAR_A_CANCEL: u32 = 5_000;
 
 #[wasm_bindgen]
@@ -198,10 +200,12 @@ impl Ticket {
     }
 
     pub async fn hand_over(&self, files: &[(String, File)]) -> Result<(), Problem> {
+        let mut last_yield = Date::now();
         for (done, batch) in (0..).step_by(FILES_PER_MESSAGE).zip(files.chunks(FILES_PER_MESSAGE)) {
-            if done > 0 {
-                TimeoutFuture::new(0).await;
+            if Date::now() - last_yield > MILLIS_BETWEEN_YIELDS {
                 self.report(Task::Listing.at(done, files.len()))?;
+                next_task().await;
+                last_yield = Date::now();
             }
             let paths = batch.iter().map(|(path, _)| path.clone()).collect();
             self.engine.post(&ToWorker::Files { id: self.id, paths }, batch.iter().map(|(_, file)| file).collect());

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use futures::future::abortable;
+use skipmap::host::next_task;
 use skipmap::protocol::{Problem, Report, Request};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
@@ -74,6 +75,8 @@ pub fn use_answer(request: Option<Request>) -> Answer {
         let question = question.clone();
         let (asking, handle) = abortable(async move {
             let Some(request) = question.2.clone() else { return };
+            // A script that has just opened the table asks first, and a view that changes again asks only once.
+            next_task().await;
             match page.opener.ask(request).await {
                 Ok(report) => {
                     set_bad.set(None);

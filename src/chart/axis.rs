@@ -32,7 +32,11 @@ enum Scale {
 fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
     let apart = match ty.is_float() {
         true => value.as_float().zip(origin.as_float()).map(|(value, origin)| value / 2.0 - origin / 2.0),
-        false => value.as_number().zip(origin.as_number()).map(|(value, origin)| value.saturating_sub(origin) as f64),
+        false => value.as_number().zip(origin.as_number()).map(|(value, origin)| {
+            // Converting all 128 bits is several times slower.
+            let apart = value.saturating_sub(origin);
+            i64::try_from(apart).map_or_else(|_| apart as f64, |apart| apart as f64)
+        }),
     };
     apart.filter(|apart| !apart.is_nan()).unwrap_or(f64::INFINITY)
 }
@@ -40,15 +44,16 @@ fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
 impl Axis {
     pub fn fit(ty: Type, column: ColumnId, series: &[&Zones], plan: &Plan) -> Axis {
         let ends = |zones: &'_ Zones, step: usize| -> Vec<Value<'static>> {
-            let all = || (0..zones.len()).map(|zone| zones.bounds(zone, column));
+            let all = zones.columns.get(&column);
             let finite = |value: &Value| !ty.is_float() || value.as_float().is_some_and(f64::is_finite);
             let both = |bounds: Bounds<'_>| [bounds.low, bounds.high].map(|end| end.map(Value::into_owned));
             let extremes = [
-                all().filter_map(|bounds| bounds.low).filter(finite).min(),
-                all().filter_map(|bounds| bounds.high).filter(finite).max(),
+                all.and_then(|all| all.lows().flatten().filter(finite).min()),
+                all.and_then(|all| all.highs().flatten().filter(finite).max()),
             ];
-            all()
+            (0..zones.len())
                 .step_by(step)
+                .map(|zone| zones.bounds(zone, column))
                 .flat_map(both)
                 .chain(extremes.map(|end| end.map(Value::into_owned)))
                 .flatten()

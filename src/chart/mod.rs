@@ -5,6 +5,8 @@ mod bars;
 mod ticks;
 mod treemap;
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use axis::Axis;
@@ -92,13 +94,9 @@ impl Chart<'_> {
     }
 
     fn scene(&self, zones: &Zones, looks: &[Look], axes: &[Axis]) -> Scene {
-        let mut order: Vec<usize> = (0..zones.len()).collect();
-        if let (Order::ByMin, Some(column)) = (self.order, self.columns.first()) {
-            order.sort_by_cached_key(|zone| {
-                let low = zones.bounds(*zone, *column).low;
-                (low.is_none(), low)
-            });
-        }
+        let sorted_by =
+            self.columns.first().filter(|_| self.order == Order::ByMin).and_then(|it| zones.columns.get(it));
+        let order: Cow<[usize]> = sorted_by.map_or_else(|| (0..zones.len()).collect(), |bounds| bounds.by_low().into());
         let rows: Vec<&[usize]> = order.chunks(zones.len().div_ceil(self.most_rows.max(1).into()).max(1)).collect();
         let most_telling =
             |row: &&[usize]| row.iter().rev().map(|zone| (*zone, looks[*zone])).max_by_key(|(_, look)| *look);

@@ -1,7 +1,7 @@
 //! One file's footer, summed up.
 
 use indexmap::IndexSet;
-use parquet::file::metadata::{ColumnChunkMetaData as Chunk, RowGroupMetaData};
+use parquet::file::metadata::ColumnChunkMetaData as Chunk;
 use serde::{Deserialize, Serialize};
 
 use crate::import::parquet::Footer;
@@ -42,8 +42,9 @@ fn distinct(names: impl Iterator<Item = String>) -> String {
     Vec::from_iter(names.collect::<IndexSet<_>>()).join(", ")
 }
 
-fn leaf(groups: &[RowGroupMetaData], leaf: usize) -> Option<Leaf> {
-    let (first, chunks) = (groups.first()?.column(leaf), || groups.iter().map(|group| group.column(leaf)));
+fn leaf(footer: &Footer, leaf: usize) -> Option<Leaf> {
+    let chunks = || (0..footer.groups().len()).filter_map(|group| footer.column_chunk(group, leaf).ok());
+    let first = chunks().next()?;
     let tests: [fn(&Chunk) -> bool; 4] = [
         |chunk| chunk.statistics().is_some_and(|statistics| statistics.min_bytes_opt().is_some()),
         |chunk| chunk.encodings().any(|encoding| encoding.to_string().ends_with("DICTIONARY")),
@@ -53,7 +54,7 @@ fn leaf(groups: &[RowGroupMetaData], leaf: usize) -> Option<Leaf> {
     // A file does not record its codec's level, so the reader's stand-in for it is dropped.
     let codec = |chunk: &Chunk| chunk.compression().to_string().split('(').next().unwrap_or_default().to_owned();
     Some(Leaf {
-        path: first.column_path().string(),
+        path: footer.header.schema_descr().column(leaf).path().string(),
         stored_as: first.column_type().to_string(),
         codecs: distinct(chunks().map(codec)),
         encodings: distinct(chunks().flat_map(Chunk::encodings).map(|encoding| encoding.to_string())),
@@ -64,10 +65,8 @@ fn leaf(groups: &[RowGroupMetaData], leaf: usize) -> Option<Leaf> {
 
 impl FooterFacts {
     pub fn of(path: &str, footer: &Footer) -> FooterFacts {
-        let (file, groups) = (footer.metadata.file_metadata(), footer.metadata.row_groups());
-        let (pairs, leaves) =
-            (file.key_value_metadata().map_or(&[][..], Vec::as_slice), file.schema_descr().num_columns());
-        let size = |group: &RowGroupMetaData| (group.num_rows() as u64, group.compressed_size() as u64);
+        let (groups, leaves) = (footer.groups(), footer.leaf_count());
+        let pairs = footer.header.key_value_metadata().map_or(&[][..], Vec::as_slice);
         let value = |value: &Option<String>| shortened(value.as_deref().unwrap_or_default(), LONGEST_VALUE);
         FooterFacts {
             path: path.into(),
@@ -75,8 +74,8 @@ impl FooterFacts {
             bytes: footer.size,
             rows: footer.rows(),
             group_count: groups.len() as u64,
-            groups: groups.iter().take(MOST_LISTED).map(size).collect(),
-            leaves: (0..leaves.min(MOST_LISTED)).filter_map(|place| leaf(groups, place)).collect(),
+            groups: groups.iter().take(MOST_LISTED).map(|group| (group.rows, group.bytes)).collect(),
+            leaves: (0..leaves.min(MOST_LISTED)).filter_map(|place| leaf(footer, place)).collect(),
             key_values: pairs.iter().take(MOST_LISTED).map(|pair| (pair.key.clone(), value(&pair.value))).collect(),
             cut: groups.len().max(leaves).max(pairs.len()) > MOST_LISTED,
         }

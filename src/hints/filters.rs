@@ -58,7 +58,7 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
                 }
                 _ => None,
             };
-            Some(StageUse { stage, skips: scan.credits.get(&(stage, number)).copied().unwrap_or(0), limit })
+            Some(StageUse { stage, skips: scan.credits.at(stage).get(number).copied().unwrap_or(0), limit })
         };
         FilterUse {
             sql: shortened(&part.text, LONGEST_SQL),

@@ -110,7 +110,12 @@ impl Study<'_> {
             let is_on_it =
                 |number: usize| self.spark.parts.get(number).is_some_and(|part| part.expr.columns() == columns);
             let skips = |wanted| {
-                let credits = scan.credits.iter().filter(|((stage, number), _)| *stage == wanted && is_on_it(*number));
+                let credits = scan
+                    .credits
+                    .at(wanted)
+                    .iter()
+                    .enumerate()
+                    .filter(|(number, count)| **count > 0 && is_on_it(*number));
                 credits.map(|(_, count)| *count as usize).sum::<usize>()
             };
             let groups = scan.groups.values().map(Vec::len).sum::<usize>();

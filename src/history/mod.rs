@@ -77,6 +77,8 @@ pub struct History {
     ledger: Ledger,
     vacuums: Vec<PastVacuum>,
     inventory: Inventory,
+    /// What [`History::stored_bytes`] gives, which no option changes.
+    stored: Vec<u64>,
 }
 
 impl History {
@@ -84,7 +86,8 @@ impl History {
         let ledger = table.ledger(job).await?;
         let vacuums = past_vacuums::find(&ledger);
         let inventory = Inventory::take(&ledger, &vacuums, table.source(), job).await?;
-        Ok(History { ledger, vacuums, inventory })
+        let history = History { ledger, vacuums, inventory, stored: Vec::new() };
+        Ok(History { stored: history.stored_bytes(), ..history })
     }
 
     /// When the last VACUUM that the log records was run. On S3 it records none.

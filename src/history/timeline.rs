@@ -39,7 +39,7 @@ pub struct Row {
 
 impl History {
     /// At each version, the bytes of data files and change data that storage held.
-    fn stored_bytes(&self) -> Vec<u64> {
+    pub(super) fn stored_bytes(&self) -> Vec<u64> {
         let (ledger, inventory) = (&self.ledger, &self.inventory);
         let mut changes = vec![0_i128; ledger.versions.len()];
         let files =
@@ -66,7 +66,7 @@ impl History {
 
     /// Oldest first. Versions from before the log's start share one bar.
     pub fn bars(&self, fates: &[Fate], most: usize) -> Vec<Bar> {
-        let (versions, times, stored) = (&self.ledger.versions, self.times(self.fitting_clock()), self.stored_bytes());
+        let (versions, times, stored) = (&self.ledger.versions, self.times(self.fitting_clock()), &self.stored);
         let forgotten = versions.first().and_then(|first| first.number.checked_sub(1)).map(|last| Bar {
             first: 0,
             last,

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::host::composed;
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, Type, cast};
 
@@ -44,7 +44,7 @@ pub fn keys(paths: &[&str]) -> Vec<Key> {
         for (name, text) in
             folders.split('/').filter_map(|folder| folder.split_once('=')).filter(|(name, _)| !name.is_empty())
         {
-            let name: String = unescape(name).nfc().collect();
+            let name = composed(&unescape(name)).into_owned();
             let key = keys.entry(name.to_lowercase()).or_insert_with(|| Key {
                 name,
                 ty: Type::Void,
@@ -53,8 +53,8 @@ pub fn keys(paths: &[&str]) -> Vec<Key> {
             });
             let text = if text.is_empty() { NULL_FOLDER.into() } else { unescape(text) };
             key.ty = common_type(key.ty, narrowest_type(&text));
-            key.is_composed |= !is_nfc(&text);
-            key.texts[file] = Some(text.nfc().collect());
+            key.is_composed |= composed(&text) != text;
+            key.texts[file] = Some(composed(&text).into());
         }
     }
     keys.into_values().map(|key| Key { ty: if key.ty == Type::Void { Type::String } else { key.ty }, ..key }).collect()

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use arrow::array::RecordBatch;
 use roaring::RoaringTreemap;
 
 use super::cells;
-use super::parquet::{Batches, Lookup};
+use super::parquet::{Field, Lookup, Wanted};
 use super::table::{Format, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values};
+use crate::source::ReadAhead;
 
 /// Some of a file's rows: the first `most_rows` of these row groups.
 #[derive(Clone, Debug)]
@@ -62,8 +64,16 @@ impl Rows<'_> {
     }
 }
 
+/// How to get the wanted columns of a portion.
+struct Reading<'a> {
+    portion: &'a Portion,
+    wanted: Wanted<'a>,
+    constants: Vec<(ColumnId, Option<Value<'a>>)>,
+    stored: Vec<(ColumnId, &'a Field)>,
+}
+
 impl Table {
-    /// Reads only `columns`, of every file, and holds one row group of them at a time.
+    /// Reads only `columns`, of every file, and holds only a few row groups of them at a time.
     pub async fn read_rows(
         &mut self,
         columns: &[ColumnId],
@@ -96,8 +106,10 @@ impl Table {
         self.load_columns(&partition_columns, zone, job).await?;
         let rows_of = |portion: &Portion| Some(self.footer(portion.file).ok()?.rows().min(portion.most_rows));
         let mut progress = Progress { task: Task::Rows, done: 0, total: portions.iter().filter_map(rows_of).sum() };
-        for portion in portions {
-            self.read_file(portion, columns, &mut progress, job, &mut visit).await?;
+        let readings = portions.iter().map(|portion| self.reading(portion, columns)).collect::<Result<Vec<_>, _>>()?;
+        let mut fetched = self.source.read_ahead(readings.iter().flat_map(|reading| reading.wanted.reads()));
+        for reading in &readings {
+            self.read_portion(reading, &mut fetched, &mut progress, job, &mut visit).await?;
         }
         Ok(())
     }
@@ -107,22 +119,13 @@ impl Table {
         self.schema.is_partition(column) && self.path(file).contains(char::REPLACEMENT_CHARACTER)
     }
 
-    async fn read_file(
-        &self,
-        portion: &Portion,
-        columns: &[ColumnId],
-        progress: &mut Progress,
-        job: &dyn Job,
-        visit: &mut dyn FnMut(&Rows) -> Result<(), Problem>,
-    ) -> Result<(), Problem> {
+    fn mismatch(&self, file: usize, column: ColumnId) -> Problem {
+        FileFault::ColumnMismatch(self.schema[column].name()).at(self.path(file))
+    }
+
+    fn reading<'a>(&'a self, portion: &'a Portion, columns: &[ColumnId]) -> Result<Reading<'a>, Problem> {
         let file = portion.file;
-        let failed = |fault: FileFault| fault.at(self.path(file));
-        let mismatch = |column: ColumnId| failed(FileFault::ColumnMismatch(self.schema[column].name()));
-        let footer = self.footer(file).map_err(failed)?;
-        let deleted = match &self.format {
-            Format::Delta { log, snapshot, .. } => snapshot.deleted_rows(&self.source, log, file).await?,
-            Format::Parquet(_) => RoaringTreemap::new(),
-        };
+        let footer = self.footer(file).map_err(|fault| fault.at(self.path(file)))?;
         let (mut constants, mut stored) = (Vec::new(), Vec::new());
         for &column in columns {
             let partition_value =
@@ -130,46 +133,75 @@ impl Table {
             match (partition_value, footer.fields.find(&self.schema[column])) {
                 (Some(value), _) => constants.push((column, value)),
                 (None, Lookup::Found(field)) => stored.push((column, field)),
-                (None, Lookup::Absent) if self.has_unknown_partition(file, column) => return Err(mismatch(column)),
-                (None, Lookup::Absent) => constants.push((column, None)),
-                (None, Lookup::Unknown) => return Err(mismatch(column)),
+                (None, Lookup::Absent) if !self.has_unknown_partition(file, column) => constants.push((column, None)),
+                (None, _) => return Err(self.mismatch(file, column)),
             }
         }
-        let leaves = stored.iter().flat_map(|(_, field)| field.leaves_to_read.clone());
-        let mut batches = Batches::new(&self.source, footer, leaves).map_err(failed)?.only(portion.groups.clone());
-        let start: u64 =
-            footer.metadata.row_groups().iter().take(portion.groups.start).map(|group| group.num_rows() as u64).sum();
-        let (mut first_row, mut group_start) = (start, (portion.groups.start, start));
-        while first_row - start < portion.most_rows
-            && let Some((group, batch)) = batches.next().await.map_err(failed)?
-        {
-            if group != group_start.0 {
-                group_start = (group, first_row);
-            }
-            let wanted = (portion.most_rows - (first_row - start)).min(batch.num_rows() as u64) as usize;
-            let mut live = Vec::from_iter(0..wanted);
-            if !deleted.is_empty() {
-                live.retain(|row| !deleted.contains(first_row + *row as u64));
-            }
-            let mut columns: Vec<_> =
-                constants.iter().map(|(column, value)| (*column, Cells::Same(value.clone()))).collect();
-            for (column, field) in &stored {
-                let (array, ty) =
-                    (cells::descend(&batch, &field.path).ok_or_else(|| mismatch(*column))?, self.schema[*column].ty);
-                if let Some(numbers) = cells::plain_numbers(&array, ty).filter(|_| !footer.shifts(ty)) {
-                    columns.push((*column, Cells::Numbers(numbers)));
-                    continue;
+        let (Range { start, end }, mut rows) = (portion.groups.clone(), 0);
+        let needed = footer.groups().iter().take(end).skip(start).take_while(|group| {
+            rows += group.rows;
+            rows - group.rows < portion.most_rows
+        });
+        let leaves = stored.iter().flat_map(|(_, field)| field.leaves_to_read.clone()).collect();
+        Ok(Reading {
+            portion,
+            wanted: Wanted { footer, leaves, groups: start..start + needed.count() },
+            constants,
+            stored,
+        })
+    }
+
+    async fn read_portion(
+        &self,
+        reading: &Reading<'_>,
+        fetched: &mut ReadAhead<'_>,
+        progress: &mut Progress,
+        job: &dyn Job,
+        visit: &mut dyn FnMut(&Rows) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let (&Portion { file, most_rows, .. }, wanted) = (reading.portion, &reading.wanted);
+        let failed = |fault: FileFault| fault.at(self.path(file));
+        let deleted = match &self.format {
+            Format::Delta { log, snapshot, .. } => snapshot.deleted_rows(&self.source, log, file).await?,
+            Format::Parquet(_) => RoaringTreemap::new(),
+        };
+        let start: u64 = wanted.footer.groups().iter().take(wanted.groups.start).map(|group| group.rows).sum();
+        let mut done = 0;
+        for group in wanted.groups.clone() {
+            let (mut batches, group_start) = (wanted.batches(group, fetched).await.map_err(failed)?, done);
+            while done < most_rows
+                && let Some(batch) = batches.next_batch().map_err(failed)?
+            {
+                let mut live = Vec::from_iter(0..(most_rows - done).min(batch.num_rows() as u64) as usize);
+                if !deleted.is_empty() {
+                    live.retain(|row| !deleted.contains(start + done + *row as u64));
                 }
-                let values = cells::values(&array, ty);
-                let values = footer.as_read(values.ok_or_else(|| mismatch(*column))?, self.schema[*column].ty);
-                let julian = || failed(FileFault::JulianTimestamps(self.schema[*column].name()));
-                columns.push((*column, Cells::Each(values.ok_or_else(julian)?)));
+                visit(&Rows { file, group, offset: done - group_start, live, columns: self.cells(reading, &batch)? })?;
+                done += batch.num_rows() as u64;
+                progress.done += batch.num_rows() as u64;
+                job.pause(*progress).await?;
             }
-            visit(&Rows { file, group, offset: first_row - group_start.1, live, columns })?;
-            first_row += batch.num_rows() as u64;
-            progress.done += batch.num_rows() as u64;
-            job.pause(*progress).await?;
         }
         Ok(())
+    }
+
+    fn cells<'a>(&self, reading: &Reading<'a>, batch: &RecordBatch) -> Result<Vec<(ColumnId, Cells<'a>)>, Problem> {
+        let (file, footer) = (reading.portion.file, reading.wanted.footer);
+        let stored = reading.stored.iter().map(|&(column, field)| {
+            let (mismatch, ty) = (|| self.mismatch(file, column), self.schema[column].ty);
+            let array = cells::descend(batch, &field.path).ok_or_else(mismatch)?;
+            if let Some(numbers) = cells::plain_numbers(&array, ty).filter(|_| !footer.shifts(ty)) {
+                return Ok((column, Cells::Numbers(numbers)));
+            }
+            let values = footer.as_read(cells::values(&array, ty).ok_or_else(mismatch)?, ty);
+            let julian = || FileFault::JulianTimestamps(self.schema[column].name()).at(self.path(file));
+            Ok((column, Cells::Each(values.ok_or_else(julian)?)))
+        });
+        reading
+            .constants
+            .iter()
+            .map(|(column, value)| Ok((*column, Cells::Same(value.clone()))))
+            .chain(stored)
+            .collect()
     }
 }

@@ -157,7 +157,7 @@ impl Table {
 
     /// Known once every footer has been read.
     pub fn row_group_count(&self) -> Option<u64> {
-        (0..self.files.len()).map(|file| Some(self.footer(file).ok()?.metadata.num_row_groups() as u64)).sum()
+        (0..self.files.len()).map(|file| Some(self.footer(file).ok()?.groups().len() as u64)).sum()
     }
 
     /// A file's row groups, with what they and the file prove together of columns that have been loaded.

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::discover::split_name;
+use crate::host::composed;
 use crate::source::{FileId, Source};
 
 /// What is left of a path in any letter case, Unicode normal form or code page, and on a disk that forbids `:`.
 pub fn skeleton(path: &str) -> String {
-    path.nfc()
+    composed(path)
+        .chars()
         .filter(|c| c.is_ascii_alphanumeric() || matches!(c, '/' | '=' | '.' | '-'))
         .collect::<String>()
         .to_ascii_lowercase()
@@ -48,7 +48,7 @@ pub fn locate<'a>(
         };
         let mut fitting: Vec<FileId> = namesakes.iter().filter(fits).copied().collect();
         if fitting.len() > 1 {
-            fitting.retain(|file| partitions(&paths[*file]).join("/").nfc().eq(folders.nfc()));
+            fitting.retain(|file| composed(&partitions(&paths[*file]).join("/")) == composed(&folders));
         }
         if let [only] = fitting[..] { Some((place, only)) } else { None }
     };

@@ -9,11 +9,13 @@ use fastrand::Rng;
 use indexmap::IndexSet;
 
 use super::clause::{Inside, Layout};
-use super::curves::{Curve, sort_along, sort_by_place};
+use super::curves::{Curve, places_along};
 use super::extract::Extract;
 use super::key::{Key, Transform};
 use super::population::{Population, unseen_classes};
+use super::sorting::{deal, scatter, sort_by_place, to_starts};
 use super::writing::Appends;
+use crate::host::in_blocks;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem, Task, Value};
 
@@ -80,18 +82,22 @@ fn partitions_of(extract: &Extract, keys: &[Key], zone: &TimeZone) -> (Vec<u32>,
             vec![u32::MAX; count.checked_mul(width).filter(|cells| *cells <= 2 * extract.len + 2).unwrap_or(0)];
         let mut sparse = HashMap::new();
         count = 0;
-        for (id, code) in ids.iter_mut().zip(&coded.codes) {
-            let pair = u64::from(*id) * width as u64 + u64::from(of_code[*code as usize]);
-            let slot =
-                if dense.is_empty() { sparse.entry(pair).or_insert(u32::MAX) } else { &mut dense[pair as usize] };
-            if *slot == u32::MAX {
-                (*slot, count) = (count as u32, count + 1);
+        in_blocks(extract.len, &mut |block| {
+            for (id, code) in ids[block.clone()].iter_mut().zip(&coded.codes[block]) {
+                let pair = u64::from(*id) * width as u64 + u64::from(of_code[*code as usize]);
+                let slot =
+                    if dense.is_empty() { sparse.entry(pair).or_insert(u32::MAX) } else { &mut dense[pair as usize] };
+                if *slot == u32::MAX {
+                    (*slot, count) = (count as u32, count + 1);
+                }
+                *id = *slot;
             }
-            *id = *slot;
-        }
+        });
     }
     let mut sizes = vec![0; count];
-    ids.iter().for_each(|id| sizes[*id as usize] += 1);
+    in_blocks(ids.len(), &mut |block| {
+        ids[block].chunk_by(PartialEq::eq).for_each(|run| sizes[run[0] as usize] += run.len() as u32)
+    });
     (ids, sizes)
 }
 
@@ -166,18 +172,16 @@ impl Arrangement {
         let extract = &population.extract;
         let (ids, sizes) = partitions_of(extract, &layout.keys, zone);
         let [copies, copies_if_single] = partition_copies(population, &layout.keys, &sizes, cuts.partitions);
-        let mut ends: Vec<usize> =
-            sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + *size as usize))).collect();
-        let mut arrangement = Arrangement { order: vec![0; extract.len], ..Arrangement::default() };
-        for (row, id) in (0..).zip(ids) {
-            arrangement.order[ends[id as usize]] = row;
-            ends[id as usize] += 1;
-        }
+        let (mut ends, mut arrangement) =
+            (sizes.clone(), Arrangement { order: vec![0; extract.len], ..Arrangement::default() });
+        to_starts(&mut ends);
+        scatter(ids.len(), |row| (ids[row] as usize, row as u32), &mut ends, &mut arrangement.order);
+        drop(ids);
         let (stride, mut random) = (sizes.len().div_ceil(MOST_PIECES).max(1), Rng::with_seed(SEED));
         let is_small = |size: u32| stride > 1 && size as usize * MOST_PIECES < 4 * extract.len;
         let small = sizes.iter().filter(|size| is_small(**size)).count();
         let (alike, mut small_seen) = (small as f64 / small.div_ceil(stride).max(1) as f64, 0);
-        for (&end, &size) in ends.iter().zip(&sizes) {
+        for (end, &size) in ends.into_iter().map(|end| end as usize).zip(&sizes) {
             small_seen += usize::from(is_small(size));
             if is_small(size) && (small_seen - 1) % stride != 0 {
                 continue;
@@ -219,7 +223,7 @@ impl Arrangement {
             }
             _ => LEAST_ROWS_PER_FILE,
         };
-        let (mut count, mut fill) = (filled.ceil(), Some(cuts.file_rows));
+        let (mut count, mut fill, mut places) = (filled.ceil(), Some(cuts.file_rows), None);
         let mut most =
             (rows.len() / least).min((rows.len() as f64 * 2.0 * MOST_PIECES as f64 / extract.len as f64) as usize);
         match (inside, cuts.appends) {
@@ -234,7 +238,8 @@ impl Arrangement {
                     most = most.min((count / (whole.real_rows / cuts.cube_rows as f64).ceil()).ceil() as usize);
                 }
                 if count > 1.0 {
-                    sort_along(curve, &Vec::from_iter(columns.iter().map(|column| &extract[*column])), rows, random);
+                    let keys = Vec::from_iter(columns.iter().map(|column| &extract[*column]));
+                    places = Some(places_along(curve, &keys, rows, random));
                 }
             }
             (_, Some(appends)) => {
@@ -245,17 +250,11 @@ impl Arrangement {
             _ => {}
         }
         self.files.extend(cut(whole, self.partitions.len() - 1, count, fill, most));
-        for file in &self.files[first_file..] {
-            match inside {
-                Inside::SortedFiles(keys) => sort_by(extract, keys, &mut self.order[file.rows.clone()]),
-                Inside::ZOrder(_) | Inside::Clustered(_) => {
-                    let rows = &mut self.order[file.rows.clone()];
-                    let mut places = rows.iter().map(|row| (u64::from(*row), *row)).collect();
-                    sort_by_place(&mut places);
-                    rows.iter_mut().zip(places).for_each(|(row, (_, sorted))| *row = sorted);
-                }
-                _ => {}
-            }
+        let files = &self.files[first_file..];
+        if let Some(places) = places {
+            deal(rows, &places, &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)));
+        } else if let Inside::SortedFiles(keys) = inside {
+            files.iter().for_each(|file| sort_by(extract, keys, &mut self.order[file.rows.clone()]));
         }
     }
 }

@@ -34,15 +34,20 @@ struct Ends {
 }
 
 impl Ends {
-    fn of(codes: impl Iterator<Item = u32>) -> Ends {
-        codes.fold(Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 }, |Ends { low, high, nulls }, code| match code {
-            0 => Ends { low, high, nulls: nulls + 1 },
-            _ => Ends {
-                low: [low[0].min(code), low[1].min(low[0].max(code))],
-                high: [high[0].max(code), high[1].max(high[0].min(code))],
-                nulls,
+    /// Called for each piece, so that the browser gets to optimize it.
+    #[inline(never)]
+    fn of(codes: &[u32], rows: &[u32]) -> Ends {
+        rows.iter().map(|row| codes[*row as usize]).fold(
+            Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 },
+            |Ends { low, high, nulls }, code| match code {
+                0 => Ends { low, high, nulls: nulls + 1 },
+                _ => Ends {
+                    low: [low[0].min(code), low[1].min(low[0].max(code))],
+                    high: [high[0].max(code), high[1].max(high[0].min(code))],
+                    nulls,
+                },
             },
-        })
+        )
     }
 
     fn has_two_values(&self) -> bool {
@@ -56,10 +61,7 @@ pub fn bounds_of<'a>(
     order: &[u32],
     pieces: &[Piece],
 ) -> impl Iterator<Item = Bounds<'a>> {
-    let mut all: Vec<Ends> = pieces
-        .iter()
-        .map(|piece| Ends::of(order[piece.rows.clone()].iter().map(|row| coded.codes[*row as usize])))
-        .collect();
+    let mut all: Vec<Ends> = pieces.iter().map(|piece| Ends::of(&coded.codes, &order[piece.rows.clone()])).collect();
     if part != Part::Partition && pieces.iter().any(|piece| piece.real_rows > piece.rows.len() as f64) {
         widen(&mut all, coded, part, pieces);
     }

@@ -4,13 +4,22 @@ use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use super::extract::Coded;
-use crate::model::{Type, Value};
+use crate::host::in_blocks;
+use crate::model::{Type, Value, Values};
 
-pub enum Coder {
-    /// The numbers, and the rows that are NULL, which have none.
-    Narrow(Vec<i64>, Vec<usize>),
-    /// Text, and numbers past 64 bits. Codes are in the order first seen.
-    Wide(IndexSet<Value<'static>, FixedState>, Vec<u32>),
+/// Holds each row's slot, 0 for NULL, until all the values are known and can be ranked.
+pub struct Coder {
+    slots: Vec<u32>,
+    meaning: Meaning,
+}
+
+enum Meaning {
+    /// Ids, dates and prices lie close together. A slot is how far a number lies past an origin, set by the first.
+    Near(Option<i64>),
+    /// One more than a number's place among those seen.
+    Far(IndexSet<i64, FixedState>),
+    /// The same for text, and numbers past 64 bits.
+    Wide(IndexSet<Value<'static>, FixedState>),
 }
 
 /// Looks a borrowed value up among owned ones.
@@ -29,90 +38,124 @@ impl indexmap::Equivalent<Value<'static>> for Borrowed<'_> {
 }
 
 impl Coder {
-    pub fn of(ty: Type) -> Coder {
-        match ty {
-            Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => {
-                Coder::Wide(IndexSet::default(), Vec::new())
-            }
-            _ => Coder::Narrow(Vec::new(), Vec::new()),
-        }
+    pub fn of(ty: Type, expected_rows: usize) -> Coder {
+        let meaning = match ty {
+            Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => Meaning::Wide(IndexSet::default()),
+            _ => Meaning::Near(None),
+        };
+        Coder { slots: Vec::with_capacity(expected_rows), meaning }
     }
 
     pub fn push(&mut self, value: Option<Value>) {
-        match (self, value) {
-            (Coder::Narrow(numbers, nulls), None) => nulls.push(numbers.len() + nulls.len()),
-            // Only a damaged value is past its type, and it ranks at the end.
-            (Coder::Narrow(numbers, _), Some(value)) => {
-                numbers.push(value.as_number().unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as i64)
-            }
-            (Coder::Wide(_, codes), None) => codes.push(0),
-            (Coder::Wide(seen, codes), Some(value)) => {
+        match (&mut self.meaning, value) {
+            (_, None) => self.slots.push(0),
+            (Meaning::Wide(seen), Some(value)) => {
                 let known = seen.get_index_of(&Borrowed(&value));
-                codes.push(known.unwrap_or_else(|| seen.insert_full(value.into_owned()).0) as u32 + 1);
+                self.slots.push(known.unwrap_or_else(|| seen.insert_full(value.into_owned()).0) as u32 + 1);
+            }
+            // Only a damaged value is past its type, and it ranks at the end.
+            (_, Some(value)) => {
+                self.extend(&[value.as_number().unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as i64])
             }
         }
     }
 
-    pub fn extend(&mut self, more: impl Iterator<Item = i64>) {
-        match self {
-            Coder::Narrow(numbers, _) => numbers.extend(more),
-            Coder::Wide(..) => more.for_each(|number| self.push(Some(Value::Number(number.into())))),
+    pub fn extend(&mut self, numbers: &[i64]) {
+        if let (Meaning::Near(origin), [first, ..]) = (&mut self.meaning, numbers) {
+            let origin = *origin.get_or_insert(first.saturating_sub(1 << 31).min(i64::MAX - i64::from(u32::MAX)));
+            let is_near = |number: &i64| origin < *number && *number <= origin + i64::from(u32::MAX);
+            if numbers.iter().all(is_near) {
+                return self.slots.extend(numbers.iter().map(|number| (number - origin) as u32));
+            }
+            self.spread_out(origin);
+        }
+        match &mut self.meaning {
+            Meaning::Near(_) => {}
+            Meaning::Far(seen) => self.slots.extend(numbers.iter().map(|number| slot_among(seen, *number))),
+            Meaning::Wide(_) => numbers.iter().for_each(|number| self.push(Some(Value::Number((*number).into())))),
         }
     }
 
-    pub fn finish(self) -> Coded {
-        match self {
-            Coder::Narrow(numbers, nulls) => {
-                let (mut codes, distinct) = rank(&numbers);
-                if !nulls.is_empty() {
-                    let (mut present, mut nulls) = (codes.into_iter(), nulls.into_iter().peekable());
-                    codes =
-                        (0..).map_while(|row| nulls.next_if_eq(&row).map(|_| 0).or_else(|| present.next())).collect();
+    fn spread_out(&mut self, origin: i64) {
+        let mut seen = IndexSet::default();
+        self.remap(|slot| if slot == 0 { 0 } else { slot_among(&mut seen, origin + i64::from(slot)) });
+        self.meaning = Meaning::Far(seen);
+    }
+
+    fn remap(&mut self, mut new: impl FnMut(u32) -> u32) {
+        in_blocks(self.slots.len(), &mut |block| self.slots[block].iter_mut().for_each(|slot| *slot = new(*slot)));
+    }
+
+    pub fn finish(mut self) -> Coded {
+        let values = match std::mem::replace(&mut self.meaning, Meaning::Near(None)) {
+            Meaning::Near(None) => Values::default(),
+            Meaning::Near(Some(origin)) => match self.rank_near(origin) {
+                Some(values) => values,
+                None => {
+                    self.spread_out(origin);
+                    return self.finish();
                 }
-                let values = distinct.iter().map(|number| Some(Value::Number((*number).into()))).collect();
-                Coded { codes, values, distinct: distinct.len() }
+            },
+            Meaning::Far(seen) => {
+                let mut rising: Vec<(i64, u32)> = seen.into_iter().zip(0..).collect();
+                rising.sort_unstable();
+                self.rank(Vec::from_iter(rising.iter().map(|(_, place)| *place as usize)).as_slice());
+                rising.into_iter().map(|(number, _)| Some(Value::Number(number.into()))).collect()
             }
-            Coder::Wide(seen, mut codes) => {
-                let mut order: Vec<usize> = (0..seen.len()).collect();
-                order.sort_unstable_by_key(|place| &seen[*place]);
-                let mut ranks = vec![0; seen.len() + 1];
-                (1..).zip(&order).for_each(|(rank, place)| ranks[place + 1] = rank);
-                codes.iter_mut().for_each(|code| *code = ranks[*code as usize]);
-                Coded {
-                    codes,
-                    values: order.iter().map(|place| Some(seen[*place].borrowed())).collect(),
-                    distinct: seen.len(),
+            Meaning::Wide(seen) => {
+                let mut rising: Vec<usize> = (0..seen.len()).collect();
+                rising.sort_unstable_by_key(|place| &seen[*place]);
+                self.rank(&rising);
+                rising.iter().map(|place| Some(seen[*place].borrowed())).collect()
+            }
+        };
+        Coded { codes: self.slots, distinct: values.len(), values }
+    }
+
+    /// `rising` holds the places of the values seen, in their order.
+    fn rank(&mut self, rising: &[usize]) {
+        let mut ranks = vec![0; rising.len() + 1];
+        (1..).zip(rising).for_each(|(rank, place)| ranks[place + 1] = rank);
+        self.remap(|slot| ranks[slot as usize]);
+    }
+
+    /// With a bit for each number in their span, a rank is a count of bits. `None` if the span is too wide for that.
+    fn rank_near(&mut self, origin: i64) -> Option<Values> {
+        let (mut before_least, mut most) = (u32::MAX, 0);
+        in_blocks(self.slots.len(), &mut |block| {
+            let widen = |(low, high): (u32, u32), slot: &u32| (low.min(slot.wrapping_sub(1)), high.max(*slot));
+            (before_least, most) = self.slots[block].iter().fold((before_least, most), widen);
+        });
+        let words =
+            Some(most.checked_sub(before_least)? as usize / 64 + 1).filter(|words| *words <= self.slots.len())?;
+        // Bit 0 stands for NULL.
+        let bit_of = move |slot: u32| slot.saturating_sub(before_least) as usize;
+        let mut bits = vec![0_u64; words];
+        in_blocks(self.slots.len(), &mut |block| {
+            self.slots[block].iter().for_each(|slot| bits[bit_of(*slot) / 64] |= 1 << (bit_of(*slot) % 64));
+        });
+        bits[0] &= !1;
+        let (mut values, mut before) = (Values::default(), Vec::with_capacity(words));
+        values.reserve(bits.iter().map(|word| word.count_ones() as usize).sum());
+        in_blocks(words, &mut |block| {
+            for place in block {
+                before.push(values.len() as u32);
+                let (mut word, first) = (bits[place], origin + i64::from(before_least) + 64 * place as i64);
+                while word != 0 {
+                    values.push(Some(Value::Number((first + i64::from(word.trailing_zeros())).into())));
+                    word &= word - 1;
                 }
             }
-        }
+        });
+        self.remap(|slot| {
+            before[bit_of(slot) / 64] + (bits[bit_of(slot) / 64] << (63 - bit_of(slot) % 64)).count_ones()
+        });
+        Some(values)
     }
 }
 
-/// Each number's rank from 1, and the distinct numbers, rising.
-fn rank(numbers: &[i64]) -> (Vec<u32>, Vec<i64>) {
-    let (least, most) = numbers.iter().fold((i64::MAX, i64::MIN), |(least, most), it| (least.min(*it), most.max(*it)));
-    // Ids, dates and prices lie close together, and are their own places in a table.
-    let span = most.checked_sub(least).filter(|span| (0..=2 * numbers.len() as i64).contains(span));
-    let mut keys = IndexSet::<i64, FixedState>::default();
-    let mut slots: Vec<u32> = match span {
-        Some(_) => numbers.iter().map(|number| (number - least) as u32).collect(),
-        None => numbers.iter().map(|number| keys.insert_full(*number).0 as u32).collect(),
-    };
-    let (mut ranks, mut distinct) = (vec![0; span.map_or(keys.len(), |span| span as usize + 1)], Vec::new());
-    if span.is_some() {
-        slots.iter().for_each(|slot| ranks[*slot as usize] = 1);
-        for (offset, rank) in (0..).zip(&mut ranks).filter(|(_, rank)| **rank > 0) {
-            distinct.push(least + offset);
-            *rank = distinct.len() as u32;
-        }
-    } else {
-        let mut taken: Vec<(i64, u32)> = keys.into_iter().zip(0..).collect();
-        taken.sort_unstable();
-        (1..).zip(&taken).for_each(|(rank, (_, slot))| ranks[*slot as usize] = rank);
-        distinct = taken.into_iter().map(|(number, _)| number).collect();
-    }
-    slots.iter_mut().for_each(|slot| *slot = ranks[*slot as usize]);
-    (slots, distinct)
+fn slot_among(seen: &mut IndexSet<i64, FixedState>, number: i64) -> u32 {
+    seen.insert_full(number).0 as u32 + 1
 }
 
 #[cfg(test)]
@@ -122,11 +165,12 @@ mod tests {
     #[test]
     fn codes_give_back_each_value_and_sort_as_the_values_do() {
         let mut random = fastrand::Rng::with_seed(6);
-        for (ty, spread) in [(Type::Long, 50), (Type::Long, i64::MAX), (Type::Decimal { precision: 38, scale: 0 }, 500)]
-        {
-            for rows in [0, 1, 300] {
-                let any = |_| (random.u8(..5) > 0).then(|| Value::Number(random.i64(-spread..=spread).into()));
-                let (values, mut coder) = (Vec::from_iter((0..rows).map(any)), Coder::of(ty));
+        let kinds = [0, 50, 9_999, 1 << 30, 1 << 33, i64::MAX].map(|spread| (Type::Long, spread));
+        for (ty, spread) in kinds.into_iter().chain([(Type::Decimal { precision: 38, scale: 0 }, 500)]) {
+            for (rows, middle) in [(0, 0), (1, 0), (300, 0), (5_000, 7 << 40), (300, i64::MIN), (300, i64::MAX)] {
+                let any = |_| (random.u8(..5) > 0).then(|| middle.saturating_add(random.i64(-spread..=spread)));
+                let values = Vec::from_iter((0..rows).map(any).map(|number| Some(Value::Number(number?.into()))));
+                let mut coder = Coder::of(ty, 0);
                 values.iter().for_each(|value| coder.push(value.clone()));
                 let coded = coder.finish();
                 assert_eq!(Vec::from_iter(coded.codes.iter().map(|code| coded.value(*code))), values);

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 
 use super::extract::Coded;
+use crate::host::in_blocks;
 
 const RANGES: u64 = 1_000;
 /// Enough for a range's number.
@@ -17,13 +18,13 @@ pub enum Curve {
 
 /// The upper ends of a key's ranges, which have about as many rows each. A value never spans two.
 fn range_ends(coded: &Coded, rows: &[u32]) -> Vec<u32> {
-    let codes = rows.iter().map(|row| coded.codes[*row as usize]).filter(|code| *code > 0);
+    let code = |row: &u32| coded.codes[*row as usize];
     let runs: Vec<(u32, u32)> = if coded.distinct <= rows.len() {
         let mut counts = vec![0; coded.distinct + 1];
-        codes.for_each(|code| counts[code as usize] += 1);
-        (0..).zip(counts).filter(|(_, count)| *count > 0).collect()
+        in_blocks(rows.len(), &mut |block| rows[block].iter().for_each(|row| counts[code(row) as usize] += 1));
+        (0..).zip(counts).skip(1).filter(|(_, count)| *count > 0).collect()
     } else {
-        let mut codes: Vec<u32> = codes.collect();
+        let mut codes: Vec<u32> = rows.iter().map(code).filter(|code| *code > 0).collect();
         codes.sort_unstable();
         codes.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).collect()
     };
@@ -41,35 +42,17 @@ fn range_ends(coded: &Coded, rows: &[u32]) -> Vec<u32> {
 /// The number of each row's range.
 fn ranges_of(coded: &Coded, rows: &[u32]) -> Vec<u16> {
     let ends = range_ends(coded, rows);
-    let codes = rows.iter().map(|row| coded.codes[*row as usize]);
+    let code = |row: &u32| coded.codes[*row as usize];
     if coded.distinct > rows.len() {
-        return codes.map(|code| ends.partition_point(|end| *end < code) as u16).collect();
+        return rows.iter().map(code).map(|code| ends.partition_point(|end| *end < code) as u16).collect();
     }
     let mut by_code = Vec::with_capacity(coded.distinct + 1);
     for (range, end) in (0..).zip(ends.iter().map(|end| *end as usize).chain([coded.distinct])) {
         by_code.resize(end + 1, range);
     }
-    codes.map(|code| by_code[code as usize]).collect()
-}
-
-/// By place, and otherwise as they were. A radix sort, since places have few bits and there are millions.
-pub fn sort_by_place(places: &mut Vec<(u64, u32)>) {
-    const DIGIT_BITS: usize = 10;
-    if places.len() < 1 << DIGIT_BITS {
-        return places.sort_by_key(|(place, _)| *place);
-    }
-    let bits = u64::BITS - places.iter().fold(0, |all, (place, _)| all | place).leading_zeros();
-    let mut other = vec![(0, 0); places.len()];
-    for shift in (0..bits).step_by(DIGIT_BITS) {
-        let (digit, mut next) = (|place: u64| (place >> shift) as usize % (1 << DIGIT_BITS), [0; 1 << DIGIT_BITS]);
-        places.iter().for_each(|(place, _)| next[digit(*place)] += 1);
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for pair in places.iter() {
-            other[next[digit(pair.0)]] = *pair;
-            next[digit(pair.0)] += 1;
-        }
-        std::mem::swap(places, &mut other);
-    }
+    let mut ranges = Vec::with_capacity(rows.len());
+    in_blocks(rows.len(), &mut |block| ranges.extend(rows[block].iter().map(|row| by_code[code(row) as usize])));
+    ranges
 }
 
 /// Skilling's method: turns coordinates into ones whose interleaved bits are their place on the Hilbert curve.
@@ -97,8 +80,8 @@ fn interleaved(point: &[u32], bits: u32) -> u64 {
     })
 }
 
-/// Rows at one place on the curve come in a random order, so that they can straddle files.
-pub fn sort_along(curve: Curve, keys: &[&Coded], rows: &mut [u32], random: &mut Rng) {
+/// Each row's place on the curve. The last bits are noise, so that rows at one place can straddle files.
+pub fn places_along(curve: Curve, keys: &[&Coded], rows: &[u32], random: &mut Rng) -> Vec<u64> {
     let ranges: Vec<Vec<u16>> = keys.iter().map(|coded| ranges_of(coded, rows)).collect();
     // Interleaving is the same for each coordinate, but for a shift.
     let alone = |coordinate: u32| {
@@ -107,18 +90,18 @@ pub fn sort_along(curve: Curve, keys: &[&Coded], rows: &mut [u32], random: &mut 
     let spread: Vec<u64> =
         (0..RANGES.next_power_of_two().min(rows.len().next_power_of_two() as u64 * 2) as u32).map(alone).collect();
     let mut point = vec![0; keys.len()];
-    let place = |(at, row): (usize, &u32)| {
+    let mut place = |at: usize| {
         point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
         if curve == Curve::Hilbert && keys.len() > 1 {
             to_hilbert(&mut point, BITS);
         }
         let by_table =
             point.iter().try_fold(0, |place, coordinate| Some(place << 1 | spread.get(*coordinate as usize)?));
-        (by_table.unwrap_or_else(|| interleaved(&point, BITS)) << NOISE_BITS | u64::from(random.u8(..)), *row)
+        by_table.unwrap_or_else(|| interleaved(&point, BITS)) << NOISE_BITS | u64::from(random.u8(..))
     };
-    let mut places: Vec<(u64, u32)> = rows.iter().enumerate().map(place).collect();
-    sort_by_place(&mut places);
-    rows.iter_mut().zip(places).for_each(|(row, (_, sorted))| *row = sorted);
+    let mut places = Vec::with_capacity(rows.len());
+    in_blocks(rows.len(), &mut |block| places.extend(block.map(&mut place)));
+    places
 }
 
 #[cfg(test)]
@@ -134,7 +117,8 @@ mod tests {
             let ends = Vec::from_iter(keys.iter().map(|coded| range_ends(coded, &rows)));
             let range =
                 |row: u32, key: usize| ends[key].partition_point(|end| *end < keys[key].codes[row as usize]) as u32;
-            sort_along(Curve::Z, &Vec::from_iter(&keys), &mut rows, &mut random);
+            let places = places_along(Curve::Z, &Vec::from_iter(&keys), &rows, &mut random);
+            rows.sort_by_key(|row| places[*row as usize]);
             assert!(rows.is_sorted_by_key(|row| interleaved(
                 &Vec::from_iter((0..keys.len()).map(|key| range(*row, key))),
                 BITS

@@ -6,11 +6,14 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::coder::Coder;
+use crate::host::in_blocks;
 use crate::import::{Portion, Rows, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem, Schema, Task, Type, Value, Values, Zones, cast};
 
 const SEED: u64 = 1;
+/// A count in a file's metadata may be false.
+const MOST_ROWS_RESERVED: usize = 10_000_000;
 
 #[derive(Debug, Default)]
 pub struct Coded {
@@ -29,12 +32,12 @@ impl Coded {
     /// How many rows hold each code.
     pub fn counts(&self) -> Vec<u32> {
         let mut counts = vec![0; self.distinct + 1];
-        self.codes.iter().for_each(|code| counts[*code as usize] += 1);
+        in_blocks(self.codes.len(), &mut |block| self.codes[block].iter().for_each(|code| counts[*code as usize] += 1));
         counts
     }
 
     pub fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> Coded {
-        let mut coder = Coder::of(Type::Long);
+        let mut coder = Coder::of(Type::Long, numbers.size_hint().0);
         numbers.for_each(|number| coder.push(number.map(Value::Number)));
         coder.finish()
     }
@@ -57,14 +60,19 @@ impl Extract {
         zone: &TimeZone,
         job: &dyn Job,
     ) -> Result<Extract, Problem> {
-        let coder = |column: &ColumnId| Coder::of(table.schema[*column].ty);
+        let rows_of = |portion: &Portion| table.files.rows[portion.file].unwrap_or(0).min(portion.most_rows) as f64;
+        let expected = ((portions.iter().map(rows_of).sum::<f64>() * share) as usize).min(MOST_ROWS_RESERVED);
+        let coder = |column: &ColumnId| Coder::of(table.schema[*column].ty, expected);
         let (mut coders, mut extract) = (Vec::from_iter(columns.iter().map(coder)), Extract::default());
         let mut random = Rng::with_seed(SEED);
         let keep = |rows: &Rows| {
-            let kept: Vec<usize> = rows.live.iter().copied().filter(|_| share >= 1.0 || random.f64() < share).collect();
+            let drawn =
+                (share < 1.0).then(|| Vec::from_iter(rows.live.iter().copied().filter(|_| random.f64() < share)));
+            let kept = drawn.as_ref().unwrap_or(&rows.live);
             for (coder, column) in coders.iter_mut().zip(columns) {
                 match rows.numbers(*column) {
-                    Some(numbers) => coder.extend(kept.iter().map(|row| numbers[*row])),
+                    Some(numbers) if numbers.len() == kept.len() => coder.extend(numbers),
+                    Some(numbers) => coder.extend(&Vec::from_iter(kept.iter().map(|row| numbers[*row]))),
                     None => kept.iter().for_each(|row| coder.push(rows.value(*column, *row))),
                 }
             }
@@ -83,7 +91,7 @@ impl Extract {
     pub fn of_text(rows: &[Vec<Option<String>>], names: &[String], schema: &Schema) -> Extract {
         let coded = |(place, name): (usize, &String)| {
             let column = schema.find(std::slice::from_ref(name))?;
-            let mut coder = Coder::of(schema[column].ty);
+            let mut coder = Coder::of(schema[column].ty, rows.len());
             for row in rows {
                 let text = row.get(place)?.as_ref();
                 coder.push(
@@ -98,7 +106,7 @@ impl Extract {
     /// A row for each zone, of its least values.
     pub fn of_lows(zones: &Zones, columns: &[ColumnId], schema: &Schema) -> Extract {
         let coded = |&column: &ColumnId| {
-            let mut coder = Coder::of(schema[column].ty);
+            let mut coder = Coder::of(schema[column].ty, zones.len());
             (0..zones.len()).for_each(|zone| coder.push(zones.bounds(zone, column).low));
             (column, coder.finish().into())
         };

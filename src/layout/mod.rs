@@ -17,6 +17,7 @@ mod reads;
 mod regroup;
 mod simulation;
 mod sizes;
+mod sorting;
 mod specimen;
 mod thresholds;
 mod trial;

@@ -32,8 +32,9 @@ impl Storage {
         let (mut storage, mut rows) =
             (Storage { codec: None, bytes_per_row: vec![0.0; table.schema.columns.len()] }, 0);
         for footer in (0..table.files.len()).filter_map(|file| table.footer(file).ok()) {
-            let groups = footer.metadata.row_groups();
-            storage.codec = storage.codec.or_else(|| Some(groups.first()?.columns().first()?.compression()));
+            let has_chunks = !footer.groups().is_empty() && footer.leaf_count() > 0;
+            storage.codec =
+                storage.codec.or_else(|| Some(has_chunks.then(|| footer.column_chunk(0, 0))?.ok()?.compression()));
             for (column, bytes) in table
                 .schema
                 .columns
@@ -41,10 +42,7 @@ impl Storage {
                 .zip(&mut storage.bytes_per_row)
                 .filter(|(column, _)| column.ty != Type::Struct)
             {
-                let leaves = footer.leaves_of([column].into_iter());
-                *bytes += (0..groups.len())
-                    .flat_map(|group| leaves.iter().map(move |leaf| footer.chunk_bytes(group, *leaf)))
-                    .sum::<u64>() as f64;
+                *bytes += footer.bytes_of(&footer.leaves_of([column].into_iter())) as f64;
             }
             rows += footer.rows();
         }

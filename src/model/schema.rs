@@ -1,4 +1,4 @@
-use unicode_normalization::UnicodeNormalization;
+use crate::host::composed;
 
 use super::Type;
 
@@ -70,7 +70,7 @@ pub struct Schema {
 pub fn same_name(a: &[String], b: &[String]) -> bool {
     let same = |(a, b): (&String, &String)| match a.is_ascii() && b.is_ascii() {
         true => a.eq_ignore_ascii_case(b),
-        false => a.nfc().flat_map(char::to_lowercase).eq(b.nfc().flat_map(char::to_lowercase)),
+        false => composed(a).chars().flat_map(char::to_lowercase).eq(composed(b).chars().flat_map(char::to_lowercase)),
     };
     a.len() == b.len() && a.iter().zip(b).all(same)
 }

@@ -92,8 +92,12 @@ pub struct Values {
 #[derive(Clone, Copy, Debug)]
 enum Slot {
     Null,
-    /// Bytes rather than an `i128`, whose alignment would pad every slot.
-    Number([u8; 16]),
+    /// Bytes rather than an `i64`, whose alignment would pad every slot.
+    Number([u8; 8]),
+    /// A number past 64 bits, which is kept among the bytes.
+    Wide {
+        start: usize,
+    },
     Bytes {
         start: usize,
         end: usize,
@@ -101,12 +105,30 @@ enum Slot {
 }
 
 impl Values {
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    pub fn reserve(&mut self, count: usize) {
+        self.slots.reserve_exact(count);
+    }
+
     pub fn push(&mut self, value: Option<Value>) {
+        let start = self.bytes.len();
         self.slots.push(match value {
             None => Slot::Null,
-            Some(Value::Number(number)) => Slot::Number(number.to_le_bytes()),
+            Some(Value::Number(number)) => i64::try_from(number).map_or_else(
+                |_| {
+                    self.bytes.extend_from_slice(&number.to_le_bytes());
+                    Slot::Wide { start }
+                },
+                |number| Slot::Number(number.to_le_bytes()),
+            ),
             Some(Value::Bytes(bytes)) => {
-                let start = self.bytes.len();
                 self.bytes.extend_from_slice(&bytes);
                 Slot::Bytes { start, end: self.bytes.len() }
             }
@@ -116,7 +138,8 @@ impl Values {
     pub fn get(&self, index: usize) -> Option<Value<'_>> {
         match *self.slots.get(index)? {
             Slot::Null => None,
-            Slot::Number(number) => Some(Value::Number(i128::from_le_bytes(number))),
+            Slot::Number(number) => Some(Value::Number(i64::from_le_bytes(number).into())),
+            Slot::Wide { start } => Some(Value::Number(i128::from_le_bytes(*self.bytes[start..].first_chunk()?))),
             Slot::Bytes { start, end } => Some(Value::Bytes(Cow::Borrowed(&self.bytes[start..end]))),
         }
     }
@@ -143,6 +166,13 @@ impl<'a> FromIterator<Option<Value<'a>>> for Values {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn values_come_back_as_they_went_in() {
+        let numbers = [0, -1, i64::MAX.into(), i128::from(i64::MIN) - 1, i128::MAX].map(|it| Some(Value::Number(it)));
+        let all = [&[None, Some(Value::text("é"))], &numbers[..], &[Some(Value::text(""))]].concat();
+        assert_eq!(Vec::from_iter(Values::from_iter(all.clone()).iter()), all);
+    }
 
     #[test]
     fn floats_sort_as_in_spark() {

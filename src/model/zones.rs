@@ -1,6 +1,7 @@
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use super::{Bounds, ColumnId, Nan, Nulls, Reading, Readings, Values};
+use super::{Bounds, ColumnId, Nan, Nulls, Reading, Readings, Value, Values};
 
 /// Things that can be skipped, by column: real files, row groups or simulated files.
 #[derive(Clone, Debug, Default)]
@@ -60,9 +61,37 @@ pub struct ColumnBounds {
     marks: Vec<(Nulls, Nan, bool)>,
     /// Kept from the first zone whose two readings differ, which in most columns is none.
     recorded: Option<Box<ColumnBounds>>,
+    by_low: OnceCell<Vec<usize>>,
 }
 
 impl ColumnBounds {
+    pub fn with_capacity(zones: usize) -> ColumnBounds {
+        let mut all = ColumnBounds { marks: Vec::with_capacity(zones), ..ColumnBounds::default() };
+        all.lows.reserve(zones);
+        all.highs.reserve(zones);
+        all
+    }
+
+    pub fn lows(&self) -> impl Iterator<Item = Option<Value<'_>>> {
+        self.lows.iter()
+    }
+
+    pub fn highs(&self) -> impl Iterator<Item = Option<Value<'_>>> {
+        self.highs.iter()
+    }
+
+    /// The zones in the order of their low bounds, and then those with none. It is kept, for the next predicate.
+    pub fn by_low(&self) -> &[usize] {
+        self.by_low.get_or_init(|| {
+            let mut order: Vec<usize> = (0..self.marks.len()).collect();
+            order.sort_by_cached_key(|zone| {
+                let low = self.lows.get(*zone);
+                (low.is_none(), low)
+            });
+            order
+        })
+    }
+
     pub fn push<'a>(&mut self, readings: impl Into<Readings<'a>>) {
         let Readings { proven, recorded } = readings.into();
         if self.recorded.is_none() && recorded != proven {
@@ -72,6 +101,7 @@ impl ColumnBounds {
             all.push_one(recorded);
         }
         self.push_one(proven);
+        self.by_low.take();
     }
 
     fn push_one(&mut self, bounds: Bounds) {

@@ -1,13 +1,13 @@
 //! Gives names their columns and expressions their types.
 
 use super::Session;
-use unicode_normalization::UnicodeNormalization;
 
 use super::calendar::Interval;
 use super::expr::{Expr, Kind, Opaque};
 use super::function::Function;
 use super::like::Pattern;
 use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
+use crate::host::composed;
 use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
 
 /// Catalog, database and table.
@@ -72,8 +72,7 @@ impl Binder<'_> {
         if self.schema.composed_columns.iter().any(|column| operands.iter().any(|it| it.columns().contains(column))) {
             for operand in operands.iter_mut().filter(|operand| operand.ty == Type::String) {
                 if let Some(text) = operand.as_constant().and_then(Value::as_text) {
-                    *operand =
-                        Expr::literal(Some(Value::text(text.nfc().collect::<String>())), Type::String, operand.span);
+                    *operand = Expr::literal(Some(Value::text(composed(text))), Type::String, operand.span);
                 }
             }
         }

@@ -96,7 +96,7 @@ pub enum Request {
     /// `zone` counts within the level.
     Explain {
         query: Query,
-        level: Level,
+        focus: Focus,
         zone: usize,
     },
     Hints(Query),

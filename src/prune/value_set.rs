@@ -85,7 +85,7 @@ impl ValueSet {
     }
 
     fn cuts_below(&self, value: &Value) -> usize {
-        self.cuts.partition_point(|cut| (&cut.value.borrowed(), cut.after) <= (value, false))
+        self.cuts.partition_point(|cut| if cut.after { cut.value < *value } else { cut.value <= *value })
     }
 
     pub fn contains(&self, value: &Value) -> bool {

@@ -33,20 +33,17 @@ impl Scan {
         table.load_columns(&plan.columns, &plan.session.zone, job).await?;
         let mut scan = Scan {
             plan,
-            files: Vec::new(),
+            files: Vec::with_capacity(table.files.len()),
             groups: BTreeMap::new(),
             consulted: BTreeSet::new(),
             deferred: None,
-            credits: Credits::new(),
+            credits: Credits::default(),
             proof: None,
         };
         let by_partitions = scan.has_partition_stage(table);
-        for file in 0..table.files.len() {
-            if file % FILES_PER_PAUSE == 0 {
-                job.pause(Task::Statistics.at(file, table.files.len())).await?;
-            }
-            let verdict = scan.judge_file(table, file, by_partitions);
-            scan.files.push(verdict);
+        while scan.files.len() < table.files.len() {
+            job.pause(Task::Statistics.at(scan.files.len(), table.files.len())).await?;
+            scan.judge_more_files(table, by_partitions);
         }
         if options.depth == Depth::Files {
             return Ok(scan);
@@ -100,6 +97,14 @@ impl Scan {
         names_a_key || (is_never_true && !(plan.reading == Reading::Proven && keys.is_empty()))
     }
 
+    #[inline(never)]
+    fn judge_more_files(&mut self, table: &Table, by_partitions: bool) {
+        for file in self.files.len()..table.files.len().min(self.files.len() + FILES_PER_PAUSE) {
+            let verdict = self.judge_file(table, file, by_partitions);
+            self.files.push(verdict);
+        }
+    }
+
     /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
     fn judge_file(&mut self, table: &Table, file: usize, by_partitions: bool) -> Verdict {
         let (plan, partition_columns) = (&self.plan, &table.schema.partition_columns);
@@ -141,7 +146,7 @@ impl Scan {
             .filter(|(file, _)| table.is_at_hand(**file))
             .flat_map(|(file, groups)| groups.iter().enumerate().filter_map(is_read).map(|group| (*file, group)))
             .collect();
-        let (mut prober, mut outcomes) = (Prober::new(table, &self.plan), Vec::new());
+        let (mut prober, mut outcomes) = (Prober::new(table, &self.plan, self.credits.clone()), Vec::new());
         for batch in survivors.chunks(GROUPS_PER_BATCH) {
             if options.frugal && (survivors.len() > FRUGAL_GROUPS || prober.bytes_read > FRUGAL_BYTES) {
                 self.deferred = Some(Stage::Dictionaries);
@@ -157,7 +162,7 @@ impl Scan {
             );
             job.pause(Task::Indexes.at(outcomes.len(), survivors.len())).await?;
         }
-        self.credits.extend(prober.credits);
+        self.credits = prober.credits;
         self.consulted = prober.consulted;
         for (file, group, verdict, only_rows, skipped_bytes) in outcomes {
             if let Some(group) = self.groups.get_mut(&file).and_then(|groups| groups.get_mut(group)) {

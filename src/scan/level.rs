@@ -1,7 +1,5 @@
 //! A scan as one list of bars: the files, or some of their row groups.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
 use super::{Matches, Scan, Stage};
@@ -44,10 +42,12 @@ impl Look {
     }
 }
 
-pub struct View<'a> {
-    pub zones: Cow<'a, Zones>,
-    pub units: Vec<Unit>,
+pub struct View {
+    pub level: Level,
+    pub columns: Vec<ColumnId>,
     pub looks: Vec<Look>,
+    /// `None` for files, which the table holds.
+    groups: Option<(Zones, Vec<Unit>)>,
 }
 
 impl Level {
@@ -82,16 +82,24 @@ impl Level {
     }
 }
 
-impl<'a> View<'a> {
-    pub fn new(table: &'a Table, level: Level, columns: &[ColumnId], scan: &Scan, matches: Option<&Matches>) -> Self {
-        let (zones, units): (_, Vec<Unit>) = match level {
-            Level::Files => {
-                (Cow::Borrowed(&table.files), (0..table.files.len()).map(|file| Unit { file, group: None }).collect())
-            }
-            Level::File(file) => row_groups(table, file..file + 1, columns),
-            Level::RowGroups => row_groups(table, 0..table.files.len(), columns),
+impl View {
+    pub fn new(table: &Table, level: Level, columns: &[ColumnId], scan: &Scan, matches: Option<&Matches>) -> Self {
+        let groups = match level {
+            Level::Files => None,
+            Level::File(file) => Some(row_groups(table, file..file + 1, columns)),
+            Level::RowGroups => Some(row_groups(table, 0..table.files.len(), columns)),
         };
-        View { looks: units.iter().map(|unit| scan.look(*unit, matches)).collect(), zones, units }
+        let mut view = View { level, columns: columns.into(), looks: Vec::new(), groups };
+        view.looks = (0..view.zones(table).len()).map(|zone| scan.look(view.unit(zone), matches)).collect();
+        view
+    }
+
+    pub fn zones<'a>(&'a self, table: &'a Table) -> &'a Zones {
+        self.groups.as_ref().map_or(&table.files, |(zones, _)| zones)
+    }
+
+    pub fn unit(&self, zone: usize) -> Unit {
+        self.groups.as_ref().map_or(Unit { file: zone, group: None }, |(_, units)| units[zone])
     }
 }
 
@@ -107,11 +115,11 @@ impl Scan {
     }
 }
 
-fn row_groups(table: &Table, files: std::ops::Range<usize>, columns: &[ColumnId]) -> (Cow<'static, Zones>, Vec<Unit>) {
+fn row_groups(table: &Table, files: std::ops::Range<usize>, columns: &[ColumnId]) -> (Zones, Vec<Unit>) {
     let (mut zones, mut units) = (Zones::default(), Vec::new());
     for (file, groups) in files.filter_map(|file| Some((file, table.row_groups(file, columns).ok()?))) {
         units.extend((0..groups.len()).map(|group| Unit { file, group: Some(group) }));
         zones.append(&groups);
     }
-    (Cow::Owned(zones), units)
+    (zones, units)
 }

@@ -57,11 +57,27 @@ pub struct Scan {
 }
 
 /// For a stage and a part of the predicate: the files, row groups or rows that reach the stage and fail that part.
-pub type Credits = BTreeMap<(Stage, usize), u64>;
+#[derive(Clone, Debug, Default)]
+pub struct Credits([Vec<u64>; Stage::ALL.len()]);
+
+impl Credits {
+    fn add(&mut self, stage: Stage, part: usize, count: u64) {
+        let parts = &mut self.0[stage as usize];
+        if parts.len() <= part {
+            parts.resize(part + 1, 0);
+        }
+        parts[part] += count;
+    }
+
+    /// By part, as far as the last that has any.
+    pub fn at(&self, stage: Stage) -> &[u64] {
+        &self.0[stage as usize]
+    }
+}
 
 /// The verdict of `stage`, with each part of the predicate that brings it about given its credit.
 fn judge(plan: &Plan, stage: Stage, evidence: &dyn Evidence, credits: &mut Credits) -> Verdict {
-    let credited = plan.ruling_out(stage, evidence).map(|part| *credits.entry((stage, part)).or_default() += 1);
+    let credited = plan.ruling_out(stage, evidence).map(|part| credits.add(stage, part, 1));
     (credited.count() > 0).then_some(stage)
 }
 

@@ -56,8 +56,8 @@ pub struct Prober<'a> {
 type Fetched<'a> = (usize, ColumnId, Chunk<'a>, Vec<Bytes>);
 
 impl<'a> Prober<'a> {
-    pub fn new(table: &'a Table, plan: &'a Plan) -> Self {
-        Prober { consulted: BTreeSet::new(), credits: Credits::new(), bytes_read: 0, table, plan, last_file: None }
+    pub fn new(table: &'a Table, plan: &'a Plan, credits: Credits) -> Self {
+        Prober { consulted: BTreeSet::new(), credits, bytes_read: 0, table, plan, last_file: None }
     }
 
     pub async fn probe(&mut self, groups: &[(usize, usize)]) -> Vec<Probe<'a>> {
@@ -86,7 +86,7 @@ impl<'a> Prober<'a> {
             let rows = probe.zones.rows[probe.group].unwrap_or(0);
             let by_part = self.plan.rows_to_read(rows, probe, &|column| pages.get(&column).map(Vec::as_slice));
             for (part, left) in &by_part {
-                *self.credits.entry((Stage::Pages, *part)).or_default() += rows - left.count();
+                self.credits.add(Stage::Pages, *part, rows - left.count());
             }
             let to_read = RowRanges::intersection(by_part.into_iter().map(|(_, left)| left));
             probe.verdict = (to_read.count() == 0).then_some(Stage::Pages);
@@ -182,7 +182,7 @@ impl<'a> Prober<'a> {
             let Some(only_rows) = probe.only_rows.as_ref().filter(|_| probe.verdict.is_none()) else { continue };
             let leaves = match selected {
                 Some(selected) => probe.footer.leaves_of(selected.iter().map(|column| &self.table.schema[*column])),
-                None => (0..probe.footer.metadata.row_group(probe.group).num_columns()).collect(),
+                None => (0..probe.footer.leaf_count()).collect(),
             };
             for range in leaves.into_iter().filter_map(|leaf| probe.footer.offset_index_place(probe.group, leaf)) {
                 wanted.push((place, only_rows, probe.zones.rows[probe.group].unwrap_or(0)));

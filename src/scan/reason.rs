@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::probe::Prober;
-use super::{Count, Level, Look, Matches, Scan, Stage, Unit, Verdict};
+use super::{Count, Credits, Level, Look, Matches, Scan, Stage, Unit, Verdict};
 use crate::import::Table;
 use crate::model::{FileFault, Job, Problem, Reading, Zones};
 use crate::prune::{Evidence, Finding, Only};
@@ -39,7 +39,7 @@ impl Scan {
             (Some(stage @ Stage::Partitions), _) => explain(&[stage], &Only(&table.schema.partition_columns, file)),
             (Some(stage @ Stage::FileStatistics), _) => explain(&[stage], &file),
             (Some(stage @ (Stage::Dictionaries | Stage::BloomFilters)), Some(group)) => {
-                let probes = Prober::new(table, plan).probe(&[(unit.file, group)]).await;
+                let probes = Prober::new(table, plan, Credits::default()).probe(&[(unit.file, group)]).await;
                 probes.iter().flat_map(|probe| explain(&[stage], probe)).collect()
             }
             _ if plan.reading == Reading::Proven => explain(&[Stage::RowGroups], &plan.evidence(zones, zone)),

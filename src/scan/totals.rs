@@ -72,7 +72,7 @@ impl Scan {
             let kept = groups.iter().filter(|group| passes(group.verdict, stage));
             let kept: u64 =
                 kept.map(|group| if stage == Stage::Pages { group.bytes_in_pages } else { group.bytes }).sum();
-            size.saturating_sub(footer.row_groups().total_bytes() - kept)
+            size.saturating_sub(footer.data_bytes() - kept)
         };
         (0..self.files.len()).filter(|file| passes(self.files[*file], stage)).map(of_file).fold(0, u64::saturating_add)
     }
@@ -114,11 +114,8 @@ impl Scan {
         let of_file = |file: usize| {
             let Some(selected) = selected else { return Some(table.files.bytes[file]) };
             let footer = table.footer(file).ok()?;
-            let leaves = footer.leaves_of(selected.iter().map(|column| &table.schema[*column]));
-            let groups = 0..footer.metadata.num_row_groups();
-            let kept: u64 =
-                groups.flat_map(|group| leaves.iter().map(move |leaf| footer.chunk_bytes(group, *leaf))).sum();
-            Some(table.files.bytes[file].saturating_sub(footer.row_groups().total_bytes() - kept))
+            let kept = footer.bytes_of(&footer.leaves_of(selected.iter().map(|column| &table.schema[*column])));
+            Some(table.files.bytes[file].saturating_sub(footer.data_bytes() - kept))
         };
         let mut left = (0..self.files.len()).filter(|file| passes(self.files[*file], Stage::Partitions));
         left.try_fold(0_u64, |sum, file| Some(sum.saturating_add(of_file(file)?)))

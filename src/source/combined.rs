@@ -35,6 +35,10 @@ impl Storage for Combined {
         self.sources[part].modified(file)
     }
 
+    fn inflates(&self) -> bool {
+        self.sources.iter().any(|source| source.storage.inflates())
+    }
+
     fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>> {
         let read_all = async move {
             let mut results = Vec::with_capacity(reads.len());

@@ -1,5 +1,6 @@
 //! The files at hand: a listing, and ranged reads in batches.
 
+mod ahead;
 mod combined;
 mod memory;
 mod remote;
@@ -12,12 +13,10 @@ use std::rc::Rc;
 use bytes::Bytes;
 use futures::future::LocalBoxFuture;
 
+pub use ahead::ReadAhead;
 pub use remote::Remote;
 
 use crate::model::FileFault;
-
-/// The browser reads these while the last one is parsed.
-pub const BATCHES_IN_FLIGHT: usize = 4;
 
 /// A file's position in the listing.
 pub type FileId = usize;
@@ -40,6 +39,11 @@ pub trait Storage {
     /// Where the bytes that are at hand start.
     fn readable_from(&self, _: FileId) -> u64 {
         0
+    }
+
+    /// Whether a read may inflate a whole file, which reads at the same time would each do again.
+    fn inflates(&self) -> bool {
+        false
     }
 
     /// One result for each read, in order. Every range lies within its file.

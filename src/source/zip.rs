@@ -140,6 +140,10 @@ impl Storage for Zip {
         self.entries[file].modified
     }
 
+    fn inflates(&self) -> bool {
+        true
+    }
+
     fn read<'a>(&'a self, mut reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>> {
         let read_all = async move {
             let mut results = Vec::with_capacity(reads.len());

@@ -225,8 +225,9 @@ impl<'a> Hearing<'a> {
             trial.as_ref().map(|trial| (&trial.simulation, trial.simulation.looks(&self.plan_under(query, trial))))
         });
         let today = View::new(table, level, &columns, &scan, None);
-        let before =
-            scaled.as_ref().map_or((&*today.zones, &today.looks[..]), |(simulation, looks)| (&simulation.files, looks));
+        let before = scaled
+            .as_ref()
+            .map_or((today.zones(table), &today.looks[..]), |(simulation, looks)| (&simulation.files, looks));
         let chart = Chart {
             schema: &self.schema,
             predicate: &query.predicate,

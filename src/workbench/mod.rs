@@ -97,8 +97,8 @@ impl Workbench {
             Request::Skipping { query, focus, order, most_rows } => Report::Skipping(
                 self.turn(job).await?.skipping(&query, &focus, order, most_rows, context).await?.into(),
             ),
-            Request::Explain { query, level, zone } => {
-                Report::Reason(self.turn(job).await?.explain(&query, level, zone, context).await?.into())
+            Request::Explain { query, focus, zone } => {
+                Report::Reason(self.turn(job).await?.explain(&query, &focus, zone, context).await?.into())
             }
             Request::Hints(query) => Report::Hints(self.turn(job).await?.hints(&query, context).await?.into()),
             Request::List { query, focus, sort, start, count } => Report::Listing(

@@ -1,6 +1,7 @@
 //! The Skipping view's requests.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
@@ -10,9 +11,9 @@ use crate::hints::{Hints, Study, filter_uses};
 use crate::import::Table;
 use crate::model::{ColumnId, Problem};
 use crate::predicate::Predicate;
-use crate::protocol::{Focus, Query, Skipping, SparkFacts};
+use crate::protocol::{Focus, Query, Skipping, Sort, SparkFacts};
 use crate::prune::Plan;
-use crate::scan::{Level, Matches, Options, Reason, Scan, Unit, View};
+use crate::scan::{Level, Matches, Options, Reason, Scan, View};
 use crate::spark::{Engine, SparkPlan};
 
 const MOST_PANELS: usize = 4;
@@ -26,7 +27,9 @@ pub struct Answer {
     /// Spark's, which holds the best case as its proof.
     scans: Scan,
     pub matches: Option<Matches>,
-    pub sorted: Option<super::listing::Sorted>,
+    /// The last that was shown, and its order as a list.
+    view: Option<Rc<View>>,
+    pub sorted: Option<(Sort, Vec<usize>)>,
 }
 
 impl Answer {
@@ -46,7 +49,7 @@ impl Answer {
         };
         let answer = latest.insert(answer);
         if answer.query != *query {
-            (answer.query, answer.matches, answer.sorted) = (Query { verify: false, ..query.clone() }, None, None);
+            (answer.query, answer.matches, answer.view) = (Query { verify: false, ..query.clone() }, None, None);
             if query.verify {
                 answer.matches = Some(Matches::count(table, &answer.predicate, answer.scan(), context.job).await?);
                 answer.query.verify = true;
@@ -68,6 +71,7 @@ impl Answer {
             spark,
             scans,
             matches: None,
+            view: None,
             sorted: None,
         })
     }
@@ -79,6 +83,18 @@ impl Answer {
     /// By the engine that was asked for.
     pub fn scan(&self) -> &Scan {
         self.scan_by(self.query.engine)
+    }
+
+    /// The bars in focus.
+    pub async fn view(&mut self, table: &mut Table, focus: &Focus, context: Context<'_>) -> Result<Rc<View>, Problem> {
+        let columns = self.columns(table, focus.column.as_ref());
+        focus.level.load(table, &columns, self.scan(), context.job).await?;
+        let kept = self.view.take().filter(|view| view.level == focus.level && view.columns == columns);
+        let view = kept.unwrap_or_else(|| {
+            self.sorted = None;
+            View::new(table, focus.level, &columns, self.scan(), self.matches.as_ref()).into()
+        });
+        Ok(self.view.insert(view).clone())
     }
 
     fn spark_facts(&self, table: &Table) -> SparkFacts {
@@ -98,7 +114,7 @@ impl Answer {
     }
 
     /// The predicate's columns. Without any: the one picked, or else the one that the table is laid out by.
-    pub fn columns(&self, table: &Table, picked: Option<&String>) -> Vec<ColumnId> {
+    fn columns(&self, table: &Table, picked: Option<&String>) -> Vec<ColumnId> {
         let schema = &table.schema;
         let can_chart = |column: &ColumnId| schema[*column].ty.is_ordered();
         // A join's key gets an IS NOT NULL that nobody typed, and that has nothing to show.
@@ -137,20 +153,18 @@ impl Open {
     ) -> Result<Skipping, Problem> {
         let table = &mut self.table;
         let answer = Answer::to(query, &mut self.latest, table, context).await?;
-        let columns = answer.columns(table, focus.column.as_ref());
+        let view = answer.view(table, focus, context).await?;
         let (Answer { predicate, matches, .. }, scan) = (&*answer, answer.scan());
-        focus.level.load(table, &columns, scan, context.job).await?;
-        let view = View::new(table, focus.level, &columns, scan, matches.as_ref());
         let chart = Chart {
             schema: &table.schema,
             predicate,
             plan: &scan.plan,
             stage: focus.level.stage(table),
-            columns: &columns,
+            columns: &view.columns,
             order,
             most_rows,
         };
-        let [scene] = chart.scenes([(&view.zones, &view.looks)]);
+        let [scene] = chart.scenes([(view.zones(table), &view.looks)]);
         Ok(Skipping {
             filtered: !predicate.is_blank(),
             totals: scan.totals(table),
@@ -187,19 +201,16 @@ impl Open {
     pub(super) async fn explain(
         &mut self,
         query: &Query,
-        level: Level,
+        focus: &Focus,
         zone: usize,
         context: Context<'_>,
     ) -> Result<Reason, Problem> {
         let table = &mut self.table;
         let answer = Answer::to(query, &mut self.latest, table, context).await?;
-        let (scan, matches) = (answer.scan(), &answer.matches);
-        level.load(table, &[], scan, context.job).await?;
-        let unit = match level {
-            Level::Files => Unit { file: zone, group: None },
-            Level::File(file) => Unit { file, group: Some(zone) },
-            Level::RowGroups => *View::new(table, level, &[], scan, None).units.get(zone).ok_or(Problem::Cancelled)?,
-        };
-        scan.reason(table, unit, matches.as_ref(), context.job).await
+        let view = answer.view(table, focus, context).await?;
+        if zone >= view.looks.len() {
+            return Err(Problem::Cancelled);
+        }
+        answer.scan().reason(table, view.unit(zone), answer.matches.as_ref(), context.job).await
     }
 }

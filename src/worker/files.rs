@@ -1,6 +1,7 @@
 //! The user's files as a [`Source`]. They are only ever sliced and read.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use bytes::Bytes;
 use futures::FutureExt;
@@ -14,6 +15,8 @@ use web_sys::{Blob, File};
 
 /// Small reads are joined into one, since each has a fixed cost that dwarfs its bytes.
 const READS_PER_JOIN: usize = 250;
+/// Reading this much between two ranges of a file takes less time than another slice.
+const LONGEST_GAP: u64 = 64 << 10;
 
 /// Files on their way in, a batch at a time.
 #[derive(Default)]
@@ -39,19 +42,29 @@ struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 
 impl BrowserFiles {
     async fn read_joined(&self, reads: &[Read]) -> Result<Vec<Bytes>, JsValue> {
-        // Each slice costs a message to the browser's own process.
-        let slice = |read: &Read| match &self.0[read.file].0 {
-            file if read.range == (0..self.size(read.file)) => Ok(Blob::from(file.clone())),
-            file => file.slice_with_f64_and_f64(read.range.start as f64, read.range.end as f64),
+        let is_near =
+            |a: &Read, b: &Read| a.file == b.file && (a.range.end..=a.range.end + LONGEST_GAP).contains(&b.range.start);
+        let runs =
+            Vec::from_iter(reads.chunk_by(is_near).map(|run| (run, run[0].range.start..run[run.len() - 1].range.end)));
+        // Each slice costs a message to the browser's own process, and so does joining them.
+        let slice = |(run, range): &(&[Read], Range<u64>)| match &self.0[run[0].file].0 {
+            file if *range == (0..self.size(run[0].file)) => Ok(Blob::from(file.clone())),
+            file => file.slice_with_f64_and_f64(range.start as f64, range.end as f64),
         };
-        let slices: Array = reads.iter().map(slice).collect::<Result<_, _>>()?;
-        let joined = Blob::new_with_blob_sequence(&slices)?;
+        let joined = match &runs[..] {
+            [only] => slice(only)?,
+            _ => Blob::new_with_blob_sequence(&runs.iter().map(slice).collect::<Result<Array, _>>()?.into())?,
+        };
         let mut bytes = Bytes::from(Uint8Array::new(&JsFuture::from(joined.array_buffer()).await?).to_vec());
-        let lengths = reads.iter().map(|read| read.range.end - read.range.start);
-        if lengths.clone().sum::<u64>() != bytes.len() as u64 {
+        if runs.iter().map(|(_, range)| range.end - range.start).sum::<u64>() != bytes.len() as u64 {
             return Err(JsValue::NULL);
         }
-        Ok(lengths.map(|length| bytes.split_to(length as usize)).collect())
+        let parts = runs.into_iter().flat_map(|(run, Range { start, end })| {
+            let whole = bytes.split_to((end - start) as usize);
+            run.iter()
+                .map(move |read| whole.slice((read.range.start - start) as usize..(read.range.end - start) as usize))
+        });
+        Ok(parts.collect())
     }
 
     /// One bad file fails the joined read, so then each is tried alone.

@@ -2,8 +2,8 @@ use std::cell::Cell;
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use gloo::timers::future::TimeoutFuture;
 use js_sys::Date;
+use skipmap::host::next_task;
 use skipmap::model::Job;
 use skipmap::protocol::{Problem, Progress, ToPage};
 
@@ -31,7 +31,7 @@ impl Job for WorkerJob {
         let pause = async move {
             if Date::now() - self.last_yield.get() >= MILLIS_BETWEEN_YIELDS {
                 crate::post(&ToPage::Progress { id: self.id, progress });
-                TimeoutFuture::new(0).await;
+                next_task().await;
                 self.last_yield.set(Date::now());
             }
             if self.cancelled.get() { Err(Problem::Cancelled) } else { Ok(()) }

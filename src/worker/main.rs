@@ -17,6 +17,8 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 use files::Handed;
 use job::WorkerJob;
 
+const FIRST_HEAP_BYTES: usize = 256 << 20;
+
 #[derive(Default)]
 struct Worker {
     workbench: Workbench,
@@ -68,6 +70,8 @@ fn main() {
         gloo::console::error!(panic.to_string());
         post(&ToPage::Died);
     }));
+    // Growing the memory is slow each time, and what is not yet touched costs nothing.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
     let worker = Rc::new(Worker::default());
     EventListener::new(&scope(), "message", move |event| {
         worker.receive(&event.unchecked_ref::<MessageEvent>().data().unchecked_into())

@@ -90,7 +90,7 @@ fn a_skip_that_could_lose_a_nan_is_not_called_skipped() {
     assert_eq!([look("x > 5"), look("x < 0"), look("x > 1")], [Look::Unproven, Look::Skipped, Look::Read]);
     assert_eq!(bench.spark("x > 5").unproven.unwrap()[0].path, "a");
     let Ok(Report::Reason(reason)) =
-        bench.ask(Request::Explain { query: spark_query("x > 5"), level: Level::Files, zone: 0 })
+        bench.ask(Request::Explain { query: spark_query("x > 5"), focus: Focus::default(), zone: 0 })
     else {
         panic!()
     };

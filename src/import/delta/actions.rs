@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use percent_encoding::percent_decode_str;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::deletion_vector::Descriptor;
 
@@ -16,9 +16,9 @@ pub type Properties = BTreeMap<String, Option<String>>;
 pub struct Action {
     pub add: Option<Add>,
     pub remove: Option<Remove>,
-    pub meta_data: Option<Metadata>,
-    pub protocol: Option<Protocol>,
-    pub domain_metadata: Option<Domain>,
+    pub meta_data: Option<Box<Metadata>>,
+    pub protocol: Option<Box<Protocol>>,
+    pub domain_metadata: Option<Box<Domain>>,
     pub sidecar: Option<Sidecar>,
     /// Free-form.
     pub commit_info: Option<serde_json::Value>,
@@ -30,16 +30,42 @@ pub struct Add {
     pub path: String,
     pub size: u64,
     pub modification_time: Option<i64>,
-    pub partition_values: Option<Properties>,
-    pub stats: Option<String>,
-    pub deletion_vector: Option<Descriptor>,
+    pub partition_values: Option<Pairs>,
+    pub stats: Option<Box<str>>,
+    pub deletion_vector: Option<Box<Descriptor>>,
+}
+
+/// An object's members. A map would take several times the memory, for each of a million files.
+#[derive(Clone, Debug)]
+pub struct Pairs(pub Vec<(Box<str>, Option<Box<str>>)>);
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Pairs, D::Error> {
+        deserializer.deserialize_map(Pairs(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Pairs;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Pairs, A::Error> {
+        while let Some(pair) = map.next_entry()? {
+            self.0.reserve_exact(1);
+            self.0.push(pair);
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Remove {
     pub path: String,
-    pub deletion_vector: Option<Descriptor>,
+    pub deletion_vector: Option<Box<Descriptor>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::actions::Action;
-use crate::import::parquet::{Batches, Footer, read_footers};
+use crate::import::parquet::{Footer, Wanted, read_footers};
 use crate::model::{FileFault, Job, Problem, Progress, Task};
 use crate::source::{FileId, Source};
 
@@ -43,13 +43,17 @@ impl Part {
         mut visit: impl FnMut(&RecordBatch, u32) -> Result<(), FileFault>,
     ) -> Result<(), Problem> {
         let failed = |fault: FileFault| fault.at(&source.paths()[self.footer.file]);
-        let leaves = paths.iter().flat_map(|path| self.footer.fields.leaves_at(path));
-        let mut batches = Batches::new(source, &self.footer, leaves).map_err(failed)?;
-        let mut progress = Progress { task, done: 0, total: self.footer.rows() };
-        while let Some((_, batch)) = batches.next().await.map_err(failed)? {
-            visit(&batch, progress.done as u32).map_err(failed)?;
-            progress.done += batch.num_rows() as u64;
-            job.pause(progress).await?;
+        let leaves = paths.iter().flat_map(|path| self.footer.fields.leaves_at(path)).collect();
+        let wanted = Wanted { footer: &self.footer, leaves, groups: 0..self.footer.groups().len() };
+        let (mut fetched, mut progress) =
+            (source.read_ahead(wanted.reads()), Progress { task, done: 0, total: self.rows() });
+        for group in wanted.groups.clone() {
+            let mut batches = wanted.batches(group, &mut fetched).await.map_err(failed)?;
+            while let Some(batch) = batches.next_batch().map_err(failed)? {
+                visit(&batch, progress.done as u32).map_err(failed)?;
+                progress.done += batch.num_rows() as u64;
+                job.pause(progress).await?;
+            }
         }
         Ok(())
     }
@@ -60,10 +64,12 @@ impl Part {
         for (name, is_single) in TABLE_ACTIONS {
             let leaves = self.footer.fields.leaves_at(&[name]);
             let may_hold = |group: &usize| leaves.clone().any(|leaf| !self.footer.is_all_null(*group, leaf));
-            'groups: for group in (0..self.footer.metadata.num_row_groups()).filter(may_hold) {
+            'groups: for group in (0..self.footer.groups().len()).filter(may_hold) {
+                let wanted =
+                    Wanted { footer: &self.footer, leaves: leaves.clone().collect(), groups: group..group + 1 };
                 let mut batches =
-                    Batches::new(source, &self.footer, leaves.clone()).map_err(failed)?.only(group..group + 1);
-                while let Some((_, batch)) = batches.next().await.map_err(failed)? {
+                    wanted.batches(group, &mut source.read_ahead(wanted.reads())).await.map_err(failed)?;
+                while let Some(batch) = batches.next_batch().map_err(failed)? {
                     let Some(array) = batch.column_by_name(name).filter(|array| array.null_count() < array.len())
                     else {
                         job.pause(Task::Log.at(0, 0)).await?;

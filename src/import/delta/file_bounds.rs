@@ -2,9 +2,10 @@
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 
+use super::actions::Add;
 use super::checkpoint::{integer_at, text_at};
 use super::snapshot::Snapshot;
-use super::statistics::{End, Logged, Statistics, partition_bounds, with_lost_seconds};
+use super::statistics::{End, KINDS, Logged, Statistics, partition_bounds, with_lost_seconds};
 use crate::import::cells::{self, descend};
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, Column, ColumnBounds, ColumnId, Job, Problem, Task, Type, Values};
@@ -18,7 +19,7 @@ fn typed_paths(column: &Column) -> [Vec<&str>; 3] {
     let path = |kind| {
         ["add", "stats_parsed", kind].into_iter().chain(column.physical_path.iter().map(String::as_str)).collect()
     };
-    ["minValues", "maxValues", "nullCount"].map(path)
+    KINDS.map(path)
 }
 
 /// One column's `stats_parsed`, in one batch of a checkpoint.
@@ -51,6 +52,10 @@ struct Loader<'a> {
     snapshot: &'a Snapshot,
     columns: &'a [ColumnId],
     zone: &'a TimeZone,
+    /// `None` if all are partition columns.
+    statistics: Option<Statistics>,
+    /// For each column, the last partition value and its bounds: files come in runs of one partition.
+    last_values: Vec<(Option<String>, Bounds<'static>)>,
     loaded: Vec<ColumnBounds>,
     next_file: usize,
 }
@@ -59,29 +64,34 @@ impl Loader<'_> {
     /// Takes the next file. `typed` gives what stands in for JSON statistics that it lacks.
     fn push<'v>(
         &mut self,
-        json: Option<&str>,
+        json: Option<&'v str>,
+        found: &mut Vec<Option<&'v str>>,
         partition_values: &[(&str, Option<&str>)],
         typed: impl Fn(usize) -> Option<Logged<'v>>,
     ) {
         let Snapshot { schema, records, prefix_length, .. } = self.snapshot;
-        let statistics = json
-            .filter(|_| self.columns.iter().any(|column| !schema.is_partition(*column)))
-            .and_then(Statistics::parse);
+        let statistics =
+            self.statistics.as_ref().filter(|statistics| json.is_some_and(|json| statistics.find(json, found)));
         for (place, &id) in self.columns.iter().enumerate() {
-            let column = &schema[id];
-            let bounds = if schema.is_partition(id) {
-                let value =
-                    partition_values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.physical_path[0]));
-                value.map(|(_, text)| partition_bounds(*text, column.ty, self.zone).into())
+            let (column, loaded) = (&schema[id], &mut self.loaded[place]);
+            if column.ty == Type::Void {
+                loaded.push(Bounds::constant(None));
+            } else if !schema.is_partition(id) {
+                let logged = statistics.map(|it| it.logged(place, column.ty, found)).or_else(|| typed(place));
+                loaded.push(
+                    logged.map(|it| it.readings(column, records[self.next_file], *prefix_length)).unwrap_or_default(),
+                );
+            } else if let Some((_, text)) =
+                partition_values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&column.physical_path[0]))
+            {
+                let last = &mut self.last_values[place];
+                if last.0.as_deref() != *text {
+                    *last = (text.map(String::from), partition_bounds(*text, column.ty, self.zone));
+                }
+                loaded.push(last.1.borrowed());
             } else {
-                let logged = statistics.as_ref().map(|statistics| statistics.of(column)).or_else(|| typed(place));
-                logged.map(|logged| logged.readings(column, records[self.next_file], *prefix_length))
-            };
-            self.loaded[place].push(if column.ty == Type::Void {
-                Bounds::constant(None).into()
-            } else {
-                bounds.unwrap_or_default()
-            });
+                loaded.push(Bounds::default());
+            }
         }
         self.next_file += 1;
     }
@@ -91,7 +101,7 @@ impl Loader<'_> {
         let (json, partition_values) = (descend(batch, &JSON), descend(batch, &PARTITION_VALUES));
         let map = partition_values.as_ref().and_then(|map| map.as_map_opt());
         let typed: Vec<Typed> = columns.iter().map(|column| Typed::of(batch, &schema[*column])).collect();
-        let mut pairs = Vec::new();
+        let (mut pairs, mut found) = (Vec::new(), Vec::new());
         for row in live_rows {
             pairs.clear();
             if let Some(map) = map.filter(|map| map.is_valid(row)) {
@@ -101,7 +111,18 @@ impl Loader<'_> {
                 );
             }
             let json = json.as_ref().and_then(|json| text_at(json, row));
-            self.push(json, &pairs, |place| Some(typed[place].at(row, schema[columns[place]].ty)));
+            self.push(json, &mut found, &pairs, |place| Some(typed[place].at(row, schema[columns[place]].ty)));
+        }
+    }
+
+    fn push_adds(&mut self, adds: &[Add]) {
+        let (mut pairs, mut found) = (Vec::new(), Vec::new());
+        for add in adds {
+            pairs.clear();
+            pairs.extend(
+                add.partition_values.iter().flat_map(|it| &it.0).map(|(name, text)| (&**name, text.as_deref())),
+            );
+            self.push(add.stats.as_deref(), &mut found, &pairs, |_| None);
         }
     }
 }
@@ -118,7 +139,10 @@ impl Snapshot {
             snapshot: self,
             columns,
             zone,
-            loaded: vec![ColumnBounds::default(); columns.len()],
+            statistics: (!columns.iter().all(|column| self.schema.is_partition(*column)))
+                .then(|| Statistics::of(columns.iter().map(|column| &self.schema[*column]))),
+            last_values: vec![(None, Bounds::constant(None)); columns.len()],
+            loaded: columns.iter().map(|_| ColumnBounds::with_capacity(self.records.len())).collect(),
             next_file: 0,
         };
         let paths_for = |column: &ColumnId| match self.schema.is_partition(*column) {
@@ -137,15 +161,7 @@ impl Snapshot {
             part.read(source, &paths, Task::Statistics, job, push_batch).await?;
         }
         for adds in self.committed.chunks(FILES_PER_PAUSE) {
-            for add in adds {
-                let pairs: Vec<_> = add
-                    .partition_values
-                    .iter()
-                    .flatten()
-                    .map(|(name, text)| (name.as_str(), text.as_deref()))
-                    .collect();
-                loader.push(add.stats.as_deref(), &pairs, |_| None);
-            }
+            loader.push_adds(adds);
             job.pause(Task::Statistics.at(loader.next_file, self.records.len())).await?;
         }
         Ok(loader.loaded)

@@ -1,9 +1,8 @@
 //! Applies actions in order. The newest for each key wins.
 
-use std::pin::pin;
+use std::borrow::Cow;
 
 use bytes::Bytes;
-use futures::{Stream, StreamExt, stream};
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
@@ -13,23 +12,22 @@ use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
 use crate::import::parquet::LFS_POINTER;
 use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task, limits};
-use crate::source::{BATCHES_IN_FLIGHT, FileId, Read, Source};
-
-const COMMITS_PER_BATCH: usize = 250;
-const BYTES_PER_BATCH: u64 = 32 << 20;
+use crate::source::{FileId, Read, ReadAhead, Source};
 
 /// A path and its deletion vector. A delete removes a path and adds it again under a new vector, in one commit.
 pub type Key = (String, Option<String>);
 
-pub fn key(uri: &str, deletions: Option<&Descriptor>) -> Key {
-    (decode_path(uri).into_owned(), deletions.map(Descriptor::unique_id))
+pub fn key(uri: impl Into<String>, deletions: Option<&Descriptor>) -> Key {
+    let uri = uri.into();
+    let decoded = Some(decode_path(&uri)).filter(|path| *path != uri).map(Cow::into_owned);
+    (decoded.unwrap_or(uri), deletions.map(Descriptor::unique_id))
 }
 
 /// A checkpoint, whose files are left where they are, and all that came after it.
 #[derive(Default)]
 pub struct Replay {
     pub parts: Vec<Part>,
-    /// Each file that a commit names: its `add`, or `None` once removed. These supersede the checkpoint's.
+    /// Each file that a commit names: its `add`, less the path, or `None` once removed. These supersede the checkpoint's.
     pub committed: IndexMap<Key, Option<Add>, foldhash::fast::FixedState>,
     pub metadata: Option<Metadata>,
     pub protocol: Option<Protocol>,
@@ -55,9 +53,9 @@ impl Replay {
                 return Err(LogFault::NoMetadata.into());
             }
         }
-        let mut commits = pin!(read_in_turn(source, steps.iter().map(|(_, file)| *file)));
+        let mut commits = read_in_turn(source, steps.iter().map(|(_, file)| *file));
         for (done, &(version, file)) in steps.iter().enumerate() {
-            let actions: Vec<Action> = parse(source, file, commits.next().await.unwrap_or(Err(FileFault::Unreadable)))?;
+            let actions: Vec<Action> = parse(source, file, commits.next().await)?;
             if actions.is_empty() {
                 replay.notices.push(Notice::EmptyCommit(version));
             }
@@ -74,11 +72,11 @@ impl Replay {
     fn apply(&mut self, actions: Vec<Action>, version: u64) {
         let removals = actions.iter().filter_map(|action| action.remove.as_ref());
         let removed: indexmap::IndexSet<Key> =
-            removals.map(|remove| key(&remove.path, remove.deletion_vector.as_ref())).collect();
+            removals.map(|remove| key(&remove.path, remove.deletion_vector.as_deref())).collect();
         self.committed.extend(removed.iter().map(|key| (key.clone(), None)));
         for action in actions {
-            if let Some(add) = action.add {
-                let key = key(&add.path, add.deletion_vector.as_ref());
+            if let Some(mut add) = action.add {
+                let key = key(std::mem::take(&mut add.path), add.deletion_vector.as_deref());
                 if !removed.is_empty() && removed.contains(&key) {
                     self.notices.push(Notice::AddedAndRemoved { version, path: key.0.clone() });
                 }
@@ -87,8 +85,8 @@ impl Replay {
             if let Some(domain) = action.domain_metadata.filter(|domain| domain.domain == "delta.clustering") {
                 self.clustering = domain.configuration.filter(|_| domain.removed != Some(true));
             }
-            self.metadata = action.meta_data.or(self.metadata.take());
-            self.protocol = action.protocol.or(self.protocol.take());
+            action.meta_data.into_iter().for_each(|metadata| self.metadata = Some(*metadata));
+            action.protocol.into_iter().for_each(|protocol| self.protocol = Some(*protocol));
         }
     }
 }
@@ -101,7 +99,7 @@ pub async fn open_checkpoint(
     job: &dyn Job,
 ) -> Result<(Vec<Part>, Vec<Action>), Problem> {
     let (mut parts, mut actions) = match checkpoint.json_file(source) {
-        Some(file) => (Vec::new(), parse::<Action>(source, file, source.read_one(source.whole(file)).await)?),
+        Some(file) => (Vec::new(), read::<Action>(source, file).await?),
         None => (Part::open_all(source, &checkpoint.files, job).await?, Vec::new()),
     };
     for part in &parts {
@@ -116,30 +114,15 @@ pub async fn open_checkpoint(
     Ok((parts, actions))
 }
 
-/// Each file's bytes in turn, read ahead in batches.
-pub fn read_in_turn(
-    source: &Source,
-    files: impl Iterator<Item = FileId>,
-) -> impl Stream<Item = Result<Bytes, FileFault>> {
-    let mut reads = files.map(|file| source.whole(file));
-    let batches = std::iter::from_fn(move || {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while batch.len() < COMMITS_PER_BATCH
-            && bytes < BYTES_PER_BATCH
-            && let Some(read) = reads.next()
-        {
-            bytes += read.range.end;
-            batch.push(read);
-        }
-        (!batch.is_empty()).then_some(batch)
-    });
-    // One that is too large ends its batch.
-    let read = move |mut batch: Vec<Read>| async move {
-        let refused =
-            batch.pop_if(|read| read.range.end > limits::COMMIT_BYTES).map(|_| Err(FileFault::CommitTooLarge));
-        stream::iter(source.read(&batch).await.into_iter().chain(refused))
-    };
-    stream::iter(batches).map(read).buffered(BATCHES_IN_FLIGHT).flatten()
+/// Each file's bytes, for [`parse`], which refuses a file that is too large to be read.
+pub fn read_in_turn<'a>(source: &'a Source, files: impl Iterator<Item = FileId> + 'a) -> ReadAhead<'a> {
+    let fits = |file| source.size(file) <= limits::COMMIT_BYTES;
+    source.read_ahead(files.map(move |file| if fits(file) { source.whole(file) } else { Read { file, range: 0..0 } }))
+}
+
+/// One file of the log.
+pub async fn read<A: DeserializeOwned>(source: &Source, file: FileId) -> Result<Vec<A>, Problem> {
+    parse(source, file, read_in_turn(source, [file].into_iter()).next().await)
 }
 
 pub fn parse<A: DeserializeOwned>(
@@ -148,6 +131,9 @@ pub fn parse<A: DeserializeOwned>(
     bytes: Result<Bytes, FileFault>,
 ) -> Result<Vec<A>, Problem> {
     let path = &source.paths()[file];
+    if source.size(file) > limits::COMMIT_BYTES {
+        return Err(FileFault::CommitTooLarge.at(path));
+    }
     let bytes = bytes.map_err(|fault| fault.at(path))?;
     actions::parse(&bytes).map_err(|line| match bytes.starts_with(LFS_POINTER) {
         true => FileFault::LfsPointer.at(path),
@@ -157,12 +143,14 @@ pub fn parse<A: DeserializeOwned>(
 
 /// Such a compaction was never reconciled, and the order of its lines cannot be trusted.
 fn names_a_file_twice(actions: &[Action]) -> bool {
-    let added =
-        actions.iter().filter_map(|action| action.add.as_ref()).map(|add| key(&add.path, add.deletion_vector.as_ref()));
+    let added = actions
+        .iter()
+        .filter_map(|action| action.add.as_ref())
+        .map(|add| key(&add.path, add.deletion_vector.as_deref()));
     let removed = actions
         .iter()
         .filter_map(|action| action.remove.as_ref())
-        .map(|remove| key(&remove.path, remove.deletion_vector.as_ref()));
+        .map(|remove| key(&remove.path, remove.deletion_vector.as_deref()));
     let mut seen = std::collections::HashSet::new();
     !added.chain(removed).all(|key| seen.insert(key))
 }

@@ -1,11 +1,9 @@
 //! A table at one version.
 
 use std::collections::BTreeMap;
-use std::pin::pin;
 use std::rc::Rc;
 
 use arrow::array::{Array, ArrayRef, RecordBatch};
-use futures::StreamExt;
 use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -16,7 +14,7 @@ use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
 use super::replay::{self, Replay};
 use super::setup::Setup;
-use super::statistics::{DEFAULT_PREFIX_LENGTH, Statistics};
+use super::statistics::{self, DEFAULT_PREFIX_LENGTH};
 use crate::import::cells::descend;
 use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones, limits};
 use crate::source::{FileId, Source};
@@ -131,21 +129,33 @@ impl Snapshot {
         };
         let mut files = Zones::default();
         // About as many again may be tombstones.
-        if replay.parts.iter().map(Part::rows).fold(0, u64::saturating_add) > 2 * limits::FILES {
+        let checkpointed = replay.parts.iter().map(Part::rows).fold(0, u64::saturating_add);
+        if checkpointed > 2 * limits::FILES {
             return Err(Problem::TooManyFiles);
         }
+        snapshot.reserve(&mut files, checkpointed as usize + replay.committed.len());
+        snapshot.committed.reserve_exact(replay.committed.len());
         for part in std::mem::take(&mut replay.parts) {
             let live = snapshot.add_checkpointed(source, &part, &replay, &mut files, job).await?;
             snapshot.parts.push((part, live));
         }
         for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
-            let records = add.stats.as_deref().and_then(Statistics::records);
-            snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.clone());
+            let records = add.stats.as_deref().and_then(statistics::records);
+            snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.as_deref().cloned());
             snapshot.written_at.push(add.modification_time);
             snapshot.committed.push(add);
         }
         replay.notices.extend(protocol.has_catalog_commits().then_some(Notice::CatalogManaged(version)));
         Ok((snapshot, files, replay.notices))
+    }
+
+    /// Growing by halves would copy a million files' worth, and leave as much unused.
+    fn reserve(&mut self, files: &mut Zones, count: usize) {
+        self.paths.reserve(count);
+        self.records.reserve_exact(count);
+        self.written_at.reserve_exact(count);
+        files.rows.reserve_exact(count);
+        files.bytes.reserve_exact(count);
     }
 
     async fn add_checkpointed(
@@ -168,6 +178,7 @@ impl Snapshot {
         let mut live = RoaringBitmap::new();
         let add_batch = |batch: &RecordBatch, first_row: u32| {
             let [paths, sizes, times, deletions, json, typed] = fields.each_ref().map(|field| descend(batch, field));
+            let mut rows = Vec::with_capacity(batch.num_rows());
             for (row, uri) in (0..batch.num_rows()).filter_map(|row| Some((row, text_at(paths.as_ref()?, row)?))) {
                 let count = |array: &Option<ArrayRef>| u64::try_from(integer_at(array.as_ref()?, row)?).ok();
                 let deletions: Option<Descriptor> = match &deletions {
@@ -176,7 +187,7 @@ impl Snapshot {
                 };
                 if replay.committed.is_empty() || !replay.committed.contains_key(&replay::key(uri, deletions.as_ref()))
                 {
-                    let records = count(&typed).or_else(|| Statistics::records(text_at(json.as_ref()?, row)?));
+                    let records = count(&typed).or_else(|| statistics::records(text_at(json.as_ref()?, row)?));
                     self.add_file(
                         files,
                         &decode_path(uri),
@@ -185,9 +196,10 @@ impl Snapshot {
                         deletions,
                     );
                     self.written_at.push(times.as_ref().and_then(|times| integer_at(times, row)));
-                    live.insert(first_row + row as u32);
+                    rows.push(first_row + row as u32);
                 }
             }
+            rows.chunk_by(|a, b| a + 1 == *b).for_each(|run| _ = live.insert_range(run[0]..=run[run.len() - 1]));
             Ok(())
         };
         part.read(source, &fields, Task::Log, job, add_batch).await?;
@@ -265,7 +277,7 @@ fn clustering_columns(domain: &str, schema: &Schema) -> Vec<String> {
 
 async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     let file = *log.commits.get(&version)?;
-    let actions: Vec<Action> = replay::parse(source, file, source.read_one(source.whole(file)).await).ok()?;
+    let actions: Vec<Action> = replay::read(source, file).await.ok()?;
     let info = actions.into_iter().find_map(|action| action.commit_info)?;
     let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
     let platform = info["engineInfo"].as_str().and_then(Platform::of_engine);
@@ -281,12 +293,7 @@ async fn cross_check(source: &Source, log: &Log, version: u64, files: &Zones) ->
         num_files: Option<u64>,
         table_size_bytes: Option<u64>,
     }
-    let read = async |file: Option<FileId>| {
-        let file = file?;
-        replay::parse::<Summary>(source, file, pin!(replay::read_in_turn(source, [file].into_iter())).next().await?)
-            .ok()?
-            .pop()
-    };
+    let read = async |file: Option<FileId>| replay::read::<Summary>(source, file?).await.ok()?.pop();
     let hinted = read(log.hint).await.and_then(|hint| hint.version).filter(|hinted| *hinted > log.newest());
     let recorded =
         read(log.checksums.get(&version).copied()).await.and_then(|sum| sum.num_files.zip(sum.table_size_bytes));

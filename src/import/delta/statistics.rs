@@ -1,10 +1,11 @@
 //! Which of a file's logged statistics can be believed, and how far they must be widened.
 
-use super::members::members;
+use super::members::Members;
 use crate::model::decimal::{self, Rounding};
 use crate::model::time::{self, FURTHEST_OFFSET, SECOND, TimeZone};
 use crate::model::{Bounds, Column, Nan, Nulls, Readings, Type, Value, cast};
 
+pub const KINDS: [&str; 3] = ["minValues", "maxValues", "nullCount"];
 pub const DEFAULT_PREFIX_LENGTH: usize = 32;
 /// A decimal of more digits may have been rounded through a double.
 const DIGITS_OF_A_DOUBLE: u8 = 15;
@@ -23,36 +24,51 @@ impl End {
     }
 }
 
-/// One file's `stats`.
-pub struct Statistics<'a> {
-    min_values: Option<&'a str>,
-    max_values: Option<&'a str>,
-    null_count: Option<&'a str>,
+/// The rows that a file's `stats` count.
+pub fn records(json: &str) -> Option<u64> {
+    // Every writer puts it first, so that the rest need not be read.
+    let first = json
+        .strip_prefix(r#"{"numRecords":"#)
+        .and_then(|rest| rest.get(..rest.bytes().position(|byte| byte == b',')?)?.parse().ok());
+    first.or_else(|| {
+        let (mut members, mut found) = (Members::default(), [None]);
+        members.add(["numRecords"], 0);
+        members.find(json, &mut found).and(found[0])?.parse().ok()
+    })
 }
 
-impl<'a> Statistics<'a> {
-    pub fn parse(json: &'a str) -> Option<Self> {
-        let [min_values, max_values, null_count] = members(json, ["minValues", "maxValues", "nullCount"])?;
-        Some(Statistics { min_values, max_values, null_count })
+/// Reads some columns out of each file's `stats`.
+#[derive(Default)]
+pub struct Statistics {
+    members: Members,
+    /// For each column: of its minimum, its maximum and its null count.
+    slots: Vec<[usize; 3]>,
+}
+
+impl Statistics {
+    pub fn of<'a>(columns: impl Iterator<Item = &'a Column>) -> Statistics {
+        let mut statistics = Statistics::default();
+        for (place, column) in columns.enumerate() {
+            let path = |kind| [kind].into_iter().chain(column.physical_path.iter().map(String::as_str));
+            let slots = std::array::from_fn(|kind| statistics.members.add(path(KINDS[kind]), 3 * place + kind));
+            statistics.slots.push(slots);
+        }
+        statistics
     }
 
-    pub fn records(json: &str) -> Option<u64> {
-        // Every writer puts it first, so that the rest need not be read.
-        let first = json
-            .strip_prefix(r#"{"numRecords":"#)
-            .and_then(|rest| rest.get(..rest.bytes().position(|byte| byte == b',')?)?.parse().ok());
-        first.or_else(|| members(json, ["numRecords"])?[0]?.parse().ok())
+    /// Whether `json` can be read. `found` is then what [`Statistics::logged`] takes.
+    pub fn find<'a>(&self, json: &'a str, found: &mut Vec<Option<&'a str>>) -> bool {
+        found.resize(3 * self.slots.len(), None);
+        self.members.find(json, found).is_some()
     }
 
-    pub fn of(&self, column: &Column) -> Logged<'static> {
-        let find = |object: Option<&'a str>| {
-            column.physical_path.iter().try_fold(object?, |object, name| members(object, [name])?[0])
-        };
-        let end = |object, end| from_json(find(object)?, column.ty, end);
+    /// Of the column at this place among those given.
+    pub fn logged<'a>(&self, place: usize, ty: Type, found: &[Option<&'a str>]) -> Logged<'a> {
+        let [low, high, nulls] = self.slots[place];
         Logged {
-            low: end(self.min_values, End::Low),
-            high: end(self.max_values, End::High),
-            nulls: find(self.null_count).and_then(|count| count.parse().ok()),
+            low: found[low].and_then(|json| from_json(json, ty, End::Low)),
+            high: found[high].and_then(|json| from_json(json, ty, End::High)),
+            nulls: found[nulls].and_then(|count| count.parse().ok()),
         }
     }
 }

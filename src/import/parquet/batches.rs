@@ -1,110 +1,115 @@
-//! Decodes chosen columns of a file, fetching one row group at a time.
+//! Decodes chosen columns of a row group.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{DataType, FieldRef, Schema, TimeUnit};
+use bytes::Bytes;
 use parquet::DecodeResult;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::arrow::push_decoder::{ParquetPushDecoder, ParquetPushDecoderBuilder};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData, RowGroupMetaData};
 
 use super::claims::check_pages;
 use super::footer::Footer;
 use super::stored::Form;
 use crate::model::{FileFault, limits};
-use crate::source::{Read, Source};
+use crate::source::{Read, ReadAhead};
 
 const ROWS_PER_BATCH: usize = 8192;
 
-pub struct Batches<'a> {
-    source: &'a Source,
-    footer: &'a Footer,
-    metadata: ArrowReaderMetadata,
-    projection: ProjectionMask,
-    /// Those still to be read.
-    groups: Range<usize>,
-    decoder: Option<ParquetPushDecoder>,
-    /// Of the row group being read.
-    rows_given: i64,
+/// Some of a file's column chunks, in some of its row groups.
+pub struct Wanted<'a> {
+    pub footer: &'a Footer,
+    pub leaves: BTreeSet<usize>,
+    pub groups: Range<usize>,
 }
 
-impl<'a> Batches<'a> {
-    pub fn new(
-        source: &'a Source,
-        footer: &'a Footer,
-        leaves: impl IntoIterator<Item = usize>,
-    ) -> Result<Self, FileFault> {
-        let metadata = reader_metadata(footer).map_err(FileFault::damaged)?;
-        let projection = ProjectionMask::leaves(metadata.parquet_schema(), leaves);
-        Ok(Batches {
-            source,
-            footer,
-            metadata,
-            projection,
-            groups: 0..footer.metadata.num_row_groups(),
-            decoder: None,
-            rows_given: 0,
-        })
+/// The rows of one row group.
+pub struct Batches {
+    decoder: ParquetPushDecoder,
+    rows_left: u64,
+}
+
+impl Wanted<'_> {
+    fn places(&self, group: usize) -> impl Iterator<Item = Result<Range<u64>, FileFault>> {
+        let range = |chunk: &ColumnChunkMetaData| chunk.byte_range().0..chunk.byte_range().0 + chunk.byte_range().1;
+        self.leaves.iter().map(move |leaf| self.footer.column_chunk(group, *leaf).map(range))
     }
 
-    pub fn only(self, groups: Range<usize>) -> Self {
-        Batches { groups: groups.start..groups.end.min(self.groups.end), ..self }
+    /// What [`Wanted::batches`] takes, if it is called for each row group in turn.
+    pub fn reads(&self) -> impl Iterator<Item = Read> {
+        self.groups
+            .clone()
+            .flat_map(|group| self.places(group))
+            .flatten()
+            .map(|range| Read { file: self.footer.file, range })
     }
 
-    /// The next batch, and the row group that it is from.
-    pub async fn next(&mut self) -> Result<Option<(usize, RecordBatch)>, FileFault> {
-        let miscounted = || FileFault::damaged("a row group's rows differ from its footer's count");
-        while !self.groups.is_empty() {
-            let rows = self.footer.metadata.row_group(self.groups.start).num_rows();
-            let mut decoder = self.decoder.take().map_or_else(|| self.start_group(), Ok).map_err(FileFault::damaged)?;
-            match decoder.try_decode().map_err(FileFault::damaged)? {
-                DecodeResult::NeedsData(ranges) => {
-                    let reads: Vec<Read> =
-                        ranges.iter().map(|range| Read { file: self.footer.file, range: range.clone() }).collect();
-                    let chunks: Vec<_> = self.source.read(&reads).await.into_iter().collect::<Result<_, _>>()?;
-                    chunks.iter().try_for_each(|chunk| check_pages(chunk, limits::PAGE_BYTES))?;
-                    decoder.push_ranges(ranges, chunks).map_err(FileFault::damaged)?;
-                    self.decoder = Some(decoder);
-                }
-                DecodeResult::Data(batch) => {
-                    self.decoder = Some(decoder);
-                    self.rows_given += batch.num_rows() as i64;
-                    return if self.rows_given <= rows {
-                        Ok(Some((self.groups.start, batch)))
-                    } else {
-                        Err(miscounted())
-                    };
-                }
-                DecodeResult::Finished if std::mem::take(&mut self.rows_given) < rows => return Err(miscounted()),
-                DecodeResult::Finished => self.groups.start += 1,
-            }
+    pub async fn batches(&self, group: usize, fetched: &mut ReadAhead<'_>) -> Result<Batches, FileFault> {
+        let (places, mut chunks) = (self.places(group).collect::<Result<Vec<_>, _>>()?, Vec::new());
+        for _ in &places {
+            let chunk = fetched.next().await?;
+            check_pages(&chunk, limits::PAGE_BYTES)?;
+            chunks.push(chunk);
         }
-        Ok(None)
+        let decoder = self.decoder(group, places, chunks).map_err(FileFault::damaged)?;
+        Ok(Batches { decoder, rows_left: self.footer.groups()[group].rows })
     }
 
-    fn start_group(&self) -> Result<ParquetPushDecoder, ParquetError> {
-        ParquetPushDecoderBuilder::new_with_metadata(self.metadata.clone())
-            .with_projection(self.projection.clone())
-            .with_row_groups(vec![self.groups.start])
+    /// The decoder is shown a file of this one row group, in which the chunks that are not wanted are blank.
+    fn decoder(
+        &self,
+        group: usize,
+        places: Vec<Range<u64>>,
+        chunks: Vec<Bytes>,
+    ) -> Result<ParquetPushDecoder, ParquetError> {
+        let (schema, rows) = (self.footer.header.schema_descr_ptr(), self.footer.groups()[group].rows as i64);
+        let chunk = |leaf: usize| match self.leaves.contains(&leaf).then(|| self.footer.column_chunk(group, leaf)) {
+            Some(Ok(chunk)) => Ok(chunk.clone()),
+            _ => ColumnChunkMetaData::builder(schema.column(leaf)).build(),
+        };
+        let all = (0..schema.num_columns()).map(chunk).collect::<Result<_, _>>()?;
+        let alone = RowGroupMetaData::builder(schema.clone()).set_num_rows(rows).set_column_metadata(all).build()?;
+        let file =
+            ParquetMetaData::new(FileMetaData::new(1, rows.max(1), None, None, schema.clone(), None), vec![alone]);
+        let mut decoder = ParquetPushDecoderBuilder::new_with_metadata(reader_metadata(self.footer, file.into())?)
+            .with_projection(ProjectionMask::leaves(&schema, self.leaves.iter().copied()))
             .with_batch_size(ROWS_PER_BATCH)
-            .build()
+            .build()?;
+        decoder.push_ranges(places, chunks)?;
+        Ok(decoder)
+    }
+}
+
+impl Batches {
+    pub fn next_batch(&mut self) -> Result<Option<RecordBatch>, FileFault> {
+        match self.decoder.try_decode().map_err(FileFault::damaged)? {
+            DecodeResult::Data(batch) if batch.num_rows() as u64 <= self.rows_left => {
+                self.rows_left -= batch.num_rows() as u64;
+                Ok(Some(batch))
+            }
+            DecodeResult::Finished if self.rows_left == 0 => Ok(None),
+            _ => Err(FileFault::damaged("a row group's rows differ from its footer's count")),
+        }
     }
 }
 
 /// Types come from Parquet's own schema, as in Spark. INT96 is read in microseconds, since nanoseconds end in 2262.
-fn reader_metadata(footer: &Footer) -> Result<ArrowReaderMetadata, ParquetError> {
+fn reader_metadata(footer: &Footer, file: Arc<ParquetMetaData>) -> Result<ArrowReaderMetadata, ParquetError> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
-    let plain = ArrowReaderMetadata::try_new(footer.metadata.clone(), options.clone())?;
+    let plain = ArrowReaderMetadata::try_new(file.clone(), options.clone())?;
     let is_int96 = |field: &&super::fields::Field| field.stored.is_some_and(|stored| stored.form == Form::Int96);
     let int96: Vec<&[String]> = footer.fields.iter().filter(is_int96).map(|field| &field.path[..]).collect();
     if int96.is_empty() {
         return Ok(plain);
     }
     let fields: Vec<FieldRef> = plain.schema().fields().iter().map(|field| in_micros(field, &[], &int96)).collect();
-    ArrowReaderMetadata::try_new(footer.metadata.clone(), options.with_schema(Arc::new(Schema::new(fields))))
+    ArrowReaderMetadata::try_new(file, options.with_schema(Arc::new(Schema::new(fields))))
 }
 
 fn in_micros(field: &FieldRef, parent: &[String], int96: &[&[String]]) -> FieldRef {

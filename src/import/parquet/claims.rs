@@ -1,27 +1,29 @@
 //! What a footer or a page says that it holds, checked before the `parquet` crate sets memory aside for it.
 
-use super::thrift::{STRUCT, Walker};
+use super::thrift::{STRUCT, Thrift, is_integer};
 use crate::model::{FileFault, limits};
 
 const DICTIONARY_ENCODINGS: [u64; 2] = [2, 8];
 
+/// The integers of a struct that have these field numbers.
+fn integers<const N: usize>(thrift: &mut Thrift, wanted: [i64; N]) -> Option<[u64; N]> {
+    let mut found = [0; N];
+    thrift.fields(|thrift, number, kind| match wanted.iter().position(|wanted| *wanted == number) {
+        Some(place) if is_integer(kind) => thrift.integer().map(|integer| found[place] = integer as u64),
+        _ => thrift.skip(kind),
+    })?;
+    Some(found)
+}
+
 /// The crate builds a schema by recursion, and reserves room for as many children as an element claims.
-pub fn check_schema(footer: &[u8]) -> Result<(), FileFault> {
-    let mut children: Vec<i64> = Vec::new();
-    let mut note = |path: &[i64], number: Option<i64>| match (path, number) {
-        ([2], None) => children.push(0),
-        ([2, 5], Some(count)) => children.last_mut().into_iter().for_each(|last| *last = count),
-        _ => {}
-    };
-    Walker::new(footer, &mut note).fields_until(2).ok_or_else(|| FileFault::damaged("Parquet schema"))?;
-    let mut open: Vec<i64> = Vec::new();
-    for &count in &children {
+pub fn check_schema(elements: &[u8]) -> Result<(), FileFault> {
+    let (mut thrift, damaged) = (Thrift { rest: elements }, || FileFault::damaged("Parquet schema"));
+    let (all, mut open) = (thrift.structs().ok_or_else(damaged)?, Vec::new());
+    for _ in 0..all {
+        let [children] = integers(&mut thrift, [5]).filter(|[children]| *children < all).ok_or_else(damaged)?;
         while open.pop_if(|left| *left == 0).is_some() {}
         open.last_mut().into_iter().for_each(|left| *left -= 1);
-        open.push(count);
-        if !(0..children.len() as i64).contains(&count) {
-            return Err(FileFault::damaged("Parquet schema"));
-        }
+        open.push(children);
         if open.len() > limits::SCHEMA_DEPTH + 2 {
             return Err(FileFault::TooDeep);
         }
@@ -30,19 +32,21 @@ pub fn check_schema(footer: &[u8]) -> Result<(), FileFault> {
 }
 
 /// Goes through the pages that `chunk` starts with. One that makes no sense is left for the decoder to name.
-pub fn check_pages(mut chunk: &[u8], most_bytes: u64) -> Result<(), FileFault> {
-    let mut has_dictionary = false;
+pub fn check_pages(chunk: &[u8], most_bytes: u64) -> Result<(), FileFault> {
+    let (mut thrift, mut has_dictionary) = (Thrift { rest: chunk }, false);
     loop {
         let [mut size, mut stored, mut entries, mut encoding] = [0; 4];
-        let mut note = |path: &[i64], number: Option<i64>| match (path, number) {
-            ([2], Some(number)) => size = number as u64,
-            ([3], Some(number)) => stored = number as u64,
-            ([7, 1], Some(number)) => (entries, has_dictionary) = (number as u64, true),
-            ([5, 2] | [8, 4], Some(number)) => encoding = number as u64,
-            _ => {}
-        };
-        let mut walker = Walker::new(chunk, &mut note);
-        let Some(rest) = walker.value(STRUCT, 0).map(|()| walker.input) else { return Ok(()) };
+        let header = thrift.fields(|thrift, number, kind| match (number, kind) {
+            (2, _) if is_integer(kind) => thrift.integer().map(|number| size = number as u64),
+            (3, _) if is_integer(kind) => thrift.integer().map(|number| stored = number as u64),
+            (7, STRUCT) => integers(thrift, [1]).map(|[count]| (entries, has_dictionary) = (count, true)),
+            (5, STRUCT) => integers(thrift, [2]).map(|[its]| encoding = its),
+            (8, STRUCT) => integers(thrift, [4]).map(|[its]| encoding = its),
+            _ => thrift.skip(kind),
+        });
+        if header.is_none() {
+            return Ok(());
+        }
         if size > most_bytes {
             return Err(FileFault::PageTooLarge);
         }
@@ -51,7 +55,9 @@ pub fn check_pages(mut chunk: &[u8], most_bytes: u64) -> Result<(), FileFault> {
         {
             return Err(FileFault::damaged("dictionary"));
         }
-        let Some(next) = usize::try_from(stored).ok().and_then(|stored| rest.get(stored..)) else { return Ok(()) };
-        chunk = next;
+        let Some(rest) = usize::try_from(stored).ok().and_then(|stored| thrift.rest.get(stored..)) else {
+            return Ok(());
+        };
+        thrift.rest = rest;
     }
 }

@@ -1,42 +1,119 @@
-//! Reads footers, and names what a file is when it has none.
+//! A file's footer. A column's chunks are decoded when that column is first wanted.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use bytes::Bytes;
-use futures::{StreamExt, stream};
+use parquet::errors::ParquetError;
 use parquet::file::metadata::{
-    ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader, ParquetStatisticsPolicy,
+    ColumnChunkMetaData, FileMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader,
+    ParquetStatisticsPolicy as Policy,
 };
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type as Node};
 
 use super::claims::check_schema;
 use super::fields::{Fields, Lookup};
 use super::julian;
+use super::outline::{Group, Outline, plausible};
 use super::thrift::without_foreign_fields;
 use super::writer::Writer;
-use crate::model::{Column, FileFault, Job, Problem, Task, Type, Values, Zones, limits};
-use crate::source::{BATCHES_IN_FLIGHT, FileId, Read, Source};
+use crate::model::{Column, FileFault, Type, Values, Zones};
+use crate::source::FileId;
 
-/// Holds most footers whole. A longer one takes a second read. A file not much longer is read whole, which is quicker.
-const TAIL_BYTES: u64 = 16 << 10;
-const FILES_PER_BATCH: usize = 250;
-/// The footer's length and the closing `PAR1`.
-const ENDING: usize = 8;
-pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
+/// In each row group.
+type Chunks = Result<Box<ParquetMetaData>, FileFault>;
 
 pub struct Footer {
     pub file: FileId,
     pub size: u64,
-    pub metadata: Arc<ParquetMetaData>,
-    /// Shared between consecutive files that have the same schema.
+    /// All but the row groups.
+    pub header: FileMetaData,
+    /// Shared between consecutive files that have the same schema, as are its bytes.
     pub fields: Rc<Fields>,
+    schema_bytes: Rc<[u8]>,
     pub(super) writer: Writer,
+    outline: Outline,
+    group_list: Box<[u8]>,
+    leaves: Box<[OnceCell<Chunks>]>,
+}
+
+fn decode(bytes: &[u8], schema: Option<SchemaDescPtr>, statistics: Policy) -> Result<ParquetMetaData, ParquetError> {
+    let mut options = ParquetMetaDataOptions::new()
+        .with_column_stats_policy(statistics)
+        .with_size_stats_policy(Policy::SkipAll)
+        .with_encoding_stats_as_mask(true);
+    schema.into_iter().for_each(|schema| options.set_schema(schema));
+    let decode = |bytes: &[u8]| ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options));
+    decode(bytes).or_else(|error| decode(&without_foreign_fields(bytes).ok_or(error)?))
 }
 
 impl Footer {
+    pub(super) fn parse(file: FileId, size: u64, bytes: &[u8], previous: Option<&Footer>) -> Result<Footer, FileFault> {
+        let outline = Outline::of(bytes).ok_or_else(|| FileFault::damaged("Parquet footer"))?;
+        let schema_bytes = &bytes[outline.schema.clone()];
+        let alike = previous.filter(|previous| *previous.schema_bytes == *schema_bytes);
+        if alike.is_none() {
+            check_schema(schema_bytes)?;
+        }
+        let header =
+            decode(&outline.without_groups(bytes), alike.map(|it| it.header.schema_descr_ptr()), Policy::KeepAll);
+        let header = header.map_err(FileFault::damaged)?.file_metadata().clone();
+        let (schema, writer) = (header.schema_descr(), Writer::of(&header));
+        if !outline.has_in_each_group(schema.num_columns()) {
+            return Err(FileFault::damaged("a row group's columns differ from the schema's"));
+        }
+        let fields = alike.filter(|alike| alike.writer.uncomparable == writer.uncomparable).map(|it| it.fields.clone());
+        Ok(Footer {
+            file,
+            size,
+            fields: fields.unwrap_or_else(|| Fields::of(schema, &writer.uncomparable).into()),
+            schema_bytes: alike.map_or_else(|| schema_bytes.into(), |alike| alike.schema_bytes.clone()),
+            group_list: bytes[outline.group_list.clone()].into(),
+            leaves: (0..schema.num_columns()).map(|_| OnceCell::new()).collect(),
+            header,
+            writer,
+            outline,
+        })
+    }
+
+    fn decode_leaf(&self, leaf: usize) -> Chunks {
+        let node = self.header.schema_descr().column(leaf).self_type_ptr();
+        let root = Node::group_type_builder("").with_fields(vec![node]).build().map_err(FileFault::damaged)?;
+        let (schema, bytes) =
+            (Arc::new(SchemaDescriptor::new(root.into())), self.outline.with_only(leaf, &self.group_list));
+        // One malformed statistic fails them all, so the column goes without.
+        let chunks = decode(&bytes, Some(schema.clone()), Policy::KeepAll)
+            .or_else(|_| decode(&bytes, Some(schema), Policy::SkipAll))
+            .map_err(FileFault::damaged)?;
+        let mut numbers = chunks.row_groups().iter().flat_map(|group| group.columns()).flat_map(|chunk| {
+            [chunk.compressed_size(), chunk.data_page_offset(), chunk.dictionary_page_offset().unwrap_or(0)]
+        });
+        let is_sound =
+            numbers.all(|number| plausible(number).is_some()) && chunks.num_row_groups() == self.groups().len();
+        if is_sound { Ok(chunks.into()) } else { Err(FileFault::damaged("impossible offset")) }
+    }
+
+    pub fn column_chunk(&self, group: usize, leaf: usize) -> Result<&ColumnChunkMetaData, FileFault> {
+        let chunks = self.leaves[leaf].get_or_init(|| self.decode_leaf(leaf)).as_ref().map_err(Clone::clone)?;
+        Ok(chunks.row_group(group).column(0))
+    }
+
+    pub fn groups(&self) -> &[Group] {
+        &self.outline.groups
+    }
+
+    pub fn leaf_count(&self) -> usize {
+        self.leaves.len()
+    }
+
     pub fn rows(&self) -> u64 {
-        self.metadata.row_groups().iter().map(|group| group.num_rows() as u64).sum()
+        self.groups().iter().map(|group| group.rows).sum()
+    }
+
+    /// Of all its column chunks.
+    pub fn data_bytes(&self) -> u64 {
+        self.groups().iter().map(|group| group.bytes).fold(0, u64::saturating_add)
     }
 
     /// Whether Spark reads values of this type otherwise than they are stored.
@@ -53,7 +130,7 @@ impl Footer {
     }
 
     pub fn created_by(&self) -> Option<&str> {
-        self.metadata.file_metadata().created_by()
+        self.header.created_by()
     }
 
     /// The column chunks, in each row group, that hold these columns.
@@ -64,121 +141,66 @@ impl Footer {
     }
 
     pub fn is_all_null(&self, group: usize, leaf: usize) -> bool {
-        let chunk = self.metadata.row_group(group).column(leaf);
-        chunk.statistics().and_then(|statistics| statistics.null_count_opt()) == Some(chunk.num_values() as u64)
+        self.column_chunk(group, leaf).is_ok_and(|chunk| {
+            chunk.statistics().and_then(|statistics| statistics.null_count_opt()) == Some(chunk.num_values() as u64)
+        })
     }
 
     pub fn chunk_bytes(&self, group: usize, leaf: usize) -> u64 {
-        self.metadata.row_group(group).column(leaf).compressed_size() as u64
+        self.outline.chunk_bytes(group, leaf)
+    }
+
+    /// Of these column chunks, in all row groups.
+    pub fn bytes_of(&self, leaves: &BTreeSet<usize>) -> u64 {
+        let chunks =
+            (0..self.groups().len()).flat_map(|group| leaves.iter().map(move |leaf| self.chunk_bytes(group, *leaf)));
+        chunks.fold(0, u64::saturating_add)
     }
 
     pub fn row_groups(&self) -> Zones {
-        let groups = self.metadata.row_groups().iter();
-        let (rows, bytes) = groups.map(|group| (Some(group.num_rows() as u64), group.compressed_size() as u64)).unzip();
+        let (rows, bytes) = self.groups().iter().map(|group| (Some(group.rows), group.bytes)).unzip();
         Zones { rows, bytes, ..Zones::default() }
     }
 }
 
-pub async fn read_footers(
-    source: &Source,
-    files: &[FileId],
-    job: &dyn Job,
-) -> Result<Vec<Result<Footer, FileFault>>, Problem> {
-    let mut footers: Vec<Result<Footer, FileFault>> = Vec::with_capacity(files.len());
-    let read_tails = async |batch: &[FileId]| {
-        let length = |file: FileId| if source.size(file) <= 2 * TAIL_BYTES { u64::MAX } else { TAIL_BYTES };
-        source.read(&Vec::from_iter(batch.iter().map(|file| last_bytes(source, *file, length(*file))))).await
-    };
-    let mut fetched = stream::iter(files.chunks(FILES_PER_BATCH)).map(&read_tails).buffered(BATCHES_IN_FLIGHT);
-    for batch in files.chunks(FILES_PER_BATCH) {
-        for (file, tail) in batch.iter().zip(fetched.next().await.unwrap_or_default()) {
-            job.pause(Task::Footers.at(footers.len(), files.len())).await?;
-            let footer = read_footer(source, *file, tail, footers.last().and_then(|last| last.as_ref().ok())).await;
-            footers.push(footer);
-        }
-    }
-    Ok(footers)
-}
+#[cfg(test)]
+mod tests {
+    use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
-fn last_bytes(source: &Source, file: FileId, count: u64) -> Read {
-    Read { file, range: source.size(file).saturating_sub(count).max(source.readable_from(file))..source.size(file) }
-}
+    use super::super::writing::{Column, write};
+    use super::*;
+    use crate::model::Value;
 
-async fn read_footer(
-    source: &Source,
-    file: FileId,
-    tail: Result<Bytes, FileFault>,
-    previous: Option<&Footer>,
-) -> Result<Footer, FileFault> {
-    let (mut tail, size) = (tail?, source.size(file));
-    let length = match tail.last_chunk::<ENDING>() {
-        Some(&[a, b, c, d, b'P', b'A', b'R', b'1']) => u64::from(u32::from_le_bytes([a, b, c, d])) + ENDING as u64,
-        Some([.., b'P', b'A', b'R', b'E']) => return Err(FileFault::Encrypted),
-        _ => return Err(diagnose(&source.read_one(Read { file, range: 0..size.min(512) }).await?)),
-    };
-    if length > size - source.readable_from(file) {
-        return Err(FileFault::Truncated);
-    }
-    if length > limits::FOOTER_BYTES {
-        return Err(FileFault::FooterTooLarge);
-    }
-    if length > tail.len() as u64 {
-        tail = source.read_one(last_bytes(source, file, length)).await?;
-    }
-    let bytes = &tail[tail.len() - length as usize..tail.len() - ENDING];
-    check_schema(bytes)?;
-    let metadata = decode(bytes).or_else(|fault| decode(&without_foreign_fields(bytes).ok_or(fault)?))?;
-    let (schema, writer) = (metadata.file_metadata().schema_descr(), Writer::of(metadata.file_metadata()));
-    let is_alike = |other: &&Footer| {
-        other.metadata.file_metadata().schema() == schema.root_schema()
-            && other.writer.uncomparable == writer.uncomparable
-    };
-    let fields = previous
-        .filter(is_alike)
-        .map_or_else(|| Rc::new(Fields::of(schema, &writer.uncomparable)), |alike| alike.fields.clone());
-    Ok(Footer { file, size, fields, writer, metadata: Arc::new(metadata) })
-}
-
-fn decode(bytes: &[u8]) -> Result<ParquetMetaData, FileFault> {
-    let with_statistics = |policy| {
-        let options = ParquetMetaDataOptions::new()
-            .with_column_stats_policy(policy)
-            .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll)
-            .with_encoding_stats_as_mask(true);
-        ParquetMetaDataReader::decode_metadata_with_options(bytes, Some(&options))
-    };
-    // One malformed statistic fails the whole footer, so the columns that hold one go without.
-    let metadata = with_statistics(ParquetStatisticsPolicy::KeepAll).or_else(|_| {
-        let count = with_statistics(ParquetStatisticsPolicy::SkipAll)?.file_metadata().schema_descr().num_columns();
-        let (mut sound, mut untried) = (Vec::new(), vec![(0..count).collect::<Vec<_>>()]);
-        while let Some(mut columns) = untried.pop() {
-            if with_statistics(ParquetStatisticsPolicy::skip_except(&columns)).is_ok() {
-                sound.append(&mut columns);
-            } else if columns.len() > 1 {
-                untried.extend([columns.split_off(columns.len() / 2), columns]);
+    #[test]
+    fn each_chunk_is_what_decoding_the_whole_footer_gives() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let names = Vec::from_iter((0..20).map(|place| format!("c{place}")));
+        for _ in 0..60 {
+            let count = random.usize(1..names.len());
+            let column = |name| -> Column {
+                let (ty, step) = ([Type::Long, Type::String, Type::Date][random.usize(..3)], random.usize(1..999));
+                let value = move |row: usize| match ty {
+                    Type::String => Value::text("é".repeat(row * step % 70)),
+                    _ => Value::Number((row * step) as i128),
+                };
+                (name, ty, Box::new(move |row| (row * step % 5 > 0).then(|| value(row))))
+            };
+            let columns = Vec::from_iter(names[..count].iter().map(String::as_str).map(column));
+            let properties = WriterProperties::builder()
+                .set_bloom_filter_enabled(random.u8(..9) == 0)
+                .set_bloom_filter_max_ndv(9)
+                .set_dictionary_enabled(random.bool())
+                .set_statistics_enabled(if random.bool() { EnabledStatistics::Page } else { EnabledStatistics::None });
+            let file = write(&columns, random.usize(..200), random.usize(5..99), properties.build()).unwrap();
+            let (body, ending) = file.split_at(file.len() - 8);
+            let bytes = &body[body.len() - u32::from_le_bytes(ending[..4].try_into().unwrap()) as usize..];
+            let (footer, whole) =
+                (Footer::parse(0, 0, bytes, None).unwrap(), decode(bytes, None, Policy::KeepAll).unwrap());
+            assert_eq!((&footer.header, footer.groups().len()), (whole.file_metadata(), whole.num_row_groups()));
+            for (place, (own, group)) in footer.groups().iter().zip(whole.row_groups()).enumerate() {
+                assert_eq!((own.rows as i64, own.bytes as i64), (group.num_rows(), group.compressed_size()));
+                assert!((0..count).all(|leaf| footer.column_chunk(place, leaf) == Ok(group.column(leaf))));
             }
         }
-        with_statistics(ParquetStatisticsPolicy::skip_except(&sound))
-    });
-    let metadata = metadata.map_err(FileFault::damaged)?;
-    let plausible = |number: i64| (0..limits::BYTES_IN_A_FILE as i64).contains(&number);
-    let valid = metadata.row_groups().iter().all(|group| {
-        let mut numbers = group.columns().iter().flat_map(|chunk| {
-            [chunk.compressed_size(), chunk.data_page_offset(), chunk.dictionary_page_offset().unwrap_or(0)]
-        });
-        plausible(group.num_rows()) && numbers.all(plausible)
-    });
-    if valid { Ok(metadata) } else { Err(FileFault::damaged("impossible row count or offset")) }
-}
-
-fn diagnose(head: &[u8]) -> FileFault {
-    match head {
-        [] => FileFault::Empty,
-        _ if head.starts_with(b"PAR1") || head.iter().all(|byte| *byte == 0) => FileFault::Truncated,
-        _ if head.starts_with(LFS_POINTER) => FileFault::LfsPointer,
-        _ if head.starts_with(b"PK\x03\x04") => FileFault::Zip,
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => FileFault::Text,
-        _ if head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) => FileFault::Text,
-        _ => FileFault::NotParquet,
     }
 }

@@ -29,6 +29,7 @@ const UNSTATED_LENGTH: u64 = 2 << 20;
 pub struct Chunk<'a> {
     footer: &'a Footer,
     field: &'a Field,
+    metadata: &'a ColumnChunkMetaData,
     stored: Stored,
     wanted: Type,
     group: usize,
@@ -43,20 +44,17 @@ impl Footer {
     pub fn chunk(&self, column: &Column, group: usize) -> Option<Chunk<'_>> {
         let Lookup::Found(field) = self.fields.find(column) else { return None };
         let stored = field.stored.filter(|_| column.ty.is_ordered())?;
-        Some(Chunk { footer: self, field, stored, wanted: column.ty, group })
+        let metadata = self.column_chunk(group, field.leaves.start).ok()?;
+        Some(Chunk { footer: self, field, metadata, stored, wanted: column.ty, group })
     }
 
     pub fn offset_index_place(&self, group: usize, leaf: usize) -> Option<Range<u64>> {
-        let chunk = self.metadata.row_group(group).column(leaf);
+        let chunk = self.column_chunk(group, leaf).ok()?;
         place(chunk.offset_index_offset()?, chunk.offset_index_length()?.try_into().ok()?)
     }
 }
 
 impl Chunk<'_> {
-    fn metadata(&self) -> &ColumnChunkMetaData {
-        self.footer.metadata.row_group(self.group).column(self.field.leaves.start)
-    }
-
     pub fn bounds(&self) -> Bounds<'static> {
         self.footer.chunk_bounds(self.field, self.wanted, self.group).proven
     }
@@ -75,7 +73,7 @@ impl Chunk<'_> {
 
     /// Only if every data page uses the dictionary: writers fall back to plain pages midway.
     pub fn dictionary_place(&self) -> Option<Range<u64>> {
-        let chunk = self.metadata();
+        let chunk = self.metadata;
         let complete = match chunk.page_encoding_stats_mask() {
             Some(pages) => pages.is_only(Encoding::PLAIN_DICTIONARY) || pages.is_only(Encoding::RLE_DICTIONARY),
             None => {
@@ -95,7 +93,7 @@ impl Chunk<'_> {
 
     pub fn decode_dictionary(&self, bytes: Bytes) -> Option<Values> {
         check_pages(&bytes, limits::INDEX_BYTES).ok()?;
-        let alone = self.metadata().clone().into_builder().set_dictionary_page_offset(Some(0));
+        let alone = self.metadata.clone().into_builder().set_dictionary_page_offset(Some(0));
         let alone = alone.set_total_compressed_size(bytes.len() as i64).build().ok()?;
         let page = SerializedPageReader::new(Arc::new(bytes), &alone, 0, None).ok()?.get_next_page().ok()??;
         let Page::DictionaryPage { buf, num_values, encoding: Encoding::PLAIN | Encoding::PLAIN_DICTIONARY, .. } = page
@@ -115,8 +113,8 @@ impl Chunk<'_> {
     }
 
     pub fn bloom_filter_place(&self) -> Option<Range<u64>> {
-        let offset = self.metadata().bloom_filter_offset()?;
-        let length = match self.metadata().bloom_filter_length() {
+        let offset = self.metadata.bloom_filter_offset()?;
+        let length = match self.metadata.bloom_filter_length() {
             Some(length) => length.try_into().ok()?,
             None => UNSTATED_LENGTH.min(self.footer.size.checked_sub(offset.try_into().ok()?)?),
         };
@@ -135,7 +133,7 @@ impl Chunk<'_> {
     /// The column index, then the offset index.
     pub fn page_index_places(&self) -> Option<[Range<u64>; 2]> {
         let bounds =
-            place(self.metadata().column_index_offset()?, self.metadata().column_index_length()?.try_into().ok()?)?;
+            place(self.metadata.column_index_offset()?, self.metadata.column_index_length()?.try_into().ok()?)?;
         Some([bounds, self.footer.offset_index_place(self.group, self.field.leaves.start)?])
     }
 
@@ -147,7 +145,7 @@ impl Chunk<'_> {
         reading: Reading,
     ) -> Option<Vec<(Range<u64>, Bounds<'static>)>> {
         let index = decode_column_index(column_index, self.stored.physical).ok()?;
-        let pages = page_sizes(offset_index, self.footer.metadata.row_group(self.group).num_rows() as u64)?;
+        let pages = page_sizes(offset_index, self.footer.groups()[self.group].rows)?;
         let has_one_each = |counts: Option<&Vec<i64>>| counts.is_none_or(|counts| counts.len() == pages.len());
         if index.num_pages() != pages.len() as u64
             || !has_one_each(index.null_counts())

@@ -23,7 +23,7 @@ impl Footer {
     /// The bounds of a table's column in each row group.
     pub fn group_bounds(&self, column: &Column) -> impl Iterator<Item = Readings<'static>> {
         let (lookup, wanted) = (self.fields.find(column), column.ty);
-        (0..self.metadata.num_row_groups()).map(move |group| match lookup {
+        (0..self.groups().len()).map(move |group| match lookup {
             Lookup::Found(field) => self.chunk_bounds(field, wanted, group),
             Lookup::Absent => Readings { proven: Bounds::constant(None), recorded: Bounds::default() },
             Lookup::Unknown => Readings::default(),
@@ -39,13 +39,12 @@ impl Footer {
     }
 
     pub(super) fn chunk_bounds(&self, field: &Field, wanted: Type, group: usize) -> Readings<'static> {
-        let group = self.metadata.row_group(group);
-        let statistics = field.stored.and_then(|_| group.column(field.leaves.start).statistics());
+        let statistics = field.stored.and_then(|_| self.column_chunk(group, field.leaves.start).ok()?.statistics());
         let recorded = statistics.map(|statistics| Recorded {
             min: statistics.min_bytes_opt(),
             max: statistics.max_bytes_opt(),
             deprecated: statistics.is_min_max_deprecated(),
-            rows: group.num_rows() as u64,
+            rows: self.groups()[group].rows,
             nulls: statistics.null_count_opt(),
             nans: statistics.nan_count_opt(),
         });
@@ -104,7 +103,7 @@ impl Footer {
 
     /// Whether the writer chose the bounds by the type's own order.
     fn is_in_order(&self, field: &Field, stored: Stored, recorded: &Recorded) -> bool {
-        let order = self.metadata.file_metadata().column_orders().and_then(|orders| orders.get(field.leaves.start));
+        let order = self.header.column_orders().and_then(|orders| orders.get(field.leaves.start));
         match order {
             _ if stored.form == Form::Int96 => {
                 order == Some(&ColumnOrder::INT96_TIMESTAMP_ORDER) && !recorded.deprecated

@@ -76,7 +76,7 @@ fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
         panic!()
     };
     let reason = (bench.summary.files > 0)
-        .then(|| bench.ask(Request::Explain { query: query.clone(), level: Level::Files, zone: 0 }).is_ok());
+        .then(|| bench.ask(Request::Explain { query: query.clone(), focus: Focus::default(), zone: 0 }).is_ok());
     Ok(format!(
         "{} {reason:?} {:?}",
         bench.ask(Request::Hints(query)).is_ok(),

@@ -107,7 +107,8 @@ impl Bench {
     }
 
     pub fn reason(&self, predicate: &str, level: Level, zone: usize) -> Rc<Reason> {
-        let Report::Reason(reason) = self.ask(Request::Explain { query: query(predicate), level, zone }).unwrap()
+        let Report::Reason(reason) =
+            self.ask(Request::Explain { query: query(predicate), focus: Focus { level, column: None }, zone }).unwrap()
         else {
             panic!()
         };

@@ -1,6 +1,6 @@
 //! Why the selected bar is read or skipped.
 
-use skipmap::protocol::{FileFault, Level, Report, Request};
+use skipmap::protocol::{FileFault, Focus, Level, Report, Request};
 use yew::prelude::*;
 
 use crate::page::{use_answer, use_page};
@@ -21,7 +21,7 @@ pub fn ReasonCard(props: &ReasonProps) -> Html {
     let text = page.text();
     let answer = use_answer(props.ready.then(|| Request::Explain {
         query: page.state.query.clone(),
-        level: props.level,
+        focus: Focus { level: props.level, ..page.state.focus.clone() },
         zone: props.zone,
     }));
     let Some(Report::Reason(reason)) = answer.report else { return Html::default() };

@@ -98,7 +98,7 @@ pub async fn of_checkpoint(
 ) -> Result<(), Problem> {
     let (parts, _) = replay::open_checkpoint(source, log, checkpoint, job).await?;
     if let Some(file) = checkpoint.json_file(source) {
-        replay::parse(source, file, source.read_one(source.whole(file)).await)?.into_iter().for_each(&mut visit);
+        replay::read(source, file).await?.into_iter().for_each(&mut visit);
     }
     let wanted = ["add", "remove"].map(fields);
     for part in parts {

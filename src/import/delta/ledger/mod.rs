@@ -4,9 +4,7 @@ mod lines;
 mod walk;
 
 use std::ops::Range;
-use std::pin::pin;
 
-use futures::StreamExt;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +95,7 @@ pub struct Ledger {
     pub doubt: Option<VacuumFault>,
     pub versions: Vec<Version>,
     /// By path, as on disk.
-    pub files: IndexMap<String, Logged>,
+    pub files: IndexMap<String, Logged, foldhash::fast::FixedState>,
     pub needs: Vec<(LoggedId, Range<Place>)>,
     pub discards: Vec<Discard>,
     /// The last version that a VACUUM LITE has been through.
@@ -150,13 +148,13 @@ fn casts_doubt(notice: &Notice) -> bool {
 /// `base` is the checkpoint that the latest version starts from. Spark sees no tombstone that it lacks.
 async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> Result<Ledger, Problem> {
     let numbers: std::collections::BTreeSet<u64> = log.known_versions().collect();
-    let (mut walk, mut fetched) = (Walk::default(), pin!(replay::read_in_turn(source, log.commits.values().copied())));
+    let (mut walk, mut fetched) = (Walk::default(), replay::read_in_turn(source, log.commits.values().copied()));
     for (done, &number) in numbers.iter().enumerate() {
         job.pause(Task::Log.at(done, numbers.len())).await?;
         walk.begin(number);
         if let Some(&file) = log.commits.get(&number) {
             // An old commit that is empty or damaged is a gap, which the next checkpoint closes.
-            let lines = fetched.next().await.and_then(|bytes| replay::parse::<Line>(source, file, bytes).ok());
+            let lines = replay::parse::<Line>(source, file, fetched.next().await).ok();
             if let Some(lines) = lines.filter(|lines| !lines.is_empty()) {
                 walk.commit(lines, source.modified(file));
             }
@@ -175,7 +173,7 @@ async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> R
         if !walk.is_current() {
             let mut compactions = log.compactions.iter();
             if let Some((_, &file)) = compactions.find(|((first, last), _)| *last == number && walk.reaches(*first))
-                && let Ok(lines) = replay::parse(source, file, source.read_one(source.whole(file)).await)
+                && let Ok(lines) = replay::read(source, file).await
             {
                 walk.apply(&lines);
             }

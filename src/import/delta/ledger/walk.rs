@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::FixedState;
+
 use super::lines::{FileAction, Info, Line};
 use super::{Discard, Ledger, Logged, LoggedId, Place, Role, Tally, Version};
 use crate::import::delta::actions::decode_path;
@@ -11,7 +13,7 @@ use crate::model::VacuumFault;
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
     file: LoggedId,
-    vector: Option<Vector>,
+    vector: Option<Box<Vector>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -38,9 +40,9 @@ pub struct Walk {
     /// The version that `live` describes.
     reached: Option<u64>,
     /// Since when each is live, and its size.
-    live: HashMap<Key, (Place, u64)>,
+    live: HashMap<Key, (Place, u64), FixedState>,
     live_bytes: u64,
-    tombstones: HashMap<Key, i64>,
+    tombstones: HashMap<Key, i64, FixedState>,
     /// The version in hand, which is not in the ledger yet.
     version: Version,
     begun: bool,
@@ -106,7 +108,7 @@ impl Walk {
             if let Some(logged) = file.map(|file| &mut self.ledger.files[file]) {
                 logged.bytes = logged.bytes.max(Some(vector.end()));
             }
-            Vector { id: vector.unique_id().into(), file, relative: vector.is_relative() }
+            Box::new(Vector { id: vector.unique_id().into(), file, relative: vector.is_relative() })
         });
         Key { file, vector }
     }
@@ -218,6 +220,8 @@ impl Walk {
             }
         }
         self.clear();
+        // In the files' order, so that each dry run goes through memory once.
+        self.ledger.needs.sort_unstable_by_key(|(file, _)| *file);
         self.ledger
     }
 }

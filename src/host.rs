@@ -1,0 +1,30 @@
+//! What the engine borrows from the browser, and how it suits one. Native builds have stand-ins.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// In Unicode's composed form. The tables for that would add 50 KB to the download.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    #[cfg(target_arch = "wasm32")]
+    let compose = |text| String::from(js_sys::JsString::from(text).normalize("NFC"));
+    #[cfg(not(target_arch = "wasm32"))]
+    let compose = |text| String::from_iter(unicode_normalization::UnicodeNormalization::nfc(text));
+    if text.is_ascii() { text.into() } else { compose(text).into() }
+}
+
+/// Lets waiting messages and events in. A timer would be slowed down, in a hidden tab to once a second.
+pub async fn next_task() {
+    let Ok(channel) = web_sys::MessageChannel::new() else { return };
+    let echo = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    if channel.port2().post_message(&wasm_bindgen::JsValue::NULL).is_ok() {
+        drop(wasm_bindgen_futures::JsFuture::from(echo).await);
+    }
+    channel.port1().close();
+}
+
+/// Runs a long loop as many short calls. A browser swaps in a function's optimized code only between calls.
+#[inline(never)]
+pub fn in_blocks(length: usize, work: &mut dyn FnMut(Range<usize>)) {
+    const BLOCK: usize = 4096;
+    (0..length).step_by(BLOCK).for_each(|start| std::hint::black_box(&mut *work)(start..length.min(start + BLOCK)));
+}
