@@ -15,7 +15,10 @@ conformance() {
   [ -n "${1:-}" ] || read -ra parts <<<"$(cd tests/conformance && for part in */__init__.py; do printf '%s ' "${part%/*}"; done)"
   [ -f "tests/conformance/${parts[0]}/__init__.py" ] || { say "no conformance part is called ${parts[0]}"; exit 2; }
   need_java
-  if [[ " ${parts[*]} " = *" export "* ]]; then need_test_tools && build; fi
+  if [[ ${parts[*]} =~ export|skipping ]]; then
+    need_test_tools
+    [ -n "${SKIPMAP_DIST:-}" ] || build
+  fi
   cargo build --quiet --locked --example driver
   export SKIPMAP_DRIVER=$CARGO_TARGET_DIR/debug/examples/driver SKIPMAP_IVY=${cache:?}/spark/ivy
   engine=${engines[${#engines[@]} - 1]}

@@ -31,6 +31,12 @@ from_cargo() {
   hash -r
 }
 
+from_go() {
+  have go || from_system Go golang golang go go
+  say "compiling $1 into $cache/bin"
+  GOBIN=$cache/bin go install "$2" && hash -r
+}
+
 # Arguments: the tool's name, then its packages for apt, dnf, pacman and Homebrew.
 from_system() {
   local install answer
@@ -110,13 +116,28 @@ find_browser() {
   return 1
 }
 
+find_firefox() {
+  FIREFOX=$(command -v "${FIREFOX:-firefox}" firefox-esr /Applications/Firefox.app/Contents/MacOS/firefox | head -n 1)
+  export FIREFOX
+  [ -n "$FIREFOX" ]
+}
+
+need_firefox() {
+  find_firefox || from_system Firefox firefox-esr firefox firefox "--cask firefox"
+  find_firefox || give_up Firefox "FIREFOX=/path/to/firefox ./dev test"
+}
+
 python_is_ready() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+need_python() {
+  python_is_ready || from_conda python=3.11 || from_system Python "python3 python3-venv" python3 python python
+}
 
 # Arguments: the name of an environment in the cache, then the packages that it must hold.
 need_python_packages() {
   local home=$cache/$1
   [ "$(cat "$home/packages" 2>/dev/null)" != "${*:2}" ] || return 0
-  python_is_ready || from_conda python=3.11 || from_system Python "python3 python3-venv" python3 python python
+  need_python
   say "installing ${*:2} into $home"
   python3 -m venv "$home"
   "$home/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
@@ -128,6 +149,7 @@ need_test_tools() {
   { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt ||
     give_up "clippy or rustfmt" "rustup component add clippy rustfmt"
   have shellcheck || from_conda shellcheck || from_system shellcheck shellcheck ShellCheck shellcheck shellcheck
+  have actionlint || from_conda actionlint || from_go actionlint github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
   need_python_packages lint ruff==0.17.8 mypy==2.5.0
   node_is_ready || from_conda nodejs || from_system Node "nodejs npm" "nodejs npm" "nodejs npm" node
   node_is_ready || give_up "Node 20 or later" "nvm install --lts"

@@ -12,6 +12,14 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { compose(text).into() }
 }
 
+/// The tables for this would add 6 KB to the first screen.
+pub fn lowercase(text: &str) -> String {
+    #[cfg(target_arch = "wasm32")]
+    return js_sys::JsString::from(text).to_lower_case().into();
+    #[cfg(not(target_arch = "wasm32"))]
+    text.to_lowercase()
+}
+
 /// Lets waiting messages and events in. A timer would be slowed down, in a hidden tab to once a second.
 pub async fn next_task() {
     let Ok(channel) = web_sys::MessageChannel::new() else { return };

@@ -1,19 +1,21 @@
-// Starts the page, and gives it a way to start the worker.
+// Starts the page, and gives it a way to start the worker. Old browsers must get as far as their message,
+// so this file keeps to the syntax of 2017.
+
+const BUILD = new URL(/** @type {HTMLScriptElement} */ (document.currentScript).src || location.href).search;
 
 /**
- * @param {string} name
- * @returns {string} The address of one of the site's files, with this build's id.
- */
-function address(name) {
-  return new URL(name + new URL(import.meta.url).search, import.meta.url).href;
-}
-
-/**
+ * One of the site's files. The offline page holds them itself, gzipped.
  * @param {string} name
  * @returns {Promise<Response>}
  */
 async function download(name) {
-  const response = await fetch(address(name));
+  const embedded = document.getElementById(name);
+  if (embedded) {
+    const letters = atob(String(embedded.textContent));
+    const bytes = new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+  }
+  const response = await fetch(name + BUILD);
   if (!response.ok) throw new Error(`${name}: HTTP ${response.status}`);
   return response;
 }
@@ -30,7 +32,8 @@ let engine;
 
 /** @returns {Promise<[string, WebAssembly.Module]>} The worker's glue and its module. A failure is not kept. */
 function loadEngine() {
-  engine ??= Promise.all([
+  if (engine) return engine;
+  engine = Promise.all([
     download("worker.js").then((response) => response.text()),
     download("worker_bg.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer())),
   ]);
@@ -56,11 +59,43 @@ async function startSkipmapWorker() {
   return worker;
 }
 
-Object.assign(globalThis, { startSkipmapWorker });
-const [app, wasm] = await Promise.all([
-  import(address("app.js")),
-  download("app_bg.wasm").then((response) => response.arrayBuffer()),
-]);
-// Only now, so that on a slow line the first screen has all the bandwidth.
-loadEngine();
-await app.default({ module_or_path: wasm });
+// A module of one function, which makes a vector.
+const SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123, 3, 2, 1, 0, 10, 8, 1, 6, 0, 65, 0, 253, 15, 11];
+
+/** @returns {string[]} What the page needs and this browser lacks. */
+function missingFeatures() {
+  const has = {
+    WebAssembly: typeof WebAssembly === "object",
+    "WebAssembly SIMD": typeof WebAssembly === "object" && WebAssembly.validate(new Uint8Array(SIMD)),
+    "Web Workers": typeof Worker === "function",
+    ResizeObserver: typeof ResizeObserver === "function",
+    DecompressionStream: typeof DecompressionStream === "function" || !document.getElementById("app_bg.wasm"),
+    "CSS nesting": CSS.supports("selector(&)"),
+  };
+  return Object.entries(has)
+    .filter(([, isThere]) => !isThere)
+    .map(([name]) => name);
+}
+
+/**
+ * @param {string} id Of a message in `index.html`.
+ * @param {string} cause
+ */
+function giveUp(id, cause) {
+  for (const part of Array.from(document.querySelectorAll(".starting > div"))) {
+    part.toggleAttribute("hidden", part.id !== id);
+    for (const place of Array.from(part.querySelectorAll("code"))) place.textContent = cause;
+  }
+}
+
+async function start() {
+  const missing = missingFeatures();
+  if (missing.length > 0) return giveUp("unsupported", missing.join(", "));
+  const wasm = await (await download("app_bg.wasm")).arrayBuffer();
+  // Only now, so that on a slow line the first screen has all the bandwidth.
+  loadEngine();
+  await wasm_bindgen({ module_or_path: wasm });
+}
+
+Object.assign(window, { download, startSkipmapWorker });
+addEventListener("DOMContentLoaded", () => start().catch((error) => giveUp("failed", String(error))));

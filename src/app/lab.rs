@@ -5,7 +5,10 @@ use skipmap::protocol::layouts::{Choices, Scale, Selection, Suggestions, Weighte
 
 /// More would not fit on the screen, and each takes a simulation.
 const MOST_LAYOUTS: usize = 12;
-const MOST_QUERIES: usize = 30;
+pub const MOST_QUERIES: usize = 30;
+/// Of a weight, of days, of appends.
+pub const MOST_COUNT: u64 = 1_000_000;
+pub const LEAST_FILE_BYTES: u64 = 1 << 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lab {

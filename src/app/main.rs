@@ -1,13 +1,18 @@
 //! The page. It knows the engine only through `skipmap::protocol`, and the engine runs in the worker.
 
+mod asking;
+mod browser;
 mod cell;
 mod chart;
 mod engine;
 mod intake;
 mod lab;
+mod lesson;
+mod link;
 mod opener;
 mod page;
 mod preferences;
+mod report;
 mod script;
 mod state;
 mod text;

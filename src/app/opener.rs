@@ -4,12 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use skipmap::protocol::{Problem, Report, Request, Sample, Summary};
+use skipmap::protocol::{Play, Problem, Recipe, Report, Request, Summary};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
 use yew::prelude::*;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Ticket};
 use crate::intake::{self, Files};
 use crate::state::{Action, Origin, State};
 
@@ -20,7 +20,10 @@ pub enum Opening {
     Picked(Rc<Files>, Option<String>),
     /// By a script, which is asked no questions.
     Handed(Rc<Files>),
-    Sample(Sample),
+    Sample(Recipe),
+    /// On the sample that is open.
+    Play(Play),
+    Reset,
     Version(u64),
     /// Those that were withheld.
     DataFiles,
@@ -35,6 +38,8 @@ pub struct Opener {
     /// The last files that held several tables.
     undecided: RefCell<Option<Rc<Files>>>,
     reopening: Mutex<()>,
+    /// Each press of a button builds on the one before, however soon it comes.
+    playing: Mutex<()>,
 }
 
 impl Opener {
@@ -46,6 +51,7 @@ impl Opener {
             steps: RefCell::default(),
             undecided: RefCell::default(),
             reopening: Mutex::new(()),
+            playing: Mutex::new(()),
         });
         let reopener = opener.clone();
         opener.engine.on_restart.replace(Callback::from(move |()| spawn_local(reopener.clone().reopen())));
@@ -63,43 +69,74 @@ impl Opener {
         Some(Opening::Picked(self.undecided.borrow().clone()?, Some(table.into())))
     }
 
+    /// A failure reaches the page through the state.
+    pub fn start(self: &Rc<Self>, opening: Opening) {
+        let opener = self.clone();
+        spawn_local(async move { drop(opener.open(opening).await) });
+    }
+
+    /// Gives up what is being opened.
+    pub fn abandon(&self) {
+        self.engine.cancel(self.under_way.take());
+    }
+
     /// The page follows, whoever asked.
     pub async fn open(&self, opening: Opening) -> Result<Rc<Summary>, Problem> {
         let origin = match opening {
-            Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) => Origin::Files,
-            Opening::Sample(sample) => Origin::Sample(sample),
-            Opening::Version(_) | Opening::DataFiles => Origin::SameTable,
+            Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) | Opening::Sample(_) => Origin::NewTable,
+            Opening::Play(_) | Opening::Reset | Opening::Version(_) | Opening::DataFiles => Origin::SameTable,
         };
+        let _turn = if let Opening::Play(_) = opening { Some(self.playing.lock().await) } else { None };
         // Long work on the old table would hold up the new one.
         let has_cancelled = origin != Origin::SameTable && self.engine.cancel_long_work();
-        let result = self.load(opening).await;
-        self.dispatcher.dispatch(match result.clone() {
-            Ok(summary) if summary.is_extended => Action::Opened(summary, Origin::SameTable),
-            Ok(summary) => Action::Opened(summary, origin),
-            Err(problem) => Action::Failed(problem),
-        });
+        let ticket = self.engine.ticket();
+        let id = ticket.id;
+        let result = self.load(opening, ticket).await;
+        match result.clone() {
+            Ok(summary) => {
+                let origin = if summary.is_extended { Origin::SameTable } else { origin };
+                self.dispatcher.dispatch(Action::Opened(summary, origin));
+            }
+            // A later opening has taken its place.
+            Err(Problem::Cancelled) if self.under_way.get() != id => {}
+            Err(problem) => self.dispatcher.dispatch(Action::Failed(problem)),
+        }
         if has_cancelled && result.as_ref().is_err_and(|problem| *problem != Problem::Cancelled) {
             self.dispatcher.dispatch(Action::Retry);
         }
         result
     }
 
-    async fn load(&self, mut opening: Opening) -> Result<Rc<Summary>, Problem> {
-        let ticket = self.engine.ticket();
-        self.engine.cancel(self.under_way.replace(ticket.id));
-        if let Opening::Dropped(entries) = opening {
-            opening = Opening::Picked(intake::list(entries, &ticket).await?.into(), None);
+    /// The open sample with one more play, or else with none.
+    fn recipe_after(&self, play: Option<Play>) -> Result<Recipe, Problem> {
+        let Some(Opening::Sample(mut recipe)) = self.steps.borrow().first().cloned() else {
+            return Err(Problem::NothingOpen);
+        };
+        match play {
+            Some(play) => recipe.plays.push(play),
+            None => recipe.plays.clear(),
         }
+        Ok(recipe)
+    }
+
+    async fn load(&self, opening: Opening, ticket: Ticket) -> Result<Rc<Summary>, Problem> {
+        self.engine.cancel(self.under_way.replace(ticket.id));
+        let sample = |recipe: Recipe| (Request::OpenSample(recipe.clone()), Opening::Sample(recipe));
+        let (request, opening) = match opening.clone() {
+            Opening::Dropped(entries) => {
+                (Request::Bring(None), Opening::Picked(intake::list(entries, &ticket).await?.into(), None))
+            }
+            Opening::Picked(_, chosen) => (Request::Bring(chosen), opening),
+            Opening::Handed(_) => (Request::OpenFiles, opening),
+            Opening::Sample(recipe) => sample(recipe),
+            Opening::Play(play) => sample(self.recipe_after(Some(play))?),
+            Opening::Reset => sample(self.recipe_after(None)?),
+            Opening::Version(version) => (Request::At(version), opening),
+            Opening::DataFiles => (Request::UseDataFiles, opening),
+        };
         if let Opening::Picked(files, _) | Opening::Handed(files) = &opening {
             ticket.hand_over(files).await?;
         }
-        let request = match &opening {
-            Opening::Dropped(_) | Opening::Handed(_) => Request::OpenFiles,
-            Opening::Picked(_, chosen) => Request::Bring(chosen.clone()),
-            Opening::Sample(sample) => Request::OpenSample(*sample),
-            Opening::Version(version) => Request::At(*version),
-            Opening::DataFiles => Request::UseDataFiles,
-        };
         let answer = ticket.ask(request).await;
         if let (Err(Problem::SeveralTables(_)), Opening::Picked(files, _) | Opening::Handed(files)) =
             (&answer, &opening)
@@ -123,7 +160,7 @@ impl Opener {
         let _reopening = self.reopening.lock().await;
         self.dispatcher.dispatch(Action::Failed(Problem::Restarted));
         for step in self.steps.take() {
-            if let Err(problem) = self.load(step).await {
+            if let Err(problem) = self.load(step, self.engine.ticket()).await {
                 return self.dispatcher.dispatch(Action::Failed(problem));
             }
         }

@@ -8,6 +8,7 @@ use skipmap::protocol::{Problem, Report, Request};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
+use crate::browser::save_file;
 use crate::opener::{Opener, Opening};
 use crate::state::{Action, State};
 use crate::text::Text;
@@ -35,10 +36,26 @@ impl Page {
         Callback::from(move |event| dispatcher.dispatch(action(event)))
     }
 
+    /// The user's own choice of a sample comes before a link that is still being followed.
     pub fn open(&self, opening: Opening) {
-        let opener = self.opener.clone();
-        // A failure reaches the page through the state.
-        spawn_local(async move { drop(opener.open(opening).await) });
+        if matches!(opening, Opening::Sample(_) | Opening::Play(_) | Opening::Reset) {
+            self.state.dispatch(Action::ForgetLink);
+        }
+        self.opener.start(opening);
+    }
+
+    /// A callback that saves the file which the worker makes.
+    pub fn on_save(&self, name: String, request: Request) -> Callback<MouseEvent> {
+        let page = self.clone();
+        Callback::from(move |_| {
+            let (page, name, request) = (page.clone(), name.clone(), request.clone());
+            spawn_local(async move {
+                match page.opener.ask(request).await {
+                    Ok(Report::File(bytes)) => save_file(&name, &bytes),
+                    answer => page.state.dispatch(Action::Failed(answer.err().unwrap_or(Problem::Crashed))),
+                }
+            });
+        })
     }
 
     /// A callback that opens what its event gives, if anything.

@@ -3,110 +3,59 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use js_sys::{Object, Promise, Reflect};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use skipmap::protocol::script::{FileRead, ScanAnswer};
-use skipmap::protocol::{Count, Problem, Pushdown, Report, Request, Summary, Verified};
+use js_sys::{Array, JSON, Object, Promise, Reflect};
+use skipmap::protocol::script::Method;
+use skipmap::protocol::{Problem, Report, Request, Summary};
 use wasm_bindgen::prelude::*;
 
+use crate::browser::{as_json, with_fields};
 use crate::intake;
 use crate::opener::{Opener, Opening};
 use crate::text::{Text, plain};
 
-#[derive(Serialize)]
-struct Opened<'a> {
-    kind: &'a str,
-    version: Option<u64>,
-    files: u64,
-    bytes: u64,
-    rows: Option<u64>,
-    row_groups: Option<u64>,
-    partition_columns: &'a [String],
-    clustering_columns: &'a [String],
-    notices: Vec<String>,
+fn list(items: &[String]) -> JsValue {
+    items.iter().map(JsValue::from).collect::<Array>().into()
 }
 
-#[derive(Serialize)]
-struct Scanned {
-    files: Count,
-    row_groups: Option<Count>,
-    rows: Count<Option<u64>>,
-    bytes: Count,
-    rows_at_most: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    read: Option<Vec<FileRead>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    verified: Option<Verified>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pushdown: Option<Pushdown>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unproven: Option<Vec<FileRead>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unproven_rows: Option<u64>,
-    files_opened: u64,
-    at_most: Vec<String>,
+fn opened(summary: &Summary, text: Text) -> JsValue {
+    let number = |number: Option<u64>| number.map_or(JsValue::NULL, |number| (number as f64).into());
+    let notices = Vec::from_iter(summary.notices.iter().map(|notice| plain(&text.notice(notice))));
+    let fields = [
+        ("kind", if summary.delta.is_some() { "delta" } else { "parquet" }.into()),
+        ("version", number(summary.delta.as_ref().map(|delta| delta.version))),
+        ("files", number(Some(summary.files))),
+        ("bytes", number(Some(summary.bytes))),
+        ("rows", number(summary.rows)),
+        ("row_groups", number(summary.row_groups)),
+        ("partition_columns", list(&summary.partition_columns)),
+        ("clustering_columns", list(summary.clustering_columns())),
+        ("notices", list(&notices)),
+    ];
+    with_fields(Object::new().into(), &fields)
 }
 
-fn bad_argument(error: impl ToString) -> Problem {
-    Problem::BadArgument(error.to_string().trim_start_matches("Error: ").into())
-}
-
-pub fn to_js(answer: &impl Serialize) -> Result<JsValue, Problem> {
-    answer.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).map_err(bad_argument)
-}
-
-pub fn from_js<T: DeserializeOwned>(argument: JsValue) -> Result<T, Problem> {
-    serde_wasm_bindgen::from_value(if argument.is_undefined() { Object::new().into() } else { argument })
-        .map_err(bad_argument)
-}
-
-fn opened(summary: &Summary, text: Text) -> Result<JsValue, Problem> {
-    to_js(&Opened {
-        kind: if summary.delta.is_some() { "delta" } else { "parquet" },
-        version: summary.delta.as_ref().map(|delta| delta.version),
-        files: summary.files,
-        bytes: summary.bytes,
-        rows: summary.rows,
-        row_groups: summary.row_groups,
-        partition_columns: &summary.partition_columns,
-        clustering_columns: summary.clustering_columns(),
-        notices: summary.notices.iter().map(|notice| plain(&text.notice(notice))).collect(),
-    })
-}
-
-async fn call(method: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Problem> {
-    let request = match method {
-        "open" => {
-            let files = intake::picked(&argument).ok_or_else(|| bad_argument("files"))?;
-            return opened(&*opener.open(Opening::Handed(files.into())).await?, text);
+async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Problem> {
+    let bad = |what: &str| Problem::BadArgument(what.into());
+    let json =
+        || as_json(&argument).map_err(|error| bad(&String::from(error.unchecked_into::<js_sys::Error>().message())));
+    let method = match name {
+        "scan" => Method::Scan,
+        "simulate" => Method::Simulate,
+        "vacuum" => Method::Vacuum,
+        _ => {
+            let opening = match name {
+                "open" => Opening::Handed(intake::picked(&argument).ok_or_else(|| bad("files"))?.into()),
+                _ => Opening::Version(json()?.parse().map_err(|_| bad("version"))?),
+            };
+            return Ok(opened(&*opener.open(opening).await?, text));
         }
-        "at" => return opened(&*opener.open(Opening::Version(from_js(argument)?)).await?, text),
-        "vacuum" => return crate::upkeep::vacuum(argument, opener, text).await,
-        "scan" => Request::Scan(from_js(argument)?),
-        _ => Request::Simulate(from_js(argument)?),
     };
-    match opener.ask(request).await? {
-        Report::Scan(answer) => {
-            let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends } = *answer;
-            to_js(&Scanned {
-                files: totals.files,
-                row_groups: totals.row_groups,
-                rows: totals.rows,
-                bytes: totals.bytes,
-                rows_at_most: totals.rows_at_most,
-                read,
-                verified,
-                pushdown,
-                unproven,
-                unproven_rows,
-                files_opened: totals.files_opened,
-                at_most: loose_ends.iter().map(|end| plain(&text.loose_end(end))).collect(),
-            })
-        }
-        Report::Simulate(answer) => to_js(&answer),
-        _ => Err(Problem::Crashed),
-    }
+    let Report::Script(answer, loose_ends) = opener.ask(Request::Script(method, json()?)).await? else {
+        return Err(Problem::Crashed);
+    };
+    let at_most = loose_ends.map(|ends| Vec::from_iter(ends.iter().map(|end| plain(&text.loose_end(end)))));
+    let answer = JSON::parse(&answer).map_err(|_| Problem::Crashed)?;
+    Ok(with_fields(answer, at_most.map(|sentences| ("at_most", list(&sentences))).as_slice()))
 }
 
 /// `text` follows the page's language.

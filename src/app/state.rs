@@ -2,10 +2,14 @@
 
 use std::rc::Rc;
 
-use skipmap::protocol::{Engine, Focus, Level, Order, Platform, Problem, Query, Sample, Settings, Span, Summary};
+use skipmap::protocol::{
+    Engine, Focus, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary,
+};
 use yew::Reducible;
 
 use crate::lab::{self, Lab};
+use crate::lesson::Place;
+use crate::link::{Link, Missing};
 use crate::text::Language;
 use crate::upkeep;
 
@@ -18,11 +22,28 @@ pub enum View {
     History,
 }
 
+/// What the page shows under its header. A table stays open behind the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Screen {
+    #[default]
+    Welcome,
+    Cloud,
+    View,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub language: Language,
     pub table: Option<Rc<Summary>>,
-    pub sample: Option<Sample>,
+    /// The value of `opened` when these files were first opened.
+    pub first_opened: u32,
+    /// A link whose table is not open yet.
+    pub awaited: Option<Rc<Link>>,
+    /// That link is of the user's own table, and no files have come since.
+    pub awaits_files: bool,
+    /// So that the address is written anew even if the link changed nothing.
+    pub links_followed: u32,
+    pub lesson: Option<Place>,
     /// Counts the tables opened, so that one's answers are never shown for another.
     pub opened: u32,
     /// Rises when the same requests must be asked again.
@@ -32,8 +53,7 @@ pub struct State {
     /// Set once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
     pub view: View,
-    /// The notebook cell takes the place of the view.
-    pub shows_cloud: bool,
+    pub screen: Screen,
     pub upkeep: upkeep::Choices,
     /// The text in the predicate box.
     pub typed: String,
@@ -52,9 +72,8 @@ pub struct State {
 /// How a table came to be open.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    Files,
-    Sample(Sample),
-    /// At another version, or with more of its files.
+    NewTable,
+    /// At another version, with more of its files, or after a play.
     SameTable,
 }
 
@@ -65,7 +84,11 @@ pub enum Action {
     Dismiss,
     Retry,
     Show(View),
-    ShowCloud(bool),
+    ShowScreen(Screen),
+    /// With whether files that are open are the link's.
+    Follow(Rc<Link>, bool),
+    ForgetLink,
+    LeaveLesson,
     Upkeep(upkeep::Action),
     Type(String),
     Checked(String, Result<Vec<Span>, Problem>),
@@ -90,6 +113,15 @@ impl State {
         State { language, query: Query { engine: Engine::Spark, ..Query::default() }, ..State::default() }
     }
 
+    pub fn recipe(&self) -> Option<&Recipe> {
+        Some(&self.table.as_ref()?.sample.as_ref()?.recipe)
+    }
+
+    /// What must be opened before the awaited link can be restored.
+    pub fn missing(&self) -> Option<Missing> {
+        if self.awaits_files { Some(Missing::Files) } else { self.awaited.as_ref()?.missing(self.table.as_deref()) }
+    }
+
     /// The box holds a mistake, so the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
         matches!(self.checked, Some(Err(_)))
@@ -105,17 +137,42 @@ impl State {
         match action {
             Action::SetLanguage(language) => self.language = language,
             Action::Opened(summary, origin) => self.open(summary, origin),
-            Action::Failed(problem) => self.problem = Some(problem).filter(|problem| *problem != Problem::Cancelled),
+            Action::Failed(problem) => {
+                match self.missing() {
+                    Some(Missing::Version(_)) => self.restore(),
+                    Some(Missing::Sample(_)) => self.awaited = None,
+                    Some(Missing::Files) | None => {}
+                }
+                self.problem = Some(problem).filter(|problem| *problem != Problem::Cancelled);
+            }
             Action::Dismiss => self.problem = None,
             Action::Retry => self.attempt += 1,
-            Action::Show(view) => (self.view, self.shows_cloud) = (view, false),
-            Action::ShowCloud(shows) => self.shows_cloud = shows,
+            Action::Show(view) => {
+                (self.view, self.screen) = (view, Screen::View);
+                if self.awaits_files {
+                    self.apply(Action::ForgetLink);
+                }
+            }
+            Action::ShowScreen(screen) => self.screen = screen,
+            Action::Follow(link, is_same_files) => {
+                let has_files = is_same_files && self.table.is_some() && self.recipe().is_none();
+                self.awaits_files = link.recipe.is_none() && !has_files;
+                if self.awaits_files {
+                    self.screen = Screen::Welcome;
+                }
+                (self.awaited, self.problem) = (Some(link), None);
+            }
+            Action::ForgetLink => (self.awaited, self.awaits_files) = (None, false),
+            Action::LeaveLesson => self.lesson = None,
             Action::Upkeep(action) => self.upkeep.apply(action),
             Action::Type(text) => self.typed = text,
             Action::Checked(text, _) if text != self.typed => {}
             Action::Checked(text, result) => {
                 if result.is_ok() && text != self.query.predicate {
                     self.ask(text, self.query.settings.clone());
+                } else if matches!(result, Err(Problem::Mistake(_))) && text == self.query.predicate {
+                    // A link's predicate may not fit the files that were opened for it.
+                    self.ask(String::new(), self.query.settings.clone());
                 }
                 self.checked = Some(result);
             }
@@ -144,6 +201,17 @@ impl State {
             }
             Action::Lab(action) => self.lab.apply(action),
         }
+        if self.missing().is_none() {
+            self.restore();
+        }
+    }
+
+    fn restore(&mut self) {
+        if let Some(link) = self.awaited.take() {
+            let restored = link.restored(self);
+            let checked = self.checked.take().filter(|_| restored.typed == self.typed);
+            *self = State { checked, links_followed: self.links_followed + 1, ..restored };
+        }
     }
 
     /// Heavy work is asked for afresh for each question, so that typing never starts it.
@@ -153,25 +221,29 @@ impl State {
 
     fn open(&mut self, summary: Rc<Summary>, origin: Origin) {
         let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
-        if origin != Origin::SameTable {
-            self.sample = if let Origin::Sample(sample) = origin { Some(sample) } else { None };
-            self.typed = match (self.sample, summary.export.as_ref().filter(|export| !export.question.is_empty())) {
+        let sample = summary.sample.as_ref().map(|facts| facts.recipe.sample);
+        if sample.is_none() {
+            self.awaited.take_if(|link| link.recipe.is_some());
+            self.awaits_files = false;
+        }
+        if origin == Origin::NewTable {
+            self.typed = match (sample, summary.export.as_ref().filter(|export| !export.question.is_empty())) {
                 (Some(sample), _) => sample.predicate().into(),
                 (_, Some(export)) => export.question.clone(),
                 _ if same_columns => std::mem::take(&mut self.typed),
                 _ => String::new(),
             };
-            self.shows_cloud = false;
-            self.lab = Lab::for_sample(self.sample);
-            self.upkeep = upkeep::Choices::default();
-            self.view = match self.sample {
+            (self.lab, self.upkeep) = (Lab::for_sample(sample), upkeep::Choices::default());
+            self.view = match sample {
                 Some(Sample::Transactions) => View::Layout,
                 Some(Sample::Maintained) => View::History,
                 _ => View::Skipping,
             };
+            self.lesson.take_if(|_| self.awaited.is_none());
+            self.first_opened = self.opened + 1;
         }
         // The predicate is checked again, since it may name a column that is gone.
-        let still_valid = self.sample.is_some() && origin != Origin::SameTable;
+        let still_valid = sample.is_some() && origin == Origin::NewTable;
         let predicate = if still_valid {
             self.typed.clone()
         } else if same_columns {
@@ -182,7 +254,7 @@ impl State {
         self.ask(predicate, self.query.settings.clone());
         self.focus = Focus { level: summary.top_level, column: None };
         (self.table, self.problem, self.checked, self.selected) = (Some(summary), None, None, None);
-        self.opened += 1;
+        (self.screen, self.opened) = (Screen::View, self.opened + 1);
     }
 }
 
@@ -204,9 +276,18 @@ mod tests {
     use super::*;
 
     fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
-        let sample =
-            Action::Opened(Rc::new(Summary { files: 3, ..Summary::default() }), Origin::Sample(Sample::AsArrived));
-        [sample].into_iter().chain(actions).fold(Rc::default(), Reducible::reduce)
+        let opened = Action::Opened(Rc::new(Summary { files: 3, ..Summary::default() }), Origin::NewTable);
+        let typed = [Action::Type("estado = 'RS'".into()), Action::Checked("estado = 'RS'".into(), Ok(Vec::new()))];
+        [opened].into_iter().chain(typed).chain(actions).fold(Rc::default(), Reducible::reduce)
+    }
+
+    #[test]
+    fn a_link_to_other_files_waits_for_them_through_a_failure() {
+        let follow = || Action::Follow(Link::parse("v=1&view=table&where=a > 1").unwrap().into(), false);
+        let waiting = after([follow(), Action::Failed(Problem::NoTableFound)]);
+        assert_eq!((waiting.screen, waiting.missing()), (Screen::Welcome, Some(Missing::Files)));
+        let restored = waiting.reduce(Action::Opened(Rc::default(), Origin::NewTable));
+        assert_eq!((restored.screen, restored.view, &restored.typed[..]), (Screen::View, View::Table, "a > 1"));
     }
 
     #[test]

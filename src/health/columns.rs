@@ -15,6 +15,7 @@ const WELL: u64 = 20;
 const PARTLY: u64 = 70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Separation {
     Partition,
     Well,
@@ -48,14 +49,8 @@ pub fn shown(schema: &Schema) -> Vec<ColumnId> {
 }
 
 fn share_of_bytes(schema: &Schema, column: ColumnId, footers: &[Rc<Footer>]) -> Option<f64> {
-    let (mut own, mut all) = (0.0, 0.0);
-    for footer in footers {
-        let leaves = footer.leaves_of([&schema[column]].into_iter());
-        for (group, bytes) in footer.row_groups().bytes.into_iter().enumerate() {
-            own += leaves.iter().map(|leaf| footer.chunk_bytes(group, *leaf) as f64).sum::<f64>();
-            all += bytes as f64;
-        }
-    }
+    let own: f64 = footers.iter().map(|it| it.bytes_of(&it.leaves_of([&schema[column]].into_iter())) as f64).sum();
+    let all: f64 = footers.iter().map(|footer| footer.data_bytes() as f64).sum();
     (all > 0.0).then(|| own / all)
 }
 

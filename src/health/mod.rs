@@ -95,8 +95,8 @@ impl Survey {
         })
     }
 
-    pub fn column_count(&self) -> usize {
-        self.columns.len()
+    pub fn all_columns(&self) -> impl ExactSizeIterator<Item = &ColumnHealth> {
+        self.columns.iter().map(|(_, column)| column)
     }
 
     /// Some of the columns. `draw` charts one of them over the zones.

@@ -6,6 +6,7 @@ use super::filters::storage_limit;
 use super::{Gain, Hint, Reads, Study, unless_unreadable};
 use crate::layout::{Experiment, FileLimit, Inside, Key, Layout, Writing};
 use crate::model::{Bounds, ColumnId, Problem, Schema};
+use crate::predicate::quoted;
 use crate::prune::Evidence;
 use crate::scan::{Stage, Unit};
 use crate::spark::{Limit, Part, Role, SparkPlan};
@@ -26,8 +27,8 @@ fn alter_table(schema: &Schema) -> String {
         .iter()
         .filter(|column| column.indexed && column.ty.has_logged_bounds())
         .map(|column| column.name());
-    let list = names.collect::<Vec<_>>().join(",").replace('\\', "\\\\").replace('\'', "\\'");
-    format!("ALTER TABLE {} SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = '{list}')", schema.table_sql())
+    let list = quoted(&names.collect::<Vec<_>>().join(","));
+    format!("ALTER TABLE {} SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = {list})", schema.table_sql())
 }
 
 impl Study<'_> {

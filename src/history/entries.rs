@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::inventory::Item;
 use super::{DryRun, names};
 use crate::import::ledger::Role;
-use crate::model::time;
+use crate::model::{Csv, cell_name, time};
 
 /// Why a file is not live. Scripts depend on these names, and on those of the risks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,32 +97,25 @@ impl DryRun<'_> {
 
     /// Every dead file, the risks first.
     pub fn csv(&self) -> String {
-        let mut csv = String::from("action,path,bytes,reason,risk,version,operation,time_utc,deletable_from_utc\r\n");
+        let mut csv = Csv::new("action,path,bytes,reason,risk,version,operation,time_utc,deletable_from_utc", []);
         for (group, action) in [(Group::Risky, "delete_at_risk"), (Group::Deleted, "delete"), (Group::Kept, "keep")] {
             for entry in self.entries(group, 0) {
                 let [bytes, version] = [entry.bytes, entry.version].map(|number| number.map(|it| it.to_string()));
                 let [time, due] = [entry.time, entry.due].map(|millis| time::format_local(millis?.checked_mul(1000)?));
-                let (reason, risk) = (code(entry.reason), entry.risk.and_then(code));
-                let cells =
-                    [Some(action.into()), Some(entry.path), bytes, reason, risk, version, entry.operation, time, due];
-                csv += &cells.map(|text| cell(&text.unwrap_or_default())).join(",");
-                csv += "\r\n";
+                let (reason, risk) = (cell_name(entry.reason), entry.risk.and_then(cell_name));
+                csv.row(vec![
+                    Some(action.into()),
+                    Some(entry.path),
+                    bytes,
+                    reason,
+                    risk,
+                    version,
+                    entry.operation,
+                    time,
+                    due,
+                ]);
             }
         }
-        csv
-    }
-}
-
-fn code(name: impl Serialize) -> Option<String> {
-    serde_json::to_value(name).ok()?.as_str().map(String::from)
-}
-
-/// An apostrophe keeps a spreadsheet from running a name as a formula. Some split at a semicolon, so that is quoted.
-fn cell(text: &str) -> String {
-    let guard =
-        if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']) { "'" } else { "" };
-    match text.contains([',', ';', '"', '\t', '\r', '\n']) {
-        true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
-        false => format!("{guard}{text}"),
+        csv.0
     }
 }

@@ -27,18 +27,18 @@ pub fn sql_name(name: &str) -> String {
 
 /// Spark takes only hours, and rounds them. Any other unit is turned into those.
 fn whole_hours(period: &str) -> Option<u64> {
-    let period = period.to_lowercase().replace(',', ".");
+    let period = period.to_ascii_lowercase().replace(',', ".");
     let (number, unit) = period.split_at(period.find(char::is_alphabetic)?);
     let hours_each = match unit.trim_end_matches('s') {
-        "h" | "hr" | "hour" | "hora" => 1.0,
-        "d" | "day" | "dia" => 24.0,
-        "w" | "week" | "semana" => 168.0,
+        "h" | "hr" | "hour" | "hora" => 1,
+        "d" | "day" | "dia" => 24,
+        "w" | "week" | "semana" => 168,
         _ => return None,
     };
     // `1,000` and `1.000` are a thousand to some, and one to others.
-    let number: f64 =
-        Some(number).filter(|it| it.split_once('.').is_none_or(|(_, rest)| rest.len() != 3))?.parse().ok()?;
-    Some((number * hours_each).round() as u64).filter(|hours| *hours <= MOST_HOURS)
+    let (whole, fraction) = Some(number.split_once('.').unwrap_or((number, ""))).filter(|(_, rest)| rest.len() != 3)?;
+    let (digits, one) = ([whole, fraction].concat().parse::<u64>().ok()?, 10_u64.checked_pow(fraction.len() as u32)?);
+    Some(digits.checked_mul(hours_each)?.checked_add(one / 2)? / one).filter(|hours| *hours <= MOST_HOURS)
 }
 
 struct Cursor<'a> {

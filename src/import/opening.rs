@@ -42,11 +42,22 @@ impl Table {
 
     pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Problem> {
         let Format::Delta { log, .. } = &self.format else { return Err(Problem::NotDelta) };
-        Ok(Table {
+        let mut table = Table {
             is_withheld: self.is_withheld,
             export: self.export.clone(),
+            has_latest_whole: self.has_latest_whole,
             ..Table::of_log(self.source.clone(), version, log.clone(), job).await?
-        })
+        };
+        let total = table.files.len() as u64;
+        let missing = (0..table.files.len()).filter(|file| !table.is_listed(*file)).count() as u64;
+        if self.has_latest_whole
+            && missing > 0
+            && !table.notices.iter().any(|it| matches!(it, Notice::FilesElsewhere(_)))
+        {
+            table.notices.retain(|notice| !matches!(notice, Notice::FilesMissing { .. }));
+            table.notices.insert(0, Notice::VersionBroken { version, missing, total });
+        }
+        Ok(table)
     }
 
     /// This table with the data files that it lacks, if `more` holds some of them and no log.
@@ -90,6 +101,7 @@ impl Table {
             },
             footers: folder.footers.iter().cloned().map(Ok).enumerate().collect(),
             format: Format::Parquet(folder),
+            has_latest_whole: true,
             is_withheld: false,
             export: None,
             source,
@@ -120,6 +132,7 @@ impl Table {
             name,
             notices,
             files,
+            has_latest_whole: version == log.newest() && missing == 0 && total > 0,
             format: Format::Delta { log, snapshot: snapshot.into(), at_hand },
             is_withheld: false,
             export: None,

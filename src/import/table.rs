@@ -23,6 +23,8 @@ pub struct Table {
     pub is_withheld: bool,
     /// Set if it came as an archive of the notebook cell.
     pub export: Option<Rc<Export>>,
+    /// Every file of the latest version is listed, so this is the table's folder and not a part of it.
+    pub(super) has_latest_whole: bool,
     pub(super) source: Source,
     pub(super) format: Format,
     pub(super) footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
@@ -73,6 +75,10 @@ impl Table {
             Format::Parquet(folder) => Some(folder.footers[file].file),
             Format::Delta { at_hand, .. } => at_hand[file].filter(|_| !self.is_withheld),
         }
+    }
+
+    pub(super) fn is_listed(&self, file: usize) -> bool {
+        !matches!(&self.format, Format::Delta { at_hand, .. } if at_hand[file].is_none())
     }
 
     pub fn is_at_hand(&self, file: usize) -> bool {

@@ -34,20 +34,30 @@ struct Ends {
 }
 
 impl Ends {
-    /// Called for each piece, so that the browser gets to optimize it.
+    /// A stretch of each piece in turn, since pieces take rows from all over and then share what is in the cache.
+    fn of_each(codes: &[u32], order: &[u32], pieces: &[Piece]) -> Vec<Ends> {
+        const STRETCH: usize = 256;
+        let mut all = vec![Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 }; pieces.len()];
+        let mut left =
+            Vec::from_iter(all.iter_mut().zip(pieces.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
+        while !left.is_empty() {
+            left.retain_mut(|(ends, rows)| rows.next().map(|rows| **ends = ends.with(codes, rows)).is_some());
+        }
+        all
+    }
+
+    /// In a function of its own, which the browser gets to optimize.
     #[inline(never)]
-    fn of(codes: &[u32], rows: &[u32]) -> Ends {
-        rows.iter().map(|row| codes[*row as usize]).fold(
-            Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 },
-            |Ends { low, high, nulls }, code| match code {
-                0 => Ends { low, high, nulls: nulls + 1 },
-                _ => Ends {
-                    low: [low[0].min(code), low[1].min(low[0].max(code))],
-                    high: [high[0].max(code), high[1].max(high[0].min(code))],
-                    nulls,
-                },
+    fn with(self, codes: &[u32], rows: &[u32]) -> Ends {
+        rows.iter().map(|row| codes[*row as usize]).fold(self, |Ends { low, high, nulls }, code| match code {
+            _ if low[1] <= code && code <= high[1] => Ends { low, high, nulls },
+            0 => Ends { low, high, nulls: nulls + 1 },
+            _ => Ends {
+                low: [low[0].min(code), low[1].min(low[0].max(code))],
+                high: [high[0].max(code), high[1].max(high[0].min(code))],
+                nulls,
             },
-        )
+        })
     }
 
     fn has_two_values(&self) -> bool {
@@ -61,7 +71,7 @@ pub fn bounds_of<'a>(
     order: &[u32],
     pieces: &[Piece],
 ) -> impl Iterator<Item = Bounds<'a>> {
-    let mut all: Vec<Ends> = pieces.iter().map(|piece| Ends::of(&coded.codes, &order[piece.rows.clone()])).collect();
+    let mut all = Ends::of_each(&coded.codes, order, pieces);
     if part != Part::Partition && pieces.iter().any(|piece| piece.real_rows > piece.rows.len() as f64) {
         widen(&mut all, coded, part, pieces);
     }
@@ -147,5 +157,27 @@ fn widen(all: &mut [Ends], coded: &Coded, part: Part, pieces: &[Piece]) {
             (ends.low[0], ends.high[0]) = (low.min(high), high);
         }
         ends.nulls += usize::from(nulls_are_scattered && random.f64() > (1.0 - null_share).powf(unseen));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ends_are_those_of_the_sorted_codes() {
+        let mut random = Rng::with_seed(1);
+        let codes = Vec::from_iter((0..5_000).map(|_| random.u32(..400)));
+        let mut order = Vec::from_iter(0..5_000);
+        random.shuffle(&mut order);
+        let pieces =
+            [0..9, 9..700, 700..720, 720..5_000].map(|rows| Piece { rows, parent: 0, copies: 1.0, real_rows: 1.0 });
+        for (ends, piece) in Ends::of_each(&codes, &order, &pieces).iter().zip(&pieces) {
+            let mut own = Vec::from_iter(order[piece.rows.clone()].iter().map(|row| codes[*row as usize]));
+            own.sort_unstable();
+            let (nulls, values) = own.split_at(own.partition_point(|code| *code == 0));
+            let highest = [values[values.len() - 1], values[values.len() - 2]];
+            assert_eq!((ends.nulls, &ends.low[..], ends.high), (nulls.len(), &values[..2], highest));
+        }
     }
 }

@@ -5,6 +5,10 @@ use super::thresholds::MOST_CLUSTERING_KEYS;
 use crate::model::{ColumnId, DEFAULT_INDEXED_COLUMNS, Mistake, MistakeKind, Schema, Span};
 use crate::predicate::{Clause, Node, Syntax, parse_clauses, resolve_column};
 
+/// In the order in which they are written.
+pub const KEYED_CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
+pub const KEYLESS_CLAUSES: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     pub keys: Vec<Key>,

@@ -17,9 +17,29 @@ enum Meaning {
     /// Ids, dates and prices lie close together. A slot is how far a number lies past an origin, set by the first.
     Near(Option<i64>),
     /// One more than a number's place among those seen.
-    Far(IndexSet<i64, FixedState>),
+    Far(Seen),
     /// The same for text, and numbers past 64 bits.
     Wide(IndexSet<Value<'static>, FixedState>),
+}
+
+const RECENT_BITS: u32 = 16;
+
+struct Seen {
+    all: IndexSet<i64, FixedState>,
+    /// Numbers with their slots, each in its one place. Most are found here, with one look into memory.
+    recent: Vec<(i64, u32)>,
+}
+
+impl Seen {
+    #[inline(always)]
+    fn slot(&mut self, number: i64) -> u32 {
+        let recent =
+            &mut self.recent[((number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize];
+        if recent.0 != number || recent.1 == 0 {
+            *recent = (number, self.all.insert_full(number).0 as u32 + 1);
+        }
+        recent.1
+    }
 }
 
 /// Looks a borrowed value up among owned ones.
@@ -63,22 +83,22 @@ impl Coder {
     pub fn extend(&mut self, numbers: &[i64]) {
         if let (Meaning::Near(origin), [first, ..]) = (&mut self.meaning, numbers) {
             let origin = *origin.get_or_insert(first.saturating_sub(1 << 31).min(i64::MAX - i64::from(u32::MAX)));
-            let is_near = |number: &i64| origin < *number && *number <= origin + i64::from(u32::MAX);
-            if numbers.iter().all(is_near) {
-                return self.slots.extend(numbers.iter().map(|number| (number - origin) as u32));
+            let past = |number: &i64| number.wrapping_sub(origin);
+            if numbers.iter().fold(0, |bits, number| bits | past(number) | past(number).wrapping_sub(1)) >> 32 == 0 {
+                return self.slots.extend(numbers.iter().map(|number| past(number) as u32));
             }
             self.spread_out(origin);
         }
         match &mut self.meaning {
             Meaning::Near(_) => {}
-            Meaning::Far(seen) => self.slots.extend(numbers.iter().map(|number| slot_among(seen, *number))),
+            Meaning::Far(seen) => self.slots.extend(numbers.iter().map(|number| seen.slot(*number))),
             Meaning::Wide(_) => numbers.iter().for_each(|number| self.push(Some(Value::Number((*number).into())))),
         }
     }
 
     fn spread_out(&mut self, origin: i64) {
-        let mut seen = IndexSet::default();
-        self.remap(|slot| if slot == 0 { 0 } else { slot_among(&mut seen, origin + i64::from(slot)) });
+        let mut seen = Seen { all: IndexSet::default(), recent: vec![(0, 0); 1 << RECENT_BITS] };
+        self.remap(|slot| if slot == 0 { 0 } else { seen.slot(origin + i64::from(slot)) });
         self.meaning = Meaning::Far(seen);
     }
 
@@ -97,7 +117,7 @@ impl Coder {
                 }
             },
             Meaning::Far(seen) => {
-                let mut rising: Vec<(i64, u32)> = seen.into_iter().zip(0..).collect();
+                let mut rising: Vec<(i64, u32)> = seen.all.into_iter().zip(0..).collect();
                 rising.sort_unstable();
                 self.rank(Vec::from_iter(rising.iter().map(|(_, place)| *place as usize)).as_slice());
                 rising.into_iter().map(|(number, _)| Some(Value::Number(number.into()))).collect()
@@ -142,7 +162,7 @@ impl Coder {
                 before.push(values.len() as u32);
                 let (mut word, first) = (bits[place], origin + i64::from(before_least) + 64 * place as i64);
                 while word != 0 {
-                    values.push(Some(Value::Number((first + i64::from(word.trailing_zeros())).into())));
+                    values.push_number(first + i64::from(word.trailing_zeros()));
                     word &= word - 1;
                 }
             }
@@ -152,10 +172,6 @@ impl Coder {
         });
         Some(values)
     }
-}
-
-fn slot_among(seen: &mut IndexSet<i64, FixedState>, number: i64) -> u32 {
-    seen.insert_full(number).0 as u32 + 1
 }
 
 #[cfg(test)]

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 
 use super::extract::Coded;
+use super::sorting::sort_by_place;
 use crate::host::in_blocks;
+use crate::model::{Type, Value};
 
 const RANGES: u64 = 1_000;
 /// Enough for a range's number.
@@ -87,21 +89,44 @@ pub fn places_along(curve: Curve, keys: &[&Coded], rows: &[u32], random: &mut Rn
     let alone = |coordinate: u32| {
         interleaved(&Vec::from_iter((1..=keys.len()).map(|axis| if axis == keys.len() { coordinate } else { 0 })), BITS)
     };
-    let spread: Vec<u64> =
-        (0..RANGES.next_power_of_two().min(rows.len().next_power_of_two() as u64 * 2) as u32).map(alone).collect();
-    let mut point = vec![0; keys.len()];
-    let mut place = |at: usize| {
-        point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
-        if curve == Curve::Hilbert && keys.len() > 1 {
-            to_hilbert(&mut point, BITS);
+    let is_turned = curve == Curve::Hilbert && keys.len() > 1;
+    // No range's number reaches the count of the rows.
+    let spread = Vec::from_iter((0..RANGES.next_power_of_two().min(rows.len() as u64 + 1) as u32).map(alone));
+    let (mut places, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
+    in_blocks(rows.len(), &mut |block| {
+        let places = &mut places[block.clone()];
+        if is_turned {
+            for (place, at) in places.iter_mut().zip(block) {
+                point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
+                to_hilbert(&mut point, BITS);
+                let by_table =
+                    point.iter().try_fold(0, |place, coordinate| Some(place << 1 | spread.get(*coordinate as usize)?));
+                *place = by_table.unwrap_or_else(|| interleaved(&point, BITS));
+            }
+        } else {
+            for ranges in &ranges {
+                places
+                    .iter_mut()
+                    .zip(&ranges[block.clone()])
+                    .for_each(|(place, range)| *place = *place << 1 | spread[usize::from(*range)]);
+            }
         }
-        let by_table =
-            point.iter().try_fold(0, |place, coordinate| Some(place << 1 | spread.get(*coordinate as usize)?));
-        by_table.unwrap_or_else(|| interleaved(&point, BITS)) << NOISE_BITS | u64::from(random.u8(..))
-    };
-    let mut places = Vec::with_capacity(rows.len());
-    in_blocks(rows.len(), &mut |block| places.extend(block.map(&mut place)));
+        places.iter_mut().for_each(|place| *place = *place << NOISE_BITS | u64::from(random.u8(..)));
+    });
     places
+}
+
+/// The order in which `CLUSTER BY` writes `count` rows. Each key comes as its type and its values.
+pub fn clustered_order<'a>(
+    keys: impl Iterator<Item = (Type, impl Iterator<Item = Value<'a>>)>,
+    count: usize,
+) -> Vec<u32> {
+    let keys = Vec::from_iter(keys.map(|(ty, values)| Coded::of(ty, values.map(Some))));
+    let rows = Vec::from_iter(0..count as u32);
+    let places = places_along(Curve::Hilbert, &Vec::from_iter(&keys), &rows, &mut Rng::with_seed(0));
+    let mut places = Vec::from_iter(places.into_iter().zip(rows));
+    sort_by_place(&mut places);
+    places.into_iter().map(|(_, row)| row).collect()
 }
 
 #[cfg(test)]

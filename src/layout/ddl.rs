@@ -6,6 +6,7 @@ use super::clause::{Inside, Layout, list};
 use super::key::{Key, Transform};
 use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, Platform, Schema, Type};
 use crate::predicate::Unit;
+use crate::predicate::quoted;
 
 /// The order in which today's files were written. Spark would otherwise read the largest first.
 const ARRIVAL: &str = "_metadata.file_modification_time, _metadata.file_path, _metadata.file_block_start";
@@ -39,10 +40,6 @@ pub struct Target<'a> {
     /// Unknown without rows.
     pub file_rows: Option<u64>,
     pub files: u64,
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
 
 fn derived(key: &Key, schema: &Schema) -> Option<Derived> {

@@ -36,10 +36,14 @@ impl Coded {
         counts
     }
 
-    pub fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> Coded {
-        let mut coder = Coder::of(Type::Long, numbers.size_hint().0);
-        numbers.for_each(|number| coder.push(number.map(Value::Number)));
+    pub fn of<'a>(ty: Type, values: impl Iterator<Item = Option<Value<'a>>>) -> Coded {
+        let mut coder = Coder::of(ty, values.size_hint().0);
+        values.for_each(|value| coder.push(value));
         coder.finish()
+    }
+
+    pub fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> Coded {
+        Coded::of(Type::Long, numbers.map(|number| number.map(Value::Number)))
     }
 }
 
@@ -106,9 +110,7 @@ impl Extract {
     /// A row for each zone, of its least values.
     pub fn of_lows(zones: &Zones, columns: &[ColumnId], schema: &Schema) -> Extract {
         let coded = |&column: &ColumnId| {
-            let mut coder = Coder::of(schema[column].ty, zones.len());
-            (0..zones.len()).for_each(|zone| coder.push(zones.bounds(zone, column).low));
-            (column, coder.finish().into())
+            (column, Coded::of(schema[column].ty, (0..zones.len()).map(|zone| zones.bounds(zone, column).low)).into())
         };
         Extract { len: zones.len(), columns: columns.iter().map(coded).collect() }
     }

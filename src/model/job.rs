@@ -13,6 +13,7 @@ pub enum Task {
     Indexes,
     Rows,
     Layouts,
+    Writing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod bounds;
 pub mod cast;
+mod csv;
 pub mod decimal;
 mod job;
 pub mod limits;
@@ -16,9 +17,10 @@ mod value;
 mod zones;
 
 pub use bounds::{Bounds, Nan, Nulls, Reading, Readings};
+pub use csv::{Csv, cell_name};
 pub use job::{Job, Progress, Task, Unwatched};
 pub use platform::Platform;
-pub use problem::{FileFault, LogFault, Mistake, MistakeKind, Notice, Problem, Span};
+pub use problem::{FileFault, LinkFault, LogFault, Mistake, MistakeKind, Notice, Problem, Span};
 pub use schema::{Column, ColumnId, DEFAULT_INDEXED_COLUMNS, Schema, same_name};
 pub use shown::{Shown, shortened};
 pub use types::Type;

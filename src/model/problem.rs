@@ -41,6 +41,16 @@ pub enum Problem {
     CannotCompute(String),
     /// A script's argument is not valid.
     BadArgument(String),
+    Link(LinkFault),
+    /// A sample has had as many changes, or holds as many bytes, as it may.
+    SampleFull,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LinkFault {
+    Damaged,
+    /// It has this format, which a later release wrote.
+    Newer(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,6 +139,12 @@ pub enum Notice {
     /// Live files that the log names by absolute address, as a shallow clone does.
     FilesElsewhere(u64),
     FilesMissing {
+        missing: u64,
+        total: u64,
+    },
+    /// The same, for an older version in a folder that holds all of the latest.
+    VersionBroken {
+        version: u64,
         missing: u64,
         total: u64,
     },

@@ -117,6 +117,11 @@ impl Values {
         self.slots.reserve_exact(count);
     }
 
+    #[inline(always)]
+    pub fn push_number(&mut self, number: i64) {
+        self.slots.push(Slot::Number(number.to_le_bytes()));
+    }
+
     pub fn push(&mut self, value: Option<Value>) {
         let start = self.bytes.len();
         self.slots.push(match value {

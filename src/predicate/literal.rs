@@ -103,11 +103,14 @@ pub fn to_sql(value: &Value, ty: Type, zone: &TimeZone) -> Option<String> {
         Type::Binary => {
             format!("X'{}'", value.as_bytes()?.iter().map(|byte| format!("{byte:02X}")).collect::<String>())
         }
-        _ if ty == Type::String || ty.is_time() => {
-            format!("'{}'", cast::to_text(value, ty, zone)?.replace('\\', "\\\\").replace('\'', "\\'"))
-        }
+        _ if ty == Type::String || ty.is_time() => quoted(&cast::to_text(value, ty, zone)?),
         _ => cast::to_text(value, ty, zone)?,
     })
+}
+
+/// Text as a SQL literal.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ pub use calendar::Unit;
 pub use expr::{Expr, Kind, List, Opaque, Outcome, Unknown};
 pub use function::Function;
 pub use like::{Pattern, Simplified};
-pub use literal::to_sql;
+pub use literal::{quoted, to_sql};
 pub use parser::{Clause, parse_clauses, parse_list};
 pub use statement::{Form, LooseEnd, Reach, Statement, is_statement};
 pub use syntax::{Comparison, Node, Syntax, passes_null_on};

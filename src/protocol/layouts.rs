@@ -7,7 +7,8 @@ pub use crate::layout::{
     Advice, Appends, Basis, Check, Days, Ddl, Derived, KeyFacts, Outcome, Reads, Scale, Verdict, Weighted,
 };
 pub use crate::layout::{
-    DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, LEAST_PARTITION_BYTES, Profile, SMALL_FILE_BYTES, Tile, Warning,
+    DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, KEYED_CLAUSES, KEYLESS_CLAUSES, LEAST_PARTITION_BYTES, Profile,
+    SMALL_FILE_BYTES, Tile, Warning,
 };
 
 /// What the user has chosen. Whatever is `None` takes its default.

@@ -14,12 +14,12 @@ pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
 pub use crate::import::{DeltaFacts, ExportFacts};
 pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
-    FileFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
+    FileFault, LinkFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
     VacuumFault, limits,
 };
 pub use crate::predicate::{Form, LooseEnd, Reach, is_statement, lexer};
 pub use crate::prune::{Finding, Ruling};
-pub use crate::samples::Sample;
+pub use crate::samples::{MOST_KEYS, Play, Recipe, Sample, SampleFacts};
 pub use crate::scan::{Count, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
 pub use crate::spark::{Engine, Limit, Pushdown, Role};
 
@@ -73,6 +73,16 @@ pub struct Sort {
     pub descending: bool,
 }
 
+/// One of the page's tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Sheet {
+    Bars(Query, Focus),
+    Layouts(layouts::Question, Vec<String>),
+    Columns,
+    Commits(upkeep::Options),
+    DeadFiles(upkeep::Options),
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Opens the files that were handed over for this request.
@@ -81,7 +91,10 @@ pub enum Request {
     /// It may name one of the tables that [`Problem::SeveralTables`] gave.
     Bring(Option<String>),
     UseDataFiles,
-    OpenSample(Sample),
+    OpenSample(Recipe),
+    /// The open sample, as a zipped Delta table.
+    ZipSample,
+    Csv(Sheet),
     At(u64),
     /// Answered at once, even during other work.
     CheckPredicate(String, Settings),
@@ -117,6 +130,8 @@ pub enum Request {
     Upkeep(upkeep::Request),
     Scan(script::ScanArguments),
     Simulate(script::SimulateArguments),
+    /// A method of `window.skipmap`, and its argument as JSON. The worker has a reader for that, and the page none.
+    Script(script::Method, String),
 }
 
 /// From the page to the worker. Files travel beside it, since they cannot be serialized.

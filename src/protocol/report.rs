@@ -25,6 +25,10 @@ pub enum Report {
     Upkeep(super::upkeep::Report),
     Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
+    /// The answer as JSON, and what the page must still put into words.
+    Script(String, Option<Vec<LooseEnd>>),
+    /// To be saved.
+    File(Box<[u8]>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +41,7 @@ pub struct Summary {
     pub export: Option<super::ExportFacts>,
     /// Data files or an export's sample, on which layouts can be tried.
     pub has_rows: bool,
+    pub sample: Option<super::SampleFacts>,
     /// The size of the data files that are there, but count as absent until the user agrees.
     pub withheld_bytes: Option<u64>,
     /// It is the table that was open before, with more of its files.

@@ -8,6 +8,13 @@ use super::layouts::{Appends, Basis};
 use super::{Engine, LooseEnd, Pushdown, Totals};
 use crate::scan::Depth;
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Method {
+    Scan,
+    Simulate,
+    Vacuum,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ScanArguments {
     pub r#where: Option<String>,

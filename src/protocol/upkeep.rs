@@ -28,7 +28,6 @@ pub enum Request {
         /// Where each [`Group`]'s page starts, and then that of the commits.
         starts: [usize; 4],
     },
-    Csv(Options),
     Vacuum(VacuumArguments),
     Health {
         on_fabric: bool,
@@ -41,7 +40,6 @@ pub enum Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Report {
     History(Rc<Timeline>),
-    Csv(String),
     Vacuum(VacuumAnswer),
     Health(Rc<Health>),
     Footer(Rc<FooterFacts>),

@@ -1,18 +1,29 @@
 //! Sample tables: real Parquet files and a real Delta log, made in memory from a fixed seed.
 
-mod maintained;
+mod archive;
+mod changes;
+mod month;
 mod orders;
+mod play;
+mod shape;
+mod table;
 mod transactions;
-mod write;
 
 use bytes::Bytes;
+use futures::FutureExt;
 use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
+pub use play::{MOST_KEYS, Play, Playground, Recipe, SampleFacts};
+
+use crate::model::{FileFault, Job, Problem, Task, Unwatched};
+use orders::ORDERS;
+use table::{HOUR, Table};
+
 const END_OF_2026: i64 = 1_798_761_600_000;
-const ORDERS: usize = 60_000;
-const ROWS_PER_FILE: usize = 2_500;
-const ROWS_PER_GROUP: usize = 625;
+const ROWS: usize = 60_000;
+const FULL_ROWS: usize = 5_000_000;
+const FILES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Sample {
@@ -26,39 +37,65 @@ pub enum Sample {
     Maintained,
     /// An extract of a table of transactions, to be scaled up.
     Transactions,
+    /// Five million orders, as they came in.
+    Full,
 }
 
 impl Sample {
-    pub const ALL: [Sample; 5] =
+    /// Those that are made in a moment.
+    pub const SMALL: [Sample; 5] =
         [Sample::AsArrived, Sample::SortedByState, Sample::OneFile, Sample::Transactions, Sample::Maintained];
 
     /// The predicate that it opens with.
     pub fn predicate(self) -> &'static str {
         match self {
-            Sample::AsArrived | Sample::SortedByState | Sample::Maintained => "estado = 'RS'",
+            Sample::AsArrived | Sample::SortedByState | Sample::Maintained | Sample::Full => "estado = 'RS'",
             Sample::Transactions => "business_date BETWEEN '2026-07-01' AND '2026-07-07'",
             Sample::OneFile => "data BETWEEN '2026-08-01' AND '2026-08-31'",
         }
     }
 
-    pub fn files(self) -> Result<Vec<(String, Bytes)>, ParquetError> {
+    pub fn files(self) -> Result<Vec<(String, Bytes)>, Problem> {
         self.files_at(END_OF_2026)
     }
 
-    /// `now` is in epoch milliseconds. A history ends just before it, so that its newest versions are still retained.
-    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, ParquetError> {
-        let mut orders = orders::generate(ORDERS);
-        match self {
-            Sample::Transactions => Ok(vec![("transactions.parquet".into(), transactions::file()?)]),
-            Sample::Maintained => maintained::files(now),
-            Sample::OneFile => Ok(vec![("vendas_demo.parquet".into(), write::parquet(&orders, ORDERS / 8)?)]),
-            Sample::AsArrived => {
-                write::delta("vendas_demo", orders.chunks(ROWS_PER_FILE).map(|file| vec![file]), ROWS_PER_GROUP)
-            }
+    /// `now` is in epoch milliseconds.
+    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Problem> {
+        let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
+        Ok(made.unwrap_or(Err(Problem::Cancelled))?.files(now))
+    }
+
+    async fn table(self, job: &dyn Job) -> Result<Table, Problem> {
+        let count = if self == Sample::Full { FULL_ROWS } else { ROWS };
+        let (mut table, mut rows) = match self {
+            Sample::Maintained => return month::table().map_err(failed),
+            Sample::Transactions => (Table::new("transactions", &transactions::SHAPE, 3_000), transactions::generate()),
             Sample::SortedByState => {
-                orders.sort_by_key(|order| order.state);
-                write::delta("vendas_demo_ordenada", [orders.chunks(ROWS_PER_FILE).collect()], ROWS_PER_GROUP)
+                (Table::new("vendas_demo_ordenada", &ORDERS, count / FILES), orders::generate(count))
+            }
+            _ => (Table::new("vendas_demo", &ORDERS, count.div_ceil(FILES)), orders::generate(count)),
+        };
+        match self {
+            Sample::Transactions => table.start_as_one_file(&rows, rows.len()),
+            Sample::OneFile => table.start_as_one_file(&rows, rows.len() / 8),
+            Sample::SortedByState => {
+                rows.sort_by_key(|order| order.state);
+                table.append(&rows, table.rows_per_file)
+            }
+            _ => {
+                for (done, arrivals) in rows.chunks(table.rows_per_file).enumerate() {
+                    job.pause(Task::Writing.at(done, FILES)).await?;
+                    table.now += 365 * 24 * HOUR / FILES as i64;
+                    table.append(arrivals, arrivals.len()).map_err(failed)?;
+                }
+                Ok(())
             }
         }
+        .map_err(failed)?;
+        Ok(table)
     }
+}
+
+fn failed(error: ParquetError) -> Problem {
+    FileFault::damaged(error).at("sample")
 }

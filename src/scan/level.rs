@@ -25,6 +25,7 @@ pub struct Unit {
 
 /// How a bar is drawn, least important first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Look {
     Skipped,
     /// Skipped by the engine, and not proven safe.

@@ -1,9 +1,11 @@
 //! Holds what is open, and turns each [`Request`] into a [`Report`].
 
 mod hearing;
+mod json;
 mod layouts;
 mod listing;
 mod script;
+mod sheets;
 mod skipping;
 mod upkeep;
 
@@ -14,10 +16,11 @@ use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 
 use crate::import::Table;
 use crate::layout::{Lab, Layout};
-use crate::model::{FileFault, Job, Problem, Schema, Task, time};
+use crate::model::{Job, Problem, Schema, Task, time};
 use crate::predicate::{Predicate, Session};
 use crate::protocol::{Report, Request, Settings, Summary};
 use crate::prune::Plan;
+use crate::samples::Playground;
 use crate::scan::Level;
 use crate::source::Source;
 
@@ -37,6 +40,7 @@ struct Open {
     latest: Option<skipping::Answer>,
     lab: Lab,
     upkeep: upkeep::Upkeep,
+    playground: Option<Playground>,
 }
 
 /// What a request comes with.
@@ -77,23 +81,39 @@ impl Workbench {
                 Report::QueriesChecked(layouts::check_queries(&text, &settings, &*schema()?, context)?)
             }
             Request::OpenFiles => {
-                self.replace(job, async |_| Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await).await?
+                self.replace(job, async |_| {
+                    Ok((Table::open(files.ok_or(Problem::NoTableFound)?.clone(), job).await?, None))
+                })
+                .await?
             }
             Request::Bring(chosen) => self.bring(files.ok_or(Problem::NoTableFound)?, chosen.as_deref(), job).await?,
             Request::UseDataFiles => {
                 let mut open = self.turn(job).await?;
                 (open.table.is_withheld, open.latest, open.lab) = (false, None, Lab::default());
                 open.upkeep = upkeep::Upkeep::default();
-                Report::Opened(summarize(&open.table).into())
+                Report::Opened(open.summary().into())
             }
-            Request::OpenSample(sample) => {
-                let files =
-                    || sample.files_at(context.now).map_err(|error| FileFault::damaged(error).at("vendas_demo"));
-                self.replace(job, async |_| Table::open(Source::in_memory(files()?), job).await).await?
+            Request::OpenSample(recipe) => {
+                let load = async |open: Option<&Open>| {
+                    let made = Playground::make(recipe, open.and_then(|open| open.playground.as_ref()), job).await?;
+                    Ok((Table::open(Source::in_memory(made.files(context.now)), job).await?, Some(made)))
+                };
+                self.replace(job, load).await?
             }
             Request::At(version) => {
-                self.replace(job, async |open| open.ok_or(Problem::NothingOpen)?.table.at(version, job).await).await?
+                let load = async |open: Option<&Open>| {
+                    let open = open.ok_or(Problem::NothingOpen)?;
+                    Ok((open.table.at(version, job).await?, open.playground.clone()))
+                };
+                self.replace(job, load).await?
             }
+            Request::ZipSample => Report::File(
+                self.turn(job).await?.playground.as_ref().ok_or(Problem::NothingOpen)?.zipped(context.now)?.into(),
+            ),
+            // The byte-order mark makes Excel read it as UTF-8.
+            Request::Csv(sheet) => Report::File(
+                format!("\u{FEFF}{}", self.turn(job).await?.sheet(sheet, context).await?).into_bytes().into(),
+            ),
             Request::Skipping { query, focus, order, most_rows } => Report::Skipping(
                 self.turn(job).await?.skipping(&query, &focus, order, most_rows, context).await?.into(),
             ),
@@ -116,6 +136,9 @@ impl Workbench {
                 let Open { table, upkeep, .. } = &mut *self.turn(job).await?;
                 Report::Upkeep(upkeep.answer(table, request, context).await?)
             }
+            Request::Script(method, argument) => {
+                json::report(Box::pin(self.answer(json::request(method, &argument)?, context)).await?)?
+            }
             Request::Scan(arguments) => {
                 Report::Scan(script::scan(&mut self.turn(job).await?.table, arguments, context).await?.into())
             }
@@ -130,8 +153,8 @@ impl Workbench {
         let mut is_extended = false;
         let load = async |open: Option<&Open>| {
             let extended = match open {
-                Some(open) => open.table.with_data_files(files, job).await?,
-                None => None,
+                Some(open) if open.playground.is_none() => open.table.with_data_files(files, job).await?,
+                _ => None,
             };
             is_extended = extended.is_some();
             let mut table = match extended {
@@ -139,7 +162,7 @@ impl Workbench {
                 None => Table::open_among(files.clone(), chosen, job).await?,
             };
             table.is_withheld = table.bytes_beside_log() > MOST_BYTES_OPENED_UNASKED;
-            Ok(table)
+            Ok((table, None))
         };
         Ok(match self.replace(job, load).await? {
             Report::Opened(summary) => Report::Opened(Summary { is_extended, ..Rc::unwrap_or_clone(summary) }.into()),
@@ -160,38 +183,40 @@ impl Workbench {
     async fn replace(
         &self,
         job: &dyn Job,
-        load: impl AsyncFnOnce(Option<&Open>) -> Result<Table, Problem>,
+        load: impl AsyncFnOnce(Option<&Open>) -> Result<(Table, Option<Playground>), Problem>,
     ) -> Result<Report, Problem> {
         let mut slot = self.open.lock().await;
-        let table = load(slot.as_ref()).await?;
+        let (table, playground) = load(slot.as_ref()).await?;
         job.pause(Task::Listing.at(0, 0)).await?;
-        let summary = summarize(&table);
         self.schema.replace(Some(table.schema.clone()));
         let same_files = slot.take().filter(|open| std::ptr::eq(open.table.source().paths(), table.source().paths()));
         let upkeep = same_files.map(|open| open.upkeep).unwrap_or_default();
-        *slot = Some(Open { table, latest: None, lab: Lab::default(), upkeep });
-        Ok(Report::Opened(summary.into()))
+        let open = slot.insert(Open { table, latest: None, lab: Lab::default(), upkeep, playground });
+        Ok(Report::Opened(open.summary().into()))
     }
 }
 
-fn summarize(table: &Table) -> Summary {
-    let schema = &table.schema;
-    Summary {
-        name: table.name.clone(),
-        delta: table.delta().cloned(),
-        files: table.files.len() as u64,
-        files_at_hand: table.files_at_hand() as u64,
-        withheld_bytes: table.is_withheld.then(|| table.bytes_beside_log()),
-        is_extended: false,
-        footers_at_hand: (0..table.files.len()).filter(|file| table.has_footer(*file)).count() as u64,
-        export: table.export.as_ref().map(|export| export.facts.clone()),
-        has_rows: table.has_rows(),
-        top_level: Level::top(table),
-        bytes: table.files.total_bytes(),
-        rows: table.files.total_rows(),
-        row_groups: table.row_group_count(),
-        columns: schema.columns.iter().map(|column| (column.name(), column.ty)).collect(),
-        partition_columns: schema.partition_columns.iter().map(|column| schema[*column].path.join(".")).collect(),
-        notices: table.notices.clone(),
+impl Open {
+    fn summary(&self) -> Summary {
+        let (table, schema) = (&self.table, &self.table.schema);
+        Summary {
+            name: table.name.clone(),
+            delta: table.delta().cloned(),
+            files: table.files.len() as u64,
+            files_at_hand: table.files_at_hand() as u64,
+            withheld_bytes: table.is_withheld.then(|| table.bytes_beside_log()),
+            is_extended: false,
+            footers_at_hand: (0..table.files.len()).filter(|file| table.has_footer(*file)).count() as u64,
+            export: table.export.as_ref().map(|export| export.facts.clone()),
+            has_rows: table.has_rows(),
+            sample: self.playground.as_ref().map(Playground::facts),
+            top_level: Level::top(table),
+            bytes: table.files.total_bytes(),
+            rows: table.files.total_rows(),
+            row_groups: table.row_group_count(),
+            columns: schema.columns.iter().map(|column| (column.name(), column.ty)).collect(),
+            partition_columns: schema.partition_columns.iter().map(|column| schema[*column].path.join(".")).collect(),
+            notices: table.notices.clone(),
+        }
     }
 }

@@ -1,8 +1,9 @@
 // Opens a file or a folder in the built site, makes the calls given on standard input, and prints their answers.
 import { readFileSync, statSync } from "node:fs";
-import { browser, SITE } from "./host.js";
+import { launch, SITE } from "./host.js";
 
 const [path] = process.argv.slice(2);
+const browser = await launch();
 const page = await browser.newPage();
 await page.goto(SITE);
 await page.locator(".welcome").waitFor();

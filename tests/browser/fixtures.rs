@@ -54,7 +54,7 @@ fn in_folder(name: &str, files: Files) -> Files {
 }
 
 fn main() {
-    let mut all: Files = Sample::ALL.into_iter().flat_map(|sample| sample.files().unwrap()).collect();
+    let mut all: Files = Sample::SMALL.into_iter().flat_map(|sample| sample.files().unwrap()).collect();
     // `n` runs from 0 to 149, in five files of three row groups: one in each codec and each partition.
     let codecs = [
         Compression::SNAPPY,

@@ -28,22 +28,29 @@ export async function serve(listener) {
   return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
 }
 
-const origin = await serve((request, response) => {
-  const path = new URL(request.url ?? "", origin).pathname;
-  try {
-    assert(path.startsWith(SUBPATH));
-    const file = join(DIST, path.slice(SUBPATH.length) || "index.html");
-    const body = readFileSync(file);
-    response.writeHead(200, { "content-type": TYPES[extname(file)] }).end(body);
-  } catch {
-    response.writeHead(404).end();
-  }
-});
+/**
+ * @param {string} folder
+ * @returns {Promise<string>} Its address.
+ */
+export async function serveFolder(folder) {
+  const origin = await serve((request, response) => {
+    const path = new URL(request.url ?? "", origin).pathname;
+    try {
+      assert(path.startsWith(SUBPATH));
+      const file = join(folder, path.slice(SUBPATH.length) || "index.html");
+      const body = readFileSync(file);
+      response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "text/plain" }).end(body);
+    } catch {
+      response.writeHead(404).end();
+    }
+  });
+  return origin + SUBPATH;
+}
 
-export const SITE = origin + SUBPATH;
+export const SITE = await serveFolder(DIST);
 
-// Without a UTF-8 locale, Chromium cannot open files whose names hold accents.
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  env: { ...process.env, LC_ALL: "C.UTF-8" },
-});
+/** @returns {Promise<import("playwright-core").Browser>} */
+export function launch() {
+  // Without a UTF-8 locale, Chromium cannot open files whose names hold accents.
+  return chromium.launch({ executablePath: process.env.CHROMIUM, env: { ...process.env, LC_ALL: "C.UTF-8" } });
+}

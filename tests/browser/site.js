@@ -5,10 +5,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
-import { browser, PROJECT, SITE } from "./host.js";
+import { launch, PROJECT, SITE } from "./host.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+const browser = await launch();
 export const fixtures = mkdtempSync(join(tmpdir(), "skipmap-"));
 execFileSync("cargo", ["run", "--quiet", "--locked", "--example", "fixtures", fixtures], { cwd: PROJECT });
 
@@ -18,18 +19,31 @@ after(async () => {
 });
 
 /**
- * Opens the first screen in a new profile.
+ * Opens an address in a new profile.
  * @param {import("node:test").TestContext} test
+ * @param {string} address
  * @param {import("playwright-core").BrowserContextOptions} [options]
  * @param {(page: Page) => Promise<unknown>} [prepare] Runs before the page loads.
  * @returns {Promise<Page>}
  */
-export async function visit(test, options, prepare) {
+export async function follow(test, address, options, prepare) {
   const context = await browser.newContext({ locale: "en-US", viewport: { width: 1440, height: 900 }, ...options });
   test.after(() => context.close());
   const page = await context.newPage();
   await prepare?.(page);
-  await page.goto(SITE);
+  await page.goto(new URL(address, SITE).href);
+  return page;
+}
+
+/**
+ * Opens the first screen in a new profile.
+ * @param {import("node:test").TestContext} test
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ * @param {(page: Page) => Promise<unknown>} [prepare]
+ * @returns {Promise<Page>}
+ */
+export async function visit(test, options, prepare) {
+  const page = await follow(test, SITE, options, prepare);
   await page.locator(".welcome").waitFor();
   return page;
 }
@@ -54,7 +68,7 @@ export async function drop(page, ...paths) {
  * @param {RegExp} expected
  */
 export async function sees(page, selector, expected) {
-  const deadline = Date.now() + 30_000;
+  const deadline = Date.now() + 60_000;
   for (;;) {
     const [text = ""] = await page.locator(selector).allInnerTexts();
     const shown = text.replace(/\s+/g, " ").trim();
@@ -69,4 +83,16 @@ export async function sees(page, selector, expected) {
  */
 export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).click();
+}
+
+/**
+ * @param {Page} page
+ * @param {string} name Of a button that saves a file.
+ * @returns {Promise<string>} The file's path, among the fixtures.
+ */
+export async function saved(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, name)]);
+  const path = join(fixtures, "saved", download.suggestedFilename());
+  await download.saveAs(path);
+  return path;
 }

@@ -35,7 +35,7 @@ fn main() {
                 Ok(None)
             }
             Command::WriteSamples(folder) => {
-                Sample::ALL.into_iter().for_each(|sample| disk::write(&folder, sample.files().unwrap()));
+                Sample::SMALL.into_iter().for_each(|sample| disk::write(&folder, sample.files().unwrap()));
                 Ok(None)
             }
         };

@@ -108,7 +108,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
     html! {
         <div class="plot">
             <canvas ref={canvas} onclick={on_row(&controls.select)} ondblclick={on_row(&controls.descend)} />
-            <div class="axis" title={text.drag_hint()} style={format!("height: {AXIS_HEIGHT}px")}
+            <div class="axis" title={text.drag_hint()} style={format!("height: {}px", AXIS_HEIGHT as u32)}
                 onpointerdown={on_axis(|_, stop| Some((stop, stop)))}
                 onpointermove={on_axis(|drag, stop| drag.map(|(from, _)| (from, stop)))}
                 onpointerup={finish(preview.clone())} onpointercancel={finish(None)} />

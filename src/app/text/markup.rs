@@ -42,7 +42,39 @@ pub fn plain(sentence: &str) -> String {
         .collect()
 }
 
+/// On one line, so that it fits any place in a document.
+pub fn markdown(sentence: &str) -> String {
+    let mut line = String::new();
+    for (mark, text) in pieces(&sentence.replace(['\r', '\n'], " ")) {
+        if mark == Some(CODE) {
+            let ticks = text.matches('`').count();
+            let (fence, gap) = ("`".repeat(ticks + 1), if ticks > 0 { " " } else { "" });
+            line += &format!("{fence}{gap}{text}{gap}{fence}");
+            continue;
+        }
+        let emphasis = if mark.is_some() { "**" } else { "" };
+        line += emphasis;
+        for letter in text.chars() {
+            line.extend("\\`*_[]<>#|~&$".contains(letter).then_some('\\'));
+            line.push(letter);
+        }
+        line += emphasis;
+    }
+    line
+}
+
 pub fn python_string(text: &str) -> String {
     let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
     format!("\"{escaped}\"")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn users_text_stays_text_in_markdown() {
+        let sentence = format!("![a](b) <i>\n# {} {}", code("`x` <b>\n"), strong("1*"));
+        assert_eq!(markdown(&sentence), r"!\[a\](b) \<i\> \# ``` `x` <b>  ``` **1\***");
+    }
 }

@@ -24,6 +24,7 @@ mod cloud;
 mod format;
 mod hints;
 mod layout;
+mod lessons;
 mod markup;
 mod mistakes;
 mod problems;
@@ -32,9 +33,11 @@ mod shell;
 mod skipping;
 mod spark;
 mod upkeep;
+mod workshop;
 
 pub use format::{Noun, parse_bytes};
-pub use markup::{code, plain, python_string, rich, strong};
+pub use lessons::LESSONS;
+pub use markup::{code, markdown, plain, python_string, rich, strong};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
@@ -67,3 +70,13 @@ impl Language {
 /// The words of one language.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Text(pub Language);
+
+/// A text that is data, in each of [`Language::ALL`]. Backticks mark code.
+pub type Words = [&'static str; Language::ALL.len()];
+
+impl Text {
+    pub fn words(self, words: Words) -> String {
+        let pieces = words[self.0 as usize].split('`').enumerate();
+        pieces.map(|(place, piece)| if place % 2 == 1 { code(piece) } else { piece.into() }).collect()
+    }
+}

@@ -90,6 +90,8 @@ impl Text {
                     "O Skipmap não sabe calcular {sql} nas linhas. Tire essa parte do predicado para verificar o resto."
                 )
             }
+            Problem::Link(fault) => self.link_fault(*fault),
+            Problem::SampleFull => self.sample_full(),
             Problem::BadArgument(argument) => say!(
                 self,
                 "Invalid or unsupported argument: {argument}.",
@@ -328,6 +330,14 @@ impl Text {
                     self,
                     "The log points outside this folder for {files}, as a shallow clone does. Only the log's statistics are used there.",
                     "O log aponta para fora desta pasta em {files}, como num shallow clone. Aí só valem as estatísticas do log."
+                )
+            }
+            Notice::VersionBroken { version, missing, total } => {
+                let files = self.share(*missing, *total, Noun::File);
+                say!(
+                    self,
+                    "Time travel to version {version} fails with this folder: the data is missing for {files}, as after a VACUUM. Only the log's statistics are used there.",
+                    "A viagem no tempo para a versão {version} falha com esta pasta: faltam os dados de {files}, como após um VACUUM. Aí só valem as estatísticas do log."
                 )
             }
             Notice::FilesMissing { missing, total } => {

@@ -33,6 +33,9 @@ phrases! {
     more_notices(count) = "{count} more", "mais {count}";
     withheld(size) = "Only the log has been read. The data files total {size}, and on a synced drive, such as OneLake's, opening them may download them.", "Só o log foi lido. Os arquivos de dados somam {size} e, numa unidade sincronizada, como a do OneLake, abri-los pode baixá-los.";
     use_data_files() = "Open the data files", "Abrir os arquivos de dados";
+    first_screen() = "Back to the first screen", "Voltar à tela inicial";
+    offline_file() = "Download as one file, to use offline", "Baixar como um só arquivo, para usar offline";
+    licences() = "Licences", "Licenças";
     working() = "Working…", "Calculando…";
 }
 
@@ -64,12 +67,13 @@ impl Text {
             Sample::Transactions => say!(self, "2 TB of transactions", "2 TB de transações"),
             Sample::Maintained => self.maintained_sample_name(),
             Sample::OneFile => say!(self, "One Parquet file", "Um arquivo Parquet"),
+            Sample::Full => say!(self, "5 million orders", "5 milhões de pedidos"),
         }
     }
 
     pub fn sample_summary(self, sample: Sample) -> String {
         match sample {
-            Sample::AsArrived => say!(
+            Sample::AsArrived | Sample::Full => say!(
                 self,
                 "A Delta table where the filter skips nothing.",
                 "Uma tabela Delta em que o filtro não pula nada."
@@ -133,6 +137,7 @@ impl Text {
             Task::Statistics => say!(self, "Reading statistics", "Lendo estatísticas"),
             Task::Indexes => say!(self, "Reading dictionaries and indexes", "Lendo dicionários e índices"),
             Task::Layouts => say!(self, "Simulating", "Simulando"),
+            Task::Writing => say!(self, "Writing the sample", "Gravando o exemplo"),
             Task::Rows => say!(self, "Reading rows", "Lendo linhas"),
         };
         let done = self.number(progress.done);

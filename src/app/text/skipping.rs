@@ -218,7 +218,7 @@ impl Text {
     }
 
     /// The lesson of a sample, and the button that leads to its counterpart.
-    pub fn sample_lesson(self, sample: Sample) -> Option<(String, String, Sample)> {
+    pub fn other_order(self, sample: Sample) -> Option<(String, String, Sample)> {
         let column = code("estado");
         match sample {
             Sample::AsArrived => Some((

@@ -1,21 +1,21 @@
-//! What the user has chosen in the History view, and `skipmap.vacuum`.
+//! What the user has chosen in the History view.
 
+mod cautions;
 mod commands;
-mod script;
 
 use skipmap::protocol::Platform;
 use skipmap::protocol::upkeep::{Clock, Options, Release, Statement, sql_name};
 
+pub use cautions::{Caution, Remedy};
 pub use commands::{CHECK_SETTING, Commands, Step};
-pub use script::vacuum;
 
 /// Kept across versions, and dropped when other files are opened.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Choices {
     /// The text in the box, while it is the user's own spelling.
     pub typed: Option<String>,
-    /// The last valid one.
-    statement: Option<Statement>,
+    /// The last valid one. A link names no table, so its statement names none.
+    pub statement: Option<Statement>,
     /// A retention to try as the table's property, in place of `RETAIN`.
     pub property_hours: Option<u64>,
     pub now: Option<i64>,
@@ -75,7 +75,8 @@ impl Choices {
     }
 
     pub fn statement(&self, table: &str) -> Statement {
-        self.statement.clone().unwrap_or_else(|| Statement { table: sql_name(table), ..Statement::default() })
+        let statement = self.statement.clone().unwrap_or_default();
+        if statement.table.is_empty() { Statement { table: sql_name(table), ..statement } } else { statement }
     }
 
     /// The hours asked for, in either way.

@@ -5,10 +5,10 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::{Choice, Snippet, switch};
-use super::table::parts::{button, card, group, paragraph};
+use super::parts::{button, card, group, paragraph};
 use crate::cell::{Cell, Host};
 use crate::page::use_page;
-use crate::state::Action;
+use crate::state::{Action, Screen};
 
 #[component]
 pub fn CloudView() -> Html {
@@ -18,11 +18,11 @@ pub fn CloudView() -> Html {
         table: state
             .table
             .as_ref()
-            .filter(|_| state.sample.is_none())
+            .filter(|_| state.recipe().is_none())
             .map(|table| table.name.clone())
             .unwrap_or_default(),
         question: Some(state.typed.clone())
-            .filter(|typed| state.sample.is_none() && !is_statement(typed))
+            .filter(|typed| state.recipe().is_none() && !is_statement(typed))
             .unwrap_or_default(),
         host: match state.platform() {
             Platform::Databricks => Host::Databricks,
@@ -69,7 +69,7 @@ pub fn CloudView() -> Html {
     form.extend(cell.has_sample.then(|| {
         field(text.cloud_columns(), &cell.columns, "customer_id, status", |cell, input| cell.columns = input.value())
     }));
-    let back = button("link", text.cloud_back(), page.on(|_| Action::ShowCloud(false)));
+    let back = button("link", text.cloud_back(), page.on(|_| Action::ShowScreen(Screen::View)));
     group(
         "cloud stack",
         vec![

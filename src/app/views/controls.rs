@@ -4,10 +4,10 @@ use gloo::events::EventListener;
 use skipmap::protocol::{Platform, Summary};
 use std::rc::Rc;
 use wasm_bindgen::JsCast;
-use wasm_bindgen::prelude::wasm_bindgen;
-use web_sys::{Element, HtmlSelectElement, Node};
+use web_sys::{Element, HtmlElement, HtmlSelectElement, Node};
 use yew::prelude::*;
 
+use crate::browser::write_clipboard;
 use crate::page::use_page;
 use crate::state::Action;
 
@@ -74,15 +74,17 @@ pub fn Menu(props: &MenuProps) -> Html {
         });
         move || drop(listener)
     });
-    let (toggle, close) = (open.clone(), open.setter());
+    let (toggle, close, button) = (open.clone(), open.setter(), use_node_ref());
+    let to_focus = button.clone();
     let onkeydown = move |event: KeyboardEvent| {
         if event.key() == "Escape" {
             close.set(false);
+            let _ = to_focus.cast::<HtmlElement>().map(|button| button.focus());
         }
     };
     html! {
         <div class="menu" ref={node} {onkeydown}>
-            <button aria-expanded={open.to_string()} onclick={move |_| toggle.set(!*toggle)}>{props.label.clone()}</button>
+            <button ref={button} aria-expanded={open.to_string()} onclick={move |_| toggle.set(!*toggle)}>{props.label.clone()}</button>
             if *open { <div class="card popover">{props.children.clone()}</div> }
         </div>
     }
@@ -102,13 +104,6 @@ pub fn PlatformPicker() -> Html {
             }
         </select>
     }
-}
-
-#[wasm_bindgen]
-extern "C" {
-    /// Fails where the browser forbids it, and the text can still be selected by hand.
-    #[wasm_bindgen(catch, js_namespace = ["navigator", "clipboard"], js_name = writeText)]
-    async fn write_clipboard(text: &str) -> Result<(), wasm_bindgen::JsValue>;
 }
 
 #[derive(Properties, PartialEq)]
@@ -132,7 +127,7 @@ pub fn Snippet(props: &SnippetProps) -> Html {
     };
     html! {
         <div class="snippet">
-            <pre><code>{&props.code}</code></pre>
+            <pre tabindex="0"><code>{&props.code}</code></pre>
             <button {onclick} aria-live="polite">{if *copied == props.code { text.copied() } else { text.copy() }}</button>
         </div>
     }

@@ -7,11 +7,12 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::controls::{Menu, PlatformPicker};
+use super::share::ShareForm;
 use super::welcome::Pickers;
 use crate::opener::Opening;
 use crate::page::{Page, use_page};
 use crate::preferences;
-use crate::state::{Action, View};
+use crate::state::{Action, Screen, View};
 use crate::text::{Language, Text};
 
 #[component]
@@ -26,32 +27,35 @@ pub fn Header() -> Html {
     };
     html! {
         <header>
-            <span class="brand">{"Skipmap"}</span>
+            <button class="brand" title={text.first_screen()} onclick={page.on(|_| Action::ShowScreen(Screen::Welcome))}>{"Skipmap"}</button>
             if let Some(table) = &state.table {
                 <div class="table-facts" title={text.laid_out_by(table)}>
                     <b>{&table.name}</b>
                     if let Some(delta) = &table.delta { {version_picker(&page, delta)} } else { <span>{"Parquet"}</span> }
                     <span>{"· "}{text.table_facts(table)}</span>
-                    if let Some(age) = table.delta.as_ref().filter(|_| state.sample.is_none()).and_then(|delta| commit_age(delta, text)) {
+                    if let Some(age) = table.delta.as_ref().filter(|_| table.sample.is_none()).and_then(|delta| commit_age(delta, text)) {
                         <span>{"· "}{age}</span>
                     }
                 </div>
                 <nav aria-label={text.views()}>
                     for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout()), (View::Table, text.table_view()), (View::History, text.history_view())] {
-                        <button aria-current={(state.view == view).then_some("page")} onclick={page.on(move |_| Action::Show(view))}>{name}</button>
+                        <button aria-current={(state.view == view && state.screen == Screen::View).then_some("page")} onclick={page.on(move |_| Action::Show(view))}>{name}</button>
                     }
                 </nav>
             }
             <div class="tools">
-                if state.table.is_some() {
+                if let Some(table) = &state.table {
                     <span class="promise">{text.stays_local()}</span>
                     <Menu label={html! { <>{text.settings()}<span class="muted">{" · "}{&state.query.settings.time_zone}</span></> }}><SettingsForm /></Menu>
+                    <Menu label={html! { {text.share_menu()} }}><ShareForm {table} /></Menu>
                     <Menu label={html! { {text.open()} }}>
                         <Pickers />
                         <span class="muted">{text.try_a_sample()}</span>
-                        for sample in Sample::ALL {
-                            <button onclick={page.on_open(move |_| Some(Opening::Sample(sample)))}>{text.sample_name(sample)}</button>
+                        for sample in Sample::SMALL.into_iter().chain([Sample::Full]) {
+                            <button onclick={page.on_open(move |_| Some(Opening::Sample(sample.into())))}>{text.sample_name(sample)}</button>
                         }
+                        <span class="muted">{text.take_a_lesson()}</span>
+                        {super::lesson::list(&page)}
                     </Menu>
                 }
                 <div class="languages">

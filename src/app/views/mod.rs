@@ -6,7 +6,11 @@ mod drop_zone;
 mod header;
 mod history;
 mod layout;
+mod lesson;
+mod parts;
+mod playground;
 mod predicate;
+mod share;
 mod skipping;
 mod sql_box;
 mod status;
@@ -20,9 +24,9 @@ use yew::prelude::*;
 
 use crate::opener::Opener;
 use crate::page::Page;
-use crate::state::{State, View};
+use crate::state::{Screen, State, View};
 use crate::text::Text;
-use crate::{preferences, script};
+use crate::{link, preferences, script};
 
 #[component]
 pub fn App() -> Html {
@@ -37,13 +41,19 @@ pub fn App() -> Html {
     use_effect_with(state.language, |language| {
         let _ = gloo::utils::document_element().set_attribute("lang", language.tag());
     });
+    let page = Page { state: state.clone(), opener: (*opener).clone() };
+    link::use_address(&page);
+    let table = state.table.clone().filter(|_| state.screen == Screen::View);
+    let playground = table.as_ref().and_then(|table| Some(playground::view(&page, table, table.sample.as_ref()?)));
     html! {
-        <ContextProvider<Page> context={Page { state: state.clone(), opener: (*opener).clone() }}>
+        <ContextProvider<Page> context={page}>
             <header::Header />
             <main>
+                {state.lesson.filter(|_| table.is_some()).map(|place| html! { <lesson::LessonCard {place} /> })}
+                {playground}
                 <status::Notices />
-                {match (state.table.clone(), state.view) {
-                    _ if state.shows_cloud => html! { <cloud::CloudView /> },
+                {match (table, state.view) {
+                    _ if state.screen == Screen::Cloud => html! { <cloud::CloudView /> },
                     (None, _) => html! { <welcome::Welcome /> },
                     (Some(table), View::Skipping) => html! { <skipping::SkippingView {table} /> },
                     (Some(table), View::Layout) => html! { <layout::LayoutView {table} /> },

@@ -1,6 +1,7 @@
 //! A box for SQL: coloured, underlined where it is wrong, and completing column names.
 //! A transparent textarea lies over a copy of its text.
 
+use skipmap::host::lowercase;
 use skipmap::protocol::lexer::{self, TokenKind};
 use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Request, Span};
 use web_sys::HtmlTextAreaElement;
@@ -44,14 +45,11 @@ fn highlighted(sql: &str, mistake: Option<Span>, inert: &[Span]) -> Html {
         .map(|span| (*span, "inert"))
         .chain(mistake.map(|span| (span, "mistake")));
     let styled: Vec<(Span, &'static str)> = colours.chain(marks).collect();
-    let mut cuts: Vec<usize> = styled
-        .iter()
-        .flat_map(|(span, _)| [span.start, span.end])
-        .chain([0, sql.len()])
-        .filter(|cut| sql.is_char_boundary(*cut))
-        .collect();
-    cuts.sort_unstable();
-    cuts.dedup();
+    let mut is_cut = vec![false; sql.len() + 1];
+    for cut in styled.iter().flat_map(|(span, _)| [span.start, span.end]).chain([0, sql.len()]) {
+        is_cut.get_mut(cut).into_iter().for_each(|is_cut| *is_cut = sql.is_char_boundary(cut));
+    }
+    let cuts = Vec::from_iter((0..is_cut.len()).filter(|place| is_cut[*place]));
     let piece = |ends: &[usize]| {
         let class: Classes = styled
             .iter()
@@ -72,10 +70,10 @@ fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a St
     let name = parts
         .try_fold(last, |name, token| if token.span.end == name.start { Ok(token.span.to(name)) } else { Err(name) });
     let name = name.unwrap_or_else(|name| name);
-    let typed = name.of(sql).to_lowercase();
+    let typed = lowercase(name.of(sql));
     let longer: Vec<&String> =
-        columns.filter(|column| column.to_lowercase().replace('`', "").starts_with(&typed)).collect();
-    let finished = lexer::is_keyword(&typed) || longer.iter().any(|column| column.to_lowercase() == typed);
+        columns.filter(|column| lowercase(column).replace('`', "").starts_with(&typed)).collect();
+    let finished = lexer::is_keyword(&typed) || longer.iter().any(|column| lowercase(column) == typed);
     (!finished && !longer.is_empty()).then(|| (name, longer.into_iter().take(MOST_COMPLETIONS).cloned().collect()))
 }
 

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::opener::Opening;
 use crate::page::{Page, use_page};
-use crate::state::Action;
+use crate::state::{Action, Screen};
 use crate::text::rich;
 
 const NOTICES_SHOWN: usize = 2;
@@ -15,7 +15,8 @@ const NOTICES_LISTED: usize = 200;
 pub fn Notices() -> Html {
     let page = use_page();
     let text = page.text();
-    let notices = page.state.table.as_ref().map_or(&[][..], |table| &table.notices);
+    let table = page.state.table.as_ref().filter(|_| page.state.screen == Screen::View);
+    let notices = table.map_or(&[][..], |table| &table.notices);
     let (first, more) = notices.split_at(notices.len().min(NOTICES_SHOWN));
     html! {
         <>
@@ -28,7 +29,13 @@ pub fn Notices() -> Html {
                     <button onclick={page.on(|_| Action::Dismiss)}>{text.dismiss()}</button>
                 </div>
             }
-            if let Some(bytes) = page.state.table.as_ref().and_then(|table| table.withheld_bytes) {
+            if page.state.awaits_files {
+                <div class="banner advice" role="status">
+                    <p>{text.link_needs_files()}</p>
+                    <button onclick={page.on(|_| Action::ForgetLink)}>{text.dismiss()}</button>
+                </div>
+            }
+            if let Some(bytes) = table.and_then(|table| table.withheld_bytes) {
                 <div class="banner advice" role="status">
                     <p>{text.withheld(&text.bytes(bytes))}</p>
                     <button onclick={page.on_open(|_| Some(Opening::DataFiles))}>{text.use_data_files()}</button>

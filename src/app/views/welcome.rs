@@ -4,11 +4,16 @@ use skipmap::protocol::Sample;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
+use super::parts::button;
+use crate::browser::{has_extra, save_extra};
 use crate::intake;
 use crate::opener::Opening;
 use crate::page::use_page;
-use crate::state::Action;
+use crate::state::{Action, Screen};
 use crate::text::rich;
+
+const OFFLINE_FILE: &str = "skipmap.html";
+const LICENCES: &str = "licences.txt";
 
 #[component]
 pub fn Welcome() -> Html {
@@ -24,13 +29,20 @@ pub fn Welcome() -> Html {
             </section>
             <h2>{text.try_a_sample()}</h2>
             <div class="samples">
-                for sample in Sample::ALL {
-                    <button class="card" onclick={page.on_open(move |_| Some(Opening::Sample(sample)))}>
+                for sample in Sample::SMALL {
+                    <button class="card" onclick={page.on_open(move |_| Some(Opening::Sample(sample.into())))}>
                         {emblem(sample)}
                         <b>{text.sample_name(sample)}</b>
                         <span class="muted">{text.sample_summary(sample)}</span>
                     </button>
                 }
+            </div>
+            <h2>{text.take_a_lesson()}</h2>
+            {super::lesson::list(&page)}
+            <div class="row colophon muted">
+                {concat!("Skipmap ", env!("CARGO_PKG_VERSION"))}
+                if has_extra(OFFLINE_FILE) { <a class="link" href={OFFLINE_FILE} download={OFFLINE_FILE}>{text.offline_file()}</a> }
+                if has_extra(LICENCES) { {button("link", text.licences(), Callback::from(|_| save_extra(LICENCES)))} }
             </div>
         </div>
     }
@@ -39,7 +51,7 @@ pub fn Welcome() -> Html {
 /// A drawing of a wall or a staircase. It is no measurement.
 fn emblem(sample: Sample) -> Html {
     let (bars, step, length, band) = match sample {
-        Sample::AsArrived => (7, 0, 200, 140..142),
+        Sample::AsArrived | Sample::Full => (7, 0, 200, 140..142),
         Sample::SortedByState => (7, 27, 38, 152..154),
         Sample::Maintained => (7, 20, 80, 130..200),
         Sample::Transactions => (10, 20, 18, 104..136),
@@ -77,7 +89,7 @@ pub fn Pickers() -> Html {
         <>
             <button class="primary" onclick={click(&folder)}>{text.pick_folder()}</button>
             <button onclick={click(&files)}>{text.pick_files()}</button>
-            <button onclick={page.on(|_| Action::ShowCloud(true))}>{text.in_the_cloud()}</button>
+            <button onclick={page.on(|_| Action::ShowScreen(Screen::Cloud))}>{text.in_the_cloud()}</button>
             <input ref={folder} type="file" hidden=true webkitdirectory=true onchange={onchange.clone()} />
             <input ref={files} type="file" hidden=true multiple=true {onchange} />
         </>

@@ -23,12 +23,7 @@ impl Upkeep {
         context: Context<'_>,
     ) -> Result<Health, Problem> {
         let waste = self.waste(table, context).await?;
-        let version = table.delta().map(|delta| delta.version);
-        let survey = match self.survey.take().filter(|(surveyed, _)| *surveyed == version) {
-            Some((_, survey)) => survey,
-            None => Survey::take(table, context.job).await?,
-        };
-        let (_, survey) = self.survey.insert((version, survey));
+        let survey = self.survey(table, context.job).await?;
         let predicate = context.predicate("", &Settings::default(), &table.schema)?;
         let plan = Plan::new(&predicate, &table.schema);
         let draw = |column, zones: &Zones| {
@@ -49,10 +44,19 @@ impl Upkeep {
             findings: survey.findings(table, waste, on_fabric),
             coverage: survey.coverage,
             columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
-            column_count: survey.column_count() as u64,
+            column_count: survey.all_columns().len() as u64,
             files: survey.files.clone(),
             setup: table.setup().map(|setup| setup.pairs()).unwrap_or_default(),
         })
+    }
+
+    pub async fn survey(&mut self, table: &mut Table, job: &dyn Job) -> Result<&Survey, Problem> {
+        let version = table.delta().map(|delta| delta.version);
+        let survey = match self.survey.take().filter(|(surveyed, _)| *surveyed == version) {
+            Some((_, survey)) => survey,
+            None => Survey::take(table, job).await?,
+        };
+        Ok(&self.survey.insert((version, survey)).1)
     }
 
     /// Only for the latest version of a Delta table, and only if VACUUM has a list.

@@ -33,9 +33,6 @@ impl Upkeep {
                     history::timeline(self.history(table, job).await?, options, now, needed, starts, open).into(),
                 )
             }
-            Request::Csv(options) => {
-                Report::Csv(self.history(table, job).await?.dry_run(options, now).map_err(Problem::Vacuum)?.csv())
-            }
             Request::Vacuum(arguments) => {
                 Report::Vacuum(history::vacuum(self.history(table, job).await?, arguments, now)?)
             }
@@ -46,7 +43,7 @@ impl Upkeep {
         })
     }
 
-    async fn history(&mut self, table: &Table, job: &dyn Job) -> Result<&History, Problem> {
+    pub async fn history(&mut self, table: &Table, job: &dyn Job) -> Result<&History, Problem> {
         Ok(match &mut self.history {
             Some(history) => history,
             empty => empty.insert(History::read(table, job).await?),

@@ -90,7 +90,9 @@ fn look_at(files: Files) -> Result<String, String> {
     let (options, layouts) = (upkeep::Options::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
         Request::Upkeep(upkeep::Request::History { options, needed: Some(1), starts: [0; 4] }),
-        Request::Upkeep(upkeep::Request::Csv(options)),
+        Request::Csv(Sheet::DeadFiles(options)),
+        Request::Csv(Sheet::Commits(options)),
+        Request::Csv(Sheet::Columns),
         Request::Upkeep(upkeep::Request::Health { on_fabric: true, first_column: 0 }),
         Request::Upkeep(upkeep::Request::Footer(0)),
         Request::Layouts {

@@ -66,6 +66,12 @@ impl Bench {
         self.ask_as(request, &Unwatched)
     }
 
+    /// Without its byte-order mark.
+    pub fn csv(&self, sheet: Sheet) -> String {
+        let Report::File(bytes) = self.ask(Request::Csv(sheet)).unwrap() else { panic!() };
+        String::from_utf8(bytes.into()).unwrap().strip_prefix('\u{FEFF}').unwrap().into()
+    }
+
     /// Takes the arguments of `skipmap.scan`.
     pub fn scan(&self, mut arguments: serde_json::Value) -> Result<ScanAnswer, Problem> {
         arguments["list"] = true.into();

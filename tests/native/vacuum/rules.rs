@@ -1,7 +1,7 @@
 //! What Spark deletes, what it refuses, and when Skipmap gives no list.
 
 use skipmap::protocol::upkeep::{Fate, Reason, Release, Tally};
-use skipmap::protocol::{Notice, VacuumFault};
+use skipmap::protocol::{Notice, Sheet, VacuumFault};
 
 use super::*;
 use crate::support::log::checkpoint;
@@ -186,12 +186,11 @@ fn there_is_no_list_when_the_latest_version_is_in_doubt() {
 fn the_csv_keeps_names_as_text() {
     let mut folder = Folder::rewritten_twice();
     folder.put("=cmd(\"a\",1)", 50);
-    let report = folder.open().ask(Request::Upkeep(upkeep::Request::Csv(Options::default()))).unwrap();
-    let Report::Upkeep(upkeep::Report::Csv(csv)) = report else { panic!() };
+    let Ok(Report::File(csv)) = folder.open().ask(Request::Csv(Sheet::DeadFiles(Options::default()))) else { panic!() };
     let lines = [
         r#"delete_at_risk,"'=cmd(""a"",1)",100,never_committed,not_table_data,,,,"#,
         "delete,a,100,removed,,2,UPDATE,2026-12-05 01:00:00,",
         "keep,b,100,removed,,3,DELETE,2026-12-22 01:00:00,2026-12-29 01:00:00",
     ];
-    assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), lines);
+    assert_eq!(str::from_utf8(&csv).unwrap().lines().skip(1).collect::<Vec<_>>(), lines);
 }

@@ -10,7 +10,7 @@ use crate::page::Page;
 use crate::state::{self, View};
 use crate::text::Text;
 use crate::upkeep::Action;
-use crate::views::table::parts::{button, card, fold, grid, pager, pairs, paragraph, span, words};
+use crate::views::parts::{button, card, fold, grid, pager, pairs, paragraph, span, words};
 
 /// Its place among the lists that have pages.
 const LIST: usize = 3;

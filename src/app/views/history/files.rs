@@ -1,53 +1,14 @@
 //! The files that go and stay, and the commands.
 
-use js_sys::Array;
 use skipmap::protocol::upkeep::{Entry, Group, Outlook, Timeline};
-use skipmap::protocol::{Report, Request, Summary, upkeep};
-use wasm_bindgen::prelude::*;
-use web_sys::{Blob, HtmlElement};
+use skipmap::protocol::{Request, Sheet, Summary};
 use yew::prelude::*;
 
 use super::act;
 use crate::page::Page;
-use crate::state;
 use crate::upkeep::{Action, Commands};
 use crate::views::controls::{Choice, Snippet, switch};
-use crate::views::table::parts::{button, card, grid, group, name, pager, paragraph, span, words};
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = URL, js_name = createObjectURL)]
-    fn address_of(blob: &Blob) -> String;
-    #[wasm_bindgen(js_namespace = URL, js_name = revokeObjectURL)]
-    fn release(address: &str);
-}
-
-/// The byte-order mark makes Excel read it as UTF-8.
-fn save(name: &str, csv: &str) -> Result<(), JsValue> {
-    let address = address_of(&Blob::new_with_str_sequence(&Array::of2(&"\u{FEFF}".into(), &csv.into()))?);
-    let link: HtmlElement = gloo::utils::document().create_element("a")?.unchecked_into();
-    link.set_attribute("href", &address)?;
-    link.set_attribute("download", name)?;
-    link.click();
-    release(&address);
-    Ok(())
-}
-
-fn export(page: &Page) -> Callback<MouseEvent> {
-    let page = page.clone();
-    Callback::from(move |_| {
-        let (page, options) = (page.clone(), page.state.upkeep.options(page.state.confirmed_platform));
-        wasm_bindgen_futures::spawn_local(async move {
-            match page.opener.ask(Request::Upkeep(upkeep::Request::Csv(options))).await {
-                Ok(Report::Upkeep(upkeep::Report::Csv(csv))) => {
-                    save("vacuum.csv", &csv).unwrap_or_else(|error| gloo::console::error!(error))
-                }
-                Ok(_) => {}
-                Err(problem) => page.state.dispatch(state::Action::Failed(problem)),
-            }
-        });
-    })
-}
+use crate::views::parts::{button, card, grid, group, name, pager, paragraph, span, words};
 
 fn list(page: &Page, report: &Timeline, kind: Group, total: u64) -> Vec<Html> {
     let (text, list) = (page.text(), kind as usize);
@@ -93,8 +54,8 @@ pub fn view(page: &Page, table: &Summary, report: &Timeline, outlook: &Outlook) 
         true => (Group::Kept, outlook.kept.files, outlook.kept.bytes),
         false => (Group::Deleted, safe, outlook.deleted.bytes.saturating_sub(risky.bytes)),
     };
-    let tools =
-        vec![switch(tabs), span("muted spacer", &text.bytes(bytes)), button("", text.vacuum_export(), export(page))];
+    let export = page.on_save("vacuum.csv".into(), Request::Csv(Sheet::DeadFiles(page.state.vacuum_options())));
+    let tools = vec![switch(tabs), span("muted spacer", &text.bytes(bytes)), button("", text.vacuum_export(), export)];
     cards.push(card("files", text.vacuum_files(), tools, list(page, report, kind, count)));
     group("split", vec![group("stack", cards), commands(page, table, outlook)])
 }

@@ -9,12 +9,12 @@ mod timeline;
 use std::rc::Rc;
 
 use skipmap::protocol::upkeep::{Clock, Outlook, Timeline};
-use skipmap::protocol::{Report, Request, Summary, upkeep};
+use skipmap::protocol::{Report, Summary, upkeep};
 use yew::prelude::*;
 
 use super::controls::TableProps;
+use super::parts::{button, group, headline, paragraph, span};
 use super::status::failure;
-use super::table::parts::{button, group, headline, paragraph, span};
 use crate::opener::Opening;
 use crate::page::{Page, use_answer, use_page};
 use crate::state;
@@ -31,10 +31,8 @@ fn open_version(page: &Page, version: u64) -> Callback<MouseEvent> {
 #[component]
 pub fn HistoryView(props: &TableProps) -> Html {
     let page = use_page();
-    let (choices, text, table) = (&page.state.upkeep, page.text(), &props.table);
-    let options = choices.options(page.state.confirmed_platform);
-    let request = upkeep::Request::History { options, needed: choices.needed, starts: choices.starts };
-    let answer = use_answer(table.delta.as_ref().map(|_| Request::Upkeep(request)));
+    let (text, table) = (page.text(), &props.table);
+    let answer = use_answer(table.delta.as_ref().map(|_| page.state.history_request()));
     // While another version of the same log opens, the last answer stays, so that the page does not jump.
     let held = use_mut_ref(|| None::<(Rc<Summary>, Rc<Timeline>)>);
     if let Some(Report::Upkeep(upkeep::Report::History(report))) = &answer.report {

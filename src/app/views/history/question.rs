@@ -11,8 +11,8 @@ use crate::page::Page;
 use crate::state;
 use crate::upkeep::Action;
 use crate::views::controls::{Choice, switch};
+use crate::views::parts::{button, group};
 use crate::views::sql_box::SqlBox;
-use crate::views::table::parts::{button, group};
 
 /// Where the slider stops, in hours.
 const STOPS: [u64; 20] = [0, 1, 6, 12, 24, 48, 72, 96, 120, 144, 168, 240, 336, 504, 720, 1080, 1440, 2160, 4320, 8760];

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::open_version;
 use crate::page::Page;
-use crate::views::table::parts::{card, group, span};
+use crate::views::parts::{card, group, span};
 
 pub fn swatch(class: &'static str, label: String) -> Html {
     html! { <span class="keyed"><i class={classes!("swatch", class)} />{label}</span> }

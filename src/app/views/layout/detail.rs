@@ -22,7 +22,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     html! {
         <div class="split">
             <div class="stack">
-                <section class="card">
+                <section class="card picture">
                     <div class="toolbar">
                         <h2>{text.before_and_after()}if let Some(facts) = report.queries.get(query) { {": "}<code class="one-line">{&facts.query.sql}</code> }</h2>
                         <span class="spacer" />

@@ -6,14 +6,13 @@ mod picker;
 mod settings;
 mod workload;
 
-use skipmap::protocol::layouts::{Choices, Layouts, Question, Scale, Weighted};
+use skipmap::protocol::layouts::{Choices, Layouts, Scale};
 use skipmap::protocol::{Problem, Report, Request, Summary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
 use super::predicate::engine_switch;
 use super::status::failure;
-use crate::chart::MOST_ROWS;
 use crate::lab;
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
@@ -35,27 +34,14 @@ impl Page {
     }
 }
 
-fn question(page: &Page) -> Question {
-    let (state, mut choices) = (&page.state, page.state.lab.choices.clone());
-    // Until there is a workload, the predicate of the Skipping view is one.
-    if choices.workload.is_empty() && !state.query.predicate.trim().is_empty() {
-        choices.workload.push(Weighted { sql: state.query.predicate.clone(), weight: 1 });
-    }
-    Question { choices, settings: state.query.settings.clone(), engine: state.query.engine, platform: state.platform() }
-}
-
 #[component]
 pub fn LayoutView(props: &TableProps) -> Html {
     let page = use_page();
     let (lab, table, text) = (&page.state.lab, &props.table, page.text());
-    let request = Request::Layouts {
-        question: question(&page),
-        layouts: lab.layouts.clone(),
-        selection: lab.selection,
-        most_rows: MOST_ROWS,
-    };
-    let (answer, suggested) =
-        (use_answer(Some(request)), use_answer(lab.is_suggesting.then(|| Request::Suggest(question(&page)))));
+    let (answer, suggested) = (
+        use_answer(Some(page.state.layouts_request())),
+        use_answer(lab.is_suggesting.then(|| Request::Suggest(page.state.layout_question()))),
+    );
     let report = if let Some(Report::Layouts(report)) = &answer.report { Some(report.clone()) } else { None };
     let next = match (&suggested.report, &answer.problem) {
         (Some(Report::Suggestions(found)), _) if suggested.fresh => Some(Ok(found.clone())),
@@ -76,8 +62,10 @@ pub fn LayoutView(props: &TableProps) -> Html {
         });
         action.into_iter().for_each(|action| dispatcher.dispatch(Action::Lab(action)));
     });
-    let workload =
-        report.as_ref().filter(|_| answer.problem.is_none()).map_or(question(&page).choices.workload, |report| {
+    let workload = report
+        .as_ref()
+        .filter(|_| answer.problem.is_none())
+        .map_or(page.state.layout_question().choices.workload, |report| {
             report.queries.iter().map(|facts| facts.query.clone()).collect()
         });
     html! {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use skipmap::protocol::layouts::KeyFacts;
+use skipmap::protocol::layouts::{KEYED_CLAUSES, KEYLESS_CLAUSES, KeyFacts};
 use skipmap::protocol::{Report, Request, Summary, Type};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -12,9 +12,6 @@ use crate::page::use_page;
 use crate::state::Action;
 use crate::views::sql_box::SubmitBox;
 
-/// In the order in which they are written.
-const CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
-const WITHOUT_KEYS: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
 /// A column with more values than this is offered in buckets too.
 const MANY_VALUES: u64 = 1_000;
 
@@ -30,7 +27,7 @@ fn clause(picked: &[(usize, String)]) -> String {
         let keys: Vec<&str> = picked.iter().filter(|(its, _)| *its == kind).map(|(_, key)| key.as_str()).collect();
         (!keys.is_empty()).then(|| format!("{words} ({})", keys.join(", ")))
     };
-    CLAUSES.iter().enumerate().filter_map(of_kind).collect::<Vec<_>>().join(" ")
+    KEYED_CLAUSES.iter().enumerate().filter_map(of_kind).collect::<Vec<_>>().join(" ")
 }
 
 #[component]
@@ -93,10 +90,10 @@ pub fn Picker(props: &PickerProps) -> Html {
             </div>
             <div class="chips" role="group" aria-label={text.pick_keys()}>
                 <select aria-label={text.kind_of_layout()} onchange={move |event: Event| set_kind.set(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)}>
-                    for (place, words) in CLAUSES.into_iter().enumerate() { <option selected={place == *kind}>{words}</option> }
+                    for (place, words) in KEYED_CLAUSES.into_iter().enumerate() { <option selected={place == *kind}>{words}</option> }
                 </select>
                 {for props.table.columns.iter().filter(|(_, ty)| ty.is_ordered()).map(chips)}
-                for layout in WITHOUT_KEYS {
+                for layout in KEYLESS_CLAUSES {
                     <button class="link" onclick={page.on(move |_| Action::AddLayout(layout.into()))}>{layout}</button>
                 }
             </div>

@@ -5,6 +5,7 @@ use skipmap::protocol::layouts::{Appends, Choices, DEFAULT_OPEN_COST_BYTES, DEFA
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use crate::lab::{LEAST_FILE_BYTES, MOST_COUNT};
 use crate::page::Page;
 use crate::text::{parse_bytes, rich};
 use crate::views::controls::{Choice, Menu, switch};
@@ -17,7 +18,7 @@ pub fn whole_number(value: Option<u32>, set: Callback<u32>) -> Html {
         let input: HtmlInputElement = event.target_unchecked_into();
         input.value().parse().into_iter().filter(|_| input.report_validity()).for_each(|number| set.emit(number));
     };
-    html! { <input type="number" min="1" max="1000000" value={value.map(|value| value.to_string())} {onchange} /> }
+    html! { <input type="number" min="1" max={MOST_COUNT.to_string()} value={value.map(|value| value.to_string())} {onchange} /> }
 }
 
 /// Left empty, it takes its default.
@@ -89,8 +90,8 @@ pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
                 </Menu>
             }
             <Menu label={html! { {text.files_of(&text.bytes(report.target_file_bytes), appends)} }}>
-                {size_field(page, text.target_file_size(), (choices.target_file_bytes, report.target_file_bytes), 1 << 10, |choices, bytes| choices.target_file_bytes = bytes)}
-                {size_field(page, text.row_group_size(), (choices.row_group_bytes, DEFAULT_ROW_GROUP_BYTES), 1 << 10, |choices, bytes| choices.row_group_bytes = bytes)}
+                {size_field(page, text.target_file_size(), (choices.target_file_bytes, report.target_file_bytes), LEAST_FILE_BYTES, |choices, bytes| choices.target_file_bytes = bytes)}
+                {size_field(page, text.row_group_size(), (choices.row_group_bytes, DEFAULT_ROW_GROUP_BYTES), LEAST_FILE_BYTES, |choices, bytes| choices.row_group_bytes = bytes)}
                 {size_field(page, text.open_cost(), (choices.open_cost_bytes, DEFAULT_OPEN_COST_BYTES), 0, |choices, bytes| choices.open_cost_bytes = bytes)}
                 if table.has_rows {
                     {switch([written(text.compacted(), None), written(text.appended(), appends.or(Some(A_YEAR_OF_HOURLY_APPENDS)))])}

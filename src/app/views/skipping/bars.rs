@@ -25,7 +25,7 @@ pub fn view(page: &Page, report: &Skipping, table: &Summary, selected: Option<us
     let form =
         |label, as_table| Choice::new(label, state.as_table == as_table, page.on(move |_| Action::ShowTable(as_table)));
     html! {
-        <section class="card bars">
+        <section class="card bars picture">
             <div class="toolbar">
                 {place(page, report, table)}
                 if !report.filtered { {column_picker(page, report, table)} }

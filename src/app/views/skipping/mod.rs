@@ -7,13 +7,12 @@ mod hints;
 mod reason;
 mod table;
 
-use skipmap::protocol::{Engine, Level, Problem, Query, Report, Request};
+use skipmap::protocol::{Engine, Level, Problem, Query, Report};
 use yew::prelude::*;
 
 use super::controls::TableProps;
 use super::predicate::{PredicateBox, engine_switch};
 use super::status::failure;
-use crate::chart::MOST_ROWS;
 use crate::opener::Opening;
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
@@ -23,13 +22,7 @@ use crate::text::rich;
 pub fn SkippingView(props: &TableProps) -> Html {
     let page = use_page();
     let (state, text, table) = (&page.state, page.text(), &props.table);
-    let request = Request::Skipping {
-        query: state.query.clone(),
-        focus: state.focus.clone(),
-        order: state.order,
-        most_rows: MOST_ROWS,
-    };
-    let answer = use_answer(Some(request));
+    let answer = use_answer(Some(state.skipping_request()));
     let report = if let Some(Report::Skipping(report)) = &answer.report { Some(report) } else { None };
     // Until the user selects a bar, the first of the most telling kind is explained.
     let suggested =
@@ -66,7 +59,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
                             if let Some(zone) = selected {
                                 <reason::ReasonCard level={report.level} {zone} ready={answer.fresh} />
                             }
-                            if report.level == Level::Files { {sample_lesson(&page)} }
+                            if report.level == Level::Files { {other_order(&page)} }
                             if engine == Engine::Spark { <hints::HintCards ready={answer.fresh} /> }
                         </aside>
                     </div>
@@ -78,15 +71,16 @@ pub fn SkippingView(props: &TableProps) -> Html {
     }
 }
 
-fn sample_lesson(page: &Page) -> Html {
-    let sample = page.state.sample.filter(|sample| sample.predicate() == page.state.query.predicate);
-    let Some((lesson, action, other)) = sample.and_then(|sample| page.text().sample_lesson(sample)) else {
+fn other_order(page: &Page) -> Html {
+    let untouched = page.state.recipe().filter(|recipe| recipe.plays.is_empty() && page.state.lesson.is_none());
+    let sample = untouched.map(|recipe| recipe.sample).filter(|it| it.predicate() == page.state.query.predicate);
+    let Some((remark, action, other)) = sample.and_then(|sample| page.text().other_order(sample)) else {
         return Html::default();
     };
     html! {
         <section class="card">
-            <p>{rich(&lesson)}</p>
-            <button class="primary" onclick={page.on_open(move |_| Some(Opening::Sample(other)))}>{action}</button>
+            <p>{rich(&remark)}</p>
+            <button class="primary" onclick={page.on_open(move |_| Some(Opening::Sample(other.into())))}>{action}</button>
         </section>
     }
 }

@@ -3,11 +3,11 @@
 use skipmap::protocol::upkeep::{ColumnHealth, Health, Separation};
 use yew::prelude::*;
 
-use super::parts::{button, card, grid, group, paragraph, span, words};
 use crate::chart::RangeChart;
 use crate::page::Page;
 use crate::state::{Action, View};
 use crate::text::Noun;
+use crate::views::parts::{button, card, grid, group, paragraph, span, words};
 
 pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
     let (text, coverage) = (page.text(), health.coverage);

@@ -4,10 +4,10 @@ use skipmap::protocol::Summary;
 use skipmap::protocol::upkeep::{Finding, Health, sql_name};
 use yew::prelude::*;
 
-use super::parts::{button, group, headline, paragraph};
 use crate::page::Page;
 use crate::state::{Action, View};
 use crate::views::controls::Snippet;
+use crate::views::parts::{button, group, headline, paragraph};
 
 fn next_step(page: &Page, finding: &Finding, table: &Summary) -> Html {
     let text = page.text();

@@ -5,10 +5,10 @@ use skipmap::protocol::{Report, Request, upkeep};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::parts::{card, fold, grid, name, pairs, paragraph, words};
 use crate::page::{use_answer, use_page};
 use crate::text::Text;
 use crate::views::controls::TableProps;
+use crate::views::parts::{card, fold, grid, name, pairs, paragraph, words};
 use crate::views::status::failure;
 
 #[component]

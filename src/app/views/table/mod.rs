@@ -3,16 +3,15 @@
 mod columns;
 mod findings;
 mod footer;
-pub mod parts;
 mod sizes;
 
-use skipmap::protocol::{Report, Request, upkeep};
+use skipmap::protocol::{Report, upkeep};
 use yew::prelude::*;
 
 use super::controls::TableProps;
 use super::status::failure;
 use crate::page::{use_answer, use_page};
-use parts::{group, paragraph};
+use crate::views::parts::{self, group, paragraph};
 
 #[component]
 pub fn TableView(props: &TableProps) -> Html {
@@ -21,8 +20,7 @@ pub fn TableView(props: &TableProps) -> Html {
     let turned_to = use_state(|| 0_usize);
     // Another version may have fewer columns.
     let first_column = if *turned_to < table.columns.len() { *turned_to } else { 0 };
-    let request = upkeep::Request::Health { on_fabric: page.state.platform().is_fabric(), first_column };
-    let answer = use_answer(Some(Request::Upkeep(request)));
+    let answer = use_answer(Some(page.state.health_request(first_column)));
     if let Some(problem) = &answer.problem {
         return failure(&page, problem);
     }

@@ -3,9 +3,9 @@
 use skipmap::protocol::upkeep::{Health, PartitionSize};
 use yew::prelude::*;
 
-use super::parts::{card, grid, name, pairs, span, words};
 use crate::text::Text;
 use crate::views::controls::meter;
+use crate::views::parts::{card, grid, name, pairs, span, words};
 
 pub fn view(text: Text, health: &Health) -> Html {
     let files = &health.files;

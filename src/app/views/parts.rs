@@ -1,4 +1,4 @@
-//! The few pieces that the Table and History views are made of. Sharing them keeps the download small.
+//! The few pieces that the views are made of. Sharing them keeps the download small.
 
 use skipmap::protocol::upkeep::PAGE_LENGTH;
 use yew::prelude::*;

@@ -1,0 +1,41 @@
+//! What each view asks the worker. Lessons, CSV and the report ask the same.
+
+use skipmap::protocol::layouts::{Question, Weighted};
+use skipmap::protocol::{Request, upkeep};
+
+use crate::chart::MOST_ROWS;
+use crate::state::State;
+
+impl State {
+    pub fn skipping_request(&self) -> Request {
+        let (query, focus) = (self.query.clone(), self.focus.clone());
+        Request::Skipping { query, focus, order: self.order, most_rows: MOST_ROWS }
+    }
+
+    pub fn layout_question(&self) -> Question {
+        let (query, mut choices) = (&self.query, self.lab.choices.clone());
+        // Until there is a workload, the predicate of the Skipping view is one.
+        if choices.workload.is_empty() && !query.predicate.trim().is_empty() {
+            choices.workload.push(Weighted { sql: query.predicate.clone(), weight: 1 });
+        }
+        Question { choices, settings: query.settings.clone(), engine: query.engine, platform: self.platform() }
+    }
+
+    pub fn layouts_request(&self) -> Request {
+        let (layouts, selection) = (self.lab.layouts.clone(), self.lab.selection);
+        Request::Layouts { question: self.layout_question(), layouts, selection, most_rows: MOST_ROWS }
+    }
+
+    pub fn health_request(&self, first_column: usize) -> Request {
+        Request::Upkeep(upkeep::Request::Health { on_fabric: self.platform().is_fabric(), first_column })
+    }
+
+    pub fn vacuum_options(&self) -> upkeep::Options {
+        self.upkeep.options(self.confirmed_platform)
+    }
+
+    pub fn history_request(&self) -> Request {
+        let (needed, starts) = (self.upkeep.needed, self.upkeep.starts);
+        Request::Upkeep(upkeep::Request::History { options: self.vacuum_options(), needed, starts })
+    }
+}

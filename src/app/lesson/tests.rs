@@ -1,0 +1,48 @@
+use futures::executor::block_on;
+use skipmap::model::Unwatched;
+use skipmap::protocol::{Report, Request, Sample};
+use skipmap::workbench::{Context, Workbench};
+
+use super::*;
+use crate::link::Link;
+use crate::state::State;
+
+fn places() -> impl Iterator<Item = Place> {
+    (0..LESSONS.len()).flat_map(|lesson| (0..LESSONS[lesson].steps.len()).map(move |step| Place { lesson, step }))
+}
+
+/// With the learner's `changes` to what the step sets.
+fn finding(place: Place, tries: &str, changes: &str) -> Finding {
+    let (bench, link) = (Workbench::default(), Link::to_step(place, &format!("{tries}&{changes}")));
+    let ask = async |request| bench.answer(request, Context { job: &Unwatched, now: 1 << 41, files: None }).await;
+    let mut recipe = link.recipe.clone().unwrap();
+    // The same orders, fewer of them. The browser tests take all five million.
+    recipe.sample = if recipe.sample == Sample::Full { Sample::AsArrived } else { recipe.sample };
+    let Report::Opened(table) = block_on(ask(Request::OpenSample(recipe))).unwrap() else { panic!() };
+    let open = State { table: Some(table), ..State::default() };
+    let (learner, step) = (link.restored(&open), Link::to_step(place, tries).restored(&open));
+    block_on(measure(place.step().figure, &learner, &step, ask)).unwrap()
+}
+
+#[test]
+fn each_prediction_has_one_right_answer_and_no_goal_is_met_at_the_start() {
+    for place in places() {
+        assert!(Link::to_step(place, "").recipe.is_some(), "{place:?}");
+        let (tries, ranges, right) = match &place.step().task {
+            Task::Predict { tries, answers } => (*tries, answers.iter().map(|(_, range)| range).collect(), 1),
+            Task::Reach(range) => ("", vec![range], 0),
+        };
+        let found = finding(place, tries, "");
+        let holds = |range: &&&Range<u64>| matches!(found, Finding::Measured(number) if range.contains(&number));
+        assert_eq!(ranges.iter().filter(holds).count(), right, "{place:?} {found:?}");
+    }
+}
+
+#[test]
+fn a_goal_is_not_met_by_changing_the_task() {
+    let step = |name, step| Place::named(name).unwrap().at(step).unwrap();
+    assert_eq!(finding(step("min-max", 2), "", "where=pedido_id < 0"), Finding::Unmet);
+    assert_eq!(finding(step("pushdown", 3), "", "where=estado = 'AC'"), Finding::Unmet);
+    assert_eq!(finding(step("clustering", 1), "", "where=pedido_id = 1"), Finding::Measured(100));
+    assert_eq!(finding(step("vacuum", 3), "", "needed=40"), Finding::Unmet);
+}

@@ -1,0 +1,89 @@
+//! The address bar follows the page, and the page follows back, forward and a pasted link.
+
+use std::cell::{Cell, RefCell};
+
+use gloo::events::EventListener;
+use gloo::utils::{history, window};
+use js_sys::Date;
+use skipmap::protocol::Problem;
+use yew::prelude::*;
+
+use super::{Link, Missing, Pairs, fragment};
+use crate::opener::Opening;
+use crate::page::Page;
+use crate::state::{Action, Screen};
+
+/// Typing, or a drag of a slider, is one step back.
+const MILLIS_WITHIN_ONE_STEP: f64 = 500.0;
+
+/// This page's address, with another fragment or with none.
+pub fn absolute(fragment: &str) -> String {
+    let address = window().location().href().unwrap_or_default();
+    let page = address.split('#').next().unwrap_or_default();
+    if fragment.is_empty() { page.into() } else { format!("{page}#{fragment}") }
+}
+
+#[derive(Default)]
+struct Trail {
+    /// Tells this load of the page from the one before a reload.
+    loaded: f64,
+    /// Each entry is marked with the files that it was made for, which no link names.
+    files: Cell<f64>,
+    /// The address came from outside, so the next one takes its place.
+    has_arrived: Cell<bool>,
+    /// The last address, with the first key that it changed, and when.
+    last: RefCell<(Pairs, Option<String>, f64)>,
+}
+
+impl Trail {
+    fn arrive(&self, page: &Page) {
+        let hash = window().location().hash().unwrap_or_default();
+        let mark = history().state().ok().and_then(|mark| mark.as_f64());
+        page.opener.abandon();
+        page.state.dispatch(Action::ForgetLink);
+        let action = match hash.get(1..).filter(|fragment| !fragment.is_empty()).map(Link::parse) {
+            None => Action::ShowScreen(Screen::Welcome),
+            Some(Ok(link)) => Action::Follow(link.into(), mark.is_none_or(|mark| mark == self.files.get())),
+            Some(Err(fault)) => Action::Failed(Problem::Link(fault)),
+        };
+        self.has_arrived.set(matches!(action, Action::Follow(..)));
+        page.state.dispatch(action);
+    }
+
+    /// A browser may refuse when it comes too often. The next change catches up.
+    fn write(&self, pairs: Pairs, files: u32) {
+        let address = absolute(&if pairs.is_empty() { String::new() } else { fragment::write(&pairs) });
+        let (before, last_key, last_time) = self.last.take();
+        let changed = pairs.iter().find(|pair| !before.contains(pair)).map(|(key, _)| key.clone());
+        let is_same_files = self.files.replace(self.loaded + f64::from(files)) == self.files.get();
+        let goes_on = changed == last_key && Date::now() - last_time < MILLIS_WITHIN_ONE_STEP;
+        let is_same = window().location().href().is_ok_and(|now| now == address);
+        let (mark, has_arrived) = (self.files.get().into(), self.has_arrived.take());
+        let _ = match has_arrived || is_same || (is_same_files && goes_on) {
+            true => history().replace_state_with_url(&mark, "", Some(&address)),
+            false => history().push_state_with_url(&mark, "", Some(&address)),
+        };
+        self.last.replace((pairs, changed, if has_arrived { 0.0 } else { Date::now() }));
+    }
+}
+
+#[hook]
+pub fn use_address(page: &Page) {
+    let (state, trail) = (&page.state, use_memo((), |()| Trail { loaded: Date::now() * 1000.0, ..Trail::default() }));
+    let (listening, writing, shown, opener) = (trail.clone(), trail, page.clone(), page.opener.clone());
+    use_effect_with((), move |()| {
+        listening.arrive(&shown);
+        let listener = EventListener::new(&window(), "popstate", move |_| listening.arrive(&shown));
+        move || drop(listener)
+    });
+    use_effect_with((state.missing(), state.opened), move |(missing, _)| match missing {
+        Some(Missing::Sample(recipe)) => opener.start(Opening::Sample(recipe.clone())),
+        Some(Missing::Version(version)) => opener.start(Opening::Version(*version)),
+        Some(Missing::Files) | None => {}
+    });
+    let is_settled = state.awaited.is_none() && state.table.is_some() && state.screen != Screen::Cloud;
+    let pairs = is_settled.then(|| if state.screen == Screen::View { Link::of(state).pairs() } else { Pairs::new() });
+    use_effect_with((pairs, state.first_opened, state.links_followed), move |(pairs, files, _)| {
+        pairs.iter().for_each(|pairs| writing.write(pairs.clone(), *files))
+    });
+}

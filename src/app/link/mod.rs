@@ -1,0 +1,112 @@
+//! The user's work as a URL's fragment. It holds choices, and nothing from any file. `docs/formats.md` lists the keys.
+
+mod address;
+mod choices;
+mod fragment;
+mod recipe;
+#[cfg(test)]
+mod tests;
+
+use skipmap::protocol::{Level, LinkFault, Recipe, Summary};
+
+pub use address::{absolute, use_address};
+pub use recipe::sample_key;
+
+use crate::lesson::Place;
+use crate::state::{Screen, State};
+
+type Pairs = Vec<(String, String)>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    /// `None` for the user's own table.
+    pub recipe: Option<Recipe>,
+    /// `None` for the latest.
+    version: Option<u64>,
+    choices: Pairs,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Missing {
+    Files,
+    Sample(Recipe),
+    Version(u64),
+}
+
+impl Link {
+    pub fn of(state: &State) -> Link {
+        let delta = state.table.as_ref().and_then(|table| table.delta.as_ref());
+        let version = delta.filter(|delta| !delta.is_latest()).map(|delta| delta.version);
+        Link { recipe: state.recipe().cloned(), version, choices: choices::write(state) }
+    }
+
+    pub fn parse(fragment: &str) -> Result<Link, LinkFault> {
+        let link = Link::default().with(fragment::read(fragment)?).ok_or(LinkFault::Damaged)?;
+        // A lesson's step needs nothing more said.
+        let step = link.restored(&State::default()).lesson.filter(|_| link.recipe.is_none());
+        Ok(step.map_or(link, |place| Link::to_step(place, "")))
+    }
+
+    /// What a lesson's step opens, and then `changes`. A test holds every step to be valid.
+    pub fn to_step(place: Place, changes: &str) -> Link {
+        let (name, number) = (place.lesson().name, place.step + 1);
+        let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", place.step().opens));
+        pairs.and_then(|pairs| Link::default().with(pairs)).unwrap_or_default()
+    }
+
+    fn with(mut self, pairs: Pairs) -> Option<Link> {
+        let mut trial = State::default();
+        for (key, value) in pairs {
+            match &key[..] {
+                "sample" => self.recipe = Some(recipe::sample(&value)?.into()),
+                "did" => self.recipe.as_mut()?.plays = recipe::plays(&value)?,
+                "at" => self.version = Some(value.parse().ok()?),
+                _ => {
+                    choices::read(&mut trial, &key, &value)?;
+                    self.choices.push((key, value));
+                }
+            }
+        }
+        Some(self)
+    }
+
+    fn pairs(&self) -> Pairs {
+        let mut pairs = self.recipe.as_ref().map(recipe::write).unwrap_or_default();
+        pairs.extend(self.version.map(|version| ("at".into(), version.to_string())));
+        pairs.extend_from_slice(&self.choices);
+        pairs
+    }
+
+    pub fn fragment(&self) -> String {
+        fragment::write(&self.pairs())
+    }
+
+    pub fn missing(&self, table: Option<&Summary>) -> Option<Missing> {
+        let open = table.and_then(|table| Some(&table.sample.as_ref()?.recipe));
+        if let Some(recipe) = self.recipe.as_ref().filter(|recipe| open != Some(recipe)) {
+            return Some(Missing::Sample(recipe.clone()));
+        }
+        let delta = table?.delta.as_ref()?;
+        self.version.or(delta.versions.last().map(|run| run.1)).filter(|it| *it != delta.version).map(Missing::Version)
+    }
+
+    /// The table of `open`, with this link's choices and no others.
+    pub fn restored(&self, open: &State) -> State {
+        let State { language, opened, first_opened, attempt, .. } = *open;
+        let (table, screen) = (open.table.clone(), Screen::View);
+        let mut state = State { table, screen, opened, first_opened, attempt, ..State::new(language) };
+        self.choices.iter().for_each(|(key, value)| _ = choices::read(&mut state, key, value));
+        if let Some(table) = &open.table {
+            let fits = match state.focus.level {
+                Level::File(file) => (file as u64) < table.files && table.footers_at_hand > 0,
+                Level::RowGroups => table.footers_at_hand > 0,
+                Level::Files => true,
+            };
+            if !fits || table.is_one_parquet_file() {
+                state.focus.level = table.top_level;
+            }
+            state.query.verify &= table.has_all_data();
+        }
+        state
+    }
+}

@@ -1,0 +1,136 @@
+//! The findings of every view that has some, as Markdown, in the page's own sentences.
+
+use skipmap::protocol::layouts::{Layouts, Outcome};
+use skipmap::protocol::upkeep::{self, Health, Timeline};
+use skipmap::protocol::{Engine, Problem, Report, Request, Skipping, Summary};
+
+use crate::page::Page;
+use crate::state::State;
+use crate::text::{Text, code, markdown, strong};
+
+struct Document<'a> {
+    markdown: String,
+    text: Text,
+    state: &'a State,
+    table: &'a Summary,
+}
+
+pub async fn write(page: &Page, address: &str) -> Result<String, Problem> {
+    let (state, text) = (&*page.state, page.text());
+    let table = state.table.as_deref().ok_or(Problem::NothingOpen)?;
+    let mut document = Document { markdown: String::new(), text, state, table };
+    let version =
+        table.delta.as_ref().map_or("Parquet".into(), |delta| format!("Delta, {} {}", text.version(), delta.version));
+    document.line("# ", &format!("Skipmap: {}", code(&table.name)));
+    document.line("\n", &format!("{version} · {}", text.table_facts(table)));
+    table.notices.iter().for_each(|notice| document.line("\n> ", &text.notice(notice)));
+    let is_filtered = !state.query.predicate.trim().is_empty();
+    let requests = [
+        is_filtered.then(|| state.skipping_request()),
+        (is_filtered && state.query.engine == Engine::Spark).then(|| Request::Hints(state.query.clone())),
+        (!state.lab.layouts.is_empty()).then(|| state.layouts_request()),
+        Some(state.health_request(0)),
+        table.delta.as_ref().map(|_| state.history_request()),
+    ];
+    for request in requests.into_iter().flatten() {
+        match page.opener.ask(request).await {
+            Ok(report) => document.section(&report),
+            Err(Problem::Cancelled) => return Err(Problem::Cancelled),
+            Err(problem) => document.line("\n> ", &text.problem(&problem)),
+        }
+    }
+    Ok(format!("{}\n[{}](<{address}>)\n", document.markdown, text.open_in_skipmap()))
+}
+
+impl Document<'_> {
+    fn line(&mut self, start: &str, sentence: &str) {
+        self.markdown += &format!("{start}{}\n", markdown(sentence));
+    }
+
+    fn sql(&mut self, sql: &str) {
+        let fence = "`".repeat(3 + sql.split(|letter| letter != '`').map(str::len).max().unwrap_or(0));
+        self.markdown += &format!("\n{fence}sql\n{sql}\n{fence}\n");
+    }
+
+    fn section(&mut self, report: &Report) {
+        match report {
+            Report::Skipping(report) => self.skipping(report),
+            Report::Hints(report) => {
+                for (hint, gain) in &report.hints {
+                    let ((title, advice), gain) = (self.text.hint(hint), self.text.gain(*gain, report.now));
+                    self.line("\n### ", &title);
+                    self.line("\n", &format!("{advice} {}", gain.unwrap_or_default()));
+                }
+            }
+            Report::Layouts(report) => self.layouts(report),
+            Report::Upkeep(upkeep::Report::Health(report)) => self.health(report),
+            Report::Upkeep(upkeep::Report::History(report)) => self.vacuum(report),
+            _ => {}
+        }
+    }
+
+    fn skipping(&mut self, report: &Skipping) {
+        let (text, query, table) = (self.text, &self.state.query, self.table);
+        self.line("\n## ", &text.headline(report, table));
+        self.sql(&query.predicate);
+        let mut remarks = vec![text.basis(report, query)];
+        remarks.extend(table.export.as_ref().map(|export| text.export_limits(export, table)));
+        remarks.extend(report.loose_ends.iter().map(|end| text.loose_end(end)));
+        remarks.extend(text.unproven(report).filter(|_| query.engine == Engine::Spark));
+        let trusts_bounds = query.settings.assume_no_nan || query.engine == Engine::Spark;
+        remarks.extend(report.verified.iter().flat_map(|it| &it.lies).map(|lie| text.lie(lie, trusts_bounds)));
+        remarks.iter().for_each(|remark| self.line("\n", remark));
+        self.markdown += "\n";
+        for step in &report.funnel {
+            self.line("- ", &format!("{}: {}", strong(&text.stage(step.stage)), text.step(step, table)));
+        }
+    }
+
+    fn layouts(&mut self, report: &Layouts) {
+        let text = self.text;
+        self.line("\n## ", &text.verdict_sentence(report));
+        self.line("\n", &text.verdict_reasons(report));
+        self.line("\n", &text.layout_basis(report, self.table));
+        self.outcome(text.as_it_is(), &report.now, report);
+        for (layout, outcome) in &report.tried {
+            match outcome {
+                Ok(outcome) => self.outcome(code(layout), outcome, report),
+                Err(problem) => self.line("\n- ", &format!("{}: {}", code(layout), text.problem(problem))),
+            }
+        }
+        report.detail.ddl.iter().for_each(|ddl| self.sql(&ddl.sql));
+    }
+
+    fn outcome(&mut self, name: String, outcome: &Outcome, report: &Layouts) {
+        let text = self.text;
+        let warning = text.warning(outcome).map(|warning| format!(" ({warning})")).unwrap_or_default();
+        self.line("\n- ", &format!("{name}{warning}. {} ≈ {}", text.cost(), text.bytes(outcome.cost)));
+        for (query, facts) in report.queries.iter().enumerate() {
+            self.line("  - ", &format!("{}{}", code(&facts.query.sql), text.reads_files(outcome, query)));
+        }
+    }
+
+    fn health(&mut self, health: &Health) {
+        let text = self.text;
+        self.line("\n## ", &text.health_headline(health.findings.len()));
+        self.line("\n", &text.health_basis(health, self.table));
+        for finding in &health.findings {
+            let (found, advice) = text.health_finding(finding, health, self.table);
+            self.line("\n- ", &format!("{found} {advice}"));
+        }
+    }
+
+    fn vacuum(&mut self, report: &Timeline) {
+        let (text, state) = (self.text, self.state);
+        let outlook = match &report.outlook {
+            Ok(outlook) => outlook,
+            Err(fault) => return self.line("\n## VACUUM\n\n", &text.vacuum_fault(fault)),
+        };
+        self.line("\n## VACUUM: ", &text.vacuum_headline(outlook));
+        self.sql(&format!("{} DRY RUN", state.upkeep.statement(&self.table.name).sql()));
+        let cautions = state.vacuum_cautions(outlook).into_iter().map(|caution| caution.sentence);
+        for sentence in [text.vacuum_summary(outlook), text.vacuum_basis(outlook)].into_iter().chain(cautions) {
+            self.line("\n", &sentence);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The step of the lesson under way, above the view that it is about.
+
+use futures::future::abortable;
+use yew::prelude::*;
+
+use super::parts::{button, group, paragraph};
+use crate::lesson::{Finding, Place, Task, measure};
+use crate::link::Link;
+use crate::page::{Page, use_page};
+use crate::state::Action;
+use crate::text::{LESSONS, rich, strong};
+
+fn go_to(page: &Page, place: Place) -> Callback<MouseEvent> {
+    page.on(move |_| Action::Follow(Link::to_step(place, "").into(), false))
+}
+
+pub fn list(page: &Page) -> Html {
+    let entry = |(lesson, title)| {
+        button("", format!("{}. {}", lesson + 1, page.text().words(title)), go_to(page, Place { lesson, step: 0 }))
+    };
+    group("lessons", LESSONS.iter().map(|lesson| lesson.title).enumerate().map(entry).collect())
+}
+
+/// The answer that was picked, or 0 for a goal, with what the engine has found.
+type Attempt = Option<(usize, Option<Finding>)>;
+
+#[derive(Properties, PartialEq)]
+pub struct LessonProps {
+    pub place: Place,
+}
+
+#[hook]
+fn use_attempt(place: Place) -> UseStateHandle<Attempt> {
+    let (page, attempt) = (use_page(), use_state(Attempt::default));
+    let due =
+        attempt.filter(|(_, finding)| finding.is_none() && page.state.awaited.is_none()).map(|(answer, _)| answer);
+    let setter = attempt.setter();
+    use_effect_with(due, move |due| {
+        let due = *due;
+        let (checking, handle) = abortable(async move {
+            let (Some(answer), step) = (due, place.step()) else { return };
+            let link = Link::to_step(place, if let Task::Predict { tries, .. } = step.task { tries } else { "" });
+            // What a prediction tries may have been cancelled.
+            if matches!(step.task, Task::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
+                return setter.set(None);
+            }
+            let ask = async |request| page.opener.ask(request).await;
+            let found = measure(step.figure, &page.state, &link.restored(&page.state), ask).await;
+            setter.set(found.as_ref().ok().map(|finding| (answer, Some(*finding))));
+            found.err().into_iter().for_each(|problem| page.state.dispatch(Action::Failed(problem)));
+        });
+        wasm_bindgen_futures::spawn_local(async move { checking.await.unwrap_or_default() });
+        move || handle.abort()
+    });
+    attempt
+}
+
+fn onward(page: &Page, place: Place) -> Html {
+    let text = page.text();
+    let (label, onclick) = match (place.at(place.step + 1), place.next_lesson()) {
+        (Some(next), _) => (text.next_step(), go_to(page, next)),
+        (None, Some(next)) => (text.next_lesson(&text.words(next.lesson().title)), go_to(page, next)),
+        (None, None) => (text.finish(), page.on(|_| Action::LeaveLesson)),
+    };
+    button("primary", label, onclick)
+}
+
+#[component]
+fn Question(props: &LessonProps) -> Html {
+    let (page, place) = (use_page(), props.place);
+    let (text, step, attempt) = (page.text(), place.step(), use_attempt(place));
+    let choice = |label: String, answer: usize, tries: Option<&'static str>| {
+        let (setter, dispatcher) = (attempt.setter(), page.state.dispatcher());
+        let onclick = move |_| {
+            tries
+                .into_iter()
+                .for_each(|tries| dispatcher.dispatch(Action::Follow(Link::to_step(place, tries).into(), false)));
+            setter.set(Some((answer, None)));
+        };
+        let is_picked = tries.map(|_| attempt.is_some_and(|(picked, _)| picked == answer).to_string());
+        html! { <button aria-pressed={is_picked} {onclick}>{label}</button> }
+    };
+    let (choices, wanted, refusal, advice) = match &step.task {
+        Task::Predict { tries, answers } => {
+            let choices = answers.iter().enumerate().map(|(answer, it)| choice(text.words(it.0), answer, Some(tries)));
+            (choices.collect(), attempt.map(|(picked, _)| &answers[picked].1), text.wrong_guess(), text.choose_again())
+        }
+        Task::Reach(range) => (vec![choice(text.check_answer(), 0, None)], Some(range), text.not_yet(), String::new()),
+    };
+    let verdict = attempt.map(|(_, finding)| {
+        let Some(finding) = finding else { return paragraph("waiting muted", &text.working()) };
+        let measured = text.measured(step.figure, finding);
+        if matches!(finding, Finding::Measured(number) if wanted.is_some_and(|range| range.contains(&number))) {
+            let sentence = format!("{} {measured} {}", strong(&text.right()), text.words(step.moral));
+            group("verdict right", vec![paragraph("", &sentence), onward(&page, place)])
+        } else {
+            paragraph("verdict wrong", &format!("{} {measured} {advice}", strong(&refusal)))
+        }
+    });
+    html! {
+        <>
+            <div class="asked"><p>{rich(&text.words(step.question))}</p>{group("row answers", choices)}</div>
+            <div aria-live="polite">{verdict}</div>
+        </>
+    }
+}
+
+#[component]
+pub fn LessonCard(props: &LessonProps) -> Html {
+    let (page, place, heading) = (use_page(), props.place, use_node_ref());
+    let (text, to_focus) = (page.text(), heading.clone());
+    // The button that led here is gone, and a keyboard must not lose its place.
+    use_effect_with(place, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
+    let step = |step: usize| {
+        let number = (step + 1).to_string();
+        html! {
+            <button aria-label={text.lesson_step(&number)} aria-current={(step == place.step).then_some("step")}
+                onclick={go_to(&page, Place { step, ..place })}>{&number}</button>
+        }
+    };
+    html! {
+        <section class="card lesson" aria-label={text.lesson()}>
+            <div class="toolbar">
+                <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), place.lesson + 1, text.words(place.lesson().title))}</h2>
+                {group("steps spacer", (0..place.lesson().steps.len()).map(step).collect())}
+                {button("link", text.leave_lesson(), page.on(|_| Action::LeaveLesson))}
+            </div>
+            {for [html! { <Question key={place.lesson * 100 + place.step} {place} /> }]}
+        </section>
+    }
+}

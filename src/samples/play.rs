@@ -1,0 +1,219 @@
+//! What a learner does to a sample. The same plays always give the same files, so a link holds only their names.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::orders::{self, CANCELLED, Order};
+use super::table::{HOUR, Live, MINUTE, RETENTION, Table};
+use super::{Sample, archive, failed};
+use crate::import::ledger::Tally;
+use crate::layout::clustered_order;
+use crate::model::time::DAY;
+use crate::model::{Job, LinkFault, Problem, Task};
+
+pub const MOST_KEYS: usize = 4;
+const MOST_PLAYS: usize = 200;
+const MOST_BYTES_STORED: u64 = 400 << 20;
+const FILES_PER_APPEND: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Play {
+    Append,
+    Update,
+    Delete,
+    Optimize,
+    ClusterBy(Vec<String>),
+    Week,
+    Vacuum,
+}
+
+impl Play {
+    /// Those that need nothing more said.
+    pub const PLAIN: [Play; 6] = [Play::Append, Play::Update, Play::Delete, Play::Optimize, Play::Week, Play::Vacuum];
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub sample: Sample,
+    pub plays: Vec<Play>,
+}
+
+impl From<Sample> for Recipe {
+    fn from(sample: Sample) -> Recipe {
+        Recipe { sample, plays: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleFacts {
+    pub recipe: Recipe,
+    /// Of the last play: its SQL, and the files that it wrote, that it made dead, and that it deleted.
+    pub sql: String,
+    pub effect: [u64; 3],
+    /// For each of [`Play::PLAIN`].
+    pub next_sql: [String; 6],
+    /// The columns that it can be clustered by.
+    pub keys: Vec<String>,
+    /// Outside the log.
+    pub live: Tally,
+    pub dead: Tally,
+}
+
+#[derive(Clone)]
+pub struct Playground {
+    recipe: Recipe,
+    table: Table,
+    sql: String,
+    effect: [u64; 3],
+}
+
+impl Playground {
+    /// Goes on from `before`, if that is on the way.
+    pub async fn make(recipe: Recipe, before: Option<&Playground>, job: &dyn Job) -> Result<Playground, Problem> {
+        let leads_there =
+            |it: &&Playground| it.recipe.sample == recipe.sample && recipe.plays.starts_with(&it.recipe.plays);
+        let mut ground = match before.filter(leads_there) {
+            Some(before) => before.clone(),
+            None => {
+                let table = recipe.sample.table(job).await?;
+                Playground { recipe: recipe.sample.into(), table, sql: String::new(), effect: [0; 3] }
+            }
+        };
+        for play in recipe.plays.into_iter().skip(ground.recipe.plays.len()) {
+            let ([live, dead], written) = (ground.tallies(), ground.table.files_written);
+            let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED && !matches!(play, Play::Week | Play::Vacuum);
+            if is_full || ground.recipe.plays.len() >= MOST_PLAYS {
+                return Err(Problem::SampleFull);
+            }
+            job.pause(Task::Writing.at(ground.recipe.plays.len(), 0)).await?;
+            (ground.sql, ground.table.pace) = (ground.sql(&play), MINUTE);
+            ground.play(&play, job).await?;
+            let now_dead = ground.tallies()[1].files;
+            let written = (ground.table.files_written - written) as u64;
+            ground.effect = [written, now_dead.saturating_sub(dead.files), dead.files.saturating_sub(now_dead)];
+            ground.recipe.plays.push(play);
+        }
+        Ok(ground)
+    }
+
+    /// A sample of one Parquet file becomes a Delta table at its first change.
+    pub fn files(&self, now: i64) -> Vec<(String, Bytes)> {
+        let is_plain =
+            matches!(self.recipe.sample, Sample::OneFile | Sample::Transactions) && self.recipe.plays.is_empty();
+        match self.table.stored.first().filter(|_| is_plain) {
+            Some((_, file)) => vec![(format!("{}.parquet", self.table.name), file.bytes.clone())],
+            None => self.table.files(now).into_iter().map(|(path, bytes, _)| (path, bytes)).collect(),
+        }
+    }
+
+    /// As a Delta table, with each file's time.
+    pub fn zipped(&self, now: i64) -> Result<Vec<u8>, Problem> {
+        archive::zip(&self.table.files(now)).map_err(|error| failed(std::io::Error::other(error).into()))
+    }
+
+    pub fn facts(&self) -> SampleFacts {
+        let [live, dead] = self.tallies();
+        SampleFacts {
+            recipe: self.recipe.clone(),
+            sql: self.sql.clone(),
+            effect: self.effect,
+            next_sql: Play::PLAIN.map(|play| self.sql(&play)),
+            keys: self.table.indexed_fields().iter().map(|field| field.name.into()).collect(),
+            live,
+            dead,
+        }
+    }
+
+    fn tallies(&self) -> [Tally; 2] {
+        let mut tallies = [Tally::default(); 2];
+        for file in self.table.stored.values() {
+            tallies[usize::from(file.dead_since.is_some())].add(Some(file.bytes.len() as u64));
+        }
+        tallies
+    }
+
+    fn orders(&self) -> impl Iterator<Item = &Order> {
+        self.table.live.iter().flat_map(|file| &*file.orders)
+    }
+
+    /// Each UPDATE or DELETE takes the next stretch of ids. Gives them, with the condition.
+    fn target(&self, play: &Play) -> (std::ops::RangeInclusive<u32>, String) {
+        let (turn, shape) = (self.recipe.plays.iter().filter(|earlier| *earlier == play).count(), self.table.shape);
+        let [low, high] = [turn, turn + 1].map(|turn| (turn * self.table.rows_per_file) as u32);
+        let status = shape.statuses[if *play == Play::Update { orders::PENDING } else { CANCELLED } as usize];
+        (low + 1..=high, format!("status = '{status}' AND {} BETWEEN {} AND {high}", shape.fields[0].name, low + 1))
+    }
+
+    fn sql(&self, play: &Play) -> String {
+        let Table { name, shape, keys, live, .. } = &self.table;
+        let has_old_keys = !keys.is_empty() && live.iter().any(|file| !file.keys.is_empty() && file.keys != *keys);
+        match play {
+            Play::Append => format!("INSERT INTO {name} SELECT * FROM staging"),
+            Play::Update => format!("UPDATE {name} SET status = '{}' WHERE {}", shape.statuses[0], self.target(play).1),
+            Play::Delete => format!("DELETE FROM {name} WHERE {}", self.target(play).1),
+            Play::Optimize => format!("OPTIMIZE {name}{}", if has_old_keys { " FULL" } else { "" }),
+            Play::ClusterBy(keys) if keys.is_empty() => format!("ALTER TABLE {name} CLUSTER BY NONE"),
+            Play::ClusterBy(keys) => format!("ALTER TABLE {name} CLUSTER BY ({})", keys.join(", ")),
+            Play::Week => String::new(),
+            Play::Vacuum => format!("VACUUM {name}"),
+        }
+    }
+
+    async fn play(&mut self, play: &Play, job: &dyn Job) -> Result<(), Problem> {
+        let (ids, condition) = self.target(play);
+        match play {
+            Play::Append => {
+                let (last, at) =
+                    self.orders().fold((0, 0), |(id, at), order| (order.id.max(id), order.placed_at.max(at)));
+                let rows = self.table.rows_per_file / 20;
+                let arrivals = orders::following(last, (at / DAY + 1) * DAY, DAY, rows * FILES_PER_APPEND);
+                self.table.append(&arrivals, rows).map_err(failed)?;
+            }
+            Play::Update => self.table.pay(&condition, |order| ids.contains(&order.id), &[]).map_err(failed)?,
+            Play::Delete => self
+                .table
+                .delete(&condition, |order| order.status == CANCELLED && ids.contains(&order.id))
+                .map_err(failed)?,
+            Play::Optimize => self.optimize(job).await?,
+            Play::ClusterBy(keys) => {
+                let known = self.table.indexed_fields().iter().filter(|field| keys.iter().any(|key| key == field.name));
+                if keys.len() > MOST_KEYS || known.count() < keys.len() {
+                    return Err(Problem::Link(LinkFault::Damaged));
+                }
+                self.table.cluster_by(keys);
+            }
+            Play::Week => self.table.now += RETENTION + HOUR,
+            Play::Vacuum => self.table.vacuum(),
+        }
+        Ok(())
+    }
+
+    /// With keys, any file that is not clustered has all rewritten, as in a table of less than one cube.
+    /// Without, small files are packed together.
+    async fn optimize(&mut self, job: &dyn Job) -> Result<(), Problem> {
+        let table = &mut self.table;
+        let (keys, most_rows) = (table.keys.clone(), table.rows_per_file);
+        let is_small = |file: &Live| file.orders.len() < most_rows / 2;
+        let has_work = match keys.is_empty() {
+            true => table.live.iter().filter(|file| is_small(file)).count() > 1,
+            false => table.live.iter().any(|file| file.keys != keys || !file.deleted.is_empty()),
+        };
+        if !has_work {
+            return Ok(());
+        }
+        let mut rows = table.take(|file| !keys.is_empty() || is_small(file), false).concat();
+        if !keys.is_empty() {
+            let fields = keys.iter().filter_map(|key| table.shape.fields.iter().find(|field| field.name == key));
+            let order = clustered_order(fields.map(|field| (field.ty(), rows.iter().map(field.value))), rows.len());
+            rows = order.into_iter().map(|row| rows[row as usize]).collect();
+        }
+        let count = rows.len().div_ceil(most_rows).max(1);
+        for (done, orders) in rows.chunks(rows.len().div_ceil(count).max(1)).enumerate() {
+            job.pause(Task::Writing.at(done, count)).await?;
+            table.add(orders, false).map_err(failed)?;
+        }
+        table.commit_optimized(json!({"clusterBy": json!(keys).to_string(), "zOrderBy": "[]"}));
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+"""Writes one of the benchmark's tables, of taxi trips: `workloads.py KIND SIZE FOLDER`."""
+
+import json
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+# Whatever the table, a file or a row group holds this many consecutive trip ids.
+IDS_PER_UNIT = 500
+NEW_YEAR = date(2026, 1, 1)
+NEW_YEAR_MILLIS = 1_767_225_600_000
+ZONES = ["Centro", "Norte", "Sul", "Leste", "Oeste", "Aeroporto", "Porto", "Serra"]
+TYPES = {"trip": "long", "day": "date", "zone": "string", "rider": "long", "fare": "double", "paid_by": "string"}
+Action = dict[str, Any]
+
+
+def trips(first: int, count: int, of_all: int) -> Any:
+    """Some of `of_all` trips, which are spread evenly over a year."""
+    random, ids = np.random.default_rng(first), np.arange(first, first + count)
+    columns = {
+        "trip": ids,
+        "day": np.datetime64(NEW_YEAR) + ids * 365 // of_all,
+        "zone": pa.array(ZONES).take(random.binomial(len(ZONES) - 1, 0.3, count)),
+        "rider": random.integers(1, 1_500_000, count),
+        "fare": random.gamma(2, 4_000, count).astype(int) / 100,
+        "paid_by": pa.array(["card", "pix", "cash"]).take(random.binomial(2, 0.2, count)),
+    }
+    return pa.table(columns)
+
+
+def small_files(count: int, folder: Path) -> None:
+    for number in range(count):
+        rows = trips(number * IDS_PER_UNIT, IDS_PER_UNIT, count * IDS_PER_UNIT)
+        partition = folder / f"day={rows['day'][0]}"
+        partition.mkdir(exist_ok=True)
+        pq.write_table(rows.drop_columns("day"), partition / f"{number}.parquet", row_group_size=IDS_PER_UNIT // 2)
+
+
+def wide_file(groups: int, folder: Path) -> None:
+    ids = np.arange(0, groups * IDS_PER_UNIT, IDS_PER_UNIT // 10)
+    sensors = {f"sensor_{number}": (ids + number) % (5_000 + number) for number in range(199)}
+    pq.write_table(pa.table({"trip": ids, **sensors}), folder / "wide.parquet", row_group_size=10)
+
+
+def large_files(rows: int, folder: Path) -> None:
+    for first in range(0, rows, 500_000):
+        pq.write_table(trips(first, 500_000, rows), folder / f"{first:09}.parquet", row_group_size=125_000)
+
+
+def table_actions() -> list[Action]:
+    fields = [{"name": name, "type": kind, "nullable": True, "metadata": {}} for name, kind in TYPES.items()]
+    metadata = {
+        "id": str(uuid.UUID(int=1)),
+        "format": {"provider": "parquet", "options": {}},
+        "schemaString": json.dumps({"type": "struct", "fields": fields}),
+        "partitionColumns": ["day"],
+        "configuration": {},
+    }
+    return [{"protocol": {"minReaderVersion": 1, "minWriterVersion": 2}}, {"metaData": metadata}]
+
+
+def adds(numbers: range, of_all: int) -> Iterator[Action]:
+    for number in numbers:
+        day, first = str(NEW_YEAR + timedelta(days=number * 365 // of_all)), number * IDS_PER_UNIT
+        lows = {"trip": first, "zone": "Aeroporto", "rider": number * 31 % 3_000, "fare": 4.5, "paid_by": "card"}
+        highs = {"trip": first + IDS_PER_UNIT - 1, "zone": "Sul", "rider": 1_499_999, "fare": 612.9, "paid_by": "pix"}
+        counts = {name: 0 for name in lows}
+        stats = {"numRecords": IDS_PER_UNIT, "minValues": lows, "maxValues": highs, "nullCount": counts}
+        yield {
+            "path": f"day={day}/part-00000-{uuid.uuid5(uuid.NAMESPACE_OID, str(number))}.c000.snappy.parquet",
+            "partitionValues": {"day": day},
+            "size": 20_000 + number * 7_919 % 9_000_000,
+            "modificationTime": NEW_YEAR_MILLIS + number * 1_000,
+            "dataChange": True,
+            "stats": json.dumps(stats, separators=(",", ":")),
+        }
+
+
+def commit(folder: Path, version: int, actions: list[Action]) -> None:
+    (folder / "_delta_log").mkdir(exist_ok=True)
+    lines = [{"commitInfo": {"operation": "WRITE", "timestamp": NEW_YEAR_MILLIS + version * 1_000}}, *actions]
+    text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+    (folder / "_delta_log" / f"{version:020}.json").write_text(text)
+
+
+def commits(count: int, folder: Path) -> None:
+    for version in range(count):
+        added = [{"add": add} for add in adds(range(version * 20, version * 20 + 20), count * 20)]
+        commit(folder, version, added + ([] if version else table_actions()))
+
+
+def write_checkpoint(folder: Path, files: int, action: Callable[[Action], Action]) -> None:
+    commit(folder, 10, [])
+    text, number, pairs = pa.string(), pa.int64(), pa.map_(pa.string(), pa.string())
+    file = {"path": text, "partitionValues": pairs, "size": number, "dataChange": pa.bool_()}
+    metadata = {"id": text, "schemaString": text, "partitionColumns": pa.list_(text), "configuration": pairs}
+    structs = {
+        "add": {**file, "modificationTime": number, "stats": text},
+        "remove": {**file, "deletionTimestamp": number},
+        "metaData": {**metadata, "format": pa.struct({"provider": text, "options": pairs})},
+        "protocol": {"minReaderVersion": pa.int32(), "minWriterVersion": pa.int32()},
+    }
+    schema = pa.schema({name: pa.struct(fields) for name, fields in structs.items()})
+    with pq.ParquetWriter(folder / "_delta_log" / f"{10:020}.checkpoint.parquet", schema) as writer:
+        writer.write(pa.Table.from_pylist(table_actions(), schema))
+        for first in range(0, files, 100_000):
+            writer.write(pa.Table.from_pylist(list(map(action, adds(range(first, first + 100_000), files))), schema))
+
+
+def checkpoint(files: int, folder: Path) -> None:
+    write_checkpoint(folder, files, lambda add: {"add": add})
+
+
+def tombstones(files: int, folder: Path) -> None:
+    write_checkpoint(folder, files, lambda add: {"remove": {**add, "deletionTimestamp": add["modificationTime"]}})
+
+
+if __name__ == "__main__":
+    kinds = {kind.__name__: kind for kind in [small_files, wide_file, large_files, commits, checkpoint, tombstones]}
+    target = Path(sys.argv[3])
+    target.mkdir(parents=True)
+    kinds[sys.argv[1]](int(sys.argv[2]), target)

@@ -1,0 +1,113 @@
+//! What the buttons do to a sample, as the ordinary import then reads it.
+
+use serde_json::json;
+use skipmap::protocol::upkeep::{VacuumAnswer, VacuumArguments};
+use skipmap::protocol::*;
+
+use crate::support::Bench;
+
+fn cluster(keys: &[&str]) -> Play {
+    Play::ClusterBy(keys.iter().map(|key| (*key).into()).collect())
+}
+
+fn played(sample: Sample, plays: &[Play]) -> Bench {
+    let mut bench = Bench::sample(Sample::OneFile);
+    bench.replace(Request::OpenSample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
+    bench
+}
+
+impl Bench {
+    fn facts(&self) -> &SampleFacts {
+        self.summary.sample.as_ref().unwrap()
+    }
+
+    fn play(&mut self, play: Play) -> Result<(), Problem> {
+        let mut recipe = self.facts().recipe.clone();
+        recipe.plays.push(play);
+        self.replace(Request::OpenSample(recipe), Vec::new())
+    }
+
+    fn matching(&self, predicate: &str) -> u64 {
+        let verified = self.scan(json!({"where": predicate, "verify": true})).unwrap().verified.unwrap();
+        assert_eq!((verified.missed, verified.lies.len()), (0, 0), "{predicate}");
+        verified.matching
+    }
+
+    fn zipped(&self) -> Box<[u8]> {
+        let Report::File(zip) = self.ask(Request::ZipSample).unwrap() else { panic!() };
+        zip
+    }
+
+    fn would_delete(&self) -> VacuumAnswer {
+        let request = Request::Upkeep(upkeep::Request::Vacuum(VacuumArguments::default()));
+        let Report::Upkeep(upkeep::Report::Vacuum(answer)) = self.ask(request).unwrap() else { panic!() };
+        answer
+    }
+}
+
+#[test]
+fn keys_move_no_row_until_optimize_turns_the_wall_into_a_staircase() {
+    let mut bench = played(Sample::AsArrived, &[Play::Append, cluster(&["estado"])]);
+    let files = |bench: &Bench| bench.spark("estado = 'RS'").totals.files;
+    let rows = bench.matching("estado = 'RS'");
+    assert_eq!(files(&bench), Count { read: 28, total: 28 });
+    bench.play(Play::Optimize).unwrap();
+    assert!(files(&bench).read <= 3 && bench.facts().dead.files == 28);
+    assert_eq!((bench.matching("estado = 'RS'"), &bench.facts().sql[..]), (rows, "OPTIMIZE vendas_demo"));
+}
+
+#[test]
+fn each_statement_does_what_its_sql_says() {
+    for sample in Sample::SMALL {
+        let mut bench = played(sample, &[]);
+        for (play, place) in [(Play::Update, 1), (Play::Delete, 2)] {
+            let condition = bench.facts().next_sql[place].split_once(" WHERE ").unwrap().1.to_owned();
+            let (all, hit) = (bench.matching("true"), bench.matching(&condition));
+            bench.play(play.clone()).unwrap();
+            let left = if play == Play::Delete { all - hit } else { all };
+            assert_eq!((bench.matching(&condition), bench.matching("true")), (0, left), "{sample:?} {condition}");
+        }
+    }
+}
+
+#[test]
+fn after_any_plays_vacuum_deletes_what_the_dry_run_lists_and_the_zip_is_the_table() {
+    let mut random = fastrand::Rng::with_seed(10);
+    for sample in Sample::SMALL {
+        let mut bench = played(sample, &[Play::Append]);
+        for _ in 0..6 {
+            let keys = Play::ClusterBy(bench.facts().keys[random.usize(..3)..][..2].into());
+            bench.play(Play::PLAIN.get(random.usize(..7)).cloned().unwrap_or(keys)).unwrap();
+        }
+        bench.play(Play::Week).unwrap();
+        bench.play(Play::Update).unwrap();
+        let (listed, dead, rows) = (bench.would_delete(), bench.facts().dead, bench.matching("true"));
+        bench.play(Play::Vacuum).unwrap();
+        let freed = (bench.facts().effect[2], dead.bytes - bench.facts().dead.bytes);
+        assert_eq!(freed, (listed.delete.len() as u64, listed.bytes), "{:?}", bench.facts().recipe);
+        assert_eq!(bench.would_delete().delete, []);
+        let reopened = Bench::open(vec![("sample.zip".into(), bench.zipped().into())]);
+        assert_eq!((reopened.matching("true"), reopened.summary.files), (rows, bench.summary.files));
+        assert_eq!(played(sample, &bench.facts().recipe.plays).zipped(), bench.zipped());
+    }
+}
+
+#[test]
+fn time_travel_to_a_vacuumed_version_is_told_to_fail() {
+    let mut bench = played(Sample::AsArrived, &[cluster(&["estado"]), Play::Optimize, Play::Week]);
+    bench.at(3).unwrap();
+    assert_eq!(bench.summary.notices, []);
+    bench.play(Play::Vacuum).unwrap();
+    bench.at(3).unwrap();
+    assert_eq!(bench.summary.notices, [Notice::VersionBroken { version: 3, missing: 4, total: 4 }]);
+}
+
+#[test]
+fn a_play_that_cannot_be_made_leaves_the_sample_open() {
+    let mut bench = played(Sample::AsArrived, &vec![Play::Week; 199]);
+    for keys in [&["nope"][..], &["estado", "estado"]] {
+        assert_eq!(bench.play(cluster(keys)), Err(Problem::Link(LinkFault::Damaged)));
+    }
+    bench.play(Play::Week).unwrap();
+    assert_eq!((bench.play(Play::Append), bench.matching("true")), (Err(Problem::SampleFull), 60_000));
+}

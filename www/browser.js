@@ -1,0 +1,96 @@
+// What `src/app/browser.rs` asks of the browser.
+
+/**
+ * @param {string} name
+ * @param {Blob | Uint8Array<ArrayBuffer>} content
+ */
+function saveFile(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  // Some browsers read it only after their dialog.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * @param {string} name
+ * @returns {boolean}
+ */
+function hasExtra(name) {
+  return document.querySelector(`meta[name="extra"][content="${name}"]`) !== null;
+}
+
+/** @param {string} name */
+async function saveExtra(name) {
+  saveFile(name, await (await download(name)).blob());
+}
+
+/**
+ * JSON would turn NaN into null, which means a default, so it goes as text and is refused.
+ * @param {unknown} argument
+ * @returns {string}
+ */
+function argumentAsJson(argument = {}) {
+  const json = JSON.stringify(argument, (_, value) => {
+    if (typeof value === "bigint") return Number(value);
+    if (value instanceof Map) return Object.fromEntries(value);
+    if (value instanceof Set) return [...value];
+    const isLost = typeof value === "function" || (typeof value === "number" && !Number.isFinite(value));
+    return isLost ? String(value) : value;
+  });
+  return json ?? "null";
+}
+
+/**
+ * Draws each word where the page has it, and leaves out the controls.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Element} element
+ */
+function trace(pen, element) {
+  if (element.matches("button, select, label")) return;
+  const [style, { x, y, width, height }] = [getComputedStyle(element), element.getBoundingClientRect()];
+  if (element instanceof HTMLCanvasElement) pen.drawImage(element, x, y, width, height);
+  if (element.matches(".swatch")) {
+    pen.fillStyle = style.backgroundColor;
+    pen.strokeStyle = style.borderTopColor;
+    pen.fillRect(x, y, width, height);
+    if (style.backgroundColor.endsWith(", 0)")) pen.strokeRect(x, y, width, height);
+  }
+  for (const node of element.childNodes) {
+    if (node instanceof Element) trace(pen, node);
+    if (!(node instanceof Text)) continue;
+    pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+    pen.fillStyle = style.color;
+    for (const word of node.data.matchAll(/\S+/g)) {
+      const range = new Range();
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      const place = range.getBoundingClientRect();
+      pen.fillText(word[0], place.x, place.y + place.height / 2);
+    }
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string} caption
+ */
+function savePicture(name, caption) {
+  const [SCALE, TOP, MARGIN] = [2, 60, 18];
+  const [card, canvas] = [document.querySelector(".picture"), document.createElement("canvas")];
+  const pen = canvas.getContext("2d");
+  if (!card || !pen) return;
+  const [style, { x, y, width, height }] = [getComputedStyle(card), card.getBoundingClientRect()];
+  Object.assign(canvas, { width: width * SCALE, height: (height + TOP) * SCALE });
+  pen.scale(SCALE, SCALE);
+  pen.fillStyle = style.backgroundColor;
+  pen.fillRect(0, 0, width, height + TOP);
+  Object.assign(pen, { fillStyle: style.color, textBaseline: "middle", font: `700 22px ${style.fontFamily}` });
+  pen.fillText(document.querySelector("main h1")?.textContent ?? "", MARGIN, 28, width - 2 * MARGIN);
+  pen.font = `15px ${style.fontFamily}`;
+  pen.fillText(caption, MARGIN, 54, width - 2 * MARGIN);
+  pen.translate(-x, TOP - y);
+  trace(pen, card);
+  canvas.toBlob((picture) => picture && saveFile(name, picture));
+}
+
+Object.assign(window, { saveFile, savePicture, hasExtra, saveExtra, argumentAsJson });
