@@ -9,7 +9,9 @@ const asBuffer = (file) => ({
 /** @type {any} */
 let hyparquet;
 
-onmessage = async (/** @type {MessageEvent<{ library?: string, files?: File[] }>} */ { data: { library, files } }) => {
+self.onmessage = async (
+  /** @type {MessageEvent<{ library?: string, files?: File[] }>} */ { data: { library, files } },
+) => {
   if (library) hyparquet = await import(library);
   const lane = async () => {
     while (files?.length) {

@@ -3,6 +3,8 @@ import { test } from "node:test";
 import axe from "axe-core";
 import { follow, press, sees, visit } from "./site.js";
 
+/** @typedef {import("playwright-core").Page} Page */
+
 const ORDERS = "sample=orders&did=append,update&where=upper(status) = 'PAGO' AND estado = 'RS'";
 // A link, what shows that it is ready, and the buttons to press then.
 const SCENES = [
@@ -18,6 +20,11 @@ const SCENES = [
   ["v=1&sample=month&view=history&retain=24&needed=20", ".commits"],
 ];
 
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {import("playwright-core").BrowserContextOptions} options
+ * @param {(page: Page, scene: string) => Promise<void>} check
+ */
 async function eachScene(t, options, check) {
   for (const [link, ready, ...buttons] of SCENES) {
     const page = await follow(t, `#${link}`, options);
@@ -31,7 +38,7 @@ async function eachScene(t, options, check) {
   }
 }
 
-for (const colorScheme of ["light", "dark"]) {
+for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
   test(`axe finds no violation in any view, ${colorScheme}`, async (t) => {
     const found = new Set();
     await eachScene(t, { colorScheme }, async (page) => {
@@ -45,11 +52,12 @@ for (const colorScheme of ["light", "dark"]) {
 }
 
 test("nothing sticks out of a screen of 390 px", async (t) => {
+  /** @type {string[]} */
   const tooWide = [];
   await eachScene(t, { viewport: { width: 390, height: 800 } }, async (page, scene) => {
     const fits = () =>
       document.documentElement.scrollWidth <= 390 &&
-      !(document.querySelector(".popover")?.getBoundingClientRect().left < 0);
+      (document.querySelector(".popover")?.getBoundingClientRect().left ?? 0) >= 0;
     if (!(await page.evaluate(fits))) tooWide.push(scene);
   });
   assert.deepEqual(tooWide, []);
@@ -57,13 +65,13 @@ test("nothing sticks out of a screen of 390 px", async (t) => {
 
 test("a lesson can be taken with the keyboard alone, and the focus always shows", async (t) => {
   const page = await visit(t);
-  const enter = async (name) => {
+  const enter = async (/** @type {string} */ name) => {
     for (let presses = 0; presses < 60; presses++) {
       await page.keyboard.press("Tab");
-      const [text, outline] = await page.evaluate(() => [
-        document.activeElement.textContent,
-        getComputedStyle(document.activeElement).outlineStyle,
-      ]);
+      const [text, outline] = await page.evaluate(() => {
+        const focused = document.activeElement ?? document.body;
+        return [focused.textContent, getComputedStyle(focused).outlineStyle];
+      });
       if (text !== name) continue;
       assert.equal(outline, "solid");
       return page.keyboard.press("Enter");

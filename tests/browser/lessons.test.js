@@ -5,6 +5,8 @@ import { test } from "node:test";
 import { PROJECT } from "./host.js";
 import { drop, follow, press, sees, visit } from "./site.js";
 
+/** @typedef {(page: import("playwright-core").Page, words: typeof LANGUAGES[0]) => Promise<void>} Work */
+
 const LANGUAGES = [
   { locale: "en-US", right: /^Right\./, wrong: /^Not (quite|yet)\./, keys: "Change clustering keys", apply: "Apply" },
   {
@@ -16,12 +18,14 @@ const LANGUAGES = [
   },
 ];
 
+/** @type {(sql: string) => Work} */
 const filter = (sql) => async (page) => {
   await page.locator("#where").fill(sql);
   await sees(page, "h1", /^\S+ [1-6] (of|de) 24/);
 };
 
 // For each step: the place of the right answer, or what a learner does to reach the goal.
+/** @type {Record<string, (number | Work)[]>} */
 const SOLUTIONS = {
   "min-max": [0, 2, filter("data < '2026-02-01'")],
   pushdown: [2, 1, 0, filter("estado = 'RS'")],
@@ -37,7 +41,7 @@ const SOLUTIONS = {
     },
     0,
     async (page) => {
-      await page.locator("#layout").fill("CLUSTER BY (estado, data, cliente_id)");
+      await page.locator("#layout").fill("CLUSTER BY (data, cliente_id, valor)");
       await page.locator("#layout").press("Enter");
       await sees(page, ".outcomes", /CLUSTER BY/);
     },
@@ -100,7 +104,7 @@ test("the buttons change a sample, and say what they did", async (t) => {
     await sees(page, ".playground", effect);
   }
   await press(page, "Vacuum");
-  await sees(page, ".playground", /of which 0 B dead.*Deleted 10 files/);
+  await sees(page, ".playground", /Deleted 10 files.*of which 0 B dead/);
   await page.locator(".table-facts input").fill("3");
   await page.keyboard.press("Enter");
   await sees(page, ".notices", /^Time travel to version 3 fails/);

@@ -5,7 +5,7 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { PROJECT, serve, serveFolder } from "./host.js";
 import { fixtures, follow, press, saved, sees } from "./site.js";
 
@@ -14,6 +14,7 @@ execFileSync("python3", ["-m", "zipfile", "-e", join(PROJECT, "release/skipmap-s
 copyFileSync(join(PROJECT, "release/skipmap.html"), file);
 const [HOSTED, OFFLINE] = [await serveFolder(unpacked), pathToFileURL(file).href];
 
+/** @param {import("playwright-core").Page} page */
 async function mainJob(page) {
   await page.locator(".welcome [multiple]").setInputFiles(join(fixtures, "download.zip"));
   await page.locator("#where").fill("estado = 'RS'");
@@ -25,20 +26,18 @@ async function mainJob(page) {
   await sees(page, ".outcomes", /PARTITIONED BY \(estado\) 27 /);
   await press(page, "Open");
   await press(page, "A month of upkeep");
-  await sees(page, "h1", /^Frees/);
+  await sees(page, "h1", /^VACUUM frees/);
   await page.goBack();
   await page.goForward();
   await page.reload();
-  await sees(page, "h1", /^Frees/);
+  await sees(page, "h1", /^VACUUM frees/);
 }
 
-for (const [name, address, options] of [
-  ["site", HOSTED, {}],
-  ["one file", OFFLINE, { offline: true }],
-]) {
+for (const [name, address] of Object.entries({ site: HOSTED, "one file": OFFLINE })) {
   test(`the packaged ${name} does the main job, and carries its version and notices`, async (t) => {
+    /** @type {string[]} */
     const complaints = [];
-    const page = await follow(t, address, options, async (page) => {
+    const page = await follow(t, address, { offline: address === OFFLINE }, async (page) => {
       page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
       page.on("pageerror", (error) => complaints.push(String(error)));
     });
@@ -65,7 +64,7 @@ test("the one file lets nothing connect, and runs no script but its own", async 
   );
   const page = await follow(t, `${OFFLINE}#v=1&sample=one-file`);
   await sees(page, "h1", /^Reads/);
-  const attempt = (url) =>
+  const attempt = (/** @type {string} */ url) =>
     fetch(url).then(
       () => "reached",
       () => "refused",
@@ -80,17 +79,30 @@ test("the one file lets nothing connect, and runs no script but its own", async 
   assert.equal(await page.title(), "Skipmap");
 });
 
+// Playwright drives only its own build of Firefox, and Puppeteer the one that people have.
 test("both do the main job in Firefox", async (t) => {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
   t.after(() => browser.close());
   for (const address of [HOSTED, OFFLINE]) {
     const page = await browser.newPage();
+    const shows = (/** @type {string} */ text) =>
+      page.waitForFunction((text) => document.body.textContent.replace(/\s+/g, " ").includes(text), {}, text);
     await page.goto(address);
-    await mainJob(page);
+    await (await page.waitForSelector("input[multiple]"))?.uploadFile(join(fixtures, "download.zip"));
+    await (await page.waitForSelector("#where"))?.type("estado = 'RS'");
+    await shows("Reads 2 of 24 files");
+    await page.click("nav button:nth-child(2)");
+    await (await page.waitForSelector("#layout"))?.type("PARTITIONED BY (estado) \n");
+    await shows("PARTITIONED BY (estado)27");
+    await page.click("nav button:nth-child(4)");
+    await shows("VACUUM has nothing to delete");
+    await page.evaluate(() => location.assign("#v=1&sample=orders&did=append&where=pedido_id = 1&verify=1"));
+    await shows("Reads 625 rows to find 1");
   }
 });
 
 test("a browser that cannot run the page is told why", async (t) => {
+  /** @type {(feature: string) => (page: import("playwright-core").Page) => Promise<unknown>} */
   const without = (feature) => (page) =>
     page.addInitScript((feature) => Reflect.deleteProperty(globalThis, feature), feature);
   await sees(

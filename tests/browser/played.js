@@ -42,10 +42,7 @@ for (const [sample, key] of Object.entries(SAMPLES)) {
     rows[where] = Number((await page.locator("h1").innerText()).replace(/.*to find|,/g, ""));
   }
   await press("Share");
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    press("Save the sample as a zipped Delta table"),
-  ]);
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Save the sample as a Delta zip")]);
   await download.saveAs(join(folder, `${sample}.zip`));
   writeFileSync(join(folder, `${sample}.json`), JSON.stringify(rows));
 }

@@ -7,6 +7,10 @@ import { drop, follow, press, saved, sees, visit } from "./site.js";
 
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string} button
+ */
 async function copied(page, button) {
   await press(page, "Share");
   await press(page, button);
@@ -42,7 +46,7 @@ test("a copied link shows the same numbers in another browser", async (t) => {
 test("links of format 1 open", async (t) => {
   const [played, , everything] = readFileSync(join(PROJECT, "tests/stored/link-v1.txt"), "utf8").split("\n");
   const page = await follow(t, `#${played}`);
-  await sees(page, "h1", /^Reads 2 of 25 files/);
+  await sees(page, "h1", /^Reads 3 of 25 files/);
   await page.goto(page.url().replace(/#.*/, `#${everything}`));
   await sees(page, ".outcomes", /3× estado = 'SP'.*CLUSTER BY \(estado\)/);
   assert.equal(await page.locator(".table-facts input").inputValue(), "3");
@@ -122,7 +126,7 @@ test("the chart, the table, the findings and the sample can be saved", async (t)
     .trim()
     .split("\r\n");
   assert.deepEqual([lines.length, lines[0].split(",").at(-1)], [29, "estado_max"]);
-  await drop(page, await saved(page, "Save the sample as a zipped Delta table"));
+  await drop(page, await saved(page, "Save the sample as a Delta zip"));
   await page.locator(".playground").waitFor({ state: "detached" });
   await sees(page, ".table-facts", /^vendas_demo .* 28 files/);
 });

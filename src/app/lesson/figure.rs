@@ -6,7 +6,7 @@ use skipmap::protocol::{Problem, Report, Request, Role, Skipping, upkeep};
 
 use crate::state::State;
 
-/// A share is in percent, rounded up.
+/// A share is in percent, and 0 only for nothing at all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
     FilesRead,
@@ -40,7 +40,7 @@ pub enum Finding {
 }
 
 fn share(part: u64, whole: u64) -> u64 {
-    part.saturating_mul(100).div_ceil(whole.max(1))
+    ((part as f64 * 100.0 / whole.max(1) as f64).round() as u64).max(part.min(1))
 }
 
 fn rows_read(outcome: &Outcome, query: usize) -> Option<u64> {

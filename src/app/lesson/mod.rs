@@ -12,6 +12,8 @@ pub struct Lesson {
     /// In links.
     pub name: &'static str,
     pub title: Words,
+    /// Whether it shows the buttons that change the sample.
+    pub plays: bool,
     pub steps: &'static [Step],
 }
 

@@ -39,6 +39,18 @@ fn each_prediction_has_one_right_answer_and_no_goal_is_met_at_the_start() {
 }
 
 #[test]
+fn the_challenge_takes_all_three_keys() {
+    let challenge = Place::named("clustering").unwrap().at(3).unwrap();
+    let worst = |layout: &str| finding(challenge, "", &format!("layout={layout}"));
+    for layout in ["CLUSTER BY (valor, data, cliente_id)", "ZORDER BY (data, cliente_id, valor)"] {
+        assert!(matches!(worst(layout), Finding::Measured(..41)), "{layout}: {:?}", worst(layout));
+    }
+    for layout in ["CLUSTER BY (data, cliente_id)", "ORDER BY (data, cliente_id, valor)"] {
+        assert!(matches!(worst(layout), Finding::Measured(41..)), "{layout}");
+    }
+}
+
+#[test]
 fn a_goal_is_not_met_by_changing_the_task() {
     let step = |name, step| Place::named(name).unwrap().at(step).unwrap();
     assert_eq!(finding(step("min-max", 2), "", "where=pedido_id < 0"), Finding::Unmet);

@@ -28,19 +28,29 @@ macro_rules! two_terabytes {
 }
 
 pub static LESSONS: [Lesson; 5] = [
-    Lesson { name: "min-max", title: ["Min and max", "Mínimo e máximo"], steps: MIN_MAX },
-    Lesson { name: "pushdown", title: ["Pushed down is not skipped", "Pushdown não é pular"], steps: PUSHDOWN },
-    Lesson { name: "partitioning", title: ["Partitioning", "Particionamento"], steps: PARTITIONING },
-    Lesson { name: "clustering", title: ["OPTIMIZE and clustering", "OPTIMIZE e clustering"], steps: CLUSTERING },
-    Lesson { name: "vacuum", title: ["VACUUM", "VACUUM"], steps: VACUUM },
+    Lesson { name: "min-max", title: ["Min and max", "Mínimo e máximo"], plays: false, steps: MIN_MAX },
+    Lesson {
+        name: "pushdown",
+        title: ["Pushed down is not skipped", "Pushdown não é pular"],
+        plays: false,
+        steps: PUSHDOWN,
+    },
+    Lesson { name: "partitioning", title: ["Partitioning", "Particionamento"], plays: false, steps: PARTITIONING },
+    Lesson {
+        name: "clustering",
+        title: ["OPTIMIZE and clustering", "OPTIMIZE e clustering"],
+        plays: true,
+        steps: CLUSTERING,
+    },
+    Lesson { name: "vacuum", title: ["VACUUM", "VACUUM"], plays: true, steps: VACUUM },
 ];
 
 const MIN_MAX: &[Step] = &[
     Step {
         opens: "sample=sorted&column=estado",
         question: [
-            "Each bar below is a file, drawn from its lowest `estado` to its highest. How much of the table must a reader open for `estado = 'RS'`?",
-            "Cada barra abaixo é um arquivo, do seu menor ao seu maior `estado`. Quanto da tabela um leitor precisa abrir para `estado = 'RS'`?",
+            "Each bar is a file, drawn from its lowest `estado` to its highest. How much of the table must a reader open for `estado = 'RS'`?",
+            "Cada barra é um arquivo, do seu menor ao seu maior `estado`. Quanto da tabela um leitor precisa abrir para `estado = 'RS'`?",
         ],
         task: Task::Predict { tries: "where=estado = 'RS'", answers: HOW_MUCH },
         figure: Figure::FilesRead,
@@ -220,8 +230,8 @@ const CLUSTERING: &[Step] = &[
     Step {
         opens: "sample=orders&did=append,append,append,optimize&where=estado = 'RS'",
         question: [
-            "Turn the wall into a staircase. Change the table with the buttons below, until this filter opens a quarter of the files or less.",
-            "Transforme o paredão em escada. Mude a tabela com os botões abaixo, até este filtro abrir no máximo um quarto dos arquivos.",
+            "Turn the wall into a staircase. Change the table with its buttons, until this filter opens a quarter of the files or less.",
+            "Transforme o paredão em escada. Mude a tabela com os botões dela, até este filtro abrir no máximo um quarto dos arquivos.",
         ],
         task: Task::Reach(0..26),
         figure: Figure::FilesRead,
@@ -244,7 +254,7 @@ const CLUSTERING: &[Step] = &[
         ],
     },
     Step {
-        opens: "sample=orders&view=layout&scale=34359738368&days=365&file_bytes=134217728&fixed=cliente_id&query=1:estado = 'RS'&query=1:data = '2026-08-14'&query=1:cliente_id = 4242",
+        opens: "sample=orders&view=layout&scale=34359738368&days=365&file_bytes=134217728&fixed=cliente_id&query=1:data = '2026-08-14'&query=1:cliente_id = 4242&query=1:valor > 1000",
         question: [
             "The challenge: find one layout under which none of these three queries reads more than 40% of the rows. Type it, or click the columns.",
             "O desafio: ache um layout em que nenhuma destas três consultas leia mais de 40% das linhas. Digite-o, ou clique nas colunas.",

@@ -9,14 +9,14 @@ phrases! {
     take_a_lesson() = "Or take a five-minute lesson", "Ou faça uma lição de cinco minutos";
     lesson() = "Lesson", "Lição";
     lesson_step(number) = "Step {number}", "Passo {number}";
-    leave_lesson() = "Leave the lesson", "Sair da lição";
+    leave_lesson() = "Leave", "Sair";
     check_answer() = "Check", "Conferir";
     next_step() = "Next step", "Próximo passo";
     next_lesson(title) = "Next lesson: {title}", "Próxima lição: {title}";
     finish() = "Finish", "Concluir";
     right() = "Right.", "Isso mesmo.";
     wrong_guess() = "Not quite.", "Não é bem isso.";
-    choose_again() = "Look below, and choose again.", "Veja abaixo e escolha de novo.";
+    choose_again() = "See what happened, and choose again.", "Veja o que aconteceu e escolha de novo.";
     not_yet() = "Not yet.", "Ainda não.";
 
     change_sample() = "Change this sample", "Mude este exemplo";
@@ -35,7 +35,7 @@ phrases! {
     save_chart() = "Save the chart as PNG", "Salvar o gráfico em PNG";
     needs_chart() = "Show a chart in the Skipping or Layout view first.", "Mostre antes um gráfico na visão Skipping ou Layout.";
     save_sheet() = "Save this view's table as CSV", "Salvar a tabela desta visão em CSV";
-    save_sample() = "Save the sample as a zipped Delta table", "Salvar o exemplo como tabela Delta em zip";
+    save_sample() = "Save the sample as a Delta zip", "Salvar o exemplo como zip Delta";
     open_in_skipmap() = "Open this analysis in Skipmap", "Abrir esta análise no Skipmap";
     sample_full() = "This sample has had all the changes that it has room for. Let a week pass and Vacuum, or Reset it.", "Este exemplo já recebeu todas as mudanças que cabem nele. Passe uma semana e rode Vacuum, ou recomece.";
 }
@@ -90,7 +90,11 @@ impl Text {
 
     pub fn storage(self, facts: &SampleFacts) -> String {
         let (all, dead) = (strong(&self.bytes(facts.live.bytes + facts.dead.bytes)), self.bytes(facts.dead.bytes));
-        say!(self, "Stores {all}, of which {dead} dead (exact)", "Guarda {all}, dos quais {dead} mortos (exato)")
+        say!(
+            self,
+            "The table stores {all}, of which {dead} dead (exact).",
+            "A tabela guarda {all}, dos quais {dead} mortos (exato)."
+        )
     }
 
     pub fn measured(self, figure: Figure, finding: Finding) -> String {
@@ -102,7 +106,7 @@ impl Text {
             }
             Figure::RowsRead => (say!(self, "It reads {percent} of the rows", "Lê {percent} das linhas"), true),
             Figure::Pushed => (say!(self, "Conditions pushed: {count}", "Condições com pushdown: {count}"), true),
-            Figure::Partitions => (say!(self, "It makes {count} partitions", "Cria {count} partições"), false),
+            Figure::Partitions => (say!(self, "It makes {count} partitions", "Partições criadas: {count}"), false),
             Figure::PartitionBytes => {
                 (say!(self, "The median partition is {bytes}", "A partição mediana tem {bytes}"), false)
             }

@@ -119,13 +119,13 @@ pub fn LessonCard(props: &LessonProps) -> Html {
         }
     };
     html! {
-        <section class="card lesson" aria-label={text.lesson()}>
+        <section class="lesson" aria-label={text.lesson()}><div class="card">
             <div class="toolbar">
                 <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), place.lesson + 1, text.words(place.lesson().title))}</h2>
                 {group("steps spacer", (0..place.lesson().steps.len()).map(step).collect())}
                 {button("link", text.leave_lesson(), page.on(|_| Action::LeaveLesson))}
             </div>
             {for [html! { <Question key={place.lesson * 100 + place.step} {place} /> }]}
-        </section>
+        </div></section>
     }
 }

@@ -44,14 +44,17 @@ pub fn App() -> Html {
     let page = Page { state: state.clone(), opener: (*opener).clone() };
     link::use_address(&page);
     let table = state.table.clone().filter(|_| state.screen == Screen::View);
-    let playground = table.as_ref().and_then(|table| Some(playground::view(&page, table, table.sample.as_ref()?)));
+    let lesson = state.lesson.filter(|_| table.is_some());
+    let playable =
+        table.as_ref().filter(|_| lesson.is_none_or(|place| place.lesson().plays && state.view != View::Layout));
+    let playground = playable.and_then(|table| Some(playground::view(&page, table, table.sample.as_ref()?)));
     html! {
-        <ContextProvider<Page> context={page}>
+        <ContextProvider<Page> context={page.clone()}>
             <header::Header />
             <main>
-                {state.lesson.filter(|_| table.is_some()).map(|place| html! { <lesson::LessonCard {place} /> })}
+                {lesson.map(|place| html! { <lesson::LessonCard {place} /> })}
                 {playground}
-                <status::Notices />
+                {status::notices(&page)}
                 {match (table, state.view) {
                     _ if state.screen == Screen::Cloud => html! { <cloud::CloudView /> },
                     (None, _) => html! { <welcome::Welcome /> },

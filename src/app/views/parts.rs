@@ -57,7 +57,8 @@ pub fn grid(class: &'static str, headings: &[String], rows: Vec<Vec<Html>>) -> H
     let body = rows.into_iter().map(|cells| line(cells.into_iter().enumerate().map(cell).collect())).collect();
     let parts =
         (!headings.is_empty()).then(|| tagged("thead", "", head)).into_iter().chain([tagged("tbody", "", body)]);
-    group("wide", vec![tagged("table", class, parts.collect())])
+    // A keyboard can scroll only what it can focus.
+    html! { <div class="wide" tabindex="0">{tagged("table", class, parts.collect())}</div> }
 }
 
 pub fn pairs(pairs: &[(String, String)]) -> Html {

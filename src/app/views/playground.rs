@@ -22,15 +22,12 @@ pub fn view(page: &Page, table: &std::rc::Rc<Summary>, facts: &SampleFacts) -> H
     let mut buttons = Vec::from_iter(Play::PLAIN.into_iter().zip(&facts.next_sql).map(plain));
     buttons.insert(4, html! { <Menu label={html! { {text.clustering_keys()} }}><KeysForm {table} /></Menu> });
     buttons.insert(0, span("muted", &text.change_sample()));
-    buttons.extend([
-        button("", text.reset(), page.on_open(|_| Some(Opening::Reset))),
-        span("muted storage", &text.storage(facts)),
-    ]);
+    buttons.push(button("", text.reset(), page.on_open(|_| Some(Opening::Reset))));
     let sql = if facts.sql.is_empty() { String::new() } else { code(&facts.sql) + " · " };
     html! {
         <section class="playground" aria-label={text.change_sample()}>
             {group("row", buttons)}
-            <div role="status">{text.effect(facts).map(|effect| paragraph("", &(sql + &effect)))}</div>
+            <div role="status">{text.effect(facts).map(|effect| paragraph("", &format!("{sql}{effect} {}", text.storage(facts))))}</div>
         </section>
     }
 }

@@ -11,9 +11,7 @@ use crate::text::rich;
 const NOTICES_SHOWN: usize = 2;
 const NOTICES_LISTED: usize = 200;
 
-#[component]
-pub fn Notices() -> Html {
-    let page = use_page();
+pub fn notices(page: &Page) -> Html {
     let text = page.text();
     let table = page.state.table.as_ref().filter(|_| page.state.screen == Screen::View);
     let notices = table.map_or(&[][..], |table| &table.notices);
@@ -24,7 +22,7 @@ pub fn Notices() -> Html {
                 <div class="banner problem" role="alert">
                     <div>
                         <p>{rich(&text.problem(problem))}</p>
-                        if let Problem::SeveralTables(names) = problem { {table_choices(&page, names)} }
+                        if let Problem::SeveralTables(names) = problem { {table_choices(page, names)} }
                     </div>
                     <button onclick={page.on(|_| Action::Dismiss)}>{text.dismiss()}</button>
                 </div>

@@ -52,7 +52,7 @@ pub struct Block {
 
 pub fn is_select(text: &str) -> bool {
     let mut words = lexer::tokens(text).into_iter().filter(|token| token.kind != TokenKind::Comment);
-    let first = words.find(|token| token.span.of(text) != "(").map(|token| token.span.of(text).to_lowercase());
+    let first = words.find(|token| token.span.of(text) != "(").map(|token| token.span.of(text).to_ascii_lowercase());
     // A condition may start with a subquery.
     first.is_some_and(|word| ["select", "with", "explain"].contains(&word.as_str()))
         && !text.trim_start().starts_with('(')

@@ -41,7 +41,7 @@ pub fn view(report: &Skipping, text: Text) -> Html {
                 <p>{text.scan_dropped()}</p>
             } else {
                 if !spark.filters.is_empty() {
-                    <div class="wide">
+                    <div class="wide" tabindex="0">
                         <table>
                             <thead>
                                 <tr>

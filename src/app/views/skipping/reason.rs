@@ -24,7 +24,7 @@ pub fn ReasonCard(props: &ReasonProps) -> Html {
         focus: Focus { level: props.level, ..page.state.focus.clone() },
         zone: props.zone,
     }));
-    let Some(Report::Reason(reason)) = answer.report else { return Html::default() };
+    let Some(Report::Reason(reason)) = answer.report else { return html! { <section hidden=true /> } };
     let facts = [
         reason.unit.group.map(|group| text.row_group(group)),
         reason.rows.map(|rows| text.count(rows, Noun::Row)),
