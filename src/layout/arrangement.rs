@@ -63,8 +63,13 @@ pub struct Arrangement {
     pub is_thinned: bool,
 }
 
-/// Each row's partition, numbered as first seen, and how many rows each has.
-fn partitions_of(extract: &Extract, keys: &[Key], zone: &TimeZone) -> (Vec<u32>, Vec<u32>) {
+/// The rows, partition by partition as first seen, and how many each partition has.
+fn partitioned(extract: &Extract, keys: &[Key], zone: &TimeZone) -> (Vec<u32>, Vec<u32>) {
+    if keys.is_empty() && extract.len > 0 {
+        let mut order = Vec::with_capacity(extract.len);
+        in_blocks(extract.len, &mut |block| order.extend(block.start as u32..block.end as u32));
+        return (order, vec![extract.len as u32]);
+    }
     let (mut ids, mut count) = (vec![0_u32; extract.len], usize::from(extract.len > 0));
     for key in keys {
         let (coded, mut seen) = (&extract[key.column], IndexSet::new());
@@ -98,7 +103,10 @@ fn partitions_of(extract: &Extract, keys: &[Key], zone: &TimeZone) -> (Vec<u32>,
     in_blocks(ids.len(), &mut |block| {
         ids[block].chunk_by(PartialEq::eq).for_each(|run| sizes[run[0] as usize] += run.len() as u32)
     });
-    (ids, sizes)
+    let (mut next, mut order) = (sizes.clone(), vec![0; extract.len]);
+    to_starts(&mut next);
+    scatter(ids.len(), |row| (ids[row] as usize, row as u32), &mut next, &mut order);
+    (order, sizes)
 }
 
 /// How many partitions each stands for: any, and one that has a single row, beside which lie those that were missed.
@@ -170,18 +178,15 @@ impl Arrangement {
         job: &dyn Job,
     ) -> Result<Arrangement, Problem> {
         let extract = &population.extract;
-        let (ids, sizes) = partitions_of(extract, &layout.keys, zone);
+        let (order, sizes) = partitioned(extract, &layout.keys, zone);
         let [copies, copies_if_single] = partition_copies(population, &layout.keys, &sizes, cuts.partitions);
-        let (mut ends, mut arrangement) =
-            (sizes.clone(), Arrangement { order: vec![0; extract.len], ..Arrangement::default() });
-        to_starts(&mut ends);
-        scatter(ids.len(), |row| (ids[row] as usize, row as u32), &mut ends, &mut arrangement.order);
-        drop(ids);
+        let (mut end, mut arrangement) = (0, Arrangement { order, ..Arrangement::default() });
         let (stride, mut random) = (sizes.len().div_ceil(MOST_PIECES).max(1), Rng::with_seed(SEED));
         let is_small = |size: u32| stride > 1 && size as usize * MOST_PIECES < 4 * extract.len;
         let small = sizes.iter().filter(|size| is_small(**size)).count();
         let (alike, mut small_seen) = (small as f64 / small.div_ceil(stride).max(1) as f64, 0);
-        for (end, &size) in ends.into_iter().map(|end| end as usize).zip(&sizes) {
+        for &size in &sizes {
+            end += size as usize;
             small_seen += usize::from(is_small(size));
             if is_small(size) && (small_seen - 1) % stride != 0 {
                 continue;
@@ -252,7 +257,7 @@ impl Arrangement {
         self.files.extend(cut(whole, self.partitions.len() - 1, count, fill, most));
         let files = &self.files[first_file..];
         if let Some(places) = places {
-            deal(rows, &places, &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)));
+            deal(rows, places, &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)));
         } else if let Inside::SortedFiles(keys) = inside {
             files.iter().for_each(|file| sort_by(extract, keys, &mut self.order[file.rows.clone()]));
         }

@@ -22,23 +22,42 @@ enum Meaning {
     Wide(IndexSet<Value<'static>, FixedState>),
 }
 
-const RECENT_BITS: u32 = 16;
-
+/// A hash table with each number beside its slot, so that finding one takes a single look into memory.
 struct Seen {
-    all: IndexSet<i64, FixedState>,
-    /// Numbers with their slots, each in its one place. Most are found here, with one look into memory.
-    recent: Vec<(i64, u32)>,
+    /// Slot 0 marks a free entry. At least half are free.
+    entries: Vec<(i64, u32)>,
+    count: u32,
 }
 
 impl Seen {
     #[inline(always)]
-    fn slot(&mut self, number: i64) -> u32 {
-        let recent =
-            &mut self.recent[((number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize];
-        if recent.0 != number || recent.1 == 0 {
-            *recent = (number, self.all.insert_full(number).0 as u32 + 1);
+    fn entry(&mut self, number: i64) -> &mut (i64, u32) {
+        let mix = |bits: u64| (bits ^ bits >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let (mut place, last) = ((mix(mix(number as u64)) >> 32) as usize, self.entries.len() - 1);
+        while self.entries[place & last].0 != number && self.entries[place & last].1 != 0 {
+            place = place.wrapping_add(1);
         }
-        recent.1
+        &mut self.entries[place & last]
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, number: i64) -> u32 {
+        match self.entry(number).1 {
+            0 => self.add(number),
+            slot => slot,
+        }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, number: i64) -> u32 {
+        self.count += 1;
+        if self.count as usize > self.entries.len() / 2 {
+            let old = std::mem::take(&mut self.entries);
+            self.entries = vec![(0, 0); 2 * old.len()];
+            old.into_iter().filter(|(_, slot)| *slot != 0).for_each(|entry| *self.entry(entry.0) = entry);
+        }
+        *self.entry(number) = (number, self.count);
+        self.count
     }
 }
 
@@ -97,7 +116,7 @@ impl Coder {
     }
 
     fn spread_out(&mut self, origin: i64) {
-        let mut seen = Seen { all: IndexSet::default(), recent: vec![(0, 0); 1 << RECENT_BITS] };
+        let mut seen = Seen { entries: vec![(0, 0); 1 << 10], count: 0 };
         self.remap(|slot| if slot == 0 { 0 } else { seen.slot(origin + i64::from(slot)) });
         self.meaning = Meaning::Far(seen);
     }
@@ -117,9 +136,10 @@ impl Coder {
                 }
             },
             Meaning::Far(seen) => {
-                let mut rising: Vec<(i64, u32)> = seen.all.into_iter().zip(0..).collect();
-                rising.sort_unstable();
-                self.rank(Vec::from_iter(rising.iter().map(|(_, place)| *place as usize)).as_slice());
+                let mut rising = seen.entries;
+                rising.retain(|(_, slot)| *slot != 0);
+                rising.sort_unstable_by_key(|(number, _)| *number);
+                self.rank(Vec::from_iter(rising.iter().map(|(_, slot)| *slot as usize - 1)).as_slice());
                 rising.into_iter().map(|(number, _)| Some(Value::Number(number.into()))).collect()
             }
             Meaning::Wide(seen) => {

@@ -37,7 +37,7 @@ pub fn sort_by_place(places: &mut Vec<(u64, u32)>) {
 /// Deals `rows` out to pieces as if they were sorted by `places` and cut at `starts`, but keeps their order within each.
 ///
 /// They are counted in buckets, and only a bucket that a cut runs through is sorted.
-pub fn deal(rows: &mut [u32], places: &[u64], starts: &[u32]) {
+pub fn deal(rows: &mut [u32], mut places: Vec<u64>, starts: &[u32]) {
     const UNDECIDED: u32 = u32::MAX;
     let mut all = 0;
     in_blocks(places.len(), &mut |block| all = places[block].iter().fold(all, |all, place| all | place));
@@ -50,22 +50,24 @@ pub fn deal(rows: &mut [u32], places: &[u64], starts: &[u32]) {
     let piece_of = |rank: u32| starts.partition_point(|start| *start <= rank) as u32 - 1;
     let whole_piece = |ends: &[u32]| Some(piece_of(ends[0])).filter(|piece| *piece == piece_of(ends[1].max(1) - 1));
     let of_bucket = Vec::from_iter(ranks.windows(2).map(|ends| whole_piece(ends).unwrap_or(UNDECIDED)));
-    let (mut pieces, mut straddling) = (Vec::with_capacity(places.len()), Vec::new());
+    let mut straddling = Vec::new();
     in_blocks(places.len(), &mut |block| {
-        for at in block {
-            pieces.push(of_bucket[bucket(at)]);
-            if pieces[at] == UNDECIDED {
-                straddling.push((places[at], at as u32));
-            }
-        }
+        straddling.extend(block.filter(|at| of_bucket[bucket(*at)] == UNDECIDED).map(|at| (places[at], at as u32)));
     });
     sort_by_place(&mut straddling);
-    for at in straddling.into_iter().map(|(_, at)| at as usize) {
-        pieces[at] = piece_of(ranks[bucket(at)]);
-        ranks[bucket(at)] += 1;
+    let mut decided = Vec::with_capacity(straddling.len());
+    for (place, at) in straddling {
+        let rank = &mut ranks[(place >> shift) as usize];
+        decided.push((at as usize, piece_of(*rank)));
+        *rank += 1;
     }
-    let before = rows.to_vec();
-    scatter(before.len(), |at| (pieces[at] as usize, before[at]), &mut starts.to_vec(), rows);
+    // Each place gives way to its row and that row's piece, since fresh memory costs more than this pass.
+    let both = |piece: u32, row: u32| u64::from(piece) << 32 | u64::from(row);
+    in_blocks(places.len(), &mut |block| {
+        block.for_each(|at| places[at] = both(of_bucket[(places[at] >> shift) as usize], rows[at]));
+    });
+    decided.into_iter().for_each(|(at, piece)| places[at] = both(piece, rows[at]));
+    scatter(places.len(), |at| ((places[at] >> 32) as usize, places[at] as u32), &mut starts.to_vec(), rows);
 }
 
 #[cfg(test)]
@@ -88,7 +90,7 @@ mod tests {
             assert!(pairs.iter().map(|(_, row)| row).eq(&expected));
             let ends = starts.iter().skip(1).chain([&count]);
             starts.iter().zip(ends).for_each(|(start, end)| expected[*start as usize..*end as usize].sort_unstable());
-            deal(&mut rows, &places, &starts);
+            deal(&mut rows, places, &starts);
             assert_eq!(rows, expected);
         }
     }
