@@ -98,7 +98,13 @@ impl Document<'_> {
                 Err(problem) => self.line("\n- ", &format!("{}: {}", code(layout), text.problem(problem))),
             }
         }
-        report.detail.ddl.iter().for_each(|ddl| self.sql(&ddl.sql));
+        self.line("\n", &format!("{}: {}", text.cost(), text.cost_help()));
+        let selected = report.detail.selection.layout.and_then(|place| report.tried.get(place));
+        if let (Some((layout, Ok(outcome))), Some(ddl)) = (selected, &report.detail.ddl) {
+            self.line("\n### ", &format!("{}: {}", text.how_to_get_it(), code(layout)));
+            self.sql(&ddl.sql);
+            text.ddl_notes(ddl, outcome).iter().for_each(|note| self.line("\n", note));
+        }
     }
 
     fn outcome(&mut self, name: String, outcome: &Outcome, report: &Layouts) {
@@ -126,7 +132,7 @@ impl Document<'_> {
             Ok(outlook) => outlook,
             Err(fault) => return self.line("\n## VACUUM\n\n", &text.vacuum_fault(fault)),
         };
-        self.line("\n## VACUUM: ", &text.vacuum_headline(outlook));
+        self.line("\n## ", &text.vacuum_headline(outlook));
         self.sql(&format!("{} DRY RUN", state.upkeep.statement(&self.table.name).sql()));
         let cautions = state.vacuum_cautions(outlook).into_iter().map(|caution| caution.sentence);
         for sentence in [text.vacuum_summary(outlook), text.vacuum_basis(outlook)].into_iter().chain(cautions) {

@@ -62,7 +62,12 @@ impl Sample {
     /// `now` is in epoch milliseconds.
     pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Problem> {
         let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
-        Ok(made.unwrap_or(Err(Problem::Cancelled))?.files(now))
+        Ok(made
+            .unwrap_or(Err(Problem::Cancelled))?
+            .files(now)
+            .into_iter()
+            .map(|(path, bytes, _)| (path, bytes))
+            .collect())
     }
 
     async fn table(self, job: &dyn Job) -> Result<Table, Problem> {

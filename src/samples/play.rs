@@ -98,12 +98,12 @@ impl Playground {
     }
 
     /// A sample of one Parquet file becomes a Delta table at its first change.
-    pub fn files(&self, now: i64) -> Vec<(String, Bytes)> {
+    pub fn files(&self, now: i64) -> Vec<(String, Bytes, i64)> {
         let is_plain =
             matches!(self.recipe.sample, Sample::OneFile | Sample::Transactions) && self.recipe.plays.is_empty();
         match self.table.stored.first().filter(|_| is_plain) {
-            Some((_, file)) => vec![(format!("{}.parquet", self.table.name), file.bytes.clone())],
-            None => self.table.files(now).into_iter().map(|(path, bytes, _)| (path, bytes)).collect(),
+            Some((_, file)) => vec![(format!("{}.parquet", self.table.name), file.bytes.clone(), now)],
+            None => self.table.files(now),
         }
     }
 

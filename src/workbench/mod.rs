@@ -96,7 +96,8 @@ impl Workbench {
             Request::OpenSample(recipe) => {
                 let load = async |open: Option<&Open>| {
                     let made = Playground::make(recipe, open.and_then(|open| open.playground.as_ref()), job).await?;
-                    Ok((Table::open(Source::in_memory(made.files(context.now)), job).await?, Some(made)))
+                    let files = made.files(context.now).into_iter().map(|(path, bytes, at)| (path, bytes, Some(at)));
+                    Ok((Table::open(Source::in_memory_with_times(files), job).await?, Some(made)))
                 };
                 self.replace(job, load).await?
             }

@@ -116,7 +116,7 @@ test("the chart, the table, the findings and the sample can be saved", async (t)
   const report = await copied(page, "Copy the findings as Markdown");
   assert.match(
     report,
-    /^# Skipmap: `vendas_demo`.*## Reads \*\*0 of 28 files.*```sql\nestado = '<b>RS'.*`OPTIMIZE`.*## VACUUM: /s,
+    /^# Skipmap: `vendas_demo`.*## Reads \*\*0 of 28 files.*```sql\nestado = '<b>RS'.*`OPTIMIZE`.*## VACUUM /s,
   );
   await press(page, "Share");
   assert.match(readFileSync(await saved(page, "Save the findings as Markdown"), "utf8"), /^# Skipmap/);

@@ -43,10 +43,10 @@ fn the_challenge_takes_all_three_keys() {
     let challenge = Place::named("clustering").unwrap().at(3).unwrap();
     let worst = |layout: &str| finding(challenge, "", &format!("layout={layout}"));
     for layout in ["CLUSTER BY (valor, data, cliente_id)", "ZORDER BY (data, cliente_id, valor)"] {
-        assert!(matches!(worst(layout), Finding::Measured(..41)), "{layout}: {:?}", worst(layout));
+        assert!(matches!(worst(layout), Finding::Measured(..51)), "{layout}: {:?}", worst(layout));
     }
     for layout in ["CLUSTER BY (data, cliente_id)", "ORDER BY (data, cliente_id, valor)"] {
-        assert!(matches!(worst(layout), Finding::Measured(41..)), "{layout}");
+        assert!(matches!(worst(layout), Finding::Measured(51..)), "{layout}");
     }
 }
 

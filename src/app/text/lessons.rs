@@ -256,10 +256,10 @@ const CLUSTERING: &[Step] = &[
     Step {
         opens: "sample=orders&view=layout&scale=34359738368&days=365&file_bytes=134217728&fixed=cliente_id&query=1:data = '2026-08-14'&query=1:cliente_id = 4242&query=1:valor > 1000",
         question: [
-            "The challenge: find one layout under which none of these three queries reads more than 40% of the rows. Type it, or click the columns.",
-            "O desafio: ache um layout em que nenhuma destas três consultas leia mais de 40% das linhas. Digite-o, ou clique nas colunas.",
+            "The challenge: find one layout under which none of these three queries reads more than half of the rows. Type it, or click the columns.",
+            "O desafio: ache um layout em que nenhuma destas três consultas leia mais de metade das linhas. Digite-o, ou clique nas colunas.",
         ],
-        task: Task::Reach(0..41),
+        task: Task::Reach(0..51),
         figure: Figure::WorstQuery,
         moral: [
             "No query gets its best, and none is left out. Choose the keys from the queries that you really run.",

@@ -52,8 +52,13 @@ pub fn ShareForm(props: &TableProps) -> Html {
         View::History => table.delta.as_ref().map(|_| ("commits.csv", Sheet::Commits(state.vacuum_options()))),
     };
     let has_chart = gloo::utils::document().query_selector(".picture canvas").is_ok_and(|chart| chart.is_some());
-    let asked = if state.view == View::Skipping { &state.query.predicate[..] } else { "" };
-    let (picture, caption) = (name("chart.png"), format!("{} · {} {asked}", table.name, text.table_facts(table)));
+    let selected = state.lab.selection.layout.and_then(|place| state.lab.layouts.get(place));
+    let subject = match state.view {
+        View::Layout => selected.map(|layout| format!(" · {}: {layout}", text.after())),
+        _ => Some(format!(" · {}", state.query.predicate)).filter(|_| !state.query.predicate.is_empty()),
+    };
+    let caption = format!("{} · {}{}", table.name, text.table_facts(table), subject.unwrap_or_default());
+    let picture = name("chart.png");
     let holds = if table.sample.is_some() { text.link_holds_sample() } else { text.link_holds_choices() };
     html! {
         <>
