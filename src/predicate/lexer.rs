@@ -65,7 +65,7 @@ fn token_at(rest: &str, first: char, after_name: bool) -> (TokenKind, usize) {
     let after_first = &rest[first.len_utf8()..];
     match first {
         '-' if rest.starts_with("--") => (TokenKind::Comment, rest.find('\n').unwrap_or(rest.len())),
-        '/' if rest.starts_with("/*") => closed(TokenKind::Comment, rest[2..].find("*/").map(|end| end + 4)),
+        '/' if rest.starts_with("/*") => closed(TokenKind::Comment, comment_length(rest)),
         '`' => closed(TokenKind::QuotedName, quoted_length(rest, &['`'], false)),
         'r' | 'R' | 'x' | 'X' if after_first.starts_with(['\'', '"']) => {
             closed(TokenKind::Text, after_first[1..].find(&after_first[..1]).map(|end| end + 3))
@@ -89,6 +89,20 @@ fn is_word_part(c: char) -> bool {
 
 fn word_length(rest: &str) -> usize {
     rest.find(|c| !is_word_part(c)).unwrap_or(rest.len())
+}
+
+/// Comments nest, as in Spark. If they do not balance, as in `/* logs/*.json */`, the first end closes them.
+fn comment_length(rest: &str) -> Option<usize> {
+    let (mut depth, mut at) = (1, 2);
+    while depth > 0 {
+        match rest.as_bytes().get(at..at + 2) {
+            Some(b"/*") => (depth, at) = (depth + 1, at + 2),
+            Some(b"*/") => (depth, at) = (depth - 1, at + 2),
+            Some(_) => at += 1,
+            None => return rest[2..].find("*/").map(|end| end + 4),
+        }
+    }
+    Some(at)
 }
 
 /// A doubled closing quote stands for itself.

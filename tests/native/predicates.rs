@@ -29,7 +29,7 @@ fn table() -> Bench {
 
 #[test]
 fn predicates_skip_the_row_groups_that_they_rule_out() {
-    let cases: [(&str, &[usize]); 36] = [
+    let cases: [(&str, &[usize]); 40] = [
         ("", &[0, 1, 2]),
         ("where N == 10; -- ten", &[1]),
         ("vendas.n != 30", &[0, 1]),
@@ -62,6 +62,10 @@ fn predicates_skip_the_row_groups_that_they_rule_out() {
         ("date > current_date", &[]),
         ("date < DATE '2025-12-01' + INTERVAL 1 MONTH", &[0]),
         ("ts > current_timestamp() - INTERVAL '7 days'", &[2]),
+        ("/* was: /* old */ n = 1 */ date < '2026-01-01'", &[0]),
+        ("/* logs/*.json */ date < '2026-01-01'", &[0]),
+        ("date < DATE '2026-02-01' + INTERVAL -'1' MONTH", &[0]),
+        ("date < DATE '2025-12-01' + INTERVAL -'-1' MONTH", &[0]),
         ("CAST(ts AS DATE) = '2026-02-01'", &[1]),
         ("date_trunc('MONTH', ts) = '2026-12-01'", &[2]),
         ("ts::date < '2025-01-01' OR my_udf(n) > 1", &[0, 1, 2]),

@@ -60,6 +60,13 @@ impl Parser<'_> {
         self.cursor.kind(usize::from(self.cursor.sees(0, &["-", "+"]))) == Some(TokenKind::Number)
     }
 
+    /// As in `INTERVAL -'1' DAY`. With no unit after it, the sign is a subtraction.
+    fn sees_signed_amount(&self) -> bool {
+        self.cursor.sees(0, &["-", "+"])
+            && self.cursor.kind(1) == Some(TokenKind::Text)
+            && Unit::named(self.cursor.peek(2)).is_some()
+    }
+
     fn signed_number(&mut self) -> String {
         format!(
             "{}{}",
@@ -117,7 +124,9 @@ impl Parser<'_> {
             ("null", _) => return Ok(Node::Literal(None, Type::Void)),
             ("true" | "false", _) => return Ok(Node::Literal(Some(Value::boolean(keyword == "true")), Type::Boolean)),
             ("case", _) => return self.case(),
-            ("interval", _) if text_follows || self.sees_number() => return self.interval(),
+            ("interval", _) if text_follows || self.sees_number() || self.sees_signed_amount() => {
+                return self.interval();
+            }
             (_, Some(ty)) if text_follows && ty.is_time() => return Ok(Node::Cast(self.primary()?.into(), ty)),
             _ => {}
         }
@@ -187,6 +196,10 @@ impl Parser<'_> {
                 Unit::named(self.cursor.peek(1 + usize::from(self.cursor.sees(0, &["-", "+"])))).is_some();
             if self.cursor.kind(0) == Some(TokenKind::Text) {
                 words.push(literal::unquote(self.cursor.advance()));
+            } else if self.sees_signed_amount() {
+                let sign = self.cursor.advance();
+                let amount = literal::unquote(self.cursor.advance());
+                words.push(format!("{sign}{amount}").replacen("--", "", 1).replacen("+-", "-", 1));
             } else if self.sees_number() && (unit_follows || words.is_empty()) {
                 words.push(self.signed_number());
             } else if Unit::named(self.cursor.peek(0)).is_some() {
