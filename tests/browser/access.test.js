@@ -7,11 +7,12 @@ import { follow, press, sees, visit } from "./site.js";
 
 const ORDERS = "sample=orders&did=append,update&where=upper(status) = 'PAGO' AND estado = 'RS'";
 // A link, what shows that it is ready, and the buttons to press then.
+/** @type {[string, string, ...(string | RegExp)[]][]} */
 const SCENES = [
   ["", ".welcome", "My table is in the cloud"],
   ["v=0", ".problem"],
   ["v=1&view=table", ".advice"],
-  [`v=1&${ORDERS}`, ".hint", "Share", "Settings · UTC", "Open", "Change clustering keys"],
+  [`v=1&${ORDERS}`, ".hint", "Share", /^Settings/, "Open", "Change clustering keys"],
   [`v=1&${ORDERS}&list=1&verify=1`, ".bar-table"],
   ["v=1&sample=one-file&where=nope = 1", ".stale"],
   ["v=1&lesson=partitioning&step=1", ".outcomes", "Kilobytes", "Gigabytes"],

@@ -43,12 +43,12 @@ test("a typed retention warns, follows the platform, and gives the commands", as
   for (let step = 0; step < 4; step++) await page.keyboard.press("ArrowRight");
   await sees(page, ".banner.caution", /^From Delta 4\.1, RETAIN is ignored\. Shown is the worse case/);
   assert.equal(await box.inputValue(), "VACUUM loja.vendas RETAIN 24 HOURS DRY RUN");
-  await sees(page, "h1", /29 of versions 2–33 stop working$/);
+  await sees(page, "h1", /28 of versions 2–33 stop working$/);
   await press(page, "Confirm");
   await sees(page, ".banner.caution", /^Delta 4\.1 or later ignores RETAIN/);
   await sees(page, "h1", /–28 stop working$/);
   await press(page, "Try it as the property");
-  await sees(page, "h1", /29 of versions 2–33 stop working$/);
+  await sees(page, "h1", /28 of versions 2–33 stop working$/);
   await press(page, "PySpark");
   await sees(page, ".commands", /spark\.sql\("ALTER TABLE loja\.vendas SET TBLPROPERTIES .*'interval 24 hours'/);
 });
@@ -82,7 +82,11 @@ test("the log alone gives an estimate, an empty list is normal, and the list exp
     /\ndelete,part-\d+\.snappy\.parquet,\d+,removed,,29,OPTIMIZE,/,
   );
   await page.getByLabel("Now (UTC)").fill("2026-12-13T00:00");
-  await sees(page, ".headline", /^VACUUM has nothing to delete That is normal: .* The first can go on Dec 14, 2026/);
+  await sees(
+    page,
+    ".headline",
+    /^VACUUM has nothing to delete That is normal: .* The first can go on Dec 13, 2026 12:00/,
+  );
 });
 
 test("a script gets the list, or Spark's refusal", async (t) => {

@@ -79,7 +79,7 @@ export async function sees(page, selector, expected) {
 
 /**
  * @param {Page} page
- * @param {string} name
+ * @param {string | RegExp} name
  */
 export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).click();

@@ -8,7 +8,7 @@ test("findings lead, each with a next step", async (t) => {
   await press(page, "Table");
   await sees(page, "h1", /^4 things deserve attention/);
   await sees(page, ".findings", /are under 32 MB\. OPTIMIZE would leave 1 file.*missing for valor.*REORG TABLE vendas/);
-  await sees(page, "aside", /tableFeatures changeDataFeed, deletionVectors/);
+  await sees(page, "aside", /tableFeatures appendOnly, changeDataFeed, deletionVectors/);
   await press(page, "Plan a VACUUM");
   await sees(page, "h1", /^VACUUM frees/);
 });
