@@ -36,7 +36,8 @@ impl Lab {
         let queries = [Sample::Transactions.predicate(), "business_date >= '2026-12-01'"];
         let choices = Choices {
             workload: queries.map(|sql| Weighted { sql: sql.into(), weight: 1 }).into(),
-            scale: Scale { bytes: Some(2 << 40), days: Some(365), ..Scale::default() },
+            // Multiplied with the rows, the customers would outnumber mankind.
+            scale: Scale { bytes: Some(2 << 40), days: Some(365), multiplies: [("cpf".into(), false)].into() },
             ..Choices::default()
         };
         let layouts = ["business_date", "status", "cpf"].map(|key| format!("PARTITIONED BY ({key})")).into();
