@@ -13,9 +13,10 @@ pub type Files = Vec<(String, File)>;
 
 /// From an array or a `FileList`. `None` if it holds anything but files.
 pub fn picked(list: &JsValue) -> Option<Files> {
+    let relative_path = JsValue::from("webkitRelativePath");
     let with_path = |item: JsValue| {
         let file: File = item.dyn_into().ok()?;
-        let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
+        let path = Reflect::get(&file, &relative_path).ok().and_then(|path| path.as_string());
         Some((path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), file))
     };
     list.is_object().then(|| Array::from(list).iter().map(with_path).collect())?

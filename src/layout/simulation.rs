@@ -30,6 +30,15 @@ pub struct Simulation {
     pub written_bytes: u64,
 }
 
+/// What rounding leaves over goes to the next piece, so that they add up to the table's rows.
+fn whole_rows(pieces: &[Piece]) -> impl Iterator<Item = u64> {
+    pieces.iter().scan(0.0, |left_over: &mut f64, piece| {
+        let whole = (piece.real_rows + *left_over).round();
+        *left_over += piece.real_rows - whole;
+        Some(whole.max(1.0) as u64)
+    })
+}
+
 impl Simulation {
     pub fn rows(&self) -> f64 {
         (0..self.files.len())
@@ -70,7 +79,7 @@ impl Simulation {
                 (column, bounds.map(readings).collect())
             };
             Zones {
-                rows: pieces.iter().map(|piece| Some(piece.real_rows.round().max(1.0) as u64)).collect(),
+                rows: whole_rows(pieces).map(Some).collect(),
                 bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
                 columns: columns.iter().map(of_column).collect(),
             }

@@ -139,6 +139,7 @@ impl Snapshot {
             let live = snapshot.add_checkpointed(source, &part, &replay, &mut files, job).await?;
             snapshot.parts.push((part, live));
         }
+        snapshot.paths.reserve_bytes(replay.committed.keys().map(|(path, _)| path.len()).sum());
         for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
             let records = add.stats.as_deref().and_then(statistics::records);
             snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.as_deref().cloned());

@@ -152,6 +152,7 @@ fn a_sample_does_not_invent_skipping_or_hide_a_unique_key() {
     // A sample of a fifth, taken as it is, would read a third of the files.
     assert!(exact.queries[0].files_read.abs_diff(sampled.queries[0].files_read) <= 12, "{exact:?} {sampled:?}");
     assert!((180_000..=220_000).contains(&simulate("id", 3_000_000).partitions.unwrap()));
+    assert_eq!(simulate("bucket(97, id)", 3_000_000).rows, Some(200_000));
 }
 
 #[test]
