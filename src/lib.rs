@@ -8,6 +8,7 @@ pub mod host;
 pub mod import;
 pub mod layout;
 pub mod model;
+pub mod platform;
 pub mod predicate;
 pub mod protocol;
 pub mod prune;

@@ -25,6 +25,34 @@ async function saveExtra(name) {
 }
 
 /**
+ * Over plain HTTP there is no clipboard API, but the older command still works.
+ * @param {string} text
+ */
+async function copyText(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  /** @param {ClipboardEvent} event */
+  const fill = (event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  try {
+    if (!document.execCommand("copy")) throw new Error("The browser refused to copy.");
+  } finally {
+    document.removeEventListener("copy", fill);
+  }
+}
+
+/**
+ * No newer API changes a text box and keeps its undo history.
+ * @param {string} text
+ * @returns {boolean}
+ */
+function typeText(text) {
+  return document.execCommand("insertText", false, text);
+}
+
+/**
  * JSON would turn NaN into null, which means a default, so it goes as text and is refused.
  * @param {unknown} argument
  * @returns {string}
@@ -93,4 +121,4 @@ function savePicture(name, caption) {
   canvas.toBlob((picture) => picture && saveFile(name, picture));
 }
 
-Object.assign(window, { saveFile, savePicture, hasExtra, saveExtra, argumentAsJson });
+Object.assign(window, { saveFile, savePicture, hasExtra, saveExtra, copyText, typeText, argumentAsJson });

@@ -152,6 +152,7 @@ def export() -> None:
         print(f"The table's path is closed ({str(error)[:100]}), so this scans {list(kinds)}.")
     name = detail.name.split(".")[-1] if detail.name else detail.location.rstrip("/").split("/")[-1]
     manifest = {"format": 1, "name": name, "version": version, "by_name": not log, "where": WHERE}
+    manifest["table"] = detail.name if detail.name and table.count(".") < 2 and "`" not in table else table
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as out:
             if log:

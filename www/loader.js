@@ -88,6 +88,15 @@ function giveUp(id, cause) {
   }
 }
 
+/** @param {string} cause Why the page's own code has stopped. */
+function showCrash(cause) {
+  const template = /** @type {HTMLTemplateElement} */ (document.getElementById("crash"));
+  const message = /** @type {Element} */ (template.content.children[0].cloneNode(true));
+  for (const place of Array.from(message.querySelectorAll("code"))) place.textContent = cause;
+  for (const button of Array.from(message.querySelectorAll("button"))) button.onclick = () => location.reload();
+  document.body.replaceChildren(message);
+}
+
 async function start() {
   const missing = missingFeatures();
   if (missing.length > 0) return giveUp("unsupported", missing.join(", "));
@@ -97,5 +106,5 @@ async function start() {
   await wasm_bindgen({ module_or_path: wasm });
 }
 
-Object.assign(window, { download, startSkipmapWorker });
+Object.assign(window, { download, startSkipmapWorker, showCrash });
 addEventListener("DOMContentLoaded", () => start().catch((error) => giveUp("failed", String(error))));

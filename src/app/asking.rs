@@ -26,8 +26,12 @@ impl State {
         Request::Layouts { question: self.layout_question(), layouts, selection, most_rows: MOST_ROWS }
     }
 
+    pub fn hints_request(&self) -> Request {
+        Request::Hints(self.query.clone(), self.platform())
+    }
+
     pub fn health_request(&self, first_column: usize) -> Request {
-        Request::Upkeep(upkeep::Request::Health { on_fabric: self.platform().is_fabric(), first_column })
+        Request::Upkeep(upkeep::Request::Health { name: self.table_name(), platform: self.platform(), first_column })
     }
 
     pub fn vacuum_options(&self) -> upkeep::Options {
@@ -35,7 +39,8 @@ impl State {
     }
 
     pub fn history_request(&self) -> Request {
-        let (needed, starts) = (self.upkeep.needed, self.upkeep.starts);
-        Request::Upkeep(upkeep::Request::History { options: self.vacuum_options(), needed, starts })
+        let need = self.upkeep.needed.map(|version| upkeep::Need { version, until: self.upkeep.needed_until });
+        let (name, options, starts) = (self.table_name(), self.vacuum_options(), self.upkeep.starts);
+        Request::Upkeep(upkeep::Request::History(upkeep::HistoryQuestion { name, options, need, starts }))
     }
 }

@@ -1,30 +1,61 @@
 //! What the page needs of the browser, most of it by way of `www/browser.js`.
 
 use js_sys::Reflect;
+use skipmap::protocol::Problem;
 use wasm_bindgen::prelude::*;
 
+// An exception that passes through Rust code leaves the page's state locked, so each of these catches.
 #[wasm_bindgen]
 extern "C" {
-    #[wasm_bindgen(js_name = saveFile)]
-    pub fn save_file(name: &str, bytes: &[u8]);
+    #[wasm_bindgen(catch, js_name = saveFile)]
+    fn js_save_file(name: &str, bytes: &[u8]) -> Result<(), JsValue>;
 
-    /// Of the charts on the page, under the view's headline and `caption`.
-    #[wasm_bindgen(js_name = savePicture)]
-    pub fn save_picture(name: &str, caption: &str);
+    #[wasm_bindgen(catch, js_name = savePicture)]
+    fn js_save_picture(name: &str, caption: &str) -> Result<(), JsValue>;
 
-    /// Whether the page came packaged with this file.
-    #[wasm_bindgen(js_name = hasExtra)]
-    pub fn has_extra(name: &str) -> bool;
+    #[wasm_bindgen(catch, js_name = hasExtra)]
+    fn js_has_extra(name: &str) -> Result<bool, JsValue>;
 
-    #[wasm_bindgen(js_name = saveExtra)]
-    pub fn save_extra(name: &str);
+    #[wasm_bindgen(catch, js_name = saveExtra)]
+    async fn js_save_extra(name: &str) -> Result<(), JsValue>;
 
     #[wasm_bindgen(catch, js_name = argumentAsJson)]
     pub fn as_json(argument: &JsValue) -> Result<String, JsValue>;
 
     /// Fails where the browser forbids it.
-    #[wasm_bindgen(catch, js_namespace = ["navigator", "clipboard"], js_name = writeText)]
+    #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn write_clipboard(text: &str) -> Result<(), JsValue>;
+
+    /// Types over the selection of the focused box, so that the browser can undo it.
+    #[wasm_bindgen(catch, js_name = typeText)]
+    pub fn type_text(text: &str) -> Result<bool, JsValue>;
+
+    /// From `www/loader.js`. Says that the page has stopped, and offers to load it again.
+    #[wasm_bindgen(catch, js_name = showCrash)]
+    pub fn show_crash(cause: &str) -> Result<(), JsValue>;
+}
+
+fn cannot_save(error: JsValue) -> Problem {
+    let message = Reflect::get(&error, &"message".into()).ok().and_then(|message| message.as_string());
+    Problem::CannotSave(message.unwrap_or_default())
+}
+
+pub fn save_file(name: &str, bytes: &[u8]) -> Result<(), Problem> {
+    js_save_file(name, bytes).map_err(cannot_save)
+}
+
+/// Of the charts on the page, under the view's headline and `caption`.
+pub fn save_picture(name: &str, caption: &str) -> Result<(), Problem> {
+    js_save_picture(name, caption).map_err(cannot_save)
+}
+
+/// Whether the page came packaged with this file.
+pub fn has_extra(name: &str) -> bool {
+    js_has_extra(name).unwrap_or(false)
+}
+
+pub async fn save_extra(name: &str) -> Result<(), Problem> {
+    js_save_extra(name).await.map_err(cannot_save)
 }
 
 pub fn with_fields(object: JsValue, fields: &[(&str, JsValue)]) -> JsValue {

@@ -1,6 +1,6 @@
 //! The notebook cell, filled in with the user's choices.
 
-use crate::text::python_string;
+use skipmap::protocol::string_literal;
 
 const SOURCE: &str = include_str!("../../www/export.py");
 const SAMPLE_ROWS: u32 = 200_000;
@@ -34,13 +34,13 @@ impl Cell {
             Host::Databricks => or(&self.volume, "/Volumes/main/default/files").trim_end_matches('/').to_owned() + "/",
             Host::Spark => String::new(),
         };
-        let columns = self.columns.split(',').map(str::trim).filter(|name| !name.is_empty()).map(python_string);
+        let columns = self.columns.split(',').map(str::trim).filter(|name| !name.is_empty()).map(string_literal);
         let values = [
-            ("TABLE", python_string(&or(&self.table, "sales"))),
-            ("WHERE", python_string(self.question.trim())),
+            ("TABLE", string_literal(&or(&self.table, "sales"))),
+            ("WHERE", string_literal(self.question.trim())),
             ("COLUMNS: list[str]", format!("[{}]", columns.collect::<Vec<_>>().join(", "))),
             ("SAMPLE_ROWS", if self.has_sample { SAMPLE_ROWS } else { 0 }.to_string()),
-            ("OUTPUT", python_string(&(folder + "skipmap.zip"))),
+            ("OUTPUT", string_literal(&(folder + "skipmap.zip"))),
         ];
         let fill = |line: &str| match values
             .iter()

@@ -20,5 +20,10 @@ mod upkeep;
 mod views;
 
 fn main() {
+    yew::set_custom_panic_hook(Box::new(|panic| {
+        gloo::console::error!(panic.to_string());
+        // There is nobody left to tell if this fails too.
+        let _ = browser::show_crash(&panic.to_string());
+    }));
     yew::Renderer::<views::App>::new().render();
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use skipmap::protocol::{Play, Problem, Recipe, Report, Request, Summary};
+use skipmap::protocol::{Choice, LogFault, Play, Problem, Recipe, Report, Request, Summary};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
 use yew::prelude::*;
@@ -16,8 +16,7 @@ use crate::state::{Action, Origin, State};
 #[derive(Clone)]
 pub enum Opening {
     Dropped(Vec<FileSystemEntry>),
-    /// With the table that was chosen, if they hold several.
-    Picked(Rc<Files>, Option<String>),
+    Picked(Rc<Files>, Choice),
     /// By a script, which is asked no questions.
     Handed(Rc<Files>),
     Sample(Recipe),
@@ -35,8 +34,8 @@ pub struct Opener {
     under_way: Cell<u32>,
     /// What led to the table that is open.
     steps: RefCell<Vec<Opening>>,
-    /// The last files that held several tables.
-    undecided: RefCell<Option<Rc<Files>>>,
+    /// The last files that left the user a choice, and what was chosen of them before.
+    undecided: RefCell<Option<(Rc<Files>, Choice)>>,
     reopening: Mutex<()>,
     /// Each press of a button builds on the one before, however soon it comes.
     playing: Mutex<()>,
@@ -65,8 +64,10 @@ impl Opener {
         self.engine.ticket().ask(request).await
     }
 
-    pub fn choose(&self, table: &str) -> Option<Opening> {
-        Some(Opening::Picked(self.undecided.borrow().clone()?, Some(table.into())))
+    /// The same files again, with one more thing decided.
+    pub fn choose(&self, choice: Choice) -> Option<Opening> {
+        let (files, before) = self.undecided.borrow().clone()?;
+        Some(Opening::Picked(files, Choice { table: choice.table.or(before.table), ..choice }))
     }
 
     /// A failure reaches the page through the state.
@@ -123,9 +124,10 @@ impl Opener {
         self.engine.cancel(self.under_way.replace(ticket.id));
         let sample = |recipe: Recipe| (Request::OpenSample(recipe.clone()), Opening::Sample(recipe));
         let (request, opening) = match opening.clone() {
-            Opening::Dropped(entries) => {
-                (Request::Bring(None), Opening::Picked(intake::list(entries, &ticket).await?.into(), None))
-            }
+            Opening::Dropped(entries) => (
+                Request::Bring(Choice::default()),
+                Opening::Picked(intake::list(entries, &ticket).await?.into(), Choice::default()),
+            ),
             Opening::Picked(_, chosen) => (Request::Bring(chosen), opening),
             Opening::Handed(_) => (Request::OpenFiles, opening),
             Opening::Sample(recipe) => sample(recipe),
@@ -138,10 +140,12 @@ impl Opener {
             ticket.hand_over(files).await?;
         }
         let answer = ticket.ask(request).await;
-        if let (Err(Problem::SeveralTables(_)), Opening::Picked(files, _) | Opening::Handed(files)) =
-            (&answer, &opening)
-        {
-            self.undecided.replace(Some(files.clone()));
+        if let Err(Problem::SeveralTables(_) | Problem::Log(LogFault::Gap { .. })) = &answer {
+            self.undecided.replace(match &opening {
+                Opening::Picked(files, choice) => Some((files.clone(), choice.clone())),
+                Opening::Handed(files) => Some((files.clone(), Choice::default())),
+                _ => None,
+            });
         }
         let Report::Opened(summary) = answer? else { return Err(Problem::Crashed) };
         let mut steps = self.steps.borrow_mut();

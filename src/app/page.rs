@@ -44,16 +44,21 @@ impl Page {
         self.opener.start(opening);
     }
 
+    /// Shows the problem, if there is one.
+    pub fn report(&self, result: Result<(), Problem>) {
+        result.unwrap_or_else(|problem| self.state.dispatch(Action::Failed(problem)));
+    }
+
     /// A callback that saves the file which the worker makes.
     pub fn on_save(&self, name: String, request: Request) -> Callback<MouseEvent> {
         let page = self.clone();
         Callback::from(move |_| {
             let (page, name, request) = (page.clone(), name.clone(), request.clone());
             spawn_local(async move {
-                match page.opener.ask(request).await {
+                page.report(match page.opener.ask(request).await {
                     Ok(Report::File(bytes)) => save_file(&name, &bytes),
-                    answer => page.state.dispatch(Action::Failed(answer.err().unwrap_or(Problem::Crashed))),
-                }
+                    answer => Err(answer.err().unwrap_or(Problem::Crashed)),
+                });
             });
         })
     }

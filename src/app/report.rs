@@ -2,7 +2,7 @@
 
 use skipmap::protocol::layouts::{Layouts, Outcome};
 use skipmap::protocol::upkeep::{self, Health, Timeline};
-use skipmap::protocol::{Engine, Problem, Report, Request, Skipping, Summary};
+use skipmap::protocol::{Command, CommandLanguage, Engine, Problem, Report, Skipping, Summary};
 
 use crate::page::Page;
 use crate::state::State;
@@ -27,7 +27,7 @@ pub async fn write(page: &Page, address: &str) -> Result<String, Problem> {
     let is_filtered = !state.query.predicate.trim().is_empty();
     let requests = [
         is_filtered.then(|| state.skipping_request()),
-        (is_filtered && state.query.engine == Engine::Spark).then(|| Request::Hints(state.query.clone())),
+        (is_filtered && state.query.engine == Engine::Spark).then(|| state.hints_request()),
         (!state.lab.layouts.is_empty()).then(|| state.layouts_request()),
         Some(state.health_request(0)),
         table.delta.as_ref().map(|_| state.history_request()),
@@ -47,9 +47,18 @@ impl Document<'_> {
         self.markdown += &format!("{start}{}\n", markdown(sentence));
     }
 
-    fn sql(&mut self, sql: &str) {
-        let fence = "`".repeat(3 + sql.split(|letter| letter != '`').map(str::len).max().unwrap_or(0));
-        self.markdown += &format!("\n{fence}sql\n{sql}\n{fence}\n");
+    fn block(&mut self, language: &str, code: &str) {
+        let fence = "`".repeat(3 + code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0));
+        self.markdown += &format!("\n{fence}{language}\n{code}\n{fence}\n");
+    }
+
+    fn command(&mut self, command: &Command) {
+        let language = match command.language {
+            CommandLanguage::Sql => "sql",
+            CommandLanguage::Python => "python",
+            CommandLanguage::Scala => "scala",
+        };
+        self.block(language, &command.code);
     }
 
     fn section(&mut self, report: &Report) {
@@ -60,6 +69,7 @@ impl Document<'_> {
                     let ((title, advice), gain) = (self.text.hint(hint), self.text.gain(*gain, report.now));
                     self.line("\n### ", &title);
                     self.line("\n", &format!("{advice} {}", gain.unwrap_or_default()));
+                    hint.commands().iter().for_each(|command| self.command(command));
                 }
             }
             Report::Layouts(report) => self.layouts(report),
@@ -72,7 +82,7 @@ impl Document<'_> {
     fn skipping(&mut self, report: &Skipping) {
         let (text, query, table) = (self.text, &self.state.query, self.table);
         self.line("\n## ", &text.headline(report, table));
-        self.sql(&query.predicate);
+        self.block("sql", &query.predicate);
         let mut remarks = vec![text.basis(report, query)];
         remarks.extend(table.export.as_ref().map(|export| text.export_limits(export, table)));
         remarks.extend(report.loose_ends.iter().map(|end| text.loose_end(end)));
@@ -100,10 +110,10 @@ impl Document<'_> {
         }
         self.line("\n", &format!("{}: {}", text.cost(), text.cost_help()));
         let selected = report.detail.selection.layout.and_then(|place| report.tried.get(place));
-        if let (Some((layout, Ok(outcome))), Some(ddl)) = (selected, &report.detail.ddl) {
+        if let (Some((layout, _)), Some(ddl)) = (selected, &report.detail.ddl) {
             self.line("\n### ", &format!("{}: {}", text.how_to_get_it(), code(layout)));
-            self.sql(&ddl.sql);
-            text.ddl_notes(ddl, outcome).iter().for_each(|note| self.line("\n", note));
+            self.command(&ddl.command);
+            text.ddl_notes(ddl).iter().for_each(|note| self.line("\n", note));
         }
     }
 
@@ -123,6 +133,7 @@ impl Document<'_> {
         for finding in &health.findings {
             let (found, advice) = text.health_finding(finding, health, self.table);
             self.line("\n- ", &format!("{found} {advice}"));
+            finding.commands().iter().for_each(|command| self.command(command));
         }
     }
 
@@ -133,10 +144,14 @@ impl Document<'_> {
             Err(fault) => return self.line("\n## VACUUM\n\n", &text.vacuum_fault(fault)),
         };
         self.line("\n## ", &text.vacuum_headline(outlook));
-        self.sql(&format!("{} DRY RUN", state.upkeep.statement(&self.table.name).sql()));
+
         let cautions = state.vacuum_cautions(outlook).into_iter().map(|caution| caution.sentence);
         for sentence in [text.vacuum_summary(outlook), text.vacuum_basis(outlook)].into_iter().chain(cautions) {
             self.line("\n", &sentence);
+        }
+        for (number, step) in (1..).zip(&outlook.steps) {
+            self.line(&format!("\n{number}. "), &text.vacuum_step(step.kind));
+            self.command(if state.upkeep.in_python { &step.python } else { &step.sql });
         }
     }
 }

@@ -28,7 +28,7 @@ fn opened(summary: &Summary, text: Text) -> JsValue {
         ("rows", number(summary.rows)),
         ("row_groups", number(summary.row_groups)),
         ("partition_columns", list(&summary.partition_columns)),
-        ("clustering_columns", list(summary.clustering_columns())),
+        ("clustering_columns", list(summary.delta.as_ref().map_or(&[], |delta| &delta.clustering_paths))),
         ("notices", list(&notices)),
     ];
     with_fields(Object::new().into(), &fields)

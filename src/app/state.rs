@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use skipmap::protocol::{
-    Engine, Focus, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary,
+    Engine, Focus, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary, TableName,
+    ValidPredicate,
 };
 use yew::Reducible;
 
@@ -57,6 +58,8 @@ pub struct State {
     pub upkeep: upkeep::Choices,
     /// The text in the predicate box.
     pub typed: String,
+    /// Each text that the page wrote there, after the one that it replaced.
+    pub rewrites: Vec<[String; 2]>,
     /// Of the last text that was checked: the parts that cannot skip, or what is wrong.
     pub checked: Option<Result<Vec<Span>, Problem>>,
     /// Holds the last valid predicate.
@@ -91,7 +94,11 @@ pub enum Action {
     LeaveLesson,
     Upkeep(upkeep::Action),
     Type(String),
-    Checked(String, Result<Vec<Span>, Problem>),
+    /// The page writes the predicate, as for a hint or a drag on the chart.
+    Rewrite(String),
+    Undo,
+    Checked(String, Result<ValidPredicate, Problem>),
+    NameTable(TableName),
     ChangeSettings(Settings),
     ConfirmPlatform(Platform),
     SetEngine(Engine),
@@ -125,6 +132,25 @@ impl State {
     /// The box holds a mistake, so the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
         matches!(self.checked, Some(Err(_)))
+    }
+
+    /// Why the typed predicate is not in use, if no earlier one is either.
+    pub fn dropped_predicate(&self) -> Option<&Problem> {
+        self.checked
+            .as_ref()?
+            .as_ref()
+            .err()
+            .filter(|_| self.query.predicate.is_empty() && self.lab.choices.workload.is_empty())
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.rewrites.last().is_some_and(|[_, written]| *written == self.typed)
+    }
+
+    /// The user's own, or else what the files say.
+    pub fn table_name(&self) -> TableName {
+        let detected = || Some(self.table.as_ref()?.table_name.clone());
+        self.query.settings.table_name.clone().or_else(detected).unwrap_or_default()
     }
 
     /// The one chosen, or else the one that the log suggests.
@@ -164,7 +190,18 @@ impl State {
             }
             Action::ForgetLink => (self.awaited, self.awaits_files) = (None, false),
             Action::LeaveLesson => self.lesson = None,
-            Action::Upkeep(action) => self.upkeep.apply(action),
+            Action::Upkeep(action) => {
+                if let Some(name) = self.upkeep.apply(action).filter(|name| *name != self.table_name()) {
+                    self.query.settings.table_name = Some(name);
+                }
+            }
+            Action::NameTable(name) => (self.query.settings.table_name, self.upkeep.typed) = (Some(name), None),
+            Action::Rewrite(text) if text == self.typed => {}
+            Action::Rewrite(text) => self.rewrites.push([std::mem::replace(&mut self.typed, text.clone()), text]),
+            Action::Undo if self.can_undo() => {
+                self.typed = self.rewrites.pop().map(|[before, _]| before).unwrap_or_default()
+            }
+            Action::Undo => {}
             Action::Type(text) => self.typed = text,
             Action::Checked(text, _) if text != self.typed => {}
             Action::Checked(text, result) => {
@@ -174,10 +211,15 @@ impl State {
                     // A link's predicate may not fit the files that were opened for it.
                     self.ask(String::new(), self.query.settings.clone());
                 }
-                self.checked = Some(result);
+                if let Some(name) = result.as_ref().ok().and_then(|valid| valid.fuller_name.clone()) {
+                    self.apply(Action::NameTable(name));
+                }
+                self.checked = Some(result.map(|valid| valid.inert));
             }
             Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
-            Action::ConfirmPlatform(platform) => self.confirmed_platform = Some(platform),
+            Action::ConfirmPlatform(platform) => {
+                (self.confirmed_platform, self.upkeep.starts) = (Some(platform), [0; 4])
+            }
             Action::SetEngine(engine) => self.query.engine = engine,
             Action::LookDeeper => self.query.thorough = true,
             Action::Verify(verify) => self.query.verify = verify,
@@ -240,13 +282,14 @@ impl State {
                 _ => View::Skipping,
             };
             self.lesson.take_if(|_| self.awaited.is_none());
-            self.first_opened = self.opened + 1;
+            (self.first_opened, self.query.settings.table_name) = (self.opened + 1, None);
+            self.rewrites.clear();
         }
         // The predicate is checked again, since it may name a column that is gone.
         let still_valid = sample.is_some() && origin == Origin::NewTable;
         let predicate = if still_valid {
             self.typed.clone()
-        } else if same_columns {
+        } else if same_columns || origin == Origin::SameTable {
             self.query.predicate.clone()
         } else {
             String::new()
@@ -277,7 +320,10 @@ mod tests {
 
     fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
         let opened = Action::Opened(Rc::new(Summary { files: 3, ..Summary::default() }), Origin::NewTable);
-        let typed = [Action::Type("estado = 'RS'".into()), Action::Checked("estado = 'RS'".into(), Ok(Vec::new()))];
+        let typed = [
+            Action::Type("estado = 'RS'".into()),
+            Action::Checked("estado = 'RS'".into(), Ok(ValidPredicate::default())),
+        ];
         [opened].into_iter().chain(typed).chain(actions).fold(Rc::default(), Reducible::reduce)
     }
 
@@ -299,14 +345,18 @@ mod tests {
 
     #[test]
     fn a_late_check_of_older_text_is_dropped() {
-        let state = after([Action::Type("a = 12".into()), Action::Checked("a = 1".into(), Ok(Vec::new()))]);
+        let state =
+            after([Action::Type("a = 12".into()), Action::Checked("a = 1".into(), Ok(ValidPredicate::default()))]);
         assert_eq!(state.query.predicate, "estado = 'RS'");
     }
 
     #[test]
     fn a_new_predicate_is_not_verified_until_asked() {
-        let state =
-            after([Action::Verify(true), Action::Type("a".into()), Action::Checked("a".into(), Ok(Vec::new()))]);
+        let state = after([
+            Action::Verify(true),
+            Action::Type("a".into()),
+            Action::Checked("a".into(), Ok(ValidPredicate::default())),
+        ]);
         assert_eq!((state.query.predicate.as_str(), state.query.verify), ("a", false));
     }
 

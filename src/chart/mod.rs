@@ -13,7 +13,7 @@ use axis::Axis;
 pub use treemap::{Rectangle, treemap};
 
 use crate::model::{ColumnId, Schema, Shown, Zones};
-use crate::predicate::{Predicate, to_sql};
+use crate::predicate::{Predicate, Slot, to_sql};
 use crate::prune::{Only, Plan, Stage};
 use crate::scan::Look;
 
@@ -43,8 +43,8 @@ pub struct Panel {
     pub marks: Vec<Mark>,
     /// The SQL literals that a drag along the axis snaps to.
     pub stops: Vec<(f32, String)>,
-    /// The predicate without its conditions on this column, for a drag to add to.
-    pub other_conditions: String,
+    /// Where a drag puts its condition, if the text has a place for one.
+    pub slot: Option<Slot>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,7 +127,7 @@ impl Chart<'_> {
                     .iter()
                     .filter_map(|(value, _)| Some((axis.position(value), to_sql(value, ty, zone)?)))
                     .collect(),
-                other_conditions: self.predicate.without(column),
+                slot: self.predicate.slot_for(column, self.schema),
             }
         };
         Scene {

@@ -1,5 +1,9 @@
 //! Which files a plain `OPTIMIZE` merges. Values play no part in it.
 
+use serde::{Deserialize, Serialize};
+
+use crate::layout::SMALL_FILE_BYTES;
+
 /// A file is rewritten, whatever its size, once a deletion vector hides more of its rows than this.
 pub const MOST_DELETED_SHARE: f64 = 0.05;
 
@@ -11,9 +15,24 @@ pub struct Candidate {
     pub deleted_share: f64,
 }
 
+/// The sizes that an `OPTIMIZE` goes by, and below which a file is worth a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sizes {
+    /// Smaller files are merged, into files of up to `target_bytes`.
+    pub merged_below: u64,
+    pub target_bytes: u64,
+    pub small_below: u64,
+}
+
+impl Sizes {
+    pub fn with_target(target_bytes: u64) -> Sizes {
+        Sizes { merged_below: target_bytes, target_bytes, small_below: SMALL_FILE_BYTES.min(target_bytes) }
+    }
+}
+
 /// The groups that each become one file, as positions in `files`. Every other file stays as it is.
-pub fn bins(files: &[Candidate], target_bytes: u64) -> Vec<Vec<usize>> {
-    let wanted = |file: &usize| files[*file].bytes < target_bytes || files[*file].deleted_share > MOST_DELETED_SHARE;
+pub fn bins(files: &[Candidate], Sizes { merged_below, target_bytes, .. }: Sizes) -> Vec<Vec<usize>> {
+    let wanted = |file: &usize| files[*file].bytes < merged_below || files[*file].deleted_share > MOST_DELETED_SHARE;
     let mut order: Vec<usize> = (0..files.len()).filter(wanted).collect();
     order.sort_by_key(|file| (files[*file].partition, files[*file].bytes));
     let (mut bins, mut filled): (Vec<Vec<usize>>, u64) = (Vec::new(), 0);
@@ -40,6 +59,6 @@ mod tests {
     fn packs_the_smallest_first_and_never_across_partitions() {
         let sizes = [(0, 60), (0, 10), (1, 10), (0, 50), (0, 40), (0, 100), (2, 30), (2, 70)];
         let files = sizes.map(|(partition, bytes)| Candidate { partition, bytes, deleted_share: 0.0 });
-        assert_eq!(bins(&files, 100), [vec![1, 4, 3], vec![6, 7]]);
+        assert_eq!(bins(&files, Sizes::with_target(100)), [vec![1, 4, 3], vec![6, 7]]);
     }
 }

@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::compaction::{Candidate, bins};
+use super::compaction::{Candidate, Sizes, bins};
 use crate::import::Table;
 use crate::import::ledger::Tally;
-use crate::layout::{DEFAULT_TARGET_FILE_BYTES, SMALL_FILE_BYTES};
+use crate::layout::SMALL_FILE_BYTES;
 use crate::model::Shown;
 use crate::model::time::TimeZone;
 
@@ -20,7 +20,7 @@ pub struct Files {
     /// Each size from which a class of files starts, and how many are in it.
     pub sizes: Vec<(u64, u64)>,
     pub median_bytes: u64,
-    pub after_optimize: u64,
+
     pub hidden_rows: u64,
     /// 0 for a table that is not partitioned.
     pub partitions: u64,
@@ -42,6 +42,20 @@ pub fn partition_of_each(table: &Table) -> Vec<usize> {
     (0..table.files.len()).map(|file| keys.insert_full(key(file)).0).collect()
 }
 
+/// How many files a plain `OPTIMIZE` leaves.
+pub fn after_optimize(table: &Table, partition_of: &[usize], sizes: Sizes) -> u64 {
+    let candidate = |(file, (&bytes, &partition)): (usize, (&u64, &usize))| {
+        let hidden = table.hidden_rows(file) as f64;
+        Candidate {
+            partition,
+            bytes,
+            deleted_share: hidden / (hidden + table.files.rows[file].unwrap_or(0) as f64).max(1.0),
+        }
+    };
+    let candidates = Vec::from_iter(table.files.bytes.iter().zip(partition_of).enumerate().map(candidate));
+    (candidates.len() - bins(&candidates, sizes).iter().map(|bin| bin.len() - 1).sum::<usize>()) as u64
+}
+
 pub fn median(mut numbers: Vec<u64>) -> u64 {
     let middle = numbers.len() / 2;
     if numbers.is_empty() { 0 } else { *numbers.select_nth_unstable(middle).1 }
@@ -53,16 +67,12 @@ impl Files {
         let mut sizes: Vec<(u64, u64)> = [0].into_iter().chain(SIZE_STEPS).map(|from| (from, 0)).collect();
         // Each with its first file.
         let mut partitions: Vec<(usize, Tally)> = Vec::new();
-        let mut candidates = Vec::new();
+
         for (file, (&bytes, &partition)) in files.bytes.iter().zip(partition_of).enumerate() {
             sizes[SIZE_STEPS.partition_point(|step| *step <= bytes)].1 += 1;
             partitions.extend((partition == partitions.len()).then_some((file, Tally::default())));
             partitions[partition].1.add(Some(bytes));
-            let hidden = table.hidden_rows(file) as f64;
-            let deleted_share = hidden / (hidden + files.rows[file].unwrap_or(0) as f64).max(1.0);
-            candidates.push(Candidate { partition, bytes, deleted_share });
         }
-        let merged_away: usize = bins(&candidates, DEFAULT_TARGET_FILE_BYTES).iter().map(|bin| bin.len() - 1).sum();
         partitions.retain(|_| !schema.partition_columns.is_empty());
         partitions.sort_by_key(|(_, size)| Reverse(size.bytes));
         let named = |&(file, size): &(usize, Tally)| {
@@ -77,7 +87,7 @@ impl Files {
         Files {
             sizes,
             median_bytes: median(files.bytes.clone()),
-            after_optimize: (files.len() - merged_away) as u64,
+
             hidden_rows: (0..files.len()).map(|file| table.hidden_rows(file)).fold(0, u64::saturating_add),
             partitions: partitions.len() as u64,
             median_partition_bytes: median(partitions.iter().map(|(_, size)| size.bytes).collect()),

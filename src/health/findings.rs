@@ -4,12 +4,15 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::Survey;
-use super::compaction::MOST_DELETED_SHARE;
-use super::files::median;
+use super::compaction::{MOST_DELETED_SHARE, Sizes};
+use super::files::{after_optimize, median};
+use super::{ColumnHealth, Survey, statistics};
 use crate::import::Table;
+use crate::import::ledger::Tally;
 use crate::layout::{SMALL_FILE_BYTES, Warning};
-use crate::model::Type;
+use crate::model::{ColumnId, Platform, TableName};
+use crate::platform::Command;
+use crate::platform::maintenance::purge;
 
 /// What Microsoft advises for a row group that Direct Lake reads.
 pub const DIRECT_LAKE_ROWS: RangeInclusive<u64> = 1_000_000..=16_000_000;
@@ -29,11 +32,27 @@ pub enum Finding {
     ManyPartitions,
     /// The largest partition's share of the rows.
     SkewedPartitions(f64),
-    SmallFiles(u64),
-    /// The first few columns, and how many there are.
-    NoStatistics(Vec<String>, u64),
-    /// The share of the stored rows that deletion vectors hide.
-    HiddenRows(f64),
+    SmallFiles {
+        count: u64,
+        sizes: Sizes,
+        /// The files that `OPTIMIZE` leaves. `None` for a clustered table, where it does not merely merge them.
+        left: Option<u64>,
+    },
+    NoStatistics {
+        /// The first few.
+        columns: Vec<String>,
+        count: u64,
+        /// The table's settings cover them, so it is only older files that lack them.
+        are_indexed: bool,
+        commands: Vec<Command>,
+    },
+    HiddenRows {
+        /// Of the stored rows.
+        share: f64,
+        command: Command,
+        /// The files that the command rewrites.
+        rewritten: Tally,
+    },
     DeadBytes(Waste),
     /// The commits since the last checkpoint.
     LongLog(u64),
@@ -44,52 +63,104 @@ pub enum Finding {
     DirectLake(u64),
 }
 
+impl Finding {
+    pub fn commands(&self) -> &[Command] {
+        match self {
+            Finding::NoStatistics { commands, .. } => commands,
+            Finding::HiddenRows { command, .. } => std::slice::from_ref(command),
+            _ => &[],
+        }
+    }
+}
+
 /// Files that the latest version does not use.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waste {
     pub bytes: u64,
     /// What a VACUUM would free now.
     pub freeable: u64,
+    /// When the first of the others can go.
+    pub next_due: Option<i64>,
     /// The folder was not there to confirm it.
     pub estimated: bool,
     pub days_since_vacuum: Option<u64>,
 }
 
+/// Where the table is used, as far as its findings and their commands depend on that.
+pub struct Setting<'a> {
+    pub name: &'a TableName,
+    pub platform: Platform,
+    pub sizes: Sizes,
+}
+
 impl Survey {
-    pub fn findings(&self, table: &Table, waste: Option<Waste>, on_fabric: bool) -> Vec<Finding> {
-        let (count, bytes) = (table.files.len() as u64, table.files.total_bytes());
+    pub fn findings(&self, table: &Table, waste: Option<Waste>, setting: &Setting) -> Vec<Finding> {
         let missing = (0..table.files.len()).filter(|file| table.lacks(*file)).count() as u64;
-        let (files, profile, small) = (&self.files, &self.profile, self.profile.small_files);
+        let (files, profile, bytes) = (&self.files, &self.profile, table.files.total_bytes());
         let are_tiny = files.partitions >= FEWEST_SMALL_PARTITIONS && files.median_partition_bytes < SMALL_FILE_BYTES;
-        let hidden = files.hidden_rows as f64;
-        let hidden_share = table.files.total_rows().map(|live| hidden / (hidden + live as f64).max(1.0));
-        let commits =
-            table.delta().zip(table.setup()).map(|(delta, setup)| delta.version - setup.checkpoint.unwrap_or(0));
+        let commits = table
+            .delta()
+            .zip(table.setup().filter(|setup| !setup.is_unknown))
+            .map(|(delta, setup)| delta.version - setup.checkpoint.unwrap_or(0));
         let findings = [
-            (0 < missing && table.files_at_hand() > 0).then_some(Finding::FilesMissing(missing)),
+            (0 < missing && table.lists_data_files()).then_some(Finding::FilesMissing(missing)),
             (are_tiny || profile.warning == Some(Warning::ManyPartitions)).then_some(Finding::ManyPartitions),
-            (small >= FEWEST_SMALL_FILES && small * 2 > count && files.after_optimize < count)
-                .then_some(Finding::SmallFiles(small)),
+            self.small_files(table, setting.sizes),
             waste.filter(|waste| waste.freeable > bytes / 10 || waste.bytes > bytes).map(Finding::DeadBytes),
-            self.without_statistics(table),
+            self.without_statistics(table, false, setting),
+            self.without_statistics(table, true, setting),
             profile.largest_share.filter(|_| profile.warning == Some(Warning::Skewed)).map(Finding::SkewedPartitions),
-            hidden_share.filter(|share| *share > MOST_DELETED_SHARE).map(Finding::HiddenRows),
+            self.hidden_rows(table, setting.name),
             commits.filter(|commits| *commits > LONGEST_LOG).map(Finding::LongLog),
-            self.odd_row_groups(table, on_fabric),
+            self.odd_row_groups(table, setting.platform.is_fabric()),
         ];
         findings.into_iter().flatten().collect()
     }
 
-    fn without_statistics(&self, table: &Table) -> Option<Finding> {
-        let lacking = self.columns.iter().filter(|(id, column)| {
-            // Delta keeps no bounds for these two types, and nothing can change that.
-            let can_have_them = column.ty.is_ordered() && !matches!(column.ty, Type::Boolean | Type::Binary);
-            can_have_them
-                && !table.schema.is_partition(*id)
+    fn small_files(&self, table: &Table, sizes: Sizes) -> Option<Finding> {
+        let count = table.files.bytes.iter().filter(|bytes| **bytes < sizes.small_below).count() as u64;
+        if count < FEWEST_SMALL_FILES || count * 2 <= table.files.len() as u64 {
+            return None;
+        }
+        let left =
+            Some(after_optimize(table, &self.partition_of, sizes)).filter(|left| *left < table.files.len() as u64)?;
+        let is_clustered = table.delta().is_some_and(|delta| !delta.clustering_columns.is_empty());
+        Some(Finding::SmallFiles { count, sizes, left: (!is_clustered).then_some(left) })
+    }
+
+    fn hidden_rows(&self, table: &Table, name: &TableName) -> Option<Finding> {
+        let hidden = self.files.hidden_rows as f64;
+        let share = Some(hidden / (hidden + table.files.total_rows()? as f64).max(1.0))
+            .filter(|it| *it > MOST_DELETED_SHARE)?;
+        let mut rewritten = Tally::default();
+        (0..table.files.len())
+            .filter(|file| table.has_deletions(*file))
+            .for_each(|file| rewritten.add(Some(table.files.bytes[file])));
+        Some(Finding::HiddenRows { share, command: purge(name), rewritten })
+    }
+
+    /// Of the columns that the table's settings cover, or of those that they leave out.
+    fn without_statistics(&self, table: &Table, are_indexed: bool, setting: &Setting) -> Option<Finding> {
+        let schema = Some(&table.schema).filter(|_| !table.setup().is_some_and(|setup| setup.is_unknown))?;
+        let lacks = |(id, column): &&(ColumnId, ColumnHealth)| {
+            column.ty.has_logged_bounds()
+                && !schema.is_partition(*id)
+                && schema[*id].indexed == are_indexed
                 && column.with_statistics * 100 < self.coverage.zones * LEAST_COVERAGE_PERCENT
-        });
-        let names: Vec<String> = lacking.clone().take(COLUMNS_NAMED).map(|(_, column)| column.name.clone()).collect();
-        (!names.is_empty()).then(|| Finding::NoStatistics(names, lacking.count() as u64))
+        };
+        let lacking = Vec::from_iter(self.columns.iter().filter(lacks).map(|(id, _)| *id));
+        // Nobody wants statistics of every column of a wide table, so the commands are for those that are named.
+        let named = &lacking[..lacking.len().min(COLUMNS_NAMED)];
+        (!lacking.is_empty()).then(|| Finding::NoStatistics {
+            columns: named.iter().map(|column| schema[*column].name()).collect(),
+            count: lacking.len() as u64,
+            are_indexed,
+            commands: if schema.is_delta {
+                statistics::adding(named, table, setting.name, setting.platform).0
+            } else {
+                Vec::new()
+            },
+        })
     }
 
     fn odd_row_groups(&self, table: &Table, on_fabric: bool) -> Option<Finding> {

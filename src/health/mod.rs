@@ -6,13 +6,14 @@ mod files;
 mod findings;
 mod footer;
 mod overlap;
+pub mod statistics;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 pub use columns::{ColumnHealth, Separation};
 pub use files::{Files, PartitionSize};
-pub use findings::{DIRECT_LAKE_ROWS, Finding, Waste};
+pub use findings::{DIRECT_LAKE_ROWS, Finding, Setting, Waste};
 pub use footer::{FooterFacts, Leaf};
 pub use overlap::Overlap;
 
@@ -45,6 +46,7 @@ pub struct Survey {
     /// Without their charts.
     columns: Vec<(ColumnId, ColumnHealth)>,
     profile: Profile,
+    partition_of: Vec<usize>,
     zones: Zones,
     /// Those of the footers that were read.
     row_groups: Zones,
@@ -90,6 +92,7 @@ impl Survey {
             coverage: Coverage { zones: zones.len() as u64, of_row_groups, footers: footers.len() as u64 },
             columns,
             profile: Partitions::of_table(&schema, &table.files).profile(&table.files),
+            partition_of,
             zones,
             row_groups,
         })

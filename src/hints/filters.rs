@@ -52,7 +52,10 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
             let limit = match (stage, part.role) {
                 (Stage::Partitions, Role::Partition) => None,
                 (Stage::Partitions, _) | (_, Role::Partition) => return None,
-                (Stage::FileStatistics, _) => table.delta().map(|_| part.in_log)?,
+                // An export by name does not say which columns the table keeps statistics for.
+                (Stage::FileStatistics, _) => table
+                    .setup()
+                    .map(|setup| part.in_log.filter(|limit| !setup.is_unknown || *limit != Limit::NotIndexed))?,
                 (Stage::RowGroups, _) => {
                     part.in_parquet.filter(|limit| *limit != Limit::InAsRange).or_else(stored).or(part.in_parquet)
                 }

@@ -1,6 +1,7 @@
 //! What each of Spark's filters achieves, and which changes would make it read less.
 
 mod filters;
+mod overlap;
 mod predicate;
 mod ranges;
 mod storage;
@@ -12,7 +13,8 @@ pub use ranges::{Rewrite, as_ranges};
 
 use crate::import::Table;
 use crate::layout::Lab;
-use crate::model::{Job, Problem};
+use crate::model::{Job, Platform, Problem};
+use crate::platform::Command;
 use crate::predicate::Predicate;
 use crate::scan::{Options, Scan};
 use crate::spark::SparkPlan;
@@ -48,13 +50,16 @@ pub enum Hint {
         branch: String,
         typed: String,
     },
-    /// No statement is needed where only older files lack them.
     NoStatistics {
         column: String,
-        statement: Option<String>,
+        /// The table's settings cover it, so it is only older files that lack them.
+        is_indexed: bool,
+        commands: Vec<Command>,
     },
     Int96 {
         column: String,
+        new_table: String,
+        command: Command,
     },
     /// With files of today's size, so that only the order changes.
     Overlap {
@@ -64,14 +69,35 @@ pub enum Hint {
     },
 }
 
+impl Hint {
+    /// What to run for its gain. None, if it only changes the query or leads to a layout.
+    pub fn commands(&self) -> &[Command] {
+        match self {
+            Hint::NoStatistics { commands, .. } => commands,
+            Hint::Int96 { command, .. } => std::slice::from_ref(command),
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Gain {
     Exact(Reads),
-    /// From a simulated rewrite.
+    AtMost(Reads),
+    /// The files or their statistics will be written anew, and not quite as they are here.
     Estimated(Reads),
     NeedsDataFiles,
     /// Too many rows to read unasked.
     Deferred,
+}
+
+impl Gain {
+    pub fn reads(self) -> Option<Reads> {
+        match self {
+            Gain::Exact(reads) | Gain::AtMost(reads) | Gain::Estimated(reads) => Some(reads),
+            Gain::NeedsDataFiles | Gain::Deferred => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +121,7 @@ pub struct Study<'a> {
     pub spark: &'a SparkPlan,
     pub scan: &'a Scan,
     pub options: &'a Options,
+    pub platform: Platform,
     pub job: &'a dyn Job,
 }
 
@@ -110,12 +137,10 @@ impl Study<'_> {
             hints.extend(self.int96().await?);
             hints.extend(self.overlap().await?);
         }
-        let saved = |gain: &Gain| match gain {
-            Gain::Exact(reads) | Gain::Estimated(reads) => {
-                let share = |after: u64, before: u64| 1.0 - after as f64 / before.max(1) as f64;
-                share(reads.bytes, now.bytes).max(share(reads.files_opened, now.files_opened))
-            }
-            Gain::NeedsDataFiles | Gain::Deferred => LEAST_GAIN,
+        let saved = |gain: &Gain| {
+            let share = |after: u64, before: u64| 1.0 - after as f64 / before.max(1) as f64;
+            gain.reads()
+                .map_or(LEAST_GAIN, |it| share(it.bytes, now.bytes).max(share(it.files_opened, now.files_opened)))
         };
         hints.retain(|(_, gain)| saved(gain) >= LEAST_GAIN);
         hints.sort_by(|a, b| saved(&b.1).total_cmp(&saved(&a.1)));
@@ -123,12 +148,16 @@ impl Study<'_> {
         Ok(Hints { now, hints })
     }
 
-    /// What Spark reads for other text. `None` if that is not valid.
-    async fn measure(&mut self, typed: &str) -> Result<Option<Reads>, Problem> {
+    /// What Spark reads for other text, with that text's own columns. `None` if it is not valid.
+    async fn measure(&mut self, typed: &str) -> Result<Option<Gain>, Problem> {
         let schema = self.table.schema.clone();
         let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
-        let scan = Scan::run(self.table, SparkPlan::new(&predicate, &schema).plan, self.options, self.job).await?;
-        Ok(Some(Reads::of(&scan, self.table)))
+        let options = Options { selected: predicate.statement.selected.clone(), ..self.options.clone() };
+        let spark = SparkPlan::new(&predicate, &schema);
+        let scan = Scan::run(self.table, spark.plan.clone(), &options, self.job).await?;
+        let is_exact = spark.loose_ends(&predicate).is_empty() && scan.loose_ends(self.table, &options).is_empty();
+        let reads = Reads::of(&scan, self.table);
+        Ok(Some(if is_exact { Gain::Exact(reads) } else { Gain::AtMost(reads) }))
     }
 
     /// Why the rows cannot be read now, if they cannot.

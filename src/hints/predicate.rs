@@ -22,9 +22,11 @@ impl Study<'_> {
             range.extend([Span { start: next, end: rewrite.span.start }.of(&predicate.text), &rewrite.sql]);
             next = rewrite.span.end;
         }
-        let Some(typed) = predicate.replacing(first.span.to(last.span), &range) else { return Ok(None) };
+        let Some(typed) = predicate.replacing(first.span.to(last.span), &range, &self.table.schema) else {
+            return Ok(None);
+        };
         let [sql, range] = [first.span.of(&predicate.text), &first.sql].map(|sql| shortened(sql, LONGEST_SQL));
-        Ok(self.measure(&typed).await?.map(|reads| (Hint::Hidden { sql, range, typed }, Gain::Exact(reads))))
+        Ok(self.measure(&typed).await?.map(|gain| (Hint::Hidden { sql, range, typed }, gain)))
     }
 
     pub(super) async fn spoiling_branch(&mut self) -> Found {
@@ -44,15 +46,16 @@ impl Study<'_> {
                 0 => Span { end: or.operands[1].span.start, ..branch.span },
                 _ => Span { start: or.operands[place - 1].span.end, ..branch.span },
             };
-            let Some(typed) = predicate.replacing(with_its_or, "") else { continue };
+            let Some(typed) = predicate.replacing(with_its_or, "", &self.table.schema) else { continue };
             let branch = shortened(branch.span.of(&predicate.text), LONGEST_SQL);
-            tried.extend(self.measure(&typed).await?.map(|reads| (Hint::Or { branch, typed }, reads)));
+            tried.extend(self.measure(&typed).await?.map(|gain| (Hint::Or { branch, typed }, gain)));
         }
         // Any branch adds its own rows. One spoils the filter if the others read far less.
         let now = self.scan.totals(self.table).bytes.read;
-        let best = tried.into_iter().filter(|(_, reads)| reads.bytes <= now / 2).min_by_key(|(_, reads)| reads.bytes);
+        let bytes = |(_, gain): &(Hint, Gain)| gain.reads().map_or(u64::MAX, |reads| reads.bytes);
+        let best = tried.into_iter().filter(|hint| bytes(hint) <= now / 2).min_by_key(bytes);
         let skips_little = self.spark.parts.len() > 1 || now > self.table.files.total_bytes() / 2;
-        Ok(best.filter(|_| skips_little).map(|(hint, reads)| (hint, Gain::Exact(reads))))
+        Ok(best.filter(|_| skips_little))
     }
 
     /// The first and last day that the predicate allows of a timestamp, and the first condition that is about it.
@@ -135,11 +138,8 @@ impl Study<'_> {
         } else {
             format!("{condition} AND {written}")
         };
-        let Some(typed) = predicate.replacing(anchor.span, &both) else { return Ok(None) };
+        let Some(typed) = predicate.replacing(anchor.span, &both, &schema) else { return Ok(None) };
         let column = schema[anchor.columns()[0]].name();
-        Ok(self
-            .measure(&typed)
-            .await?
-            .map(|reads| (Hint::MissedPartition { column, condition, typed }, Gain::Exact(reads))))
+        Ok(self.measure(&typed).await?.map(|gain| (Hint::MissedPartition { column, condition, typed }, gain)))
     }
 }

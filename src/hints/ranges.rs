@@ -20,7 +20,7 @@ pub struct Rewrite {
 pub fn as_ranges(predicate: &Predicate, schema: &Schema) -> Vec<Rewrite> {
     let mut rewriter = Rewriter { predicate, schema, zone: &predicate.session.zone, rewrites: Vec::new() };
     rewriter.visit(&predicate.expr, false);
-    rewriter.rewrites.retain(|rewrite| predicate.replacing(rewrite.span, "").is_some());
+    rewriter.rewrites.retain(|rewrite| predicate.replacing(rewrite.span, "", schema).is_some());
     rewriter.rewrites.sort_by_key(|rewrite| rewrite.span.start);
     rewriter.rewrites
 }
@@ -145,6 +145,10 @@ impl Rewriter<'_> {
     /// Since `subject` rises with its column, each edge of `wanted` is found by halving the column's values.
     fn preimage(&self, subject: &Expr, wanted: &ValueSet) -> Option<(Expr, ValueSet)> {
         let column = subject.walk().find(|part| part.as_column().is_some())?;
+        // Its ranks are microseconds, and there are values between them.
+        if self.schema[column.as_column()?].has_nanoseconds && subject.ty != Type::Date && subject.ty != Type::Int {
+            return None;
+        }
         let [least, most] = ranks(column.ty)?;
         let on = |part: &Expr, rank| {
             part.value(&|_| Ok(Some(value_at(rank, column.ty))), self.zone).ok().flatten().map(Value::into_owned)

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
+
 use super::filters::storage_limit;
 use super::{Gain, Hint, Reads, Study, unless_unreadable};
-use crate::layout::{Experiment, FileLimit, Inside, Key, Layout, Writing};
-use crate::model::{Bounds, ColumnId, Problem, Schema};
-use crate::predicate::quoted;
+use crate::health::statistics;
+use crate::layout::new_table_properties;
+use crate::model::{Bounds, ColumnId, Problem, Type};
+use crate::platform::Command;
+use crate::platform::writing::{FileShape, TIMESTAMPS_AS_MICROS, file_by_file};
 use crate::prune::Evidence;
 use crate::scan::{Stage, Unit};
-use crate::spark::{Limit, Part, Role, SparkPlan};
+use crate::spark::{Limit, Role, SparkPlan};
 
 /// Evidence in which some columns have other bounds.
 struct With<'a, E>(&'a BTreeMap<ColumnId, Bounds<'static>>, E);
@@ -20,43 +24,63 @@ impl<E: Evidence> Evidence for With<'_, E> {
     }
 }
 
-/// Lists the columns that have statistics now as well, since the property replaces the default.
-fn alter_table(schema: &Schema) -> String {
-    let names = schema
-        .columns
-        .iter()
-        .filter(|column| column.indexed && column.ty.has_logged_bounds())
-        .map(|column| column.name());
-    let list = quoted(&names.collect::<Vec<_>>().join(","));
-    format!("ALTER TABLE {} SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = {list})", schema.table_sql())
-}
-
 impl Study<'_> {
     /// The gain is measured with the bounds that the files' own footers give.
     pub(super) fn missing_statistics(&self) -> Option<(Hint, Gain)> {
-        let (table, scan) = (&*self.table, self.scan);
-        table.delta()?;
-        let mut schema = Schema::clone(&table.schema);
-        let unindexed =
+        let (table, scan, old) = (&*self.table, self.scan, &self.table.schema);
+        table.setup().filter(|setup| !setup.is_unknown)?;
+        let pushed =
             self.spark.parts.iter().filter(|part| part.role == Role::Pushed).flat_map(|part| part.expr.columns());
-        let mut columns: Vec<ColumnId> =
-            unindexed.filter(|column| !schema[*column].indexed && schema[*column].ty.has_logged_bounds()).collect();
-        columns.iter().for_each(|column| schema.columns[*column].indexed = true);
-        let statement = (!columns.is_empty()).then(|| alter_table(&schema));
+        let mut columns: IndexSet<ColumnId> =
+            pushed.filter(|column| !old[*column].indexed && old[*column].ty.has_logged_bounds()).collect();
         let lacking = |file| scan.plan.pass(Stage::FileStatistics).lacking(&scan.plan.evidence(&table.files, file));
         columns.extend(scan.opened().find_map(lacking));
-        let hint = Hint::NoStatistics { column: schema[*columns.first()?].name(), statement };
+        let (first, name) = (&old[*columns.first()?], self.predicate.session.table_name(old));
+        let (commands, schema) = statistics::adding(&Vec::from_iter(columns), table, name, self.platform);
+        let hint = Hint::NoStatistics { column: first.name(), is_indexed: first.indexed, commands };
         if scan.groups.is_empty() {
             return Some((hint, if table.files_at_hand() == 0 { Gain::NeedsDataFiles } else { Gain::Deferred }));
         }
         let plan = SparkPlan::new(self.predicate, &schema).plan;
-        let is_skipped = |file: &usize| {
-            let Ok(footer) = table.footer(*file) else { return false };
-            let bounds = columns.iter().map(|column| (*column, footer.file_bounds(&schema[*column]))).collect();
-            plan.skips(Stage::FileStatistics, &With(&bounds, plan.evidence(&table.files, *file)))
+        let tested = || plan.pass(Stage::FileStatistics).needs.iter().map(|needs| needs.column);
+        // The log rounds times and cuts text, leaves out deleted rows, and may have bounds that a footer lacks.
+        let mut is_exact =
+            tested().all(|column| schema[column].ty.digits().is_some() || schema[column].ty == Type::Date);
+        let mut skipped = Vec::new();
+        for (file, footer) in scan.opened().filter_map(|file| Some((file, table.footer(file).ok()?))) {
+            let bounds = BTreeMap::from_iter(tested().map(|column| (column, footer.file_bounds(&schema[column]))));
+            let evidence = With(&bounds, plan.evidence(&table.files, file));
+            is_exact &= !table.has_deletions(file) && plan.pass(Stage::FileStatistics).lacking(&evidence).is_none();
+            skipped.extend(plan.skips(Stage::FileStatistics, &evidence).then_some(Unit { file, group: None }));
+        }
+        is_exact &= self.spark.loose_ends(self.predicate).is_empty() && scan.loose_ends(table, self.options).is_empty();
+        let reads = Reads::of(&scan.also_skipping(skipped.into_iter()), table);
+        Some((hint, if is_exact { Gain::Exact(reads) } else { Gain::Estimated(reads) }))
+    }
+
+    /// Copies the table with its timestamps in microseconds, and each row in the same file as now.
+    fn without_int96(&self, column: ColumnId) -> Hint {
+        let (table, schema) = (&*self.table, &self.table.schema);
+        let format = if schema.is_delta { "delta" } else { "parquet" };
+        let old = self.predicate.session.table_name(schema).in_format(format);
+        let new_table = old.for_new_table(format).sql();
+        let keys = Vec::from_iter(schema.partition_columns.iter().map(|column| schema[*column].name()));
+        let lines = [
+            Some(format!("CREATE TABLE {new_table} USING {}", format.to_uppercase())),
+            (!keys.is_empty()).then(|| format!("PARTITIONED BY ({})", keys.join(", "))),
+            new_table_properties(schema).filter(|_| schema.is_delta),
+            Some(format!("AS SELECT * FROM {}", old.sql())),
+        ];
+        let groups =
+            || self.scan.groups.keys().filter_map(|file| table.footer(*file).ok()).flat_map(|footer| footer.groups());
+        let shape = FileShape {
+            largest_file_bytes: table.files.bytes.iter().copied().max().unwrap_or(1),
+            group_rows: groups().map(|group| group.rows).max().unwrap_or(1),
+            group_bytes: groups().map(|group| group.bytes).max().unwrap_or(1),
         };
-        let skipped = scan.opened().filter(is_skipped).map(|file| Unit { file, group: None });
-        Some((hint, Gain::Exact(Reads::of(&scan.also_skipping(skipped), table))))
+        let copy = file_by_file(Vec::from_iter(lines.into_iter().flatten()).join("\n"), &shape, self.platform);
+        let command = Command::sql([TIMESTAMPS_AS_MICROS.into()].into_iter().chain(copy));
+        Hint::Int96 { column: schema[column].name(), new_table, command }
     }
 
     /// The gain is measured with the bounds that each row group's rows give.
@@ -71,7 +95,7 @@ impl Study<'_> {
         let Some(column) = pushed.find(|column| storage_limit(*column, scan, self.table) == Some(Limit::Int96)) else {
             return Ok(None);
         };
-        let hint = Hint::Int96 { column: self.table.schema[column].name() };
+        let hint = self.without_int96(column);
         if let Some(gain) = self.without_rows() {
             return Ok(Some((hint, gain)));
         }
@@ -94,62 +118,6 @@ impl Study<'_> {
                 skipped.extend(is_skipped.then_some(Unit { file, group: Some(group) }));
             }
         }
-        Ok(Some((hint, Gain::Exact(Reads::of(&scan.also_skipping(skipped.into_iter()), self.table)))))
-    }
-
-    /// For a filter that Spark can use, and that leaves most of what reaches it.
-    pub(super) async fn overlap(&mut self) -> Result<Option<(Hint, Gain)>, Problem> {
-        let (scan, schema) = (self.scan, self.table.schema.clone());
-        let units = scan.files.len().max(scan.groups.values().map(Vec::len).sum());
-        let is_usable = |part: &Part| {
-            part.role == Role::Pushed
-                && !part.expr.is_not_null()
-                && part.in_parquet.is_none_or(|limit| limit == Limit::InAsRange)
-        };
-        // The two ends of a range skip different files, so a column's filters count together.
-        let skips_little = |columns: Vec<ColumnId>| {
-            let is_on_it =
-                |number: usize| self.spark.parts.get(number).is_some_and(|part| part.expr.columns() == columns);
-            let skips = |wanted| {
-                let credits = scan
-                    .credits
-                    .at(wanted)
-                    .iter()
-                    .enumerate()
-                    .filter(|(number, count)| **count > 0 && is_on_it(*number));
-                credits.map(|(_, count)| *count as usize).sum::<usize>()
-            };
-            let groups = scan.groups.values().map(Vec::len).sum::<usize>();
-            skips(Stage::FileStatistics) * 2 < scan.files.len() && skips(Stage::RowGroups) * 2 <= groups
-        };
-        let candidates = self.spark.parts.iter().filter(|part| is_usable(part) && skips_little(part.expr.columns()));
-        let column = candidates
-            .filter_map(|part| <[_; 1]>::try_from(part.expr.columns()).ok())
-            .find(|[column]| schema[*column].ty.has_logged_bounds());
-        let Some([column]) = column.filter(|_| units > 1) else { return Ok(None) };
-        let layout = Layout {
-            keys: Key::all_of(&schema),
-            inside: if schema.partition_columns.is_empty() {
-                Inside::Clustered(vec![column])
-            } else {
-                Inside::ZOrder(vec![column])
-            },
-        };
-        // One file's row groups count as its files.
-        let count = if scan.files.len() > 1 { scan.files.len() } else { units } as u64;
-        let file_bytes = self.table.files.total_bytes() / count;
-        let hint = Hint::Overlap { column: schema[column].name(), layout: layout.sql(&schema), file_bytes };
-        if let Some(gain) = self.without_rows() {
-            return Ok(Some((hint, gain)));
-        }
-        let writing = Writing::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
-        let mut experiment =
-            Experiment { lab: self.lab, table: self.table, writing, columns: scan.plan.columns.clone(), job: self.job };
-        let Some(trial) = unless_unreadable(experiment.trial(&layout).await)? else { return Ok(None) };
-        let reads = trial.reads(
-            &SparkPlan::new(self.predicate, &trial.simulation.schema).plan,
-            experiment.column_share(self.predicate).await?,
-        );
-        Ok(Some((hint, Gain::Estimated(Reads { files_opened: reads.files, bytes: reads.bytes }))))
+        Ok(Some((hint, Gain::Estimated(Reads::of(&scan.also_skipping(skipped.into_iter()), self.table)))))
     }
 }

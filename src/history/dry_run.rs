@@ -25,6 +25,12 @@ impl History {
     /// As if Spark's retention check were off. `now` stands in where the options name no moment.
     pub fn dry_run(&self, options: Options, now: i64) -> Result<DryRun<'_>, VacuumFault> {
         self.ledger.doubt.clone().map_or(Ok(()), Err)?;
+        if options.mode == Mode::Lite
+            && let Some(platform) = options.platform.filter(|it| !it.has_vacuum_lite())
+        {
+            return Err(VacuumFault::NoLite(platform));
+        }
+        let options = Options { release: options.release.or(options.platform.and_then(Release::of)), ..options };
         let (now, table) = (options.now.unwrap_or(now), retention::of_table(&self.ledger.setup)?);
         let window = |release| Window::of(&options, now, table, release);
         let newer_deletes_more = window(Release::From41).retention < window(Release::UpTo40).retention;

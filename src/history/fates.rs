@@ -10,8 +10,12 @@ use super::{Clock, DryRun, History, Release};
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     Readable,
+    /// Its commit is past the log's retention, so the next checkpoint takes it out of the log.
+    LogExpired,
     /// Its files stay, but from Delta 4.1 Spark refuses to travel so far back.
     Blocked,
+    /// This run's own commits write that checkpoint.
+    LogCleanedUp,
     LogGone,
     /// A file of it is gone already.
     Broken,
@@ -21,7 +25,7 @@ pub enum Fate {
 
 impl Fate {
     pub fn has_its_files(self) -> bool {
-        self <= Fate::Blocked
+        self <= Fate::LogCleanedUp
     }
 }
 
@@ -88,6 +92,11 @@ impl DryRun<'_> {
             if self.may_block_time_travel() && *fate == Fate::Readable && time.is_some_and(|time| time < limit) {
                 *fate = Fate::Blocked;
             }
+        }
+        if let Some(cleanup) = self.log_cleanup() {
+            let expired = if cleanup.by_this_run { Fate::LogCleanedUp } else { Fate::LogExpired };
+            let versions = self.history.ledger.versions.iter().take_while(|version| version.number <= cleanup.last);
+            fates.iter_mut().zip(versions).for_each(|(fate, _)| *fate = expired.max(*fate));
         }
         fates
     }

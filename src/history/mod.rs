@@ -1,12 +1,15 @@
 //! A Delta table's past, and what a VACUUM would take from it. Times are in epoch milliseconds.
 
+mod commands;
 mod dry_run;
 mod entries;
 mod fates;
 mod inventory;
 mod lite;
+mod log_cleanup;
 mod matching;
 mod names;
+mod needed;
 mod outlook;
 mod past_vacuums;
 mod retention;
@@ -18,14 +21,16 @@ use serde::{Deserialize, Serialize};
 pub use dry_run::DryRun;
 pub use entries::{Entry, Group, Reason, Risk};
 pub use fates::Fate;
-pub use outlook::{Lost, Needed, Outlook};
-pub use retention::{DEFAULT_RETENTION_HOURS, HOUR, LOG_RETENTION_PROPERTY, RETENTION_PROPERTY};
-pub use statement::{Statement, sql_name};
+pub use log_cleanup::LogCleanup;
+pub use needed::{Need, Needed};
+pub use outlook::{Lost, Outlook};
+pub use retention::{DEFAULT_RETENTION_HOURS, HOUR};
+pub use statement::Statement;
 pub use timeline::{Bar, Row};
 
 use crate::import::Table;
 use crate::import::ledger::Ledger;
-use crate::model::{Job, Problem};
+use crate::model::{Job, Platform, Problem};
 use inventory::Inventory;
 use past_vacuums::PastVacuum;
 
@@ -47,6 +52,16 @@ pub enum Release {
     From41,
 }
 
+impl Release {
+    /// `None` where it cannot be told whether `RETAIN` is honoured: Databricks and Fabric have builds of their own.
+    pub fn of(platform: Platform) -> Option<Release> {
+        match platform.delta_release()? {
+            release if release < (4, 1) => Some(Release::UpTo40),
+            _ => (!platform.is_fabric()).then_some(Release::From41),
+        }
+    }
+}
+
 /// What tells a file's age.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -59,6 +74,7 @@ pub enum Clock {
 
 /// One VACUUM.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Options {
     /// `None` for the present.
     pub now: Option<i64>,
@@ -67,7 +83,9 @@ pub struct Options {
     /// The hours are set as the table's retention, rather than given as `RETAIN`.
     pub as_property: bool,
     pub mode: Mode,
-    /// `None` for whichever deletes more.
+    /// Where the user has said that it runs.
+    pub platform: Option<Platform>,
+    /// `None` for the platform's or, if that cannot be told, for whichever deletes more.
     pub release: Option<Release>,
     /// `None` for whichever suits the files at hand.
     pub clock: Option<Clock>,

@@ -3,17 +3,20 @@
 use std::collections::HashSet;
 
 use super::Risk;
-use crate::import::ledger::Ledger;
+use crate::import::ledger::{Ledger, Role};
 
 const CHANGE_DATA: &str = "_change_data";
 /// A UUID without its dashes.
 const SHORTEST_ID: usize = 32;
-/// Column mapping and deletion vectors spread files over folders of two random characters.
-const RANDOM_PREFIX: usize = 2;
+const DEFAULT_PREFIX_LENGTH: usize = 2;
 
 pub struct Names<'a> {
     partition_columns: &'a [String],
     hides_metadata: bool,
+    /// The length of the random folder names over which the table spreads its data files, if it does.
+    data_prefix: Option<usize>,
+    /// The same for deletion vectors, which some writers spread in any table.
+    vector_prefix: Option<usize>,
     /// The folders of tables inside this one.
     other_tables: HashSet<&'a str>,
     /// The folders in which the log has files.
@@ -32,7 +35,16 @@ impl<'a> Names<'a> {
     /// `listed` holds the paths in the table's folder.
     pub fn new(ledger: &'a Ledger, listed: impl Iterator<Item = &'a str>) -> Self {
         let formats = ledger.setup.property("delta.universalFormat.enabledFormats");
+        let is_set =
+            |name, off: &str| ledger.setup.property(name).is_some_and(|value| !value.trim().eq_ignore_ascii_case(off));
+        let length = ledger.setup.property("delta.randomPrefixLength").and_then(|length| length.trim().parse().ok());
+        let length = length.unwrap_or(DEFAULT_PREFIX_LENGTH);
+        let spreads_data = is_set("delta.columnMapping.mode", "none") || is_set("delta.randomizeFilePrefixes", "false");
+        let mut vectors = ledger.files.iter().filter(|(_, file)| file.role == Role::DeletionVector);
+        let spreads_vectors = spreads_data || vectors.any(|(path, _)| split(path).0.len() == length);
         Names {
+            data_prefix: spreads_data.then_some(length),
+            vector_prefix: spreads_vectors.then_some(length),
             partition_columns: &ledger.partition_columns,
             hides_metadata: formats.is_some_and(|formats| formats.contains("iceberg")),
             other_tables: listed.filter_map(|path| Some(path.split_once("/_delta_log/")?.0)).collect(),
@@ -58,9 +70,15 @@ impl<'a> Names<'a> {
             return Some(Risk::OtherTable);
         }
         let (folder, name) = split(path);
-        let is_usual = |part: &str| part.len() <= RANDOM_PREFIX || part == CHANGE_DATA || self.is_partition(part);
-        let in_place = self.used_folders.contains(folder) || folder.split('/').all(is_usual);
         let has_id = name.split(|c: char| !c.is_ascii_hexdigit() && c != '-').any(|run| run.len() >= SHORTEST_ID);
+        let prefix = if name.ends_with(".bin") { self.vector_prefix } else { self.data_prefix };
+        let is_prefix =
+            |part: &str| has_id && prefix == Some(part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_usual = |part: &str| part == CHANGE_DATA || self.is_partition(part);
+        let in_place = folder.is_empty()
+            || self.used_folders.contains(folder)
+            || folder.split('/').all(is_usual)
+            || is_prefix(folder.strip_prefix("_change_data/").unwrap_or(folder));
         let from_a_writer = match name.rsplit('.').next() {
             Some("parquet") => has_id || name.starts_with("part-") || name.starts_with("cdc-"),
             Some("bin") => name.starts_with("deletion_vector_"),

@@ -2,18 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::inventory::{Item, Whereabouts};
+use super::inventory::Whereabouts;
 use super::retention::{self, hours};
-use super::{Clock, DryRun, Fate, Group, Mode, Options, Release};
-use crate::import::ledger::{Role, Tally};
+use super::{Clock, DryRun, Fate, Group, LogCleanup, Need, Needed, Options, Release};
+use crate::import::ledger::Tally;
+use crate::model::TableName;
+use crate::platform::maintenance::VacuumStep;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outlook {
+    /// The commands that have this outcome.
+    pub steps: Vec<VacuumStep>,
     pub now: i64,
     pub cutoff: i64,
-    /// The table's own retention and that of its log, and the one that the run uses.
+    /// The table's own retention, and the one that the run uses.
     pub table_hours: u64,
-    pub log_hours: u64,
     pub used_hours: u64,
     /// Spark refuses the run unless its safety check is off.
     pub refused: bool,
@@ -24,7 +27,10 @@ pub struct Outlook {
     /// When the first of the kept files can go.
     pub next_due: Option<i64>,
     pub lost: Option<Lost>,
+    pub log_cleanup: Option<LogCleanup>,
     pub release: Release,
+    /// Nobody has said which release runs it, or it cannot be told.
+    pub is_release_assumed: bool,
     /// What the other release deletes, where it would use another retention.
     pub by_other_release: Option<Tally>,
     pub clock: Clock,
@@ -48,16 +54,6 @@ pub struct Lost {
     pub last_time: Option<i64>,
 }
 
-/// A version that something still reads, with all that came after it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Needed {
-    pub version: u64,
-    /// The least table retention that keeps it. `None` if it is lost already.
-    pub hours: Option<u64>,
-    /// This run keeps it.
-    pub kept: bool,
-}
-
 impl Outlook {
     /// Whether the log stands in for a folder that is not all there.
     pub fn is_estimated(&self) -> bool {
@@ -67,7 +63,7 @@ impl Outlook {
 
 impl DryRun<'_> {
     /// `fates` are this run's.
-    pub fn outlook(&self, fates: &[Fate], needed: Option<u64>) -> Outlook {
+    pub fn outlook(&self, fates: &[Fate], need: Option<Need>, table: &TableName) -> Outlook {
         let (history, window) = (self.history, self.window);
         let (inventory, setup) = (&history.inventory, &history.ledger.setup);
         let (mut risky, mut kept, mut next_due) = (Tally::default(), Tally::default(), None);
@@ -88,10 +84,11 @@ impl DryRun<'_> {
         let settled = Options { release: Some(self.release), clock: Some(self.clock), ..self.options };
         let deleted_with = |options| Some(history.dry_run(options, window.now).ok()?.deleted());
         Outlook {
+            steps: self.steps(table),
             now: window.now,
             cutoff: window.cutoff(),
             table_hours: hours(retention::of_table(setup).unwrap_or(window.table)),
-            log_hours: hours(retention::of_log(setup)),
+
             used_hours: hours(window.retention),
             refused: self.check_retention().is_err(),
             deleted: self.deleted(),
@@ -99,6 +96,8 @@ impl DryRun<'_> {
             kept,
             next_due,
             lost: self.lost(fates),
+            log_cleanup: self.log_cleanup(),
+            is_release_assumed: self.options.release.is_none(),
             release: self.release,
             by_other_release: releases_differ
                 .then_some(Options { release: Some(other_release), ..settled })
@@ -111,12 +110,12 @@ impl DryRun<'_> {
             times_reset: inventory.times_reset,
             live_missing: inventory.live_missing,
             elsewhere: inventory.whereabouts.iter().filter(|place| **place == Whereabouts::Elsewhere).count() as u64,
-            needed: needed.map(|version| self.needed(version, fates)),
+            needed: need.map(|need| self.needed(need, fates)),
         }
     }
 
     fn lost(&self, fates: &[Fate]) -> Option<Lost> {
-        let mut places = (0..fates.len()).filter(|place| fates[*place] == Fate::Breaks);
+        let mut places = (0..fates.len()).filter(|place| matches!(fates[*place], Fate::Breaks | Fate::LogCleanedUp));
         let (count, first) = (places.clone().count() as u64, places.next()?);
         let (last, versions) = (places.next_back().unwrap_or(first), &self.history.ledger.versions);
         Some(Lost {
@@ -126,31 +125,5 @@ impl DryRun<'_> {
             first_time: self.times[first],
             last_time: self.times[last],
         })
-    }
-
-    /// A stream goes on to read the later versions and their change data, so those count too.
-    fn needed(&self, version: u64, fates: &[Fate]) -> Needed {
-        let (history, ledger) = (self.history, &self.history.ledger);
-        let Some(place) =
-            ledger.place_of(version).filter(|place| !matches!(fates[*place], Fate::Broken | Fate::LogGone))
-        else {
-            return Needed { version, hours: None, kept: false };
-        };
-        let logged = |item: &Item| item.logged.first().map(|id| &ledger.files[*id]);
-        let is_later_change =
-            |item: &Item| logged(item).is_some_and(|file| file.role == Role::ChangeData && file.first > place);
-        let wanted = || self.dead().filter(|(_, item)| item.needed_until > place || is_later_change(item));
-        // A file stays while its tombstone or, failing that, the file itself is within the retention.
-        let kept_since = |item: &Item| {
-            let written = history.written(item, if self.options.mode == Mode::Lite { Clock::Log } else { self.clock });
-            item.tombstone.unwrap_or(i64::MIN).max(written)
-        };
-        let travels_to = self.times[place].filter(|_| self.may_block_time_travel() && place + 1 < fates.len());
-        let oldest = wanted().map(|(_, item)| kept_since(item)).chain(travels_to).min();
-        Needed {
-            version,
-            hours: Some(oldest.map_or(0, |oldest| hours(self.window.now.saturating_sub(oldest).saturating_add(1)))),
-            kept: fates[place] == Fate::Readable && !wanted().any(|(item, _)| self.deletes(item)),
-        }
     }
 }

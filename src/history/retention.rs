@@ -2,13 +2,13 @@
 
 use crate::import::Setup;
 use crate::model::VacuumFault;
+use crate::platform::maintenance::{LOG_RETENTION_PROPERTY, RETENTION_PROPERTY};
 
 use super::{Options, Release};
 
 pub const HOUR: i64 = 3_600_000;
 pub const DEFAULT_RETENTION_HOURS: u64 = 7 * 24;
-pub const RETENTION_PROPERTY: &str = "delta.deletedFileRetentionDuration";
-pub const LOG_RETENTION_PROPERTY: &str = "delta.logRetentionDuration";
+pub const DAY: i64 = 24 * HOUR;
 const DEFAULT_LOG_RETENTION_HOURS: u64 = 30 * 24;
 
 pub fn millis(hours: u64) -> i64 {

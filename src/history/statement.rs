@@ -1,7 +1,8 @@
 //! A `VACUUM` statement, as typed.
 
 use super::Mode;
-use crate::model::{Mistake, MistakeKind, Span};
+use crate::model::{Mistake, MistakeKind, Span, TableName};
+use crate::platform::maintenance;
 use crate::predicate::lexer::{self, Token, TokenKind};
 
 /// Over a century, which is as good as forever.
@@ -9,20 +10,9 @@ const MOST_HOURS: u64 = 1_000_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Statement {
-    /// As SQL spells it.
-    pub table: String,
+    pub table: TableName,
     pub mode: Mode,
     pub retain_hours: Option<u64>,
-}
-
-/// A table's name as SQL spells it.
-pub fn sql_name(name: &str) -> String {
-    let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.contains(char::is_alphabetic);
-    match name {
-        "" => "my_table".into(),
-        _ if plain => name.into(),
-        _ => format!("`{}`", name.replace('`', "``")),
-    }
 }
 
 /// Spark takes only hours, and rounds them. Any other unit is turned into those.
@@ -86,21 +76,23 @@ impl<'a> Cursor<'a> {
         whole_hours(&period).ok_or(MistakeKind::BadPeriod.at(start.to(self.last)))
     }
 
-    /// A dotted name, or a path in quotes.
-    fn table(&mut self) -> Result<String, Mistake> {
-        let mut parts = Vec::new();
-        while parts.is_empty() || self.takes(".") {
+    /// A dotted name, a path in quotes, or the placeholder.
+    fn table(&mut self) -> Result<TableName, Mistake> {
+        let start = self.rest.first().map_or(self.last, |token| token.span);
+        let is_placeholder = self.takes("<");
+        loop {
             let part =
                 self.next_if(|kind, _| matches!(kind, TokenKind::Word | TokenKind::QuotedName | TokenKind::Text));
-            let part = part.ok_or_else(|| self.unexpected())?;
-            let mut inside = part.chars();
-            // `ALTER TABLE` takes a path only in this form.
-            parts.push(match inside.next().and_then(lexer::closing_quotes) {
-                Some(_) => format!("delta.`{}`", inside.next_back().map_or("", |_| inside.as_str()).replace('`', "``")),
-                None => part.into(),
-            });
+            part.ok_or_else(|| self.unexpected())?;
+            if !self.takes(".") {
+                break;
+            }
         }
-        Ok(parts.join("."))
+        if is_placeholder {
+            self.expect(">")?;
+        }
+        let name = start.to(self.last);
+        TableName::parse(name.of(self.text)).ok_or(MistakeKind::Unexpected(name.of(self.text).into()).at(name))
     }
 }
 
@@ -134,11 +126,9 @@ impl Statement {
         Ok(Statement { table, mode: mode.unwrap_or_default(), retain_hours })
     }
 
-    /// Without `DRY RUN`. FULL is the default, and Delta 3.2 does not know the word.
+    /// Without `DRY RUN`.
     pub fn sql(&self) -> String {
-        let mode = if self.mode == Mode::Lite { " LITE" } else { "" };
-        let retain = self.retain_hours.map(|hours| format!(" RETAIN {hours} HOURS")).unwrap_or_default();
-        format!("VACUUM {}{mode}{retain}", self.table)
+        maintenance::vacuum(&self.table, self.mode == Mode::Lite, self.retain_hours)
     }
 }
 
@@ -183,8 +173,8 @@ mod tests {
     #[test]
     fn any_name_survives_quoting() {
         for name in ["vendas", "2026", "a`; DROP TABLE b", "região sul", ""] {
-            let table = sql_name(name);
-            assert_eq!(Statement::parse(&format!("VACUUM {table}")).unwrap().table, table);
+            let table = TableName(Vec::from_iter((!name.is_empty()).then(|| name.into())));
+            assert_eq!(Statement::parse(&format!("VACUUM {}", table.sql())).unwrap().table, table);
         }
     }
 }

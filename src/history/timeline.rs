@@ -34,6 +34,8 @@ pub struct Row {
     /// Counted from the commit's actions, since each engine names its metrics otherwise.
     pub added: Tally,
     pub removed: Tally,
+    /// The files that only got another deletion vector or other statistics.
+    pub updated: u64,
     pub fate: Fate,
 }
 
@@ -109,6 +111,7 @@ impl History {
             details: details.chain(version.info.engine.clone().map(|engine| ("engineInfo".into(), engine))).collect(),
             added: version.added,
             removed: version.removed,
+            updated: version.updated,
             fate: fates[place],
         }
     }

@@ -52,6 +52,11 @@ pub fn plain_numbers(array: &dyn Array, wanted: Type) -> Option<Vec<i64>> {
     }
 }
 
+/// What [`values`] drops of each timestamp, if the array is in nanoseconds.
+pub fn extra_nanoseconds(array: &dyn Array) -> Option<Vec<i64>> {
+    Some(array.as_primitive_opt::<TimestampNanosecondType>()?.values().iter().map(|at| at.rem_euclid(1000)).collect())
+}
+
 type Getter<'a> = Box<dyn Fn(usize) -> Option<Value<'a>> + 'a>;
 
 fn numbers<T: ArrowPrimitiveType>(array: &dyn Array, convert: fn(T::Native) -> Option<Value<'static>>) -> Getter<'_> {

@@ -79,7 +79,7 @@ pub fn is_litter(path: &str) -> bool {
 }
 
 /// As in Spark, names that start with `_` or `.` are not data, though `_key=1` is a partition.
-fn is_data(path: &str) -> bool {
+pub fn is_data(path: &str) -> bool {
     let hidden = |part: &str| part.starts_with('.') || (part.starts_with('_') && !part.contains('='));
     !path.split('/').any(hidden) && !is_litter(path)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::delta::parse_lines;
 use super::discover::split_name;
-use crate::model::{FileFault, Problem, limits};
+use crate::model::{FileFault, Problem, TableName, limits};
 use crate::source::{FileId, Remote, Source};
 
 const FORMAT: u64 = 1;
@@ -36,6 +36,8 @@ pub struct Counted {
 
 pub struct Export {
     pub facts: ExportFacts,
+    /// Its full name, which the first cells did not write.
+    pub table_name: Option<TableName>,
     pub counts: Vec<Counted>,
     /// The rows that the sample was drawn from.
     pub rows: u64,
@@ -58,6 +60,7 @@ impl Export {
         #[derive(Deserialize)]
         struct Rest {
             name: String,
+            table: Option<String>,
             #[serde(default)]
             rows: u64,
             #[serde(default)]
@@ -96,7 +99,11 @@ impl Export {
         let table = archive.standing_for(listing.into_iter().map(remote));
         let sample = held.get("sample.jsonl").copied().filter(|_| !facts.columns.is_empty());
         let facts = ExportFacts { columns: sample.map(|_| facts.columns.clone()).unwrap_or_default(), ..facts };
-        Ok(Some((Export { facts, counts: rest.counts, rows: rest.rows, archive: archive.clone(), sample }, table)))
+        let table_name = rest.table.as_deref().and_then(TableName::parse).filter(TableName::is_known);
+        Ok(Some((
+            Export { facts, table_name, counts: rest.counts, rows: rest.rows, archive: archive.clone(), sample },
+            table,
+        )))
     }
 
     /// In the order in which they arrived, each value as Spark casts it to text.

@@ -39,8 +39,12 @@ impl Folder {
         }
         let mut notices: Vec<_> =
             faults.into_iter().map(|(path, fault)| Notice::LeftOut { path: path.into(), fault }).collect();
-        let keys = hive::keys(&paths);
         let mut schema = merge_schemas(&footers, &mut notices);
+        // The dropped folder may itself be a partition. Its key is a column too, unless the files have that one.
+        let own_key = hive::keys(&[root]).pop().filter(|key| schema.find(std::slice::from_ref(&key.name)).is_none());
+        notices.extend(own_key.as_ref().map(|_| Notice::OnePartition(root.trim_end_matches('/').into())));
+        let from = if own_key.is_some() { 0 } else { root.len() };
+        let keys = hive::keys(&Vec::from_iter(footers.iter().map(|footer| &source.paths()[footer.file][from..])));
         for key in &keys {
             let path = vec![key.name.clone()];
             schema.columns.retain(|column| !same_name(&column.path[..1], &path));
@@ -72,10 +76,14 @@ fn merge_schemas(footers: &[Rc<Footer>], notices: &mut Vec<Notice>) -> Schema {
             let is_its_own =
                 |column: &Column| column.path == field.path || !fields.iter().any(|other| other.path == column.path);
             let Some(known) = schema.find(&field.path).filter(|known| is_its_own(&schema[*known])) else {
-                schema.columns.push(Column::new(field.path.clone(), field.ty));
+                schema.columns.push(Column {
+                    has_nanoseconds: field.has_nanoseconds(),
+                    ..Column::new(field.path.clone(), field.ty)
+                });
                 continue;
             };
             let column = &mut schema.columns[known];
+            column.has_nanoseconds |= field.has_nanoseconds();
             match column.ty.wider(field.ty) {
                 Some(wider) => column.ty = wider,
                 None if field.ty == Type::Other || column.ty == Type::Other => column.ty = Type::Other,

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::delta::{Log, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use super::delta::{Log, Setup, Snapshot};
 use super::discover::{Found, discover, split_name};
 use super::export::Export;
 use super::folder::Folder;
@@ -11,8 +13,17 @@ use super::table::{Format, Table};
 use super::unpack::unpack;
 use super::whereabouts::locate;
 use crate::model::time::TimeZone;
-use crate::model::{Job, Notice, Problem, Schema, Zones};
+use crate::model::{Job, LogFault, Notice, Problem, Schema, TableName, Zones};
 use crate::source::{FileId, Source};
+
+/// The user's answer to a problem that the same files had before.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// One of the names that [`Problem::SeveralTables`] gave.
+    pub table: Option<String>,
+    /// The version that [`LogFault::Gap`] offered.
+    pub version: Option<u64>,
+}
 
 fn last_name(path: &str) -> String {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default().into()
@@ -20,22 +31,29 @@ fn last_name(path: &str) -> String {
 
 impl Table {
     pub async fn open(source: Source, job: &dyn Job) -> Result<Table, Problem> {
-        Table::open_among(source, None, job).await
+        Table::open_among(source, &Choice::default(), job).await
     }
 
-    /// `chosen` is one of the names that [`Problem::SeveralTables`] gave.
-    pub async fn open_among(source: Source, chosen: Option<&str>, job: &dyn Job) -> Result<Table, Problem> {
+    pub async fn open_among(source: Source, choice: &Choice, job: &dyn Job) -> Result<Table, Problem> {
         let source = unpack(&source, job).await?;
         let (export, source) =
             Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
-        match discover(source.paths(), chosen)? {
+        match discover(source.paths(), choice.table.as_deref())? {
             Found::Parquet { root, files } => {
                 let folder = Folder::open(&source, &root, &files, job).await?;
                 Ok(Table::of_folder(source, &root, folder))
             }
             Found::Delta { root, log } => {
                 let log = Rc::new(Log::new(source.paths(), root, log));
-                Ok(Table { export, ..Table::of_log(source, log.newest(), log, job).await? })
+                let last_whole = log.versions().last().map(|(_, last)| *last);
+                let offer_the_last = |problem| match (problem, last_whole) {
+                    (Problem::Log(LogFault::MissingCommit(missing)), Some(last_whole)) => {
+                        LogFault::Gap { missing, last_whole }.into()
+                    }
+                    (problem, _) => problem,
+                };
+                let table = Table::of_log(source, choice.version.unwrap_or(log.newest()), log, job).await;
+                Ok(table.map_err(offer_the_last)?.with_export(export))
             }
         }
     }
@@ -44,9 +62,8 @@ impl Table {
         let Format::Delta { log, .. } = &self.format else { return Err(Problem::NotDelta) };
         let mut table = Table {
             is_withheld: self.is_withheld,
-            export: self.export.clone(),
             has_latest_whole: self.has_latest_whole,
-            ..Table::of_log(self.source.clone(), version, log.clone(), job).await?
+            ..Table::of_log(self.source.clone(), version, log.clone(), job).await?.with_export(self.export.clone())
         };
         let total = table.files.len() as u64;
         let missing = (0..table.files.len()).filter(|file| !table.is_listed(*file)).count() as u64;
@@ -88,10 +105,30 @@ impl Table {
         Table::of_log(source, snapshot.facts.version, log.clone(), job).await.map(Some)
     }
 
+    fn with_export(mut self, export: Option<Rc<Export>>) -> Table {
+        if let Some(name) = export.as_ref().and_then(|export| export.table_name.clone()) {
+            Rc::make_mut(&mut self.schema).table_name = name;
+        }
+        if let (Format::Delta { snapshot, .. }, true) =
+            (&mut self.format, export.as_ref().is_some_and(|it| it.facts.by_name))
+        {
+            // The cell made this log up. Its protocol and properties are not the table's.
+            snapshot.setup = Setup::unknown();
+        }
+        Table { export, ..self }
+    }
+
     fn of_folder(source: Source, root: &str, folder: Folder) -> Table {
         let name = last_name(if let [only] = &folder.paths[..] { only } else { root });
+        // A lone file that Spark wrote is named by an id, and its folder by the table.
+        let folder_name =
+            if TableName::of_folder(&name).is_known() || root.is_empty() { name.clone() } else { last_name(root) };
         Table {
-            schema: Rc::new(Schema { table_name: name.clone(), ..folder.schema.clone() }),
+            schema: Rc::new(Schema {
+                table_name: TableName::of_folder(&folder_name),
+                folder_name,
+                ..folder.schema.clone()
+            }),
             name,
             notices: folder.notices.clone(),
             files: Zones {
@@ -126,9 +163,14 @@ impl Table {
             notices.push(Notice::FilesMissing { missing, total });
         }
         let has_deleted_flag = (0..files.len()).any(|file| snapshot.has_deletions(file));
+        // A log that was renamed stands for its own folder, and says nothing of the table's name.
+        let folder_name = if log.root == log.folder { String::new() } else { last_name(&log.root) };
+        let logged_name = snapshot.name.as_deref().and_then(TableName::parse).filter(TableName::is_known);
+        let table_name = logged_name.unwrap_or_else(|| TableName::of_folder(&folder_name));
         let name = snapshot.name.clone().unwrap_or_else(|| last_name(&log.root));
+        notices.extend(log.first_gap_after(version).map(|missing| Notice::LogGap { missing, newest: log.newest() }));
         Ok(Table {
-            schema: Rc::new(Schema { table_name: name.clone(), has_deleted_flag, ..Schema::clone(&snapshot.schema) }),
+            schema: Rc::new(Schema { table_name, folder_name, has_deleted_flag, ..Schema::clone(&snapshot.schema) }),
             name,
             notices,
             files,

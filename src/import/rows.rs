@@ -10,7 +10,7 @@ use super::cells;
 use super::parquet::{Field, Lookup, Wanted};
 use super::table::{Format, Table};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values};
+use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values, extra_nanoseconds_of};
 use crate::source::ReadAhead;
 
 /// Some of a file's rows: the first `most_rows` of these row groups.
@@ -197,11 +197,12 @@ impl Table {
             let julian = || FileFault::JulianTimestamps(self.schema[column].name()).at(self.path(file));
             Ok((column, Cells::Each(values.ok_or_else(julian)?)))
         });
-        reading
-            .constants
-            .iter()
-            .map(|(column, value)| Ok((*column, Cells::Same(value.clone()))))
-            .chain(stored)
-            .collect()
+        let nanoseconds =
+            reading.stored.iter().filter(|(_, field)| field.has_nanoseconds()).filter_map(|(column, field)| {
+                let extra = cells::extra_nanoseconds(&cells::descend(batch, &field.path)?)?;
+                Some(Ok((extra_nanoseconds_of(*column), Cells::Numbers(extra))))
+            });
+        let constants = reading.constants.iter().map(|(column, value)| Ok((*column, Cells::Same(value.clone()))));
+        constants.chain(stored).chain(nanoseconds).collect()
     }
 }

@@ -1,6 +1,32 @@
 //! Spark's JSON form of a schema, which a Delta log and a Parquet footer both hold.
 
+use serde::Deserialize;
 use serde_json::Value as Json;
+
+use crate::model::{LogFault, limits};
+
+/// Each struct takes three levels of JSON, and a field's metadata a few more.
+const MOST_JSON_LEVELS: usize = 3 * limits::SCHEMA_DEPTH + 10;
+
+/// serde_json's own limit is 128 levels, which a struct only 43 deep passes.
+pub fn parse(text: &str) -> Result<Json, LogFault> {
+    let (mut depth, mut in_text, mut bytes) = (0_usize, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_text = !in_text,
+            b'{' | b'[' if !in_text => depth += 1,
+            b'}' | b']' if !in_text => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MOST_JSON_LEVELS {
+            return Err(LogFault::SchemaTooDeep);
+        }
+    }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    reader.disable_recursion_limit();
+    Json::deserialize(&mut reader).and_then(|json| reader.end().map(|()| json)).map_err(|_| LogFault::BadSchema)
+}
 
 /// Whether a field is collated or padded text. Statistics compare it as bytes, and Spark's queries do not.
 pub fn compares_otherwise(field: &Json) -> bool {
@@ -23,7 +49,7 @@ pub fn comparing_otherwise(schema: &str) -> Vec<Vec<String>> {
     let mut paths = Vec::new();
     // Most schemas have none, and parsing each of thousands would show.
     if ["COLLAT", "collate", "char("].iter().any(|mark| schema.contains(mark)) {
-        collect(&serde_json::from_str(schema).unwrap_or_default(), &[], &mut paths);
+        collect(&parse(schema).unwrap_or_default(), &[], &mut paths);
     }
     paths
 }

@@ -175,8 +175,11 @@ impl Table {
             let bounds = if self.schema.is_partition(column) {
                 std::iter::repeat_n(whole, groups.len()).collect()
             } else {
-                let narrowed =
-                    |group: Readings<'static>| Readings { proven: group.proven.within(whole.clone()), ..group };
+                let is_discredited = self.files.columns.get(&column).is_some_and(|all| all.is_discredited(file));
+                let narrowed = |group: Readings<'static>| Readings {
+                    proven: if is_discredited { whole.clone() } else { group.proven.within(whole.clone()) },
+                    ..group
+                };
                 footer.group_bounds(&self.schema[column]).map(narrowed).collect()
             };
             groups.columns.insert(column, bounds);

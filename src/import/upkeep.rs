@@ -2,6 +2,7 @@
 
 use super::delta::Setup;
 use super::delta::ledger::Ledger;
+use super::discover::is_data;
 use super::table::{Format, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Job, Problem, Reading, Zones};
@@ -29,6 +30,16 @@ impl Table {
     /// Whether the log expects the file in the table's folder, and it is not there.
     pub fn lacks(&self, file: usize) -> bool {
         matches!(&self.format, Format::Delta { snapshot, at_hand, .. } if at_hand[file].is_none() && !snapshot.is_elsewhere(file))
+    }
+
+    /// Whether more than a log was brought, so that a file which is not there says something of the table.
+    pub fn lists_data_files(&self) -> bool {
+        let Format::Delta { log, .. } = &self.format else { return true };
+        self.source
+            .paths()
+            .iter()
+            .any(|path| path.strip_prefix(&log.root).is_some_and(is_data) && !path.starts_with(&log.folder))
+            || self.has_latest_whole
     }
 
     /// Some of the files, in rising order, with the bounds of `columns`. The table keeps none of it.

@@ -28,8 +28,6 @@ pub struct Outcome {
     pub checklist: Vec<(Check, Option<bool>)>,
     /// A key by which no query filters.
     pub unused_key: Option<String>,
-    pub replaced_bytes: u64,
-    pub written_bytes: u64,
 }
 
 /// A question to ask before partitioning, with the figure that answers it.
@@ -91,8 +89,6 @@ impl Outcome {
             cost: cost as u64,
             checklist: checklist.unwrap_or_default(),
             unused_key,
-            replaced_bytes: 0,
-            written_bytes: 0,
         }
     }
 
@@ -121,6 +117,8 @@ pub struct Judging<'a> {
 pub enum Advice {
     Leave,
     Optimize,
+    /// Plain Parquet, written again in larger files.
+    Compact,
     Partition(Vec<String>),
     Cluster(Vec<String>),
     /// Its clause.
@@ -161,6 +159,7 @@ pub fn verdict(now: &Outcome, tried: &[(usize, &Layout, &Outcome)], schema: &Sch
     let best = tied.min_by_key(|(_, layout, outcome)| (effort(layout), outcome.cost));
     let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.inside {
         Inside::Compacted => Advice::Optimize,
+        _ if **layout == Layout::compaction(schema) => Advice::Compact,
         Inside::Arrival if !layout.keys.is_empty() => {
             Advice::Partition(layout.keys.iter().map(|key| key.sql(schema)).collect())
         }
@@ -189,7 +188,7 @@ pub fn candidates(uses: Uses, schema: &Schema) -> Vec<Layout> {
     columns.sort_by_key(|column| std::cmp::Reverse(weights[column]));
     columns.truncate(MOST_CLUSTERING_KEYS);
     let (today, unpartitioned) = (Key::all_of(schema), |inside| Layout { keys: Vec::new(), inside });
-    let mut layouts = vec![Layout { keys: today.clone(), inside: Inside::Compacted }];
+    let mut layouts = vec![Layout::compaction(schema)];
     layouts.extend((!today.is_empty()).then_some(Layout::ARRIVAL));
     for subset in 1..1_u32 << columns.len() {
         let keys: Vec<ColumnId> = columns

@@ -3,7 +3,7 @@
 use super::key::{Key, PERIODS, Transform};
 use super::thresholds::MOST_CLUSTERING_KEYS;
 use crate::model::{ColumnId, DEFAULT_INDEXED_COLUMNS, Mistake, MistakeKind, Schema, Span};
-use crate::predicate::{Clause, Node, Syntax, parse_clauses, resolve_column};
+use crate::predicate::{Clause, Node, Syntax, parse_clauses, resolve_qualified};
 
 /// In the order in which they are written.
 pub const KEYED_CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
@@ -43,6 +43,11 @@ impl Inside {
 impl Layout {
     pub const ARRIVAL: Layout = Layout { keys: Vec::new(), inside: Inside::Arrival };
 
+    /// Larger files in today's partitions. Plain Parquet has no `OPTIMIZE`, so there all of it is rewritten.
+    pub fn compaction(schema: &Schema) -> Layout {
+        Layout { keys: Key::all_of(schema), inside: if schema.is_delta { Inside::Compacted } else { Inside::Arrival } }
+    }
+
     /// A bare list is taken for `PARTITIONED BY`. `OPTIMIZE` keeps the partitions that the table has.
     pub fn parse(text: &str, schema: &Schema) -> Result<Layout, Mistake> {
         let mut layout = Layout::default();
@@ -69,8 +74,8 @@ impl Layout {
                     Inside::Arrival
                 }
                 "optimize" if layout == Layout::default() => {
-                    layout.keys = Key::all_of(schema);
-                    Inside::Compacted
+                    layout = Layout::compaction(schema);
+                    layout.inside.clone()
                 }
                 "arrival" if is_first_order => Inside::Arrival,
                 "sort" if is_first_order && layout.keys.is_empty() => Inside::SortedFiles(columns()?),
@@ -118,11 +123,9 @@ impl Layout {
         let partition_columns = self.keys.iter().filter(|key| key.is_plain(old)).map(|key| key.column).collect();
         let mut schema = Schema { partition_columns, ..old.clone() };
         if self.inside != Inside::Compacted {
-            schema.index_first(DEFAULT_INDEXED_COLUMNS);
             let wanted = (0..old.columns.len()).filter(|column| old[*column].indexed).chain(self.columns());
-            for column in wanted.filter(|column| !schema.partition_columns.contains(column)).collect::<Vec<_>>() {
-                schema.columns[column].indexed = true;
-            }
+            let last = wanted.filter(|column| !schema.is_partition(*column)).max();
+            schema.index_first(last.map_or(0, |last| schema.count_through(last)).max(DEFAULT_INDEXED_COLUMNS));
             schema.columns.iter_mut().for_each(|column| column.generated_as = None);
         }
         schema
@@ -135,7 +138,7 @@ pub(super) fn list<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
 
 fn column_of(item: &Syntax, schema: &Schema) -> Result<ColumnId, Mistake> {
     let Node::Name(path) = &item.node else { return Err(MistakeKind::NotAKey.at(item.span)) };
-    let (column, _) = resolve_column(schema, path, item.span)?;
+    let column = resolve_qualified(schema, path, item.span)?;
     Key::new(column, Transform::Identity, schema).map(|_| column).map_err(|kind| kind.at(item.span))
 }
 

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::clause::{Inside, Layout, list};
 use super::key::{Key, Transform};
-use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, Platform, Schema, Type};
+use super::simulation::Simulation;
+use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, Platform, Schema, TableName, Type};
+use crate::platform::maintenance::INDEXED_COUNT_PROPERTY;
+use crate::platform::writing::{TIMESTAMPS_AS_MICROS, optimize_to_size};
+use crate::platform::{Command, with_settings};
 use crate::predicate::Unit;
 use crate::predicate::quoted;
 
@@ -13,7 +17,10 @@ const ARRIVAL: &str = "_metadata.file_modification_time, _metadata.file_path, _m
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ddl {
-    pub sql: String,
+    pub command: Command,
+    /// The bytes that it writes, and those of today that they take the place of.
+    pub written_bytes: u64,
+    pub replaced_bytes: u64,
     /// The table that it makes, unless it changes the one that there is.
     pub new_table: Option<String>,
     pub derived: Vec<Derived>,
@@ -32,14 +39,14 @@ pub struct Derived {
 
 pub struct Target<'a> {
     pub schema: &'a Schema,
+    pub name: &'a TableName,
     pub platform: Platform,
-    pub is_delta: bool,
     pub is_clustered: bool,
     pub time_zone: &'a str,
     pub file_bytes: u64,
     /// Unknown without rows.
     pub file_rows: Option<u64>,
-    pub files: u64,
+    pub simulation: &'a Simulation,
 }
 
 fn derived(key: &Key, schema: &Schema) -> Option<Derived> {
@@ -66,35 +73,20 @@ fn derived(key: &Key, schema: &Schema) -> Option<Derived> {
 }
 
 impl Target<'_> {
-    fn statistics_property(&self, layout: &Layout) -> Option<String> {
-        let new = layout.schema(self.schema);
-        let mut by_default = new.clone();
-        by_default.index_first(DEFAULT_INDEXED_COLUMNS);
-        let names =
-            new.columns.iter().filter(|column| column.indexed && column.ty.has_logged_bounds()).map(Column::name);
-        (new != by_default)
-            .then(|| format!("'delta.dataSkippingStatsColumns' = {}", quoted(&names.collect::<Vec<_>>().join(","))))
+    fn old_table(&self) -> String {
+        self.name.in_format(if self.schema.is_delta { "delta" } else { "parquet" }).sql()
     }
 
     fn create(&self, layout: &Layout, name: &str, derived: &[Derived]) -> String {
-        let (schema, old, inside) = (self.schema, self.schema.table_sql(), layout.inside_sql(self.schema));
+        let (schema, old, inside) = (self.schema, self.old_table(), layout.inside_sql(self.schema));
         let keys = list(&layout.keys, |key| {
             self::derived(key, schema).map_or_else(|| key.sql(schema), |derived| derived.name)
         });
-        let needs_mapping = schema
-            .columns
-            .iter()
-            .flat_map(|column| &column.path)
-            .any(|name| name.contains([' ', ',', ';', '{', '}', '(', ')', '\n', '\t', '=']));
-        let properties = Vec::from_iter(
-            self.statistics_property(layout)
-                .into_iter()
-                .chain(needs_mapping.then(|| "'delta.columnMapping.mode' = 'name'".into())),
-        );
+        let properties = new_table_properties(&layout.schema(schema));
         let mut lines = vec![format!("CREATE TABLE {name} USING DELTA")];
         lines.extend((!keys.is_empty()).then(|| format!("PARTITIONED BY ({keys})")));
         lines.extend(matches!(layout.inside, Inside::Clustered(_)).then(|| format!("CLUSTER BY ({inside})")));
-        lines.extend((!properties.is_empty()).then(|| format!("TBLPROPERTIES ({})", properties.join(", "))));
+        lines.extend(properties);
         let select = format!(
             "AS SELECT *{} FROM {old}",
             derived.iter().map(|column| format!(", {} AS {}", column.expression, column.name)).collect::<String>()
@@ -109,7 +101,10 @@ impl Target<'_> {
             (Inside::SortedFiles(_), _) => {
                 let columns: Vec<_> =
                     schema.columns.iter().filter(|column| column.path.len() == 1).map(Column::name).collect();
-                let hint = format!("/*+ REPARTITION_BY_RANGE({}, _arrived) */", self.files.max(1));
+                let hint = format!(
+                    "/*+ REPARTITION_BY_RANGE({}, _arrived) */",
+                    self.simulation.partitions.profile(&self.simulation.files).files.max(1)
+                );
                 let arrived = format!("struct({ARRIVAL}, monotonically_increasing_id()) AS _arrived");
                 format!(
                     "AS SELECT {} FROM (\n  SELECT {hint} * FROM (SELECT *, {arrived} FROM {old})\n) SORT BY {inside}",
@@ -122,50 +117,48 @@ impl Target<'_> {
         lines.join("\n")
     }
 
-    /// What sets the size of the files that `OPTIMIZE` writes.
-    fn optimize_size(&self, table: &str) -> Vec<String> {
-        let bytes = self.file_bytes;
-        match self.platform {
-            Platform::Databricks | Platform::Fabric20 => {
-                vec![format!("ALTER TABLE {table} SET TBLPROPERTIES ('delta.targetFileSize' = '{bytes}')")]
-            }
-            _ => {
-                ["min", "max"].map(|end| format!("SET spark.databricks.delta.optimize.{end}FileSize = {bytes}")).into()
-            }
-        }
-    }
-
     /// What sets the size of the files that a query writes.
-    fn write_size(&self, layout: &Layout) -> Vec<String> {
+    fn write_size(&self, layout: &Layout) -> Vec<(&'static str, String)> {
         let cut = self.file_rows.filter(|_| !matches!(layout.inside, Inside::SortedFiles(_)));
-        let mut settings = Vec::from_iter(cut.map(|rows| format!("SET spark.sql.files.maxRecordsPerFile = {rows}")));
+        let mut settings = Vec::from_iter(cut.map(|rows| ("spark.sql.files.maxRecordsPerFile", rows.to_string())));
         if layout.keys.is_empty() && cut.is_some() {
             // Each task leaves one file short, so tasks are kept few and large.
-            settings.push("SET spark.sql.adaptive.coalescePartitions.parallelismFirst = false".into());
-            settings.push(format!(
-                "SET spark.sql.adaptive.advisoryPartitionSizeInBytes = {}",
-                self.file_bytes.saturating_mul(16).max(64 << 20)
-            ));
+            let task_bytes = self.file_bytes.saturating_mul(16).max(64 << 20);
+            settings.push(("spark.sql.adaptive.coalescePartitions.parallelismFirst", "false".into()));
+            settings.push(("spark.sql.adaptive.advisoryPartitionSizeInBytes", task_bytes.to_string()));
         }
         settings
     }
 }
 
+/// The `TBLPROPERTIES` that a new Delta table needs for its statistics and its columns' names, if any.
+pub fn new_table_properties(schema: &Schema) -> Option<String> {
+    let last_indexed = schema.columns.iter().rposition(|column| column.indexed);
+    let count = last_indexed.map(|last| schema.count_through(last)).filter(|count| *count > DEFAULT_INDEXED_COLUMNS);
+    let mut names = schema.columns.iter().flat_map(|column| &column.path);
+    let needs_mapping = names.any(|name| name.contains([' ', ',', ';', '{', '}', '(', ')', '\n', '\t', '=']));
+    let properties = [
+        count.map(|count| format!("'{INDEXED_COUNT_PROPERTY}' = '{count}'")),
+        needs_mapping.then(|| "'delta.columnMapping.mode' = 'name'".into()),
+    ];
+    let properties = Vec::from_iter(properties.into_iter().flatten());
+    (!properties.is_empty()).then(|| format!("TBLPROPERTIES ({})", properties.join(", ")))
+}
+
 pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
     let (schema, inside) = (target.schema, layout.inside_sql(target.schema));
-    let keeps_partitions = target.is_delta
+    let keeps_partitions = schema.is_delta
         && layout.keys == Key::all_of(schema)
         && layout.inside.columns().iter().all(|column| schema[*column].indexed);
     let is_recent = target.platform.delta_release().is_none_or(|release| release >= (3, 3));
     let in_place = match layout.inside {
-        Inside::Compacted => target.is_delta,
+        Inside::Compacted => true,
         Inside::ZOrder(_) => keeps_partitions && !target.is_clustered,
         Inside::Clustered(_) => keeps_partitions && is_recent,
         _ => false,
     };
-    let stem = schema.table_name.strip_suffix(".parquet").unwrap_or(&schema.table_name);
-    let new_table = (!in_place).then(|| Schema { table_name: format!("{stem}_new"), ..Schema::default() }.table_sql());
-    let table = new_table.clone().unwrap_or_else(|| schema.table_sql());
+    let name = if in_place { target.name.clone() } else { target.name.for_new_table("delta") };
+    let table = name.sql();
     let derived: Vec<Derived> = layout.keys.iter().filter_map(|key| derived(key, schema)).collect();
     let optimize = match layout.inside {
         Inside::Compacted => Some(format!("OPTIMIZE {table}")),
@@ -184,16 +177,24 @@ pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
         statements.push(format!("SET TIME ZONE {}", quoted(target.time_zone)));
     }
     if schema.columns.iter().any(|column| column.ty == Type::Timestamp) {
-        statements.push("SET spark.sql.parquet.outputTimestampType = TIMESTAMP_MICROS".into());
+        statements.push(TIMESTAMPS_AS_MICROS.into());
     }
+    // A new table that is then optimized is written twice.
+    let passes = if !in_place && optimize.is_some() { 2 } else { 1 };
     if !in_place {
-        statements.extend(if optimize.is_none() { target.write_size(layout) } else { Vec::new() });
-        statements.push(target.create(layout, &table, &derived));
+        let sizes = if optimize.is_none() { target.write_size(layout) } else { Vec::new() };
+        statements.extend(with_settings(&sizes, vec![target.create(layout, &table, &derived)]));
     } else if matches!(layout.inside, Inside::Clustered(_)) {
         statements.push(format!("ALTER TABLE {table} CLUSTER BY ({inside})"));
     }
     statements
-        .extend(optimize.into_iter().flat_map(|optimize| [target.optimize_size(&table), vec![optimize]].concat()));
-    let sql = statements.iter().map(|statement| format!("{statement};")).collect::<Vec<_>>().join("\n");
-    Ddl { sql, new_table, derived, clusters: matches!(layout.inside, Inside::Clustered(_)) }
+        .extend(optimize.into_iter().flat_map(|sql| optimize_to_size(sql, &name, target.platform, target.file_bytes)));
+    Ddl {
+        command: Command::sql(statements),
+        written_bytes: target.simulation.written_bytes.saturating_mul(passes),
+        replaced_bytes: target.simulation.replaced_bytes,
+        new_table: (!in_place).then_some(table),
+        derived,
+        clusters: matches!(layout.inside, Inside::Clustered(_)),
+    }
 }

@@ -100,8 +100,7 @@ impl Experiment<'_> {
     }
 
     fn multiplies(&self, column: ColumnId, specimen: &Specimen) -> bool {
-        let (said, ty) =
-            (self.writing.scale.multiplies.get(&self.table.schema[column].name()), self.table.schema[column].ty);
+        let (said, ty) = (self.writing.scale.multiplies_of(&self.table.schema[column]), self.table.schema[column].ty);
         ty != Type::Date
             && said
                 .copied()

@@ -27,7 +27,7 @@ mod writing;
 pub use advice::{Advice, Check, Judging, Outcome, Verdict, candidates, is_advisable, verdict};
 pub use clause::{Inside, KEYED_CLAUSES, KEYLESS_CLAUSES, Layout};
 pub use curves::clustered_order;
-pub use ddl::{Ddl, Derived, Target, ddl};
+pub use ddl::{Ddl, Derived, Target, ddl, new_table_properties};
 pub use key::{Key, Transform};
 pub use lab::{Experiment, Lab};
 pub use population::{Days, KeyFacts, Scale};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::extract::{Coded, Extract};
 use crate::model::time::DAY;
-use crate::model::{ColumnId, Schema, Type, Value};
+use crate::model::{Column, ColumnId, Schema, Type, Value};
 
 /// Where this share of a column's values were seen only once, and it has many, more rows will bring more of them.
 const LEAST_SHARE_SEEN_ONCE: f64 = 0.05;
@@ -22,6 +22,13 @@ pub struct Scale {
     pub days: Option<u32>,
     /// For the columns named: whether their values multiply with the rows.
     pub multiplies: BTreeMap<String, bool>,
+}
+
+impl Scale {
+    /// Scripts may leave out a name's backticks.
+    pub fn multiplies_of(&self, column: &Column) -> Option<&bool> {
+        self.multiplies.get(&column.name()).or_else(|| self.multiplies.get(&column.path.join(".")))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

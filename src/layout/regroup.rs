@@ -9,7 +9,7 @@ use super::key::{Key, Transform};
 use super::profile::Partitions;
 use super::simulation::Simulation;
 use super::trial::Basis;
-use crate::health::compaction::{Candidate, bins};
+use crate::health::compaction::{Candidate, Sizes, bins};
 use crate::import::Table;
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, ColumnId, Nulls, Readings, Value, Zones};
@@ -48,7 +48,7 @@ pub fn regroup(
                 bytes: old.bytes[file],
                 deleted_share: deleted_share(file),
             };
-            bins(&Vec::from_iter((0..old.len()).map(candidate)), target_bytes)
+            bins(&Vec::from_iter((0..old.len()).map(candidate)), Sizes::with_target(target_bytes))
         }
         Inside::Arrival => in_arrival_order(table, &partition_of, target_bytes),
         _ => return None,

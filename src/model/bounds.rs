@@ -49,13 +49,34 @@ impl<'a> Bounds<'a> {
         Bounds { low: value.clone(), high: value, nulls, ..Bounds::default() }
     }
 
-    /// Drops bounds that contradict each other or the null count.
+    /// Drops bounds that contradict each other, and a count of only NULLs that the bounds deny.
     pub fn checked(self) -> Self {
-        match (&self.low, &self.high) {
-            (Some(low), Some(high)) if low > high => self.distrust(),
-            (Some(_), _) | (_, Some(_)) if self.nulls == Nulls::All => Bounds::default().distrust(),
-            _ => self,
-        }
+        let has_values = self.low.is_some() || self.high.is_some();
+        let nulls = if has_values && self.nulls == Nulls::All { Nulls::Maybe } else { self.nulls };
+        let is_reversed = self.high.is_some() && self.low > self.high;
+        if is_reversed { Bounds { nulls, ..self }.distrust() } else { Bounds { nulls, ..self } }
+    }
+
+    /// Whether no value lies within both.
+    pub fn is_disjoint(&self, other: &Bounds) -> bool {
+        let is_below = |a: &Bounds, b: &Bounds| a.high.is_some() && a.high < b.low;
+        is_below(self, other) || is_below(other, self)
+    }
+
+    /// Whether both count the NULLs of the same rows, and come to different results.
+    pub fn differs_in_nulls(&self, other: &Bounds) -> bool {
+        self.nulls != other.nulls && self.nulls != Nulls::Maybe && other.nulls != Nulls::Maybe
+    }
+
+    /// Whether an end lies outside `outer` by more than shortening a text can explain.
+    pub fn exceeds(&self, outer: &Bounds) -> bool {
+        let is_below = |(own, outer): (&Value, &Value)| {
+            let is_prefix = own.as_bytes().zip(outer.as_bytes()).is_some_and(|(own, outer)| outer.starts_with(own));
+            own < outer && !is_prefix
+        };
+        let is_above = |(own, outer): (&Value, &Value)| own > outer && !is_raised_prefix(own, outer);
+        self.low.as_ref().zip(outer.low.as_ref()).is_some_and(is_below)
+            || self.high.as_ref().zip(outer.high.as_ref()).is_some_and(is_above)
     }
 
     pub fn distrust(self) -> Self {
@@ -96,6 +117,14 @@ impl<'a> Bounds<'a> {
     pub fn borrowed(&self) -> Bounds<'_> {
         Bounds { low: self.low.as_ref().map(Value::borrowed), high: self.high.as_ref().map(Value::borrowed), ..*self }
     }
+}
+
+/// Writers shorten a long maximum to a prefix, and raise that prefix's last character.
+fn is_raised_prefix(short: &Value, whole: &Value) -> bool {
+    let Some((bytes, whole)) = short.as_bytes().zip(whole.as_bytes()) else { return false };
+    let last = short.as_text().and_then(|text| text.chars().next_back()).map_or(1, char::len_utf8);
+    let stem = &bytes[..bytes.len().saturating_sub(last)];
+    whole.len() > stem.len() && whole.starts_with(stem)
 }
 
 /// One column in one zone, read in both ways.

@@ -32,6 +32,10 @@ impl Platform {
         }
     }
 
+    pub fn has_vacuum_lite(self) -> bool {
+        self.delta_release().is_none_or(|release| release >= (3, 3))
+    }
+
     pub fn is_fabric(self) -> bool {
         matches!(self, Platform::Fabric13 | Platform::Fabric20)
     }

@@ -42,6 +42,8 @@ pub enum Problem {
     /// A script's argument is not valid.
     BadArgument(String),
     Link(LinkFault),
+    /// The browser would not save a file. Holds its own words.
+    CannotSave(String),
     /// A sample has had as many changes, or holds as many bytes, as it may.
     SampleFull,
 }
@@ -93,13 +95,29 @@ impl FileFault {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogFault {
     MissingCommit(u64),
-    BadCommit { path: String, line: u64 },
+    /// The same, in a log whose earlier versions can be opened.
+    Gap {
+        missing: u64,
+        last_whole: u64,
+    },
+    BadCommit {
+        path: String,
+        line: u64,
+    },
     NoMetadata,
     BadSchema,
+    SchemaTooDeep,
     ReaderVersion(u32),
     ReaderFeature(String),
-    TypeChange { column: String, from: String, to: String },
-    NoSuchVersion { version: u64, newest: u64 },
+    TypeChange {
+        column: String,
+        from: String,
+        to: String,
+    },
+    NoSuchVersion {
+        version: u64,
+        newest: u64,
+    },
 }
 
 impl From<LogFault> for Problem {
@@ -125,6 +143,13 @@ pub enum Notice {
     CheckpointUnusable(u64),
     /// `_last_checkpoint` names a version newer than any at hand.
     LogBehindHint(u64),
+    /// The log lacks this commit, so its newest version cannot be opened.
+    LogGap {
+        missing: u64,
+        newest: u64,
+    },
+    /// The dropped folder is this one partition of a table.
+    OnePartition(String),
     EmptyCommit(u64),
     AddedAndRemoved {
         version: u64,
@@ -193,6 +218,27 @@ pub enum MistakeKind {
         text: String,
         ty: Type,
     },
+    /// With the built-in function that is probably meant.
+    NoFunction {
+        name: String,
+        suggestion: String,
+    },
+    /// `most` is `None` for any number.
+    WrongArgumentCount {
+        name: String,
+        given: usize,
+        least: usize,
+        most: Option<usize>,
+    },
+    NoType {
+        name: String,
+        suggestion: Option<String>,
+    },
+    /// A bare word that is no column, where text would fit. Holds the text as SQL, then any column with a similar name.
+    UnquotedText {
+        name: String,
+        offers: Vec<String>,
+    },
     BadNumber(String),
     BadInterval,
     BadPeriod,
@@ -201,6 +247,8 @@ pub enum MistakeKind {
     NotACondition(Type),
     NoTableInQuery,
     NoScanInPlan,
+    /// `show()` has cut the plan to its first characters.
+    PlanTruncated,
     NotALayout,
     ClusteredAndPartitioned,
     TooManyKeys,

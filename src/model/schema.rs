@@ -1,9 +1,12 @@
-use crate::host::composed;
-
-use super::Type;
+use super::{TableName, Type, dotted, same_name};
 
 /// A column's position in its [`Schema`].
 pub type ColumnId = usize;
+
+/// The id under which rows give the nanoseconds that a timestamp has past its microsecond. No schema holds it.
+pub const fn extra_nanoseconds_of(column: ColumnId) -> ColumnId {
+    !column
+}
 
 /// How many columns Delta keeps statistics for, unless the table says otherwise.
 pub const DEFAULT_INDEXED_COLUMNS: usize = 32;
@@ -19,6 +22,8 @@ pub struct Column {
     pub field_id: Option<i32>,
     /// Older files and statistics hold this DOUBLE as a FLOAT.
     pub was_float: bool,
+    /// Some file stores this timestamp in nanoseconds, though its values here are whole microseconds.
+    pub has_nanoseconds: bool,
     /// The SQL that computes a generated column.
     pub generated_as: Option<String>,
     pub nullable: bool,
@@ -34,6 +39,7 @@ impl Column {
             ty,
             field_id: None,
             was_float: false,
+            has_nanoseconds: false,
             generated_as: None,
             nullable: true,
             indexed: false,
@@ -42,37 +48,25 @@ impl Column {
 
     /// The name as SQL spells it, with backticks where they are needed.
     pub fn name(&self) -> String {
-        const RESERVED: [&str; 9] = ["and", "or", "not", "null", "true", "false", "case", "where", "select"];
-        let quoted = self.path.iter().map(|part| {
-            let plain = part.chars().all(|c| c.is_alphanumeric() || c == '_')
-                && part.starts_with(|c: char| !c.is_ascii_digit())
-                && !RESERVED.iter().any(|word| part.eq_ignore_ascii_case(word));
-            if plain { part.clone() } else { format!("`{}`", part.replace('`', "``")) }
-        });
-        quoted.collect::<Vec<_>>().join(".")
+        dotted(&self.path)
     }
 }
 
 /// Every column, each struct before its fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
-    /// By which a query may name the table.
-    pub table_name: String,
+    /// What the files say that the table is called. The user may correct it.
+    pub table_name: TableName,
+    /// The name of its folder or its one file, by which a query may name it too.
+    pub folder_name: String,
+    /// It has a Delta log, and so statistics of whole files and commands that work in place.
+    pub is_delta: bool,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,
     /// Those whose values were composed from the folder names of a Mac, as text compared with them must be.
     pub composed_columns: Vec<ColumnId>,
     /// Some file has a deletion vector, for which Spark adds a column and a filter to each scan.
     pub has_deleted_flag: bool,
-}
-
-/// Names match in any letter case and Unicode normal form.
-pub fn same_name(a: &[String], b: &[String]) -> bool {
-    let same = |(a, b): (&String, &String)| match a.is_ascii() && b.is_ascii() {
-        true => a.eq_ignore_ascii_case(b),
-        false => composed(a).chars().flat_map(char::to_lowercase).eq(composed(b).chars().flat_map(char::to_lowercase)),
-    };
-    a.len() == b.len() && a.iter().zip(b).all(same)
 }
 
 impl Schema {
@@ -82,10 +76,11 @@ impl Schema {
         exact.or_else(|| self.columns.iter().position(|column| same_name(&column.path, path)))
     }
 
-    /// The table's name, as SQL spells it.
-    pub fn table_sql(&self) -> String {
-        let name = self.table_name.strip_suffix(".parquet").unwrap_or(&self.table_name);
-        Column::new(vec![if name.is_empty() { "t" } else { name }.into()], Type::Void).name()
+    /// The column that SQL, or a plain dotted path, spells like this.
+    pub fn named(&self, name: &str) -> Option<ColumnId> {
+        let position =
+            |spelling: fn(&Column) -> String| self.columns.iter().position(|column| spelling(column) == name);
+        position(Column::name).or_else(|| position(|column| column.path.join(".")))
     }
 
     pub fn is_partition(&self, column: ColumnId) -> bool {
@@ -99,6 +94,11 @@ impl Schema {
             column.indexed = room > 0 && column.ty != Type::Struct && !self.partition_columns.contains(&id);
             room -= usize::from(column.indexed);
         }
+    }
+
+    /// How many columns [`Schema::index_first`] must take for `column` to be among them.
+    pub fn count_through(&self, column: ColumnId) -> usize {
+        (0..=column).filter(|id| self[*id].ty != Type::Struct && !self.is_partition(*id)).count()
     }
 
     /// The fields of a struct, at any depth.

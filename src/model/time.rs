@@ -22,15 +22,28 @@ pub fn days(date: Date) -> i64 {
     date.duration_since(EPOCH).as_secs() / (DAY / SECOND)
 }
 
-/// Reads a region such as `America/Sao_Paulo`, or an offset such as `Z`, `-03:00` or `UTC+1`.
+/// The three-letter names that Java's `ZoneId.SHORT_IDS`, and so Spark, takes for zones.
+const SHORT_ZONE_NAMES: &str = "ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires \
+    ART=Africa/Cairo AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare CNT=America/St_Johns \
+    CST=America/Chicago CTT=Asia/Shanghai EAT=Africa/Addis_Ababa ECT=Europe/Paris EST=-05:00 HST=-10:00 \
+    IET=America/Indiana/Indianapolis IST=Asia/Kolkata JST=Asia/Tokyo MIT=Pacific/Apia MST=-07:00 NET=Asia/Yerevan \
+    NST=Pacific/Auckland PLT=Asia/Karachi PNT=America/Phoenix PRT=America/Puerto_Rico PST=America/Los_Angeles \
+    SST=Pacific/Guadalcanal VST=Asia/Ho_Chi_Minh";
+
+/// Reads a region such as `America/Sao_Paulo` or `PST`, or an offset such as `Z`, `-03:00` or `UTC+1`.
 pub fn zone(name: &str) -> Option<TimeZone> {
-    let offset = name.strip_prefix("UTC").or(name.strip_prefix("GMT")).unwrap_or(name);
+    let offset = ["UTC", "GMT", "UT"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
     if name == "Z" || (offset.is_empty() && !name.is_empty()) {
         return Some(TimeZone::UTC);
     }
-    let Some(clock) = offset.strip_prefix(['+', '-']) else { return TimeZone::get(name).ok() };
-    let parts: Vec<&str> = match clock.split_at_checked(2) {
-        Some((hours, minutes)) if clock.len() == 4 && !clock.contains(':') => vec![hours, minutes],
+    let Some(clock) = offset.strip_prefix(['+', '-']) else {
+        let meaning = SHORT_ZONE_NAMES.split(' ').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        return meaning.map_or_else(|| TimeZone::get(name).ok(), zone);
+    };
+    let parts: Vec<&str> = match clock.len() {
+        4 | 6 if !clock.contains(':') => {
+            (0..clock.len()).step_by(2).map(|at| clock.get(at..at + 2)).collect::<Option<_>>()?
+        }
         _ => clock.split(':').collect(),
     };
     let seconds = (time_of_day(&parts)? / SECOND) as i32;
@@ -90,8 +103,8 @@ fn time_of_day(parts: &[&str]) -> Option<i64> {
 fn split_date(text: &str) -> Option<(i64, &str)> {
     let text = text.trim();
     let (day, rest) = text.split_once([' ', 'T']).unwrap_or((text, ""));
-    let mut parts = day.splitn(3, '-');
-    let year = digits(parts.next()?, 4..=4)?;
+    let mut parts = day.strip_prefix('+').unwrap_or(day).splitn(3, '-');
+    let year = digits(parts.next()?, 4..=7).filter(|year| *year <= 9999)?;
     let (month, day) = (parts.next(), parts.next());
     if day.is_none() && !rest.is_empty() {
         return None;
@@ -119,6 +132,13 @@ pub fn parse_local(text: &str) -> Option<(i64, Option<TimeZone>)> {
     }
     let local = days * DAY + time_of_day(&parts)? + digits(&format!("{fraction:0<6.6}"), 6..=6)?;
     Some((local, if suffix.is_empty() { None } else { Some(zone(suffix.trim())?) }))
+}
+
+/// The nanoseconds past the microsecond in a timestamp's text, which [`parse_local`] drops.
+pub fn extra_nanoseconds(text: &str) -> i64 {
+    let fraction = text.split_once('.').map_or("", |(_, rest)| rest);
+    let extra: String = fraction.chars().take_while(char::is_ascii_digit).skip(6).take(3).collect();
+    format!("{extra:0<3}").parse().unwrap_or(0)
 }
 
 /// Reads an instant. Text that names no zone is in `default_zone`.

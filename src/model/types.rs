@@ -104,6 +104,10 @@ impl Type {
         matches!(self, Type::Date | Type::Timestamp | Type::TimestampNtz)
     }
 
+    pub fn is_timestamp(self) -> bool {
+        matches!(self, Type::Timestamp | Type::TimestampNtz)
+    }
+
     pub fn is_ordered(self) -> bool {
         !matches!(self, Type::Void | Type::Struct | Type::Other)
     }

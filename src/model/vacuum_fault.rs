@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Notice;
+use super::{Notice, Platform};
 
 /// Why VACUUM has no list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,4 +19,5 @@ pub enum VacuumFault {
     ExportedByName,
     /// Commits that LITE would have to read are gone.
     LiteLacksCommits,
+    NoLite(Platform),
 }

@@ -1,5 +1,5 @@
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Bounds, ColumnId, Nan, Nulls, Reading, Readings, Value, Values};
 
@@ -61,6 +61,8 @@ pub struct ColumnBounds {
     marks: Vec<(Nulls, Nan, bool)>,
     /// Kept from the first zone whose two readings differ, which in most columns is none.
     recorded: Option<Box<ColumnBounds>>,
+    /// The zones whose bounds another source contradicts. Nothing is proven of them.
+    discredited: BTreeSet<usize>,
     by_low: OnceCell<Vec<usize>>,
 }
 
@@ -110,7 +112,18 @@ impl ColumnBounds {
         self.highs.push(bounds.high);
     }
 
+    pub fn discredit(&mut self, zone: usize) {
+        self.discredited.insert(zone);
+    }
+
+    pub fn is_discredited(&self, zone: usize) -> bool {
+        self.discredited.contains(&zone)
+    }
+
     pub fn get(&self, zone: usize, reading: Reading) -> Bounds<'_> {
+        if reading == Reading::Proven && self.is_discredited(zone) {
+            return Bounds::default().distrust();
+        }
         let all = self.recorded.as_deref().filter(|_| reading == Reading::Recorded).unwrap_or(self);
         let (nulls, nan, distrusted) = all.marks.get(zone).copied().unwrap_or_default();
         Bounds { low: all.lows.get(zone), high: all.highs.get(zone), nulls, nan, distrusted }

@@ -1,33 +1,53 @@
 //! Gives names their columns and expressions their types.
 
-use super::Session;
+use super::{Session, nanoseconds};
 
 use super::calendar::Interval;
 use super::expr::{Expr, Kind, Opaque};
 use super::function::Function;
 use super::like::Pattern;
+use super::literal::quoted;
 use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
 use crate::host::composed;
-use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value};
+use crate::model::{Column, ColumnId, Mistake, MistakeKind, Schema, Span, TableName, Type, Value, time};
 
 /// Catalog, database and table.
 const MAX_QUALIFIERS: usize = 3;
-/// Valid without being columns: functions that need no parentheses, and the file's own metadata.
+/// Functions that need no parentheses.
 const BUILT_IN_NAMES: [&str; 6] =
-    ["current_date", "current_timestamp", "current_user", "session_user", "user", "_metadata"];
+    ["current_date", "current_time", "current_timestamp", "current_user", "session_user", "user"];
+/// The hidden column that describes each row's file.
+pub const METADATA: &str = "_metadata";
 const LEAST_LIKENESS: f64 = 0.5;
 
-/// Finds `a.b`, or `table.a.b`. A path into an array, a map or a variant gives that column, with the parts left over.
+/// A column is offered beside the same word as text only if its name is this close.
+const LIKENESS_BESIDE_TEXT: f64 = 0.7;
+
+/// Finds `a.b`. A path into an array, a map or a variant gives that column, with the count of the parts left over.
 pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(ColumnId, usize), Mistake> {
-    let is_column = |start: &usize| schema.find(&path[*start..=*start]).is_some();
-    for start in (0..path.len().min(MAX_QUALIFIERS + 1)).filter(is_column).take(1) {
-        let longest =
-            (start + 1..=path.len()).rev().find_map(|end| Some((schema.find(&path[start..end])?, path.len() - end)));
-        if let Some(found) = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other)
-        {
-            return Ok(found);
-        }
-    }
+    let longest = (1..=path.len()).rev().find_map(|end| Some((schema.find(&path[..end])?, path.len() - end)));
+    let found = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other);
+    found.ok_or_else(|| {
+        MistakeKind::NoColumn { name: path.join("."), suggestion: similar_column(schema, path, LEAST_LIKENESS) }
+            .at(span)
+    })
+}
+
+/// The path without the table's own name. Any other qualifier stays, since it may name something else.
+fn unqualified<'p>(path: &'p [String], schema: &Schema, table: &TableName) -> &'p [String] {
+    let names = [table, &TableName::of_folder(&schema.folder_name)];
+    let names_the_table = |end: &usize| names.iter().any(|name| name.agrees_with(&path[..*end]));
+    let is_column = schema.find(&path[..1]).is_some() || path[0].eq_ignore_ascii_case(METADATA);
+    let end = (1..path.len().min(MAX_QUALIFIERS + 1)).filter(|_| !is_column).rfind(names_the_table);
+    &path[end.unwrap_or(0)..]
+}
+
+/// Finds a column that may have the table's name in front.
+pub fn resolve_qualified(schema: &Schema, path: &[String], span: Span) -> Result<ColumnId, Mistake> {
+    Ok(resolve_column(schema, unqualified(path, schema, &schema.table_name), span)?.0)
+}
+
+fn similar_column(schema: &Schema, path: &[String], least_likeness: f64) -> Option<String> {
     let (typed, last) =
         (path.join(".").to_lowercase(), path.last().map(|last| last.to_lowercase()).unwrap_or_default());
     let likeness = |column: &Column| {
@@ -37,8 +57,7 @@ pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(C
     };
     let closest =
         schema.columns.iter().rev().map(|column| (likeness(column), column)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let suggestion = closest.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS).map(|(_, column)| column.name());
-    Err(MistakeKind::NoColumn { name: path.join("."), suggestion }.at(span))
+    closest.filter(|(likeness, _)| *likeness > least_likeness).map(|(_, column)| column.name())
 }
 
 pub struct Binder<'a> {
@@ -79,6 +98,25 @@ impl Binder<'_> {
         Ok(operands)
     }
 
+    /// Beside text, a bare word that is no column is more likely text that lacks its quotes.
+    fn bind_compared<'s>(&self, operands: impl Iterator<Item = &'s Syntax> + Clone) -> Result<Vec<Expr>, Mistake> {
+        self.bind_all(operands.clone()).map_err(|mistake| {
+            let word =
+                operands.clone().find(|operand| operand.span == mistake.span).and_then(|operand| match &operand.node {
+                    Node::Name(path) if path.len() == 1 && matches!(mistake.kind, MistakeKind::NoColumn { .. }) => {
+                        Some(path)
+                    }
+                    _ => None,
+                });
+            let is_text_column = |operand: &Syntax| {
+                self.bind(operand).is_ok_and(|it| it.ty == Type::String && it.as_literal().is_none())
+            };
+            let Some(path) = word.filter(|_| operands.clone().take(2).any(is_text_column)) else { return mistake };
+            let offers = [quoted(&path[0])].into_iter().chain(similar_column(self.schema, path, LIKENESS_BESIDE_TEXT));
+            MistakeKind::UnquotedText { name: path[0].clone(), offers: offers.collect() }.at(mistake.span)
+        })
+    }
+
     pub fn bind(&self, syntax: &Syntax) -> Result<Expr, Mistake> {
         let span = syntax.span;
         let logic = |kind, operands: &[Syntax]| {
@@ -91,9 +129,9 @@ impl Binder<'_> {
             Node::And(operands) => logic(Kind::And, operands),
             Node::Or(operands) => logic(Kind::Or, operands),
             Node::Not(operand) => logic(Kind::Not, std::slice::from_ref(operand)),
-            Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_all(sides.iter())?, span),
-            Node::In(operand, list) => self.in_list(self.bind_all([&**operand].into_iter().chain(list))?, span),
-            Node::Like { operands, escape } => self.like(self.bind_all(operands.iter())?, *escape, span),
+            Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_compared(sides.iter())?, span),
+            Node::In(operand, list) => self.in_list(self.bind_compared([&**operand].into_iter().chain(list))?, span),
+            Node::Like { operands, escape } => self.like(self.bind_compared(operands.iter())?, *escape, span),
             Node::Cast(operand, Type::Other) => Ok(self.unknown(vec![self.bind(operand)?], Type::Other, span)),
             Node::Cast(operand, ty) => Ok(Expr { span, ..self.written_cast(self.bind(operand)?, *ty)? }),
             Node::Call(name, operands) => match (name.as_str(), operands.as_slice()) {
@@ -113,11 +151,12 @@ impl Binder<'_> {
     }
 
     fn name(&self, path: &[String], span: Span) -> Result<Expr, Mistake> {
+        let path = unqualified(path, self.schema, self.session.table_name(self.schema));
         let (column, left_over) = match (resolve_column(self.schema, path, span), path) {
-            (Err(_), [name, ..])
-                if BUILT_IN_NAMES.contains(&name.to_lowercase().as_str())
-                    && (path.len() == 1 || name.starts_with('_')) =>
-            {
+            (Err(_), [name, ..]) if name.eq_ignore_ascii_case(METADATA) => {
+                return Ok(self.unknown(Vec::new(), Type::Other, span));
+            }
+            (Err(_), [name]) if BUILT_IN_NAMES.contains(&name.to_lowercase().as_str()) => {
                 return self.call(&name.to_lowercase(), Vec::new(), span);
             }
             (found, _) => found?,
@@ -133,7 +172,7 @@ impl Binder<'_> {
             sides.remove(null);
             return Ok(self.build(Kind::IsNull, sides, Type::Boolean, span));
         }
-        let (sides, ty) = self.unify(sides)?;
+        let (sides, ty) = self.unify_for_comparing(sides)?;
         Ok(self.build(
             if ty == Type::Other { Kind::unknown_call(comparison.symbol()) } else { Kind::Compare(comparison) },
             sides,
@@ -142,8 +181,21 @@ impl Binder<'_> {
         ))
     }
 
+    fn unify_for_comparing(&self, operands: Vec<Expr>) -> Result<(Vec<Expr>, Type), Mistake> {
+        let extra_of = |operand: &Expr| match operand
+            .as_constant()
+            .filter(|_| operand.ty.is_timestamp() || operand.ty == Type::String)
+        {
+            Some(_) => time::extra_nanoseconds(operand.span.of(self.text)),
+            None => 0,
+        };
+        let extra: Vec<i64> = operands.iter().map(extra_of).collect();
+        let (operands, ty) = self.unify(operands)?;
+        Ok((if ty.is_timestamp() { nanoseconds::keeping_digits(operands, &extra, self.schema) } else { operands }, ty))
+    }
+
     fn in_list(&self, operands: Vec<Expr>, span: Span) -> Result<Expr, Mistake> {
-        let (mut operands, ty) = self.unify(operands)?;
+        let (mut operands, ty) = self.unify_for_comparing(operands)?;
         let listed: Option<Vec<_>> = operands[1..].iter().map(|item| item.as_literal().cloned()).collect();
         let Some(listed) = listed.filter(|_| ty != Type::Other) else {
             return Ok(self.unknown(operands, Type::Boolean, span));

@@ -19,6 +19,8 @@ pub enum Function {
     Negate,
     MakeDate,
     LastDay,
+    /// A timestamp as a number of them.
+    Nanoseconds,
     Parse(DateFormat),
     Shift(Interval),
     AddMonths,
@@ -70,6 +72,7 @@ impl Function {
             Function::LastDay => {
                 cast::from_local(calendar::add_months(Unit::Month.truncate(local()?)?, 1)? - DAY, from, zone)?
             }
+            Function::Nanoseconds => Value::Number(first.as_number()?.checked_mul(1000)?),
             Function::Parse(format) => cast::from_local(format.read(first.as_text()?)?, call.ty, zone)?,
             Function::Shift(interval) => shift(first, from, interval, zone)?,
             Function::AddMonths => cast::from_local(calendar::add_months(local()?, values[1].as_i64()?)?, from, zone)?,
@@ -140,6 +143,7 @@ impl Function {
             // A month on, 30 January at 23:00 comes after 31 January at 01:00.
             Function::Shift(interval) => interval.months == 0 || operand.ty == Type::Date,
             Function::AddMonths | Function::LastDay | Function::Field(Unit::Year) | Function::Truncate(_) => true,
+            Function::Nanoseconds => true,
             Function::Format(format) => format.keeps_order(),
             Function::Substring => matches!(constant(1)?, 0 | 1),
             _ => false,

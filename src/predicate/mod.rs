@@ -1,22 +1,26 @@
 //! Spark SQL text to a typed expression with source spans, and its value on a row.
 
 mod bind;
+mod built_ins;
 mod calendar;
 mod coerce;
+mod editing;
 mod expr;
 mod function;
 pub mod lexer;
 mod library;
 mod like;
 mod literal;
+mod nanoseconds;
 mod parser;
 mod respelling;
 mod signature;
 mod statement;
 mod syntax;
 
-pub use bind::resolve_column;
+pub use bind::{resolve_column, resolve_qualified};
 pub use calendar::Unit;
+pub use editing::Slot;
 pub use expr::{Expr, Kind, List, Opaque, Outcome, Unknown};
 pub use function::Function;
 pub use like::{Pattern, Simplified};
@@ -26,7 +30,7 @@ pub use statement::{Form, LooseEnd, Reach, Statement, is_statement};
 pub use syntax::{Comparison, Node, Syntax, passes_null_on};
 
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Mistake, MistakeKind, Schema, Span, Type, Value, limits};
+use crate::model::{Mistake, MistakeKind, Schema, Span, TableName, Type, Value, limits, shortened};
 
 /// The settings that give a predicate its meaning.
 #[derive(Clone, Debug)]
@@ -35,6 +39,14 @@ pub struct Session {
     /// The instant that `current_date()` refers to, in microseconds.
     pub now: i64,
     pub assume_no_nan: bool,
+    /// Set once the user has named the table.
+    pub table_name: Option<TableName>,
+}
+
+impl Session {
+    pub fn table_name<'a>(&'a self, schema: &'a Schema) -> &'a TableName {
+        self.table_name.as_ref().unwrap_or(&schema.table_name)
+    }
 }
 
 /// Reads an expression of any type.
@@ -58,7 +70,9 @@ impl Predicate {
     pub fn parse(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, Mistake> {
         let read = Predicate::read(typed, schema, session);
         let is_plan = read.as_ref().is_ok_and(|predicate| matches!(predicate.statement.form, Form::Plan(_)));
-        if is_plan || read.as_ref().is_err_and(|mistake| mistake.kind == MistakeKind::TooLong) {
+        if is_plan
+            || read.as_ref().is_err_and(|it| matches!(it.kind, MistakeKind::TooLong | MistakeKind::PlanTruncated))
+        {
             return read;
         }
         respelling::misleading(typed, schema).map_or(Ok(()), Err)?;
@@ -77,17 +91,15 @@ impl Predicate {
         };
         // A reader needs the predicate's columns too.
         statement.selected.iter_mut().for_each(|selected| selected.extend(expr.columns()));
+        if statement.loose_ends.is_empty() {
+            // Spark folds a constant, and answers `_metadata` for each file, whatever the function.
+            let is_unknown_constant = |part: &&Expr| matches!(part.kind, Kind::Opaque(_)) && part.columns().is_empty();
+            let constant = expr.walk().find(is_unknown_constant);
+            statement
+                .loose_ends
+                .extend(constant.map(|part| LooseEnd::Uncomputable(shortened(part.span.of(&text), 60))));
+        }
         Ok(Predicate { text, typed_length: typed.len(), statement, expr, session })
-    }
-
-    /// What to type to have `sql` in place of the part at `span`. `None` if that part was not typed.
-    pub fn replacing(&self, span: Span, sql: &str) -> Option<String> {
-        let shown = if matches!(self.statement.form, Form::Plan(_)) {
-            self.typed_length + 1..self.text.len()
-        } else {
-            0..self.typed_length
-        };
-        Some([self.text.get(shown.start..span.start)?, sql, self.text.get(span.end..shown.end)?].concat())
     }
 
     /// The conditions that it joins with AND, as they are written.
@@ -96,14 +108,9 @@ impl Predicate {
         if self.expr.kind == Kind::And && !is_between { &self.expr.operands } else { std::slice::from_ref(&self.expr) }
     }
 
-    /// The text without its conditions on `column` alone, ready for ` AND …` to follow.
-    pub fn without(&self, column: ColumnId) -> String {
-        let kept = self.conjuncts().iter().filter(|part| part.columns().iter().any(|other| *other != column));
-        let text = |part: &Expr| match part.span.of(&self.text) {
-            text if part.kind == Kind::Or && (*part == self.expr || !text.starts_with('(')) => format!("({text})"),
-            text => text.to_owned(),
-        };
-        kept.map(text).collect::<Vec<_>>().join(" AND ")
+    /// The expression to test on each row.
+    pub fn on_rows(&self, schema: &Schema) -> Expr {
+        nanoseconds::on_rows(&self.expr, schema)
     }
 
     pub fn is_blank(&self) -> bool {

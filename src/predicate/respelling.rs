@@ -1,7 +1,7 @@
 //! Text that is not SQL but plainly means some: a local date or number, a slide's symbols, PySpark.
 
 use super::lexer::{self, Token, TokenKind};
-use crate::model::{Mistake, MistakeKind, Schema, Span};
+use crate::model::{Mistake, MistakeKind, Schema, Span, time};
 
 const DATAFRAME_METHODS: [&str; 9] =
     ["filter", "where", "isin", "isnull", "isnotnull", "between", "startswith", "endswith", "sql"];
@@ -122,7 +122,10 @@ fn dates(typed: &str) -> Vec<String> {
     let literal = |(year, month, day): (&str, &str, &str)| {
         let year = year.parse::<i16>().ok()? + if year.len() == 2 { 2000 } else { 0 };
         let date = jiff::civil::Date::new(year, month.parse().ok()?, day.parse().ok()?).ok()?;
-        (year >= 1900).then(|| format!("'{date}{clock}'"))
+        // Some write the end of a day as 24:00, which Spark takes only as the next day's start.
+        let is_midnight = clock.trim().strip_prefix("24:").is_some_and(|rest| rest.chars().all(|c| "0:.".contains(c)));
+        let text = if is_midnight { format!("{} 00:00:00", date.tomorrow().ok()?) } else { format!("{date}{clock}") };
+        (year >= 1900 && time::parse_local(&text).is_some()).then(|| format!("'{text}'"))
     };
     let mut literals: Vec<String> = orders.into_iter().filter_map(literal).collect();
     literals.dedup();
@@ -163,5 +166,8 @@ pub fn improved(mistake: Mistake, text: &str, schema: &Schema) -> Mistake {
         .filter(|place| typed.tokens[*place].span.start >= start && typed.tokens[*place].span.end <= end);
     let may_be_spelling =
         matches!(mistake.kind, Unexpected(_) | Expected(_) | NotA { .. } | CannotCompare(..) | NoColumn { .. });
-    may_be_spelling.then(|| places.find_map(|place| typed.token(place, schema))).flatten().unwrap_or(mistake)
+    let changes_something =
+        |offer: &Mistake| !matches!(&offer.kind, Respell(all) if all.iter().any(|sql| sql == offer.span.of(text)));
+    let offer = may_be_spelling.then(|| places.find_map(|place| typed.token(place, schema).filter(changes_something)));
+    offer.flatten().unwrap_or(mistake)
 }

@@ -11,13 +11,14 @@ pub use report::*;
 
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
 pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
-pub use crate::import::{DeltaFacts, ExportFacts};
+pub use crate::import::{Choice, DeltaFacts, ExportFacts};
 pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
-    FileFault, LinkFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, Task, Type,
-    VacuumFault, limits,
+    FileFault, LinkFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, TableName,
+    Task, Type, VacuumFault, limits,
 };
-pub use crate::predicate::{Form, LooseEnd, Reach, is_statement, lexer};
+pub use crate::platform::{Command, Language as CommandLanguage, string_literal};
+pub use crate::predicate::{Form, LooseEnd, Reach, Slot, is_statement, lexer};
 pub use crate::prune::{Finding, Ruling};
 pub use crate::samples::{MOST_KEYS, Play, Recipe, Sample, SampleFacts};
 pub use crate::scan::{Count, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
@@ -27,11 +28,14 @@ pub use crate::spark::{Engine, Limit, Pushdown, Role};
 pub struct Settings {
     pub time_zone: String,
     pub assume_no_nan: bool,
+    /// Set once the user has named the table.
+    #[serde(default)]
+    pub table_name: Option<TableName>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { time_zone: "UTC".into(), assume_no_nan: false }
+        Settings { time_zone: "UTC".into(), assume_no_nan: false, table_name: None }
     }
 }
 
@@ -58,7 +62,7 @@ pub struct Focus {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SortKey {
     #[default]
-    Position,
+    Name,
     Verdict,
     Rows,
     Bytes,
@@ -88,8 +92,7 @@ pub enum Request {
     /// Opens the files that were handed over for this request.
     OpenFiles,
     /// The same, for a person: files that the open table lacks are added to it, and large ones are withheld.
-    /// It may name one of the tables that [`Problem::SeveralTables`] gave.
-    Bring(Option<String>),
+    Bring(Choice),
     UseDataFiles,
     OpenSample(Recipe),
     /// The open sample, as a zipped Delta table.
@@ -112,7 +115,7 @@ pub enum Request {
         focus: Focus,
         zone: usize,
     },
-    Hints(Query),
+    Hints(Query, Platform),
     List {
         query: Query,
         focus: Focus,

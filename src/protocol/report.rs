@@ -5,14 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::script::{ScanAnswer, SimulateAnswer};
 use super::{
     DeltaFacts, FilterUse, Form, Hints, Level, Look, LooseEnd, Notice, Pushdown, Reason, Scene, Shown, Span, Step,
-    Totals, Type, Unit, Verified,
+    TableName, Totals, Type, Unit, Verified,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Report {
     Opened(Rc<Summary>),
-    /// The parts of a valid predicate that cannot skip anything by bounds.
-    PredicateChecked(Vec<Span>),
+    PredicateChecked(ValidPredicate),
     /// A valid layout, in its usual spelling.
     LayoutChecked(String),
     QueriesChecked(Vec<String>),
@@ -32,8 +31,19 @@ pub enum Report {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ValidPredicate {
+    /// The parts that cannot skip anything by bounds.
+    pub inert: Vec<Span>,
+    /// The table's name with its catalog or schema, if the statement has more of it than was known.
+    pub fuller_name: Option<TableName>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    /// What the header shows.
     pub name: String,
+    /// What commands call it, unless the user says otherwise.
+    pub table_name: TableName,
     pub delta: Option<DeltaFacts>,
     pub files: u64,
     pub files_at_hand: u64,
@@ -78,6 +88,8 @@ pub struct Skipping {
     pub funnel: Vec<Step>,
     pub verified: Option<Verified>,
     pub form: Form,
+    /// A plan as SQL that reads the same.
+    pub as_sql: Option<String>,
     /// How many columns' bytes are counted, unless all are.
     pub selected_columns: Option<u64>,
     pub has_other_scans: bool,

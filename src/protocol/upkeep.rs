@@ -9,32 +9,38 @@ pub use crate::health::{
     Waste,
 };
 pub use crate::history::{
-    Bar, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LOG_RETENTION_PROPERTY, Lost, Mode, Needed, Options,
-    Outlook, RETENTION_PROPERTY, Reason, Release, Risk, Row, Statement, sql_name,
+    Bar, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LogCleanup, Lost, Mode, Need, Needed, Options,
+    Outlook, Reason, Release, Risk, Row, Statement,
 };
 pub use crate::import::ledger::Tally;
+pub use crate::platform::maintenance::{RETENTION_CHECK_SETTING, RETENTION_PROPERTY, VacuumStep, VacuumStepKind};
 
-use super::VacuumFault;
+use super::{Platform, TableName, VacuumFault};
 
 /// Every long list comes this many lines at a time.
 pub const PAGE_LENGTH: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    History {
-        options: Options,
-        /// A version that something still reads.
-        needed: Option<u64>,
-        /// Where each [`Group`]'s page starts, and then that of the commits.
-        starts: [usize; 4],
-    },
+    History(HistoryQuestion),
     Vacuum(VacuumArguments),
     Health {
-        on_fabric: bool,
+        name: TableName,
+        platform: Platform,
         first_column: usize,
     },
     /// Counts among the files at hand.
     Footer(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HistoryQuestion {
+    pub name: TableName,
+    pub options: Options,
+    pub need: Option<Need>,
+    /// Where each [`Group`]'s page starts, and then that of the commits.
+    pub starts: [usize; 4],
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +57,8 @@ pub struct Timeline {
     pub outlook: Result<Outlook, VacuumFault>,
     /// A page of each [`Group`].
     pub entries: [Vec<Entry>; 3],
+    /// As in the question, but within each list.
+    pub starts: [usize; 4],
     pub bars: Vec<Bar>,
     pub rows: Vec<Row>,
     pub row_count: u64,
@@ -87,6 +95,7 @@ pub struct VacuumAnswer {
     pub oldest_readable_version: Option<u64>,
     /// Each version that left a trace, after the run.
     pub versions: Vec<(u64, Fate)>,
+    pub log_cleanup: Option<LogCleanup>,
     pub clock: Clock,
     pub times_reset: bool,
 }

@@ -19,7 +19,7 @@ pub struct Generated {
 impl Generated {
     /// Those that rise with their base. One that is itself an instant would depend on the writer's zone, and is left out.
     pub fn all(schema: &Schema) -> Vec<Generated> {
-        let session = Session { zone: TimeZone::UTC, now: 0, assume_no_nan: false };
+        let session = Session { zone: TimeZone::UTC, now: 0, assume_no_nan: false, table_name: None };
         let generated = |&partition: &ColumnId| {
             let expr = parse_expression(schema[partition].generated_as.as_deref()?, schema, &session).ok()?;
             let base =

@@ -2,8 +2,15 @@
 
 use serde_json::{Value as Json, json};
 
+use super::END_OF_2026;
 use super::orders::{Order, PAID, PENDING};
-use super::table::{Live, RETENTION, Table, Written};
+use super::table::{HOUR, Live, Table, Written};
+use crate::health::compaction::{Candidate, Sizes, bins};
+use crate::history::{Group, History, Options};
+use crate::import;
+use crate::model::{Job, Problem};
+use crate::platform::maintenance::VacuumStepKind;
+use crate::source::Source;
 
 const BITMAP_MAGIC: u32 = 1_681_511_377;
 
@@ -134,16 +141,46 @@ impl Table {
         self.commit("CLUSTER BY", parameters, &[]);
     }
 
-    pub fn vacuum(&mut self) {
-        let cutoff = self.now - RETENTION;
-        let due = self.stored.extract_if(.., |_, file| file.dead_since.is_some_and(|since| since < cutoff));
-        let sizes = Vec::from_iter(due.map(|(_, file)| file.bytes.len()));
-        let metrics = [("numFilesToDelete", sizes.len()), ("sizeOfDataToDelete", sizes.iter().sum())];
-        self.commit(
-            "VACUUM START",
-            json!({"retentionCheckEnabled": true, "defaultRetentionMillis": RETENTION}),
-            &metrics,
-        );
-        self.commit("VACUUM END", json!({"status": "COMPLETED"}), &[("numDeletedFiles", sizes.len())]);
+    /// Takes the files that a plain `OPTIMIZE` merges, and gives the rows of each file that they become.
+    pub fn take_bins(&mut self, sizes: Sizes) -> Vec<Vec<Order>> {
+        let candidate = |file: &Live| Candidate {
+            partition: 0,
+            bytes: self.stored[&file.path].bytes.len() as u64,
+            deleted_share: file.deleted.len() as f64 / file.orders.len().max(1) as f64,
+        };
+        let bins = bins(&Vec::from_iter(self.live.iter().map(candidate)), sizes);
+        let paths =
+            Vec::from_iter(bins.iter().map(|bin| Vec::from_iter(bin.iter().map(|file| self.live[*file].path.clone()))));
+        paths.iter().map(|paths| self.take(|file| paths.contains(&file.path), false).concat()).collect()
+    }
+
+    /// Deletes what a dry run with these options lists, and gives that run's SQL. Their `now` counts from the present.
+    pub async fn vacuum(&mut self, options: Options, job: &dyn Job) -> Result<String, Problem> {
+        let files = self.files(END_OF_2026).into_iter().map(|(path, bytes, at)| (path, bytes, Some(at)));
+        let table = import::Table::open(Source::in_memory_with_times(files), job).await?;
+        let (history, now) =
+            (History::read(&table, job).await?, options.now.map(|later| later.saturating_add(END_OF_2026)));
+        let run = history.dry_run(Options { now, ..options }, END_OF_2026).map_err(Problem::Vacuum)?;
+        let outlook = run.outlook(&run.fates(), None, &table.schema.table_name);
+        if !run.properties().is_empty() {
+            self.properties.extend(run.properties());
+            self.actions.push(self.metadata());
+            let properties = Json::from_iter(run.properties()).to_string();
+            self.commit("SET TBLPROPERTIES", json!({"properties": properties}), &[]);
+        }
+        for entry in [Group::Risky, Group::Deleted].into_iter().flat_map(|group| run.entries(group, 0)) {
+            self.stored.shift_remove(&entry.path);
+        }
+        let own_hours = if options.as_property { outlook.used_hours } else { outlook.table_hours };
+        let mut parameters =
+            json!({"retentionCheckEnabled": !outlook.refused, "defaultRetentionMillis": own_hours as i64 * HOUR});
+        if outlook.used_hours != own_hours {
+            parameters["specifiedRetentionMillis"] = (outlook.used_hours as i64 * HOUR).into();
+        }
+        let (count, bytes) = (outlook.deleted.files as usize, outlook.deleted.bytes as usize);
+        self.commit("VACUUM START", parameters, &[("numFilesToDelete", count), ("sizeOfDataToDelete", bytes)]);
+        self.commit("VACUUM END", json!({"status": "COMPLETED"}), &[("numDeletedFiles", count)]);
+        let steps = outlook.steps.into_iter().filter(|step| step.kind != VacuumStepKind::DryRun);
+        Ok(Vec::from_iter(steps.map(|step| step.sql.code)).join("\n").trim_end_matches(';').into())
     }
 }

@@ -73,7 +73,7 @@ impl Sample {
     async fn table(self, job: &dyn Job) -> Result<Table, Problem> {
         let count = if self == Sample::Full { FULL_ROWS } else { ROWS };
         let (mut table, mut rows) = match self {
-            Sample::Maintained => return month::table().map_err(failed),
+            Sample::Maintained => return month::table(job).await,
             Sample::Transactions => (Table::new("transactions", &transactions::SHAPE, 3_000), transactions::generate()),
             Sample::SortedByState => {
                 (Table::new("vendas_demo_ordenada", &ORDERS, count / FILES), orders::generate(count))

@@ -1,17 +1,19 @@
 //! A month of updates, deletes and merges.
 
-use parquet::errors::ParquetError;
 use serde_json::json;
 
+use super::failed;
 use super::orders::{self, CANCELLED, FIRST_DAY, ORDERS, Order};
 use super::table::{HOUR, Stored, Table};
+use crate::history::Options;
 use crate::model::time::DAY;
+use crate::model::{Job, Problem};
 
 const DAYS: i64 = 30;
 const ORDERS_PER_DAY: usize = 1_000;
 const FIRST_OF_NOVEMBER: i64 = FIRST_DAY + 304;
 
-pub fn table() -> Result<Table, ParquetError> {
+pub async fn table(job: &dyn Job) -> Result<Table, Problem> {
     let orders = orders::following(0, FIRST_OF_NOVEMBER * DAY, DAYS * DAY, DAYS as usize * ORDERS_PER_DAY);
     let mut table = Table::new("vendas", &ORDERS, 2_500);
     (table.has_features, table.pace, table.rows_per_group) = (true, HOUR, table.rows_per_file);
@@ -20,27 +22,31 @@ pub fn table() -> Result<Table, ParquetError> {
         let first_recent = (arrivals[0].id).saturating_sub(ORDERS_PER_DAY as u32);
         let is_recent = |order: &Order| order.id >= first_recent;
         match day {
-            6 | 17 | 27 => table.pay("t.pedido_id = s.pedido_id", is_recent, arrivals)?,
-            _ => table.append(arrivals, ORDERS_PER_DAY)?,
+            6 | 17 | 27 => table.pay("t.pedido_id = s.pedido_id", is_recent, arrivals),
+            _ => table.append(arrivals, ORDERS_PER_DAY),
         }
+        .map_err(failed)?;
         match day {
-            2 | 10 | 19 => {
-                table.pay(&format!("status = 'pendente' AND pedido_id >= {first_recent}"), is_recent, &[])?
-            }
-            13 | 21 => table.delete("status = 'cancelado'", |order| order.status == CANCELLED)?,
-            28 => table.delete("estado = 'RJ'", |order| order.state() == "RJ")?,
-            12 => table.vacuum(),
+            2 | 10 | 19 => table
+                .pay(&format!("status = 'pendente' AND pedido_id >= {first_recent}"), is_recent, &[])
+                .map_err(failed)?,
+            13 | 21 => table.delete("status = 'cancelado'", |order| order.status == CANCELLED).map_err(failed)?,
+            28 => table.delete("estado = 'RJ'", |order| order.state() == "RJ").map_err(failed)?,
+            12 => _ = table.vacuum(Options::default(), job).await?,
             22 => {
                 let mut all = table.take(|_| true, false).concat();
                 all.sort_by_key(|order| order.state);
-                all.chunks(table.rows_per_file).try_for_each(|orders| table.add(orders, false))?;
+                all.chunks(table.rows_per_file).try_for_each(|orders| table.add(orders, false)).map_err(failed)?;
                 table.commit_optimized(json!({"zOrderBy": "[\"estado\"]"}));
             }
             _ => {}
         }
     }
     let litter = [
-        ("part-09999-aborted.snappy.parquet", ORDERS.parquet(&orders[..ORDERS_PER_DAY], None, ORDERS_PER_DAY)?),
+        (
+            "part-09999-aborted.snappy.parquet",
+            ORDERS.parquet(&orders[..ORDERS_PER_DAY], None, ORDERS_PER_DAY).map_err(failed)?,
+        ),
         ("notes.txt", "Carga diária. Daily load.\n".into()),
     ];
     let written = 20 * 24 * HOUR;

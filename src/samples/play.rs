@@ -5,8 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::orders::{self, CANCELLED, Order};
-use super::table::{HOUR, Live, MINUTE, RETENTION, Table};
+use super::table::{HOUR, MINUTE, RETENTION, Table};
 use super::{Sample, archive, failed};
+use crate::health::compaction::Sizes;
+use crate::history::Options;
 use crate::import::ledger::Tally;
 use crate::layout::clustered_order;
 use crate::model::time::DAY;
@@ -25,12 +27,13 @@ pub enum Play {
     Optimize,
     ClusterBy(Vec<String>),
     Week,
-    Vacuum,
+    /// As the History view describes it. Its `now` counts from the present.
+    Vacuum(Options),
 }
 
 impl Play {
     /// Those that need nothing more said.
-    pub const PLAIN: [Play; 6] = [Play::Append, Play::Update, Play::Delete, Play::Optimize, Play::Week, Play::Vacuum];
+    pub const PLAIN: [Play; 5] = [Play::Append, Play::Update, Play::Delete, Play::Optimize, Play::Week];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +55,9 @@ pub struct SampleFacts {
     pub sql: String,
     pub effect: [u64; 3],
     /// For each of [`Play::PLAIN`].
-    pub next_sql: [String; 6],
+    pub next_sql: [String; 5],
+    /// The size of the files that its `OPTIMIZE` writes, which is as small as the sample is.
+    pub target_file_bytes: u64,
     /// The columns that it can be clustered by.
     pub keys: Vec<String>,
     /// Outside the log.
@@ -64,6 +69,7 @@ pub struct SampleFacts {
 pub struct Playground {
     recipe: Recipe,
     table: Table,
+    target_file_bytes: u64,
     sql: String,
     effect: [u64; 3],
 }
@@ -77,12 +83,21 @@ impl Playground {
             Some(before) => before.clone(),
             None => {
                 let table = recipe.sample.table(job).await?;
-                Playground { recipe: recipe.sample.into(), table, sql: String::new(), effect: [0; 3] }
+                let bytes: u64 = table.live.iter().map(|file| table.stored[&file.path].bytes.len() as u64).sum();
+                let rows: usize = table.live.iter().map(|file| file.orders.len()).sum();
+                let target_file_bytes = bytes * table.rows_per_file as u64 / rows.max(1) as u64;
+                Playground {
+                    recipe: recipe.sample.into(),
+                    table,
+                    target_file_bytes,
+                    sql: String::new(),
+                    effect: [0; 3],
+                }
             }
         };
         for play in recipe.plays.into_iter().skip(ground.recipe.plays.len()) {
             let ([live, dead], written) = (ground.tallies(), ground.table.files_written);
-            let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED && !matches!(play, Play::Week | Play::Vacuum);
+            let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED && !matches!(play, Play::Week | Play::Vacuum(_));
             if is_full || ground.recipe.plays.len() >= MOST_PLAYS {
                 return Err(Problem::SampleFull);
             }
@@ -119,10 +134,17 @@ impl Playground {
             sql: self.sql.clone(),
             effect: self.effect,
             next_sql: Play::PLAIN.map(|play| self.sql(&play)),
+            target_file_bytes: self.target_file_bytes,
             keys: self.table.indexed_fields().iter().map(|field| field.name.into()).collect(),
             live,
             dead,
         }
+    }
+
+    /// A sample is a table in miniature, so its files count as small only beside its own.
+    pub fn sizes(&self) -> Sizes {
+        let (target_bytes, half) = (self.target_file_bytes, self.target_file_bytes / 2);
+        Sizes { merged_below: half, target_bytes, small_below: half }
     }
 
     fn tallies(&self) -> [Tally; 2] {
@@ -155,8 +177,8 @@ impl Playground {
             Play::Optimize => format!("OPTIMIZE {name}{}", if has_old_keys { " FULL" } else { "" }),
             Play::ClusterBy(keys) if keys.is_empty() => format!("ALTER TABLE {name} CLUSTER BY NONE"),
             Play::ClusterBy(keys) => format!("ALTER TABLE {name} CLUSTER BY ({})", keys.join(", ")),
-            Play::Week => String::new(),
-            Play::Vacuum => format!("VACUUM {name}"),
+            // A VACUUM's SQL comes with its dry run.
+            Play::Week | Play::Vacuum(_) => String::new(),
         }
     }
 
@@ -184,36 +206,34 @@ impl Playground {
                 self.table.cluster_by(keys);
             }
             Play::Week => self.table.now += RETENTION + HOUR,
-            Play::Vacuum => self.table.vacuum(),
+            Play::Vacuum(options) => self.sql = self.table.vacuum(*options, job).await?,
         }
         Ok(())
     }
 
     /// With keys, any file that is not clustered has all rewritten, as in a table of less than one cube.
-    /// Without, small files are packed together.
     async fn optimize(&mut self, job: &dyn Job) -> Result<(), Problem> {
-        let table = &mut self.table;
+        let (sizes, table) = (self.sizes(), &mut self.table);
         let (keys, most_rows) = (table.keys.clone(), table.rows_per_file);
-        let is_small = |file: &Live| file.orders.len() < most_rows / 2;
-        let has_work = match keys.is_empty() {
-            true => table.live.iter().filter(|file| is_small(file)).count() > 1,
-            false => table.live.iter().any(|file| file.keys != keys || !file.deleted.is_empty()),
-        };
-        if !has_work {
-            return Ok(());
-        }
-        let mut rows = table.take(|file| !keys.is_empty() || is_small(file), false).concat();
-        if !keys.is_empty() {
+        let files = if keys.is_empty() {
+            table.take_bins(sizes)
+        } else if table.live.iter().any(|file| file.keys != keys || !file.deleted.is_empty()) {
+            let rows = table.take(|_| true, false).concat();
             let fields = keys.iter().filter_map(|key| table.shape.fields.iter().find(|field| field.name == key));
             let order = clustered_order(fields.map(|field| (field.ty(), rows.iter().map(field.value))), rows.len());
-            rows = order.into_iter().map(|row| rows[row as usize]).collect();
-        }
-        let count = rows.len().div_ceil(most_rows).max(1);
-        for (done, orders) in rows.chunks(rows.len().div_ceil(count).max(1)).enumerate() {
-            job.pause(Task::Writing.at(done, count)).await?;
+            let count = rows.len().div_ceil(most_rows).max(1);
+            let files = order.chunks(rows.len().div_ceil(count).max(1));
+            files.map(|file| file.iter().map(|row| rows[*row as usize]).collect()).collect()
+        } else {
+            Vec::new()
+        };
+        for (done, orders) in files.iter().enumerate() {
+            job.pause(Task::Writing.at(done, files.len())).await?;
             table.add(orders, false).map_err(failed)?;
         }
-        table.commit_optimized(json!({"clusterBy": json!(keys).to_string(), "zOrderBy": "[]"}));
+        if !files.is_empty() {
+            table.commit_optimized(json!({"clusterBy": json!(keys).to_string(), "zOrderBy": "[]"}));
+        }
         Ok(())
     }
 }

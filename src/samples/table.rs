@@ -51,6 +51,8 @@ pub struct Table {
     /// It has deletion vectors and change data, and no statistics for its last column.
     pub has_features: bool,
     pub keys: Vec<String>,
+    /// Those that were set since it was made.
+    pub properties: IndexMap<&'static str, String>,
     /// In milliseconds, on the table's own clock. Each commit takes `pace`.
     pub now: i64,
     pub pace: i64,
@@ -71,6 +73,7 @@ impl Table {
             rows_per_group: rows_per_file.div_ceil(4),
             has_features: false,
             keys: Vec::new(),
+            properties: IndexMap::new(),
             now: 0,
             pace: MINUTE,
             live: Vec::new(),
@@ -159,15 +162,20 @@ impl Table {
         json!({"protocol": protocol})
     }
 
-    fn metadata(&self) -> Json {
-        let features = json!({
-            "delta.enableChangeDataFeed": "true", "delta.enableDeletionVectors": "true",
-            "delta.dataSkippingNumIndexedCols": self.indexed_fields().len().to_string(),
-        });
+    pub fn metadata(&self) -> Json {
+        let features = [
+            ("delta.enableChangeDataFeed", "true".into()),
+            ("delta.enableDeletionVectors", "true".into()),
+            ("delta.dataSkippingNumIndexedCols", self.indexed_fields().len().to_string()),
+        ];
+        // A sample writes no checkpoint, and so never cleans up its log.
+        let always = [("delta.enableExpiredLogCleanup", "false".into())];
+        let properties =
+            features.into_iter().filter(|_| self.has_features).chain(always).chain(self.properties.clone());
         json!({"metaData": {
             "id": "5a3b1e00-2026-4000-8000-00000000de30", "format": {"provider": "parquet", "options": {}},
             "schemaString": self.shape.schema().to_string(), "partitionColumns": [],
-            "configuration": if self.has_features { features } else { json!({}) },
+            "configuration": Json::from_iter(properties),
         }})
     }
 

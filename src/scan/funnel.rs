@@ -48,6 +48,9 @@ impl Scan {
         if options.depth == Depth::Files {
             return Ok(scan);
         }
+        if scan.plan.reading == Reading::Proven {
+            scan.cross_check(table, by_partitions, options, job).await?;
+        }
         let survivors: Vec<usize> = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).collect();
         if options.frugal && table.unopened(survivors.iter().copied()).len() > FRUGAL_FILES {
             scan.deferred = Some(Stage::RowGroups);
@@ -64,6 +67,37 @@ impl Scan {
         }
         scan.close_empty_files();
         Ok(scan)
+    }
+
+    /// Judges again each file whose footer contradicts the log. A frugal scan of many files leaves out those that
+    /// the log skips.
+    async fn cross_check(
+        &mut self,
+        table: &mut Table,
+        by_partitions: bool,
+        options: &Options,
+        job: &dyn Job,
+    ) -> Result<(), Problem> {
+        if table.delta().is_none() {
+            return Ok(());
+        }
+        let uses_statistics = self.plan.columns.iter().any(|column| !table.schema.is_partition(*column));
+        let left_by = |stage: Stage| {
+            let is_left = |file: &usize| self.files[*file].is_none_or(|at| at > stage) && table.has_footer(*file);
+            Vec::from_iter((0..self.files.len()).filter(is_left))
+        };
+        let stages = [Stage::Partitions, Stage::FileStatistics].into_iter().skip(usize::from(!uses_statistics));
+        let is_affordable =
+            |files: &Vec<usize>| !options.frugal || table.unopened(files.iter().copied()).len() <= FRUGAL_FILES;
+        let files = stages.map(left_by).find(is_affordable).unwrap_or_default();
+        table.load_footers(files.iter().copied(), job).await?;
+        for (done, &file) in files.iter().enumerate() {
+            if table.cross_check(file, &self.plan.columns) {
+                self.files[file] = self.judge_file(table, file, by_partitions);
+            }
+            job.pause(Task::Statistics.at(done, files.len())).await?;
+        }
+        Ok(())
     }
 
     /// As if these units were skipped too: files by the log, and row groups by their footers.
@@ -115,7 +149,7 @@ impl Scan {
             return Some(stage);
         }
         table.delta()?;
-        let is_empty = is_best && table.files.rows[file] == Some(0);
+        let is_empty = is_best && table.files.rows[file] == Some(0) && table.has_deletions(file);
         judge(plan, Stage::FileStatistics, &evidence, &mut self.credits).or(is_empty.then_some(Stage::FileStatistics))
     }
 

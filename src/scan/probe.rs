@@ -65,8 +65,10 @@ impl<'a> Prober<'a> {
         for stage in [Stage::Dictionaries, Stage::BloomFilters] {
             for (place, column, chunk, mut bytes) in self.fetch(&probes, stage).await {
                 let members = bytes.pop().and_then(|bytes| match stage {
-                    Stage::Dictionaries => chunk.decode_dictionary(bytes).map(Members::Dictionary),
-                    _ => chunk.decode_bloom_filter(&bytes).map(|test| Members::Bloom(Box::new(test))),
+                    Stage::Dictionaries => chunk.decode_dictionary(bytes, self.plan.reading).map(Members::Dictionary),
+                    _ => {
+                        chunk.decode_bloom_filter(&bytes, self.plan.reading).map(|test| Members::Bloom(Box::new(test)))
+                    }
                 });
                 probes[place].members.extend(members.map(|members| (column, members)));
             }

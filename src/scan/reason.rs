@@ -35,7 +35,7 @@ impl Scan {
         let (plan, file) = (&self.plan, self.plan.evidence(&table.files, unit.file));
         let explain = |stages: &[Stage], evidence: &dyn Evidence| plan.explain(stages, evidence, &table.schema);
         match (self.verdict(unit), unit.group) {
-            _ if zones.rows[zone] == Some(0) => Vec::new(),
+            (Some(_), _) if zones.rows[zone] == Some(0) => Vec::new(),
             (Some(stage @ Stage::Partitions), _) => explain(&[stage], &Only(&table.schema.partition_columns, file)),
             (Some(stage @ Stage::FileStatistics), _) => explain(&[stage], &file),
             (Some(stage @ (Stage::Dictionaries | Stage::BloomFilters)), Some(group)) => {

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Group, Scan, Stage, Verdict};
+use super::{Depth, Group, Options, Scan, Stage, Verdict};
 use crate::import::Table;
 use crate::model::ColumnId;
+use crate::predicate::LooseEnd;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Count<T = u64> {
@@ -119,6 +120,32 @@ impl Scan {
         };
         let mut left = (0..self.files.len()).filter(|file| passes(self.files[*file], Stage::Partitions));
         left.try_fold(0_u64, |sum, file| Some(sum.saturating_add(of_file(file)?)))
+    }
+
+    /// Why less may be read than the totals say, as far as that is due to what is at hand.
+    pub fn loose_ends(&self, table: &Table, options: &Options) -> Vec<LooseEnd> {
+        let (schema, mut ends) = (&table.schema, Vec::new());
+        if table.setup().is_some_and(|setup| setup.is_unknown) {
+            let is_left_out = |column: &&ColumnId| !schema.is_partition(**column) && !schema[**column].indexed;
+            ends.extend(
+                self.plan.columns.iter().find(is_left_out).map(|column| LooseEnd::NotExported(schema[*column].name())),
+            );
+        }
+        let mut tested = self.plan.pass(Stage::RowGroups).conditions().flat_map(|condition| condition.columns());
+        let filters_rows = tested.any(|column| !schema.is_partition(*column));
+        let mut read = (0..self.files.len()).filter(|file| self.files[*file].is_none());
+        if options.depth > Depth::Files
+            && (filters_rows || options.selected.is_some())
+            && read.clone().any(|file| !self.groups.contains_key(&file))
+        {
+            ends.push(LooseEnd::FootersUnread);
+        } else if options.depth == Depth::Full
+            && filters_rows
+            && read.any(|file| self.deferred.is_some() || !table.is_at_hand(file))
+        {
+            ends.push(LooseEnd::IndexesUnread);
+        }
+        ends
     }
 
     /// The first three stages always, and the others where they had something to consult.

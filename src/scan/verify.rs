@@ -53,11 +53,12 @@ impl Matches {
             return Err(Problem::CannotCompute(shortened(opaque.span.of(&predicate.text), 60)));
         }
         let (mut matches, zone) = (Matches::default(), &predicate.session.zone);
+        let expr = predicate.on_rows(&table.schema);
         table
             .read_rows(&predicate.expr.columns(), zone, job, |rows| {
                 let tally = matches.0.entry((rows.file, rows.group)).or_default();
                 for &row in &rows.live {
-                    match predicate.expr.truth(&|column| Ok(rows.value(column, row)), zone) {
+                    match expr.truth(&|column| Ok(rows.value(column, row)), zone) {
                         Ok(Some(true)) => {
                             tally.matching += 1;
                             tally.missed += u64::from(!scan.reads_row(rows.file, rows.group, rows.offset + row as u64));

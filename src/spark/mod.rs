@@ -141,7 +141,9 @@ impl SparkPlan {
         let on_partitions = self.parts.iter().filter(|part| part.role == Role::Partition);
         let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).next();
         let uncomputable = unknown.map(|part| LooseEnd::Uncomputable(shortened(part.span.of(&predicate.text), 60)));
-        predicate.statement.loose_ends.iter().cloned().chain(uncomputable).collect()
+        let known = &predicate.statement.loose_ends;
+        let is_explained = known.iter().any(|end| matches!(end, LooseEnd::OwnFunction(_) | LooseEnd::Uncomputable(_)));
+        known.iter().cloned().chain(uncomputable.filter(|_| !is_explained)).collect()
     }
 }
 

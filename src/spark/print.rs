@@ -2,7 +2,7 @@
 
 use super::pushed::{Leaf, Shape};
 use crate::model::time::{self, DAY, TimeZone};
-use crate::model::{Schema, Type, Value, cast};
+use crate::model::{Schema, Type, Value, cast, in_backticks, is_plain_name};
 use crate::predicate::{Expr, Function, Kind, Opaque, Simplified, Unit};
 
 /// `spark.sql.optimizer.inSetConversionThreshold`.
@@ -85,6 +85,7 @@ impl Printer<'_> {
             Function::Remainder => infix("%"),
             Function::Matches(regex) => format!("RLIKE({first}, {})", regex.as_str()),
             Function::Named(name) => format!("{name}({all})"),
+            Function::Nanoseconds => format!("unix_nanos({all})"),
             Function::Negate => format!("-{first}"),
             Function::MakeDate => format!("make_date({all}, true)"),
             Function::LastDay => format!("last_day({all})"),
@@ -147,7 +148,10 @@ impl Printer<'_> {
             return Some(format!("{name}({},{})", self.pushed(left)?, self.pushed(right)?));
         }
         let leaf = Leaf::of(expr).ok()?;
-        let (column, ty) = (self.schema[leaf.column].name(), self.schema[leaf.column].ty);
+        // Spark quotes no keyword here.
+        let spell = |part: &String| if is_plain_name(part) { part.clone() } else { in_backticks(part) };
+        let column = self.schema[leaf.column].path.iter().map(spell).collect::<Vec<_>>().join(".");
+        let ty = self.schema[leaf.column].ty;
         let text = match &leaf.shape {
             Shape::IsNull => return Some(format!("Is{}Null({column})", if leaf.negated { "Not" } else { "" })),
             Shape::Flag => format!("EqualTo({column},true)"),

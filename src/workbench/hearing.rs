@@ -106,8 +106,7 @@ impl<'a> Hearing<'a> {
             self.experiment.job.pause(Task::Layouts.at(reads.len(), self.queries.len())).await?;
             reads.push(trial.reads(&self.plan_under(query, &trial), query.column_share));
         }
-        let outcome = self.judged(layout, simulation.basis, simulation.partitions.profile(&simulation.files), reads);
-        Ok(Outcome { replaced_bytes: simulation.replaced_bytes, written_bytes: simulation.written_bytes, ..outcome })
+        Ok(self.judged(layout, simulation.basis, simulation.partitions.profile(&simulation.files), reads))
     }
 
     /// Today's partitions and clustering, as a layout.
@@ -153,7 +152,7 @@ impl<'a> Hearing<'a> {
         Ok(self.judged(&self.layout_now(), Basis::Exact, profile, reads))
     }
 
-    async fn ddl(&mut self, layout: &Layout, files: u64) -> Result<Ddl, Problem> {
+    async fn ddl(&mut self, layout: &Layout, trial: &Trial) -> Result<Ddl, Problem> {
         let table = &*self.experiment.table;
         let logged = table.files.total_rows().map(|rows| {
             (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64 + 1.0) as u64
@@ -166,13 +165,13 @@ impl<'a> Hearing<'a> {
             layout,
             &Target {
                 schema: &self.schema,
+                name: self.question.settings.table_name.as_ref().unwrap_or(&self.schema.table_name),
                 platform,
-                is_delta: delta.is_some(),
                 is_clustered,
                 time_zone,
                 file_bytes: self.target_file_bytes,
                 file_rows,
-                files,
+                simulation: &trial.simulation,
             },
         ))
     }
@@ -206,9 +205,7 @@ impl<'a> Hearing<'a> {
             None => None,
         };
         let ddl = match layout.zip(after.as_ref()) {
-            Some((layout, trial)) => {
-                Some(self.ddl(layout, trial.simulation.partitions.profile(&trial.simulation.files).files).await?)
-            }
+            Some((layout, trial)) => Some(self.ddl(layout, trial).await?),
             None => None,
         };
         let scaled = match self.experiment.is_scaled() {

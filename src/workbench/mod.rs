@@ -18,7 +18,7 @@ use crate::import::Table;
 use crate::layout::{Lab, Layout};
 use crate::model::{Job, Problem, Schema, Task, time};
 use crate::predicate::{Predicate, Session};
-use crate::protocol::{Report, Request, Settings, Summary};
+use crate::protocol::{Choice, Report, Request, Settings, Summary, ValidPredicate};
 use crate::prune::Plan;
 use crate::samples::Playground;
 use crate::scan::Level;
@@ -57,7 +57,8 @@ impl Context<'_> {
     fn session(&self, settings: &Settings) -> Result<Session, Problem> {
         let zone =
             time::zone(settings.time_zone.trim()).ok_or_else(|| Problem::UnknownZone(settings.time_zone.clone()))?;
-        Ok(Session { zone, now: self.now.saturating_mul(1000), assume_no_nan: settings.assume_no_nan })
+        let Settings { assume_no_nan, table_name, .. } = settings.clone();
+        Ok(Session { zone, now: self.now.saturating_mul(1000), assume_no_nan, table_name })
     }
 
     fn predicate(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<Predicate, Problem> {
@@ -72,9 +73,10 @@ impl Workbench {
         let Context { job, files, .. } = context;
         Ok(match request {
             Request::CheckPredicate(text, settings) => {
-                let mut inert = Plan::new(&context.predicate(&text, &settings, &*schema()?)?, &*schema()?).cannot_skip;
+                let predicate = context.predicate(&text, &settings, &*schema()?)?;
+                let mut inert = Plan::new(&predicate, &*schema()?).cannot_skip;
                 inert.retain(|span| span.end <= text.len());
-                Report::PredicateChecked(inert)
+                Report::PredicateChecked(ValidPredicate { inert, fuller_name: predicate.statement.fuller_name })
             }
             Request::CheckLayout(text) => Report::LayoutChecked(Layout::parse(&text, &*schema()?)?.sql(&*schema()?)),
             Request::CheckQueries(text, settings) => {
@@ -86,7 +88,7 @@ impl Workbench {
                 })
                 .await?
             }
-            Request::Bring(chosen) => self.bring(files.ok_or(Problem::NoTableFound)?, chosen.as_deref(), job).await?,
+            Request::Bring(choice) => self.bring(files.ok_or(Problem::NoTableFound)?, &choice, job).await?,
             Request::UseDataFiles => {
                 let mut open = self.turn(job).await?;
                 (open.table.is_withheld, open.latest, open.lab) = (false, None, Lab::default());
@@ -121,7 +123,9 @@ impl Workbench {
             Request::Explain { query, focus, zone } => {
                 Report::Reason(self.turn(job).await?.explain(&query, &focus, zone, context).await?.into())
             }
-            Request::Hints(query) => Report::Hints(self.turn(job).await?.hints(&query, context).await?.into()),
+            Request::Hints(query, platform) => {
+                Report::Hints(self.turn(job).await?.hints(&query, platform, context).await?.into())
+            }
             Request::List { query, focus, sort, start, count } => Report::Listing(
                 self.turn(job)
                     .await?
@@ -134,8 +138,10 @@ impl Workbench {
             ),
             Request::Suggest(question) => Report::Suggestions(self.turn(job).await?.suggest(&question, context).await?),
             Request::Upkeep(request) => {
-                let Open { table, upkeep, .. } = &mut *self.turn(job).await?;
-                Report::Upkeep(upkeep.answer(table, request, context).await?)
+                let Open { table, upkeep, playground, .. } = &mut *self.turn(job).await?;
+                Report::Upkeep(
+                    upkeep.answer(table, request, playground.as_ref().map(Playground::sizes), context).await?,
+                )
             }
             Request::Script(method, argument) => {
                 json::report(Box::pin(self.answer(json::request(method, &argument)?, context)).await?)?
@@ -150,7 +156,7 @@ impl Workbench {
         })
     }
 
-    async fn bring(&self, files: &Source, chosen: Option<&str>, job: &dyn Job) -> Result<Report, Problem> {
+    async fn bring(&self, files: &Source, choice: &Choice, job: &dyn Job) -> Result<Report, Problem> {
         let mut is_extended = false;
         let load = async |open: Option<&Open>| {
             let extended = match open {
@@ -160,7 +166,7 @@ impl Workbench {
             is_extended = extended.is_some();
             let mut table = match extended {
                 Some(table) => table,
-                None => Table::open_among(files.clone(), chosen, job).await?,
+                None => Table::open_among(files.clone(), choice, job).await?,
             };
             table.is_withheld = table.bytes_beside_log() > MOST_BYTES_OPENED_UNASKED;
             Ok((table, None))
@@ -202,6 +208,7 @@ impl Open {
         let (table, schema) = (&self.table, &self.table.schema);
         Summary {
             name: table.name.clone(),
+            table_name: schema.table_name.clone(),
             delta: table.delta().cloned(),
             files: table.files.len() as u64,
             files_at_hand: table.files_at_hand() as u64,

@@ -5,7 +5,7 @@ use crate::import::Table;
 use crate::layout::{DEFAULT_TARGET_FILE_BYTES, Experiment, FileLimit, Lab, Layout, Profile, Scale, Writing};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Problem, Schema, Span};
-use crate::predicate::resolve_column;
+use crate::predicate::resolve_qualified;
 use crate::protocol::Settings;
 use crate::protocol::script::{FileRead, QueryAnswer, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments};
 use crate::prune::Plan;
@@ -15,12 +15,12 @@ use crate::spark::{Engine, SparkPlan};
 /// A name as the schema has it, or else a dotted path.
 fn column_named(name: &str, schema: &Schema) -> Result<ColumnId, Problem> {
     let path: Vec<String> = name.split('.').map(|part| part.trim_matches('`').into()).collect();
-    schema.find(&[name.into()]).map_or_else(|| Ok(resolve_column(schema, &path, Span::default())?.0), Ok)
+    schema.find(&[name.into()]).map_or_else(|| Ok(resolve_qualified(schema, &path, Span::default())?), Ok)
 }
 
 pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<'_>) -> Result<ScanAnswer, Problem> {
     let time_zone = arguments.timezone.unwrap_or(Settings::default().time_zone);
-    let settings = Settings { time_zone, assume_no_nan: arguments.assume_no_nan == Some(true) };
+    let settings = Settings { time_zone, assume_no_nan: arguments.assume_no_nan == Some(true), table_name: None };
     let predicate = context.predicate(&arguments.r#where.unwrap_or_default(), &settings, &table.schema)?;
     // A reader needs the predicate's columns too.
     let with_predicate = |names: Vec<String>| {
@@ -61,7 +61,11 @@ pub async fn scan(table: &mut Table, arguments: ScanArguments, context: Context<
     Ok(ScanAnswer {
         unproven: spark.as_ref().map(|_| unproven.chunk_by(|a, b| a.file == b.file).map(of_file).collect()),
         unproven_rows: spark.as_ref().map(|_| scan.unproven_rows()),
-        loose_ends: spark.as_ref().map_or(predicate.statement.loose_ends.clone(), |spark| spark.loose_ends(&predicate)),
+        loose_ends: [
+            spark.as_ref().map_or(predicate.statement.loose_ends.clone(), |spark| spark.loose_ends(&predicate)),
+            scan.loose_ends(table, &options),
+        ]
+        .concat(),
         pushdown: spark.map(|spark| spark.pushdown),
         totals: scan.totals(table),
         read: (arguments.list == Some(true)).then(|| read.collect()),

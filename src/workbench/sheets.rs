@@ -93,13 +93,15 @@ impl Open {
     async fn commits(&mut self, options: Options, context: Context<'_>) -> Result<Csv, Problem> {
         let history = self.upkeep.history(&self.table, context.job).await?;
         let fates = history.dry_run(options, context.now).map(|run| run.fates());
-        let mut csv =
-            Csv::new("version,time_utc,operation,files_added,bytes_added,files_removed,bytes_removed,after_vacuum", []);
+        let mut csv = Csv::new(
+            "version,time_utc,operation,files_added,bytes_added,files_removed,bytes_removed,after_vacuum,files_updated",
+            [],
+        );
         for row in history.rows(&fates.clone().unwrap_or_else(|_| history.fates()), 0) {
             let time = row.time.and_then(|millis| time::format_local(millis.checked_mul(1000)?));
             let mut cells = vec![number(row.version), time, row.operation];
             cells.extend([row.added.files, row.added.bytes, row.removed.files, row.removed.bytes].map(number));
-            cells.push(cell_name(row.fate).filter(|_| fates.is_ok()));
+            cells.extend([cell_name(row.fate).filter(|_| fates.is_ok()), number(row.updated)]);
             csv.row(cells);
         }
         Ok(csv)

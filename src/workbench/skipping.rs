@@ -9,8 +9,8 @@ use super::{Context, Open};
 use crate::chart::{Chart, Order};
 use crate::hints::{Hints, Study, filter_uses};
 use crate::import::Table;
-use crate::model::{ColumnId, Problem};
-use crate::predicate::Predicate;
+use crate::model::{ColumnId, Platform, Problem};
+use crate::predicate::{Form, Predicate};
 use crate::protocol::{Focus, Query, Skipping, Sort, SparkFacts};
 use crate::prune::Plan;
 use crate::scan::{Level, Matches, Options, Reason, Scan, View};
@@ -129,10 +129,7 @@ impl Answer {
             return named;
         }
         let clustering = table.delta().into_iter().flat_map(|delta| &delta.clustering_columns);
-        let by_name = picked
-            .into_iter()
-            .chain(clustering)
-            .filter_map(|name| schema.columns.iter().position(|column| column.name() == *name));
+        let by_name = picked.into_iter().chain(clustering).filter_map(|name| schema.named(name));
         by_name
             .chain(schema.partition_columns.iter().copied())
             .chain(0..schema.columns.len())
@@ -165,6 +162,10 @@ impl Open {
             most_rows,
         };
         let [scene] = chart.scenes([(view.zones(table), &view.looks)]);
+        let loose_ends = match query.engine {
+            Engine::Spark => answer.spark.loose_ends(predicate),
+            Engine::Best => predicate.statement.loose_ends.clone(),
+        };
         Ok(Skipping {
             filtered: !predicate.is_blank(),
             totals: scan.totals(table),
@@ -177,10 +178,8 @@ impl Open {
                 .as_ref()
                 .map(|selected| BTreeSet::from_iter(selected).len() as u64),
             has_other_scans: predicate.statement.has_other_scans,
-            loose_ends: match query.engine {
-                Engine::Spark => answer.spark.loose_ends(predicate),
-                Engine::Best => predicate.statement.loose_ends.clone(),
-            },
+            loose_ends: [loose_ends, scan.loose_ends(table, &answer.options)].concat(),
+            as_sql: matches!(predicate.statement.form, Form::Plan(_)).then(|| predicate.as_sql(&table.schema)),
             other_engine: answer
                 .scan_by(if query.engine == Engine::Best { Engine::Spark } else { Engine::Best })
                 .totals(table),
@@ -191,11 +190,18 @@ impl Open {
         })
     }
 
-    pub(super) async fn hints(&mut self, query: &Query, context: Context<'_>) -> Result<Hints, Problem> {
+    pub(super) async fn hints(
+        &mut self,
+        query: &Query,
+        platform: Platform,
+        context: Context<'_>,
+    ) -> Result<Hints, Problem> {
         let table = &mut self.table;
         let Answer { predicate, spark, scans, options, .. } =
             Answer::to(query, &mut self.latest, table, context).await?;
-        Study { lab: &mut self.lab, table, predicate, spark, scan: scans, options, job: context.job }.hints().await
+        Study { lab: &mut self.lab, table, predicate, spark, scan: scans, options, platform, job: context.job }
+            .hints()
+            .await
     }
 
     pub(super) async fn explain(

@@ -78,8 +78,22 @@ fn a_text_axis_labels_the_value_that_is_asked_for() {
 fn a_drag_keeps_the_other_columns_conditions_and_writes_valid_literals() {
     let bench = files_spanning("string", [(json!("it's"), json!("z\\"))].into_iter());
     let panel = |predicate| bench.skipping(query(predicate), Level::Files).scene.panels[0].clone();
-    assert_eq!(panel("c > 'a' AND other BETWEEN 1 AND 2 AND c < 'x'").other_conditions, "other BETWEEN 1 AND 2");
-    assert_eq!(panel("c > 'a' OR other = 1").other_conditions, "(c > 'a' OR other = 1)");
+    let dragged = |predicate| {
+        panel(predicate).slot.map(|Slot { before, column, after }| format!("{before}{column} = 'q'{after}"))
+    };
+    let cases = [
+        ("c > 'a' AND other BETWEEN 1 AND 2 AND c < 'x'", "c = 'q' AND other BETWEEN 1 AND 2"),
+        ("c > 'a' OR other = 1", "(c > 'a' OR other = 1) AND c = 'q'"),
+        ("SELECT o.c -- why\nFROM t o WHERE o.c > 'a' LIMIT 5", "SELECT o.c -- why\nFROM t o WHERE o.c = 'q' LIMIT 5"),
+        (
+            "SELECT c FROM t WHERE c > 'a' AND other = 1 ORDER BY c",
+            "SELECT c FROM t WHERE c = 'q' AND other = 1 ORDER BY c",
+        ),
+    ];
+    for (typed, expected) in cases {
+        assert_eq!(dragged(typed).unwrap(), expected);
+    }
+    assert_eq!(dragged("SELECT c FROM t"), None);
     let stops = panel("").stops;
     assert_eq!(bench.files_read(&format!("c < {} OR c > {}", stops[0].1, stops[1].1)), "");
     assert_eq!(bench.files_read(&format!("c = {}", stops[1].1)), "0");
@@ -95,4 +109,14 @@ fn the_table_is_sorted_and_comes_a_window_at_a_time() {
     };
     let entries: Vec<_> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry.look)).collect();
     assert_eq!((listing.total, entries), (50, vec![("48", Look::Skipped), ("47", Look::Read)]));
+}
+
+#[test]
+fn the_table_by_name_is_by_name_whatever_the_logs_order() {
+    let adds = ["c", "a", "b"].map(|path| add(path, json!({}), bounds("c", 0, 9)));
+    let bench = Bench::open(commits(&[create(&[field("c", "long")], &[]), adds.into()]));
+    let request =
+        Request::List { query: query(""), focus: Focus::default(), sort: Sort::default(), start: 50, count: 9 };
+    let Ok(Report::Listing(listing)) = bench.ask(request) else { panic!() };
+    assert_eq!(Vec::from_iter(listing.entries.iter().map(|entry| &entry.path)), ["a", "b", "c"]);
 }

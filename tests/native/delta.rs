@@ -195,7 +195,7 @@ fn what_cannot_be_read_is_refused_by_name() {
 fn a_gap_is_refused_unless_a_compaction_covers_it() {
     let mut files = three_commits();
     let (_, lost) = files.remove(1);
-    assert_eq!(Bench::try_open(files.clone()).err(), Some(LogFault::MissingCommit(1).into()));
+    assert_eq!(Bench::try_open(files.clone()).err(), Some(LogFault::Gap { missing: 1, last_whole: 0 }.into()));
     files.push((log_path(1, &format!("{:020}.compacted.json", 2)), [&lost[..], &files[1].1].concat().into()));
     let mut bench = Bench::open(files);
     assert_eq!(bench.files_read("n > 0"), "f1 f2");
@@ -243,4 +243,49 @@ fn a_log_opens_however_it_was_brought() {
         Bench::try_open(two_tables.collect()).err(),
         Some(Problem::SeveralTables(vec!["a/t".into(), "b/t".into()]))
     );
+}
+
+#[test]
+fn a_change_among_text_types_is_no_change_to_the_files() {
+    for (from, to) in [("char(3)", "string"), ("varchar(5)", "varchar(9)"), ("string", "string collate UTF8_BINARY")] {
+        let column =
+            with_metadata(field("c", "string"), json!({"delta.typeChanges": [{"fromType": from, "toType": to}]}));
+        let bench = one_file(column, json!("abc"), json!("abd"));
+        assert_eq!([bench.files_read("c = 'abc'"), bench.files_read("c IS NULL")], ["f", ""], "{from} to {to}");
+    }
+}
+
+#[test]
+fn a_deep_struct_opens_up_to_a_limit_that_is_named() {
+    let open = |depth: usize| {
+        let column =
+            (0..depth).fold(field("n", "long"), |inner, _| field("s", json!({"type": "struct", "fields": [inner]})));
+        let nested = |leaf: i64| (0..depth).fold(json!({"n": leaf}), |inner, _| json!({"s": inner}));
+        let stats = json!({"numRecords": 10, "minValues": nested(1), "maxValues": nested(5), "nullCount": nested(0)});
+        Bench::try_open(commits(&[create(&[column], &[]), vec![add("f", json!({}), stats)]]))
+    };
+    for depth in [43, 60] {
+        let (bench, path) = (open(depth).unwrap(), "s.".repeat(depth));
+        assert_eq!([3, 6].map(|value| bench.files_read(&format!("{path}n = {value}"))), ["f", ""]);
+    }
+    assert_eq!(open(2 * limits::SCHEMA_DEPTH).err(), Some(Problem::Log(LogFault::SchemaTooDeep)));
+}
+
+#[test]
+fn a_log_with_a_gap_offers_its_last_whole_version() {
+    let mut log = three_commits();
+    log.push((log_path(4, "json"), lines(&[add("f4", json!({}), bounds("n", 40, 49))])));
+    let mut bench = Bench::sample(Sample::OneFile);
+    let mut bring = |version| bench.replace(Request::Bring(Choice { table: None, version }), log.clone());
+    assert_eq!(bring(None), Err(Problem::Log(LogFault::Gap { missing: 3, last_whole: 2 })));
+    bring(Some(2)).unwrap();
+    assert_eq!((bench.summary.files, &bench.summary.notices[..]), (2, &[Notice::LogGap { missing: 3, newest: 4 }][..]));
+}
+
+#[test]
+fn an_answer_says_which_stages_it_lacked() {
+    let ends = |files: Files, predicate: &str| Bench::open(files).spark(predicate).loose_ends;
+    let whole = || [three_commits(), vec![("t/f1".into(), numbers(10..20)), ("t/f2".into(), numbers(20..30))]].concat();
+    assert_eq!(ends(three_commits(), "n = 15"), [LooseEnd::FootersUnread]);
+    assert_eq!([ends(three_commits(), "n = 99"), ends(three_commits(), ""), ends(whole(), "n = 15")], [[], [], []]);
 }

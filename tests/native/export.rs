@@ -6,9 +6,9 @@ use skipmap::protocol::layouts::Basis;
 use skipmap::protocol::upkeep::{self, VacuumAnswer, VacuumArguments};
 use skipmap::protocol::*;
 
-use crate::support::Bench;
 use crate::support::files::files;
 use crate::support::zip::{Style, zip};
+use crate::support::{Bench, spark_query};
 
 fn open(archive: &'static [u8]) -> Bench {
     Bench::open(files([("skipmap.zip", Bytes::from_static(archive))]))
@@ -68,4 +68,19 @@ fn an_export_by_name_says_why_vacuum_has_no_list() {
 fn a_newer_format_is_refused_by_name() {
     let archive = zip(&files([("skipmap.json", r#"{"format": 2}"#.into())]), Style::default());
     assert_eq!(Bench::try_open(files([("skipmap.zip", archive)])).err(), Some(Problem::NewerExport(2)));
+}
+
+#[test]
+fn an_export_by_name_offers_no_change_to_settings_that_it_does_not_know() {
+    let bench = by_name();
+    let Ok(Report::Hints(found)) = bench.ask(Request::Hints(spark_query("amount > 5"), Platform::default())) else {
+        panic!()
+    };
+    assert_eq!(found.hints, []);
+    assert_eq!(bench.spark("amount > 5").loose_ends[0], LooseEnd::NotExported("amount".into()));
+    let request =
+        upkeep::Request::Health { name: TableName::default(), platform: Platform::default(), first_column: 0 };
+    let Ok(Report::Upkeep(upkeep::Report::Health(health))) = bench.ask(Request::Upkeep(request)) else { panic!() };
+    assert!(health.findings.iter().all(|finding| finding.commands().is_empty()), "{:?}", health.findings);
+    assert_eq!(health.setup, []);
 }

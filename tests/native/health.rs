@@ -5,14 +5,19 @@ use std::rc::Rc;
 use arrow::array::Int64Array;
 use serde_json::{Value as Json, json};
 use skipmap::protocol::upkeep::{self, ColumnHealth, Finding, Health, Separation};
-use skipmap::protocol::{Report, Request, Sample};
+use skipmap::protocol::{Platform, Play, Recipe, Report, Request, Sample};
 
 use crate::support::Bench;
 use crate::support::files::{array, files, groups_of, numbers, parquet};
 use crate::support::log::{add, bounds, checkpoint, commits, create, field, lines, log_path};
 
-fn health(bench: &Bench, on_fabric: bool) -> Rc<Health> {
-    let report = bench.ask(Request::Upkeep(upkeep::Request::Health { on_fabric, first_column: 0 })).unwrap();
+fn health(bench: &Bench) -> Rc<Health> {
+    health_on(bench, Platform::default())
+}
+
+fn health_on(bench: &Bench, platform: Platform) -> Rc<Health> {
+    let request = upkeep::Request::Health { name: bench.summary.table_name.clone(), platform, first_column: 0 };
+    let report = bench.ask(Request::Upkeep(request)).unwrap();
     let Report::Upkeep(upkeep::Report::Health(health)) = report else { panic!() };
     health
 }
@@ -36,17 +41,17 @@ fn log_of(partition_columns: &[&str], adds: impl Iterator<Item = Json>) -> Bench
 #[test]
 fn the_sample_has_its_findings_in_order() {
     let bench = Bench::open(Sample::Maintained.files_at(1_798_160_400_000).unwrap());
-    let health = health(&bench, false);
+    let health = health(&bench);
     let [
-        Finding::SmallFiles(small),
+        Finding::SmallFiles { count, left, .. },
         Finding::DeadBytes(waste),
-        Finding::NoStatistics(names, 1),
-        Finding::HiddenRows(_),
+        Finding::NoStatistics { columns, count: 1, are_indexed: false, .. },
+        Finding::HiddenRows { .. },
     ] = &health.findings[..]
     else {
         panic!("{:?}", health.findings)
     };
-    assert_eq!((*small, health.files.after_optimize, &names[0][..]), (bench.summary.files, 1, "valor"));
+    assert_eq!((*count, *left, &columns[0][..]), (bench.summary.files, Some(1), "valor"));
     assert!(0 < waste.freeable && waste.freeable < waste.bytes && waste.days_since_vacuum == Some(19));
     assert!((health.columns.iter().filter_map(|column| column.share).sum::<f64>() - 1.0).abs() < 1e-9);
     for column in &health.columns {
@@ -56,7 +61,7 @@ fn the_sample_has_its_findings_in_order() {
 
 #[test]
 fn a_staircase_separates_and_a_wall_does_not() {
-    let health = health(&Bench::sample(Sample::AsArrived), false);
+    let health = health(&Bench::sample(Sample::AsArrived));
     let (ids, customers) = (column(&health, "pedido_id"), column(&health, "cliente_id"));
     assert_eq!((ids.separation, ids.overlap.unwrap().mean_depth), (Separation::Well, 10));
     assert_eq!((customers.separation, customers.overlap.unwrap().max_depth), (Separation::Hardly, 24));
@@ -65,25 +70,22 @@ fn a_staircase_separates_and_a_wall_does_not() {
 
 #[test]
 fn a_healthy_log_has_no_findings() {
-    let health = health(&log_of(&[], (0..30).map(|step| large(step, json!({})))), false);
-    assert_eq!((&health.findings[..], health.coverage.footers, health.files.after_optimize), (&[][..], 0, 3));
+    let health = health(&log_of(&[], (0..30).map(|step| large(step, json!({})))));
+    assert_eq!((&health.findings[..], health.coverage.footers), (&[][..], 0));
 }
 
 #[test]
 fn partitions_can_be_too_many_or_skewed() {
-    let tiny = health(
-        &log_of(
-            &["p"],
-            (0..40).map(|step| add(&format!("part-{step}"), json!({"p": step.to_string()}), bounds("n", 0, 9))),
-        ),
-        false,
-    );
+    let tiny = health(&log_of(
+        &["p"],
+        (0..40).map(|step| add(&format!("part-{step}"), json!({"p": step.to_string()}), bounds("n", 0, 9))),
+    ));
     assert_eq!((&tiny.findings[..], tiny.files.partitions), (&[Finding::ManyPartitions][..], 40));
     assert_eq!(
         (column(&tiny, "p").separation, column(&tiny, "n").depth_in_partition),
         (Separation::Partition, Some(10))
     );
-    let skewed = health(&log_of(&["p"], (0..10).map(|step| large(step, json!({"p": step.min(2).to_string()})))), false);
+    let skewed = health(&log_of(&["p"], (0..10).map(|step| large(step, json!({"p": step.min(2).to_string()})))));
     assert_eq!(
         (&skewed.findings[..], skewed.files.largest_partitions[0].size.files),
         (&[Finding::SkewedPartitions(0.8)][..], 8)
@@ -95,9 +97,9 @@ fn a_long_log_and_missing_files_are_found() {
     let mut log = vec![create(&[field("n", "long")], &[])];
     log.extend((0..120).map(|step| vec![large(step, json!({}))]));
     let mut bench = Bench::open([commits(&log), files([("t/part-0", numbers(0..10))])].concat());
-    assert_eq!(health(&bench, false).findings, [Finding::FilesMissing(119), Finding::LongLog(120)]);
+    assert_eq!(health(&bench).findings, [Finding::FilesMissing(119), Finding::LongLog(120)]);
     bench.at(1).unwrap();
-    assert_eq!(health(&bench, false).findings, []);
+    assert_eq!(health(&bench).findings, []);
 }
 
 #[test]
@@ -109,7 +111,7 @@ fn a_large_table_is_sampled_through_its_checkpoint_and_its_commits() {
         (log_path(5, "checkpoint.parquet"), checkpoint(&state)),
         (log_path(6, "json"), lines(&later)),
     ]);
-    let health = health(&bench, false);
+    let health = health(&bench);
     let n = column(&health, "n");
     assert_eq!((health.coverage.zones, n.with_statistics, n.overlap.unwrap().max_depth), (2000, 2000, 1));
 }
@@ -118,9 +120,9 @@ fn a_large_table_is_sampled_through_its_checkpoint_and_its_commits() {
 fn row_groups_are_held_against_direct_lake_only_on_fabric() {
     let bytes = parquet(vec![("n", array(Int64Array::from_value(1, 1_000_000)))], groups_of(250_000));
     let bench = Bench::open(files([("a.parquet", bytes)]));
-    assert_eq!(health(&bench, true).findings, [Finding::DirectLake(250_000)]);
-    assert!(matches!(health(&bench, false).findings[..], [Finding::TinyRowGroups(_)]));
-    assert!(health(&bench, false).coverage.of_row_groups);
+    assert_eq!(health_on(&bench, Platform::Fabric13).findings, [Finding::DirectLake(250_000)]);
+    assert!(matches!(health(&bench).findings[..], [Finding::TinyRowGroups(_)]));
+    assert!(health(&bench).coverage.of_row_groups);
 }
 
 #[test]
@@ -135,4 +137,62 @@ fn a_footer_is_summed_up_by_column() {
     );
     assert_eq!((id.stored_as.as_str(), id.codecs.as_str(), id.indexes), ("INT64", "SNAPPY", [8, 0, 0, 8]));
     assert_eq!((state.path.as_str(), state.indexes), ("estado", [8, 8, 0, 8]));
+}
+
+fn played(sample: Sample, plays: &[Play]) -> Bench {
+    let mut bench = Bench::sample(Sample::OneFile);
+    bench.replace(Request::OpenSample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
+    bench
+}
+
+#[test]
+fn a_version_without_any_of_its_files_is_not_healthy() {
+    let plays = [Play::ClusterBy(vec!["estado".into()]), Play::Optimize, Play::Week, Play::Vacuum(Default::default())];
+    let mut bench = played(Sample::AsArrived, &plays);
+    bench.at(3).unwrap();
+    assert_eq!(health(&bench).findings[0], Finding::FilesMissing(4));
+}
+
+#[test]
+fn a_column_that_was_added_later_is_not_blamed_on_the_settings() {
+    let widened = create(&[field("n", "long"), field("later", "long")], &[]);
+    let adds = (0..30).map(|step| large(step, json!({}))).collect();
+    let findings = health(&Bench::open(commits(&[create(&[field("n", "long")], &[]), adds, widened]))).findings.clone();
+    let [Finding::NoStatistics { columns, are_indexed: true, commands, .. }] = &findings[..] else {
+        panic!("{findings:?}")
+    };
+    assert_eq!(columns, &["later"]);
+    assert!(commands.iter().all(|command| !command.code.contains("ALTER")));
+}
+
+#[test]
+fn dead_files_within_the_retention_come_with_the_day_on_which_they_can_go() {
+    let cluster = |key: &str| Play::ClusterBy(vec![key.into()]);
+    let bench = played(Sample::AsArrived, &[cluster("estado"), Play::Optimize, cluster("data"), Play::Optimize]);
+    let findings = health(&bench).findings.clone();
+    assert!(
+        findings
+            .iter()
+            .any(|it| matches!(it, Finding::DeadBytes(waste) if waste.freeable == 0 && waste.next_due.is_some())),
+        "{findings:?}"
+    );
+}
+
+#[test]
+fn a_samples_optimize_leaves_the_files_that_its_finding_promised() {
+    let mut promises = 0;
+    for sample in Sample::SMALL {
+        for mut plays in [Vec::new(), vec![Play::Append; 12]] {
+            let promised = health(&played(sample, &plays)).findings.iter().find_map(|finding| match finding {
+                Finding::SmallFiles { left, .. } => *left,
+                _ => None,
+            });
+            plays.push(Play::Optimize);
+            if let Some(left) = promised {
+                assert_eq!(played(sample, &plays).summary.files, left, "{sample:?} after {plays:?}");
+                promises += 1;
+            }
+        }
+    }
+    assert!(promises >= 2, "{promises}");
 }

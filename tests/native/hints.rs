@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use arrow::array::TimestampMicrosecondArray;
+use arrow::array::{Int64Array, TimestampMicrosecondArray};
 use fastrand::Rng;
 use parquet::file::properties::EnabledStatistics;
 use serde_json::json;
@@ -16,7 +16,9 @@ use crate::support::files::{array, groups_of, parquet};
 use crate::support::{Bench, disk, spark_query};
 
 fn hints(bench: &Bench, predicate: &str) -> Hints {
-    let Ok(Report::Hints(hints)) = bench.ask(Request::Hints(spark_query(predicate))) else { panic!("{predicate}") };
+    let Ok(Report::Hints(hints)) = bench.ask(Request::Hints(spark_query(predicate), Platform::default())) else {
+        panic!("{predicate}")
+    };
     Hints::clone(&hints)
 }
 
@@ -30,8 +32,8 @@ fn a_hidden_column_gets_its_range() {
     let cases = [
         ("month(data) = 8 AND year(data) = 2026", "data >= '2026-08-01' AND data < '2026-09-01'"),
         (
-            "SELECT * FROM t v WHERE date_format(v.criado_em, 'yyyy-MM') = '2026-02' LIMIT 5",
-            "SELECT * FROM t v WHERE v.criado_em >= '2026-02-01 00:00:00' AND v.criado_em < '2026-03-01 00:00:00' LIMIT 5",
+            "SELECT * FROM t v WHERE date_format(v.criado_em, 'yyyy-MM') = '2026-02' ORDER BY 1",
+            "SELECT * FROM t v WHERE v.criado_em >= '2026-02-01 00:00:00' AND v.criado_em < '2026-03-01 00:00:00' ORDER BY 1",
         ),
         ("pedido_id + 10 <= 500 AND estado = 'RS'", "pedido_id < 491 AND estado = 'RS'"),
         ("DataFilters: [(date_add(data#1, 1) = 2026-03-01)]", "data = '2026-02-28'"),
@@ -56,6 +58,63 @@ fn ranges_are_said_to_overlap_only_where_they_do() {
 }
 
 #[test]
+fn ranges_are_not_blamed_where_order_is_not_the_cause() {
+    let blames = |bench: &Bench, predicate: &str| {
+        hints(bench, predicate).hints.iter().any(|(hint, _)| matches!(hint, Hint::Overlap { .. }))
+    };
+    let orders = Bench::sample(Sample::AsArrived);
+    assert!(blames(&orders, "estado = 'RS'"));
+    for every_row in ["estado >= 'AA'", "estado <> 'XX'", "cliente_id >= 0"] {
+        assert!(!blames(&orders, every_row), "{every_row}");
+    }
+    assert!(!blames(&recorded("restated"), "ts < '2025-12-30 01:00:00'"), "INT96");
+    let unbounded = |part: i64| {
+        let values = array(Int64Array::from_iter_values(part * 100..part * 100 + 100));
+        let properties = groups_of(100).set_statistics_enabled(EnabledStatistics::None);
+        (format!("t/{part}.parquet"), parquet(vec![("n", values)], properties))
+    };
+    assert!(!blames(&Bench::open((0..8).map(unbounded).collect()), "n < 50"), "no statistics");
+}
+
+#[test]
+fn every_hint_that_changes_the_query_gives_what_it_promised() {
+    // Each condition as SQL, and as a plan prints it.
+    let conditions = [
+        ("year(data) = 2026 AND month(data) = 8", "(year(data#1) = 2026), (month(data#1) = 8)"),
+        ("date_add(data, 1) = '2026-03-01'", "(date_add(data#1, 1) = 2026-03-01)"),
+        ("pedido_id + 10 <= 500", "((pedido_id#0L + 10) <= 500)"),
+        ("(upper(estado) = 'RS' OR pedido_id < 100)", "((upper(estado#3) = RS) OR (pedido_id#0L < 100))"),
+        ("to_date(criado_em) = '2026-05-05'", "(cast(criado_em#2 as date) = 2026-05-05)"),
+        ("status = 'pago'", "(status#5 = pago)"),
+    ];
+    let (bench, mut random, mut applied) = (Bench::sample(Sample::AsArrived), Rng::with_seed(16), [0; 3]);
+    for _ in 0..45 {
+        let mut shuffled = conditions;
+        random.shuffle(&mut shuffled);
+        let (sql, printed): (Vec<_>, Vec<_>) = shuffled.into_iter().take(random.usize(1..=2)).unzip();
+        let (column, form) = (random.choice(["valor", "estado", "cliente_id"]).unwrap(), random.usize(..3));
+        let text = match form {
+            0 => sql.join(" AND "),
+            1 => format!("SELECT {column} FROM vendas_demo WHERE {} ORDER BY 1", sql.join(" AND ")),
+            _ => format!(
+                "FileScan parquet [{column}#9] Batched: true, DataFilters: [{}], Format: Parquet, ReadSchema: struct<{column}:string>",
+                printed.join(", ")
+            ),
+        };
+        for (hint, gain) in hints(&bench, &text).hints {
+            let (Hint::Hidden { typed, .. } | Hint::Or { typed, .. } | Hint::MissedPartition { typed, .. }) = hint
+            else {
+                continue;
+            };
+            let Totals { files_opened, bytes, .. } = bench.skipping(spark_query(&typed), Level::Files).totals;
+            assert_eq!(gain, Gain::Exact(Reads { files_opened, bytes: bytes.read }), "{text} as {typed}");
+            applied[form] += 1;
+        }
+    }
+    assert!(applied.iter().all(|count| *count >= 5), "{applied:?}");
+}
+
+#[test]
 fn an_or_is_blamed_on_the_side_that_rules_out_nothing() {
     let found =
         hints(&Bench::sample(Sample::AsArrived), "status = 'pago' AND (upper(estado) = 'RS' OR pedido_id < 100)").hints;
@@ -67,9 +126,13 @@ fn an_or_is_blamed_on_the_side_that_rules_out_nothing() {
 #[test]
 fn a_column_without_statistics_gets_the_statement_that_adds_them() {
     let Hints { now, hints } = hints(&recorded("restated"), "price < 100");
-    let statement =
-        "ALTER TABLE restated SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'id,n,price,url,st.a,st.b')";
-    assert_eq!(hints[0].0, Hint::NoStatistics { column: "price".into(), statement: Some(statement.into()) });
+    let Hint::NoStatistics { column, is_indexed: false, commands } = &hints[0].0 else { panic!("{hints:?}") };
+    let languages = Vec::from_iter(commands.iter().map(|command| command.language));
+    assert_eq!((&column[..], languages), ("price", vec![CommandLanguage::Sql, CommandLanguage::Scala]));
+    assert_eq!(
+        commands[0].code,
+        "ALTER TABLE restated SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'id,n,st,URL,price');"
+    );
     assert!(matches!(hints[0].1, Gain::Exact(after) if after.files_opened == 1 && now.files_opened == 6));
 }
 
@@ -79,7 +142,7 @@ fn int96_timestamps_are_named_with_what_they_cost() {
     assert!(
         hints
             .iter()
-            .any(|hint| matches!(hint, (Hint::Int96 { .. }, Gain::Exact(after)) if after.bytes < now.bytes / 4)),
+            .any(|hint| matches!(hint, (Hint::Int96 { .. }, Gain::Estimated(after)) if after.bytes < now.bytes / 4)),
         "{hints:?}"
     );
 }
@@ -183,6 +246,7 @@ fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
             zone: time::zone(random.choice(["UTC", "America/Sao_Paulo", "America/St_Johns"]).unwrap()).unwrap(),
             now: 0,
             assume_no_nan: false,
+            table_name: None,
         };
         let [a, b] = [(); 2].map(|()| random_condition(random));
         let text = random

@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod chart;
+mod commands;
+mod contradictions;
 mod delta;
 mod export;
 mod fuzz;
@@ -10,6 +12,7 @@ mod hints;
 mod history;
 mod inputs;
 mod layout;
+mod names;
 mod opening;
 mod parquet_statistics;
 mod playground;

@@ -116,3 +116,10 @@ fn opening_a_huge_file_reads_only_its_ends() {
             .unwrap();
     assert_eq!((table.files.total_bytes(), table.row_group_count(), bytes_read.get()), (SIZE, Some(3), (16 << 10) + 4));
 }
+
+#[test]
+fn a_dropped_partition_keeps_its_column() {
+    let bench = Bench::open(files([("state=RS/a.parquet", numbers(0..10)), ("state=RS/b.parquet", numbers(10..20))]));
+    assert_eq!([bench.files_read("state = 'RS' AND n = 3"), bench.files_read("state = 'SP'")], ["a.parquet", ""]);
+    assert_eq!(bench.summary.notices, [Notice::OnePartition("state=RS".into())]);
+}

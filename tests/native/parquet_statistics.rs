@@ -13,10 +13,10 @@ use serde_json::json;
 use crate::support::Bench;
 use crate::support::files::files;
 
-const MODERN: &str = "parquet-mr version 1.15.0";
+pub const MODERN: &str = "parquet-mr version 1.15.0";
 
 /// A file that is only a footer: one row group of ten rows, whose column `c` has these statistics.
-fn footer(column: &str, statistics: Statistics, created_by: &str, keys: Vec<KeyValue>) -> Vec<u8> {
+pub fn footer(column: &str, statistics: Statistics, created_by: &str, keys: Vec<KeyValue>) -> Vec<u8> {
     let schema = Arc::new(SchemaDescriptor::new(Arc::new(
         parse_message_type(&format!("message m {{ optional {column}; }}")).unwrap(),
     )));
@@ -30,7 +30,7 @@ fn footer(column: &str, statistics: Statistics, created_by: &str, keys: Vec<KeyV
     bytes
 }
 
-fn open(footer: Vec<u8>) -> Bench {
+pub fn open(footer: Vec<u8>) -> Bench {
     Bench::open(files([("f", Bytes::from([b"PAR1", &footer[..]].concat()))]))
 }
 
@@ -102,7 +102,9 @@ fn a_nan_is_allowed_for_until_counted_or_assumed_away() {
     assert_eq!(read(2.0, Some(0), "c > 50"), [0, 0]);
     assert_eq!(read(2.0, Some(1), "c > 50"), [1, 1]);
     assert_eq!(read(f64::NAN, None, "c < -5"), [1, 1]);
-    assert_eq!(read(f64::NAN, Some(10), "c < 5"), [0, 0]);
+    assert_eq!(read(f64::NAN, Some(10), "c < 5"), [1, 1], "a number as the minimum denies that all are NaN");
+    let only_nans = ValueStatistics::new(Some(f64::NAN), Some(f64::NAN), None, Some(0), false).with_nan_count(Some(10));
+    assert!(!reads("double c", Statistics::Double(only_nans), MODERN, "c < 5"));
     assert_eq!(read(-0.0, Some(0), "c = 0"), [1, 1]);
 }
 

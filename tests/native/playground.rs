@@ -1,7 +1,7 @@
 //! What the buttons do to a sample, as the ordinary import then reads it.
 
 use serde_json::json;
-use skipmap::protocol::upkeep::{VacuumAnswer, VacuumArguments};
+use skipmap::protocol::upkeep::{Options, VacuumAnswer, VacuumArguments};
 use skipmap::protocol::*;
 
 use crate::support::Bench;
@@ -77,12 +77,13 @@ fn after_any_plays_vacuum_deletes_what_the_dry_run_lists_and_the_zip_is_the_tabl
         let mut bench = played(sample, &[Play::Append]);
         for _ in 0..6 {
             let keys = Play::ClusterBy(bench.facts().keys[random.usize(..3)..][..2].into());
-            bench.play(Play::PLAIN.get(random.usize(..7)).cloned().unwrap_or(keys)).unwrap();
+            let plays = Vec::from_iter(Play::PLAIN.into_iter().chain([Play::Vacuum(Options::default()), keys]));
+            bench.play(random.choice(plays).unwrap()).unwrap();
         }
         bench.play(Play::Week).unwrap();
         bench.play(Play::Update).unwrap();
         let (listed, dead, rows) = (bench.would_delete(), bench.facts().dead, bench.matching("true"));
-        bench.play(Play::Vacuum).unwrap();
+        bench.play(Play::Vacuum(Options::default())).unwrap();
         let freed = (bench.facts().effect[2], dead.bytes - bench.facts().dead.bytes);
         assert_eq!(freed, (listed.delete.len() as u64, listed.bytes), "{:?}", bench.facts().recipe);
         assert_eq!(bench.would_delete().delete, []);
@@ -97,7 +98,7 @@ fn time_travel_to_a_vacuumed_version_is_told_to_fail() {
     let mut bench = played(Sample::AsArrived, &[cluster(&["estado"]), Play::Optimize, Play::Week]);
     bench.at(3).unwrap();
     assert_eq!(bench.summary.notices, []);
-    bench.play(Play::Vacuum).unwrap();
+    bench.play(Play::Vacuum(Options::default())).unwrap();
     bench.at(3).unwrap();
     assert_eq!(bench.summary.notices, [Notice::VersionBroken { version: 3, missing: 4, total: 4 }]);
 }
@@ -110,4 +111,36 @@ fn a_play_that_cannot_be_made_leaves_the_sample_open() {
     }
     bench.play(Play::Week).unwrap();
     assert_eq!((bench.play(Play::Append), bench.matching("true")), (Err(Problem::SampleFull), 60_000));
+}
+
+#[test]
+fn the_vacuum_button_runs_what_the_history_view_shows() {
+    let as_property = |hours| Options { retain_hours: Some(hours), as_property: true, ..Options::default() };
+    let on_delta_4 = Options { retain_hours: Some(24), platform: Some(Platform::Delta40), ..Options::default() };
+    let mut counts = Vec::new();
+    for options in [Options::default(), as_property(21 * 24), on_delta_4] {
+        let mut bench = played(Sample::Maintained, &[]);
+        let question =
+            upkeep::HistoryQuestion { name: bench.summary.table_name.clone(), options, ..Default::default() };
+        let Ok(Report::Upkeep(upkeep::Report::History(shown))) =
+            bench.ask(Request::Upkeep(upkeep::Request::History(question)))
+        else {
+            panic!()
+        };
+        let outlook = shown.outlook.as_ref().unwrap();
+        bench.play(Play::Vacuum(options)).unwrap();
+        assert_eq!(bench.facts().effect[2], outlook.deleted.files, "{options:?}");
+        assert!(
+            outlook
+                .steps
+                .last()
+                .unwrap()
+                .sql
+                .code
+                .lines()
+                .all(|line| bench.facts().sql.contains(line.trim_end_matches(';')))
+        );
+        counts.push(outlook.deleted.files);
+    }
+    assert!(counts[1] < counts[0] && counts[0] < counts[2], "{counts:?}");
 }

@@ -32,7 +32,7 @@ fn predicates_skip_the_row_groups_that_they_rule_out() {
     let cases: [(&str, &[usize]); 40] = [
         ("", &[0, 1, 2]),
         ("where N == 10; -- ten", &[1]),
-        ("vendas.n != 30", &[0, 1]),
+        ("f.n != 30", &[0, 1]),
         ("NOT (n <=> 10)", &[0, 1, 2]),
         ("n IS DISTINCT FROM 30", &[0, 1]),
         ("n NOT IN (1, NULL)", &[]),
@@ -133,7 +133,18 @@ fn a_mistake_points_at_its_text() {
     assert!(matches!(table().scan(json!({"where": copied})), Err(Problem::Mistake(Mistake { kind: TooDeep, .. }))));
     let cases = [
         ("n = 1 AND estdo = 'RS'", "estdo", NoColumn { name: "estdo".into(), suggestion: Some("estado".into()) }),
-        ("estado = SP", "SP", NoColumn { name: "SP".into(), suggestion: None }),
+        ("estado = SP", "SP", UnquotedText { name: "SP".into(), offers: vec!["'SP'".into()] }),
+        ("estado = RS", "RS", UnquotedText { name: "RS".into(), offers: vec!["'RS'".into()] }),
+        ("ts < '2026-01-15 24:00:00'", "'2026-01-15 24:00:00'", Respell(vec!["'2026-01-16 00:00:00'".into()])),
+        ("yaer(date) = 2026", "yaer", NoFunction { name: "yaer".into(), suggestion: "year".into() }),
+        ("date < GETDATE()", "GETDATE", NoFunction { name: "GETDATE".into(), suggestion: "current_timestamp".into() }),
+        (
+            "year(date, 1) = 1",
+            "year(date, 1)",
+            WrongArgumentCount { name: "year".into(), given: 2, least: 1, most: Some(1) },
+        ),
+        ("CAST(ts AS DAET) = date", "DAET", NoType { name: "DAET".into(), suggestion: Some("DATE".into()) }),
+        ("ts::datetime > date", "datetime", NoType { name: "datetime".into(), suggestion: Some("TIMESTAMP".into()) }),
         ("estado = 'RS", "'RS", UnclosedQuote),
         ("n = 1 AND", "AND", EndsEarly),
         ("n = 1 n = 2", "n", Unexpected("n".into())),
@@ -152,15 +163,65 @@ fn a_mistake_points_at_its_text() {
 }
 
 #[test]
+fn an_unknown_function_is_said_to_be_the_users_own() {
+    let ends = |predicate| table().spark(predicate).loose_ends;
+    assert_eq!(ends("fiscal_year(date) = 2026"), [LooseEnd::OwnFunction("fiscal_year".into())]);
+    assert_eq!(ends("`yaer`(date) = 2026"), [LooseEnd::OwnFunction("yaer".into())]);
+    assert_eq!(ends("soundex(estado) = 'R200'"), []);
+}
+
+#[test]
+fn javas_short_zone_names_are_zones() {
+    let bench = table();
+    for (zone, hour) in
+        [("PST", "2025-12-31 16"), ("IST", "2026-01-01 05"), ("BET", "2025-12-31 21"), ("UT", "2026-01-01 00")]
+    {
+        let clock = format!("{hour}:{}:00", if zone == "IST" { 30 } else { 0 });
+        let in_session = bench.scan(json!({"where": format!("ts = '{clock}'"), "timezone": zone, "verify": true}));
+        let in_literal = bench.scan(json!({"where": format!("ts = '{clock} {zone}'"), "verify": true}));
+        assert_eq!([in_session, in_literal].map(|it| it.unwrap().verified.unwrap().matching), [1, 1], "{zone}");
+    }
+}
+
+#[test]
+fn a_path_into_json_is_read_in_every_spelling() {
+    for path in ["estado:key", "estado:['key']", "estado:['a b'].c[0]", "estado:list[*].id"] {
+        assert_eq!(table().groups_read(&format!("n = 1 AND {path}::string = 'x'")), [0], "{path}");
+    }
+}
+
+#[test]
+fn nanoseconds_count_in_verdicts_and_on_rows() {
+    let five = 1_767_243_600_000_000_000;
+    let times = TimestampNanosecondArray::from(vec![five - 1, five, five + 1, five + 999]).with_timezone_utc();
+    let bench = Bench::open(files([("f", parquet(vec![("ns", array(times))], groups_of(1)))]));
+    let cases = [
+        ("ns > '2026-01-01 05:00:00'", 2),
+        ("ns = '2026-01-01 05:00:00'", 1),
+        ("ns <> '2026-01-01 05:00:00'", 3),
+        ("ns <= '2026-01-01 05:00:00'", 2),
+        ("ns IN ('2026-01-01 05:00:00', '2027-01-01')", 1),
+        ("ns = '2026-01-01 05:00:00.000000001'", 1),
+        ("ns < '2026-01-01 05:00:00.000000999'", 3),
+        ("ns BETWEEN '2026-01-01 04:59:59.999999999' AND '2026-01-01 05:00:00'", 2),
+        ("hour(ns) = 5", 3),
+    ];
+    for (predicate, matching) in cases {
+        let verified = bench.scan(json!({"where": predicate, "verify": true})).unwrap().verified.unwrap();
+        assert_eq!((verified.matching, verified.missed), (matching, 0), "{predicate}");
+    }
+}
+
+#[test]
 fn what_bounds_cannot_answer_is_marked() {
     let predicate =
         "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n IN (SELECT 1)) AND exists(array(n), x -> x > 1)";
-    let Ok(Report::PredicateChecked(spans)) =
+    let Ok(Report::PredicateChecked(valid)) =
         table().ask(Request::CheckPredicate(predicate.into(), Settings::default()))
     else {
         panic!()
     };
-    let marked: Vec<&str> = spans.iter().map(|span| span.of(predicate)).collect();
+    let marked: Vec<&str> = valid.inert.iter().map(|span| span.of(predicate)).collect();
     assert_eq!(marked, ["upper(estado) = 'RS'", "n IN (SELECT 1)", "exists(array(n), x -> x > 1)"]);
 }
 

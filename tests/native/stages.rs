@@ -3,6 +3,7 @@
 use arrow::array::Int64Array;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use parquet::file::properties::EnabledStatistics;
 use parquet::file::properties::WriterPropertiesBuilder;
 use serde_json::json;
 use skipmap::model::Job;
@@ -75,7 +76,10 @@ fn verifying_tells_needed_from_wasted_and_names_a_file_that_lies() {
     let plain = |values: Vec<i64>| {
         parquet(
             vec![("n", array(Int64Array::from(values)))],
-            groups_of(10).set_dictionary_enabled(false).set_created_by("Acme 1.0".into()),
+            groups_of(10)
+                .set_dictionary_enabled(false)
+                .set_statistics_enabled(EnabledStatistics::None)
+                .set_created_by("Acme 1.0".into()),
         )
     };
     table.extend(files([

@@ -95,3 +95,27 @@ fn a_pasted_plan_gives_its_filters_and_says_when_they_were_cut() {
         "(estado IN ('AC', 'RS') OR criado_em < '2026-06-01 00:00:00') AND NOT (startswith(status, 'p'))"
     );
 }
+
+#[test]
+fn a_plan_is_read_as_show_and_collect_print_it() {
+    let bench = Bench::sample(Sample::SortedByState);
+    let plan = r"== Physical Plan ==\n*(1) Filter (estado#3 = RS)\n+- FileScan parquet [estado#3] Batched: true, DataFilters: [(estado#3 = RS)], Format: Parquet, PartitionFilters: [], PushedFilters: [EqualTo(estado,RS)], ReadSchema: struct<estado:string>\n\n";
+    for printed in [format!("+----+\n|plan|\n+----+\n|{plan}|\n+----+\n"), format!("[Row(plan='{plan}')]")] {
+        assert_eq!(bench.skipping(spark_query(&printed), Level::Files).form, Form::Plan("estado = 'RS'".into()));
+    }
+    let cut = "+--------------------+\n|                plan|\n+--------------------+\n|== Physical Plan ...|\n+--------------------+";
+    assert!(
+        matches!(bench.scan(json!({"where": cut})), Err(Problem::Mistake(it)) if it.kind == MistakeKind::PlanTruncated)
+    );
+}
+
+#[test]
+fn a_plan_edited_as_sql_reads_the_same_bytes() {
+    let bench = Bench::sample(Sample::SortedByState);
+    let plan = "FileScan parquet [estado#3,valor#6] Batched: true, DataFilters: [(estado#3 = RS)], Format: Parquet, \
+                PartitionFilters: [], PushedFilters: [EqualTo(estado,RS)], ReadSchema: struct<estado:string,valor:decimal(10,2)>";
+    let report = bench.skipping(spark_query(plan), Level::Files);
+    let sql = report.as_sql.clone().unwrap();
+    assert_eq!(sql, "SELECT estado, valor FROM vendas_demo_ordenada WHERE estado = 'RS'");
+    assert_eq!(bench.skipping(spark_query(&sql), Level::Files).totals, report.totals);
+}

@@ -40,15 +40,11 @@ fn use_repaint(node: &NodeRef) {
     });
 }
 
-/// The predicate with this column held between two of the axis's stops.
-fn predicate_for(panel: &Panel, from: usize, to: usize) -> Option<String> {
-    let (column, (_, low), (_, high)) = (&panel.column, panel.stops.get(from.min(to))?, panel.stops.get(from.max(to))?);
-    let condition = if from == to { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") };
-    Some(if panel.other_conditions.is_empty() {
-        condition
-    } else {
-        format!("{} AND {condition}", panel.other_conditions)
-    })
+/// Holds this column between two of the axis's stops.
+fn condition_for(panel: &Panel, from: usize, to: usize) -> Option<String> {
+    let ((_, low), (_, high)) = (panel.stops.get(from.min(to))?, panel.stops.get(from.max(to))?);
+    let column = &panel.slot.as_ref()?.column;
+    Some(if from == to { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") })
 }
 
 #[component]
@@ -97,7 +93,12 @@ pub fn PanelView(props: &PanelProps) -> Html {
             }
         }
     };
-    let preview = drag.and_then(|(from, to)| predicate_for(panel, from, to));
+    let preview = drag.and_then(|(from, to)| condition_for(panel, from, to));
+    let rewritten = panel
+        .slot
+        .as_ref()
+        .zip(preview.as_ref())
+        .map(|(slot, condition)| format!("{}{condition}{}", slot.before, slot.after));
     let finish = |predicate: Option<String>| {
         let (drag, write) = (drag.setter(), controls.write.clone());
         move |_: PointerEvent| {
@@ -108,10 +109,10 @@ pub fn PanelView(props: &PanelProps) -> Html {
     html! {
         <div class="plot">
             <canvas ref={canvas} onclick={on_row(&controls.select)} ondblclick={on_row(&controls.descend)} />
-            <div class="axis" title={text.drag_hint()} style={format!("height: {}px", AXIS_HEIGHT as u32)}
+            <div class="axis" hidden={panel.slot.is_none()} title={text.drag_hint()} style={format!("height: {}px", AXIS_HEIGHT as u32)}
                 onpointerdown={on_axis(|_, stop| Some((stop, stop)))}
                 onpointermove={on_axis(|drag, stop| drag.map(|(from, _)| (from, stop)))}
-                onpointerup={finish(preview.clone())} onpointercancel={finish(None)} />
+                onpointerup={finish(rewritten)} onpointercancel={finish(None)} />
             if let Some(preview) = preview { <code class="preview">{preview}</code> }
         </div>
     }

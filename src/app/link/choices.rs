@@ -13,7 +13,7 @@ const VIEWS: [(&str, View); 4] =
     [("skipping", View::Skipping), ("layout", View::Layout), ("table", View::Table), ("history", View::History)];
 const ENGINES: [(&str, Engine); 2] = [("spark", Engine::Spark), ("best", Engine::Best)];
 const CLOCKS: [(&str, Clock); 2] = [("files", Clock::Files), ("log", Clock::Log)];
-const PLATFORMS: [(&str, Platform); 6] = [
+pub const PLATFORMS: [(&str, Platform); 6] = [
     ("delta-41", Platform::Delta41),
     ("delta-40", Platform::Delta40),
     ("delta-32", Platform::Delta32),
@@ -24,11 +24,11 @@ const PLATFORMS: [(&str, Platform); 6] = [
 const MOST_BYTES: u64 = 1 << 60;
 const END_OF_9999: u64 = 253_402_300_799_999;
 
-fn name<T: PartialEq>(names: &[(&str, T)], value: Option<T>) -> Option<String> {
+pub fn name<T: PartialEq>(names: &[(&str, T)], value: Option<T>) -> Option<String> {
     names.iter().find(|(_, known)| value.as_ref() == Some(known)).map(|(name, _)| (*name).into())
 }
 
-fn named<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
+pub fn named<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
     names.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
 }
 
@@ -70,13 +70,13 @@ pub fn write(state: &State) -> Pairs {
         put(if *multiplies { "grows" } else { "fixed" }, Some(column.clone()));
     }
 
-    let statement = upkeep.statement("");
-    put("retain", number(statement.retain_hours));
+    put("retain", number(upkeep.retain_hours));
     put("property", number(upkeep.property_hours));
-    put("lite", flag(statement.mode == Mode::Lite));
+    put("lite", flag(upkeep.mode == Mode::Lite));
     put("now", upkeep.now.map(|now| now.to_string()));
     put("clock", name(&CLOCKS, upkeep.clock));
     put("needed", number(upkeep.needed));
+    put("needed_until", upkeep.needed_until.map(|until| until.to_string()));
     pairs
 }
 
@@ -119,12 +119,13 @@ pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
         "days" => lab.choices.scale.days = Some(count(value, 1)?),
         "grows" | "fixed" => _ = lab.choices.scale.multiplies.insert(value.into(), key == "grows"),
 
-        "retain" => upkeep.statement.get_or_insert_default().retain_hours = Some(count(value, 0)?.into()),
+        "retain" => upkeep.retain_hours = Some(count(value, 0)?.into()),
         "property" => upkeep.property_hours = Some(count(value, 0)?.into()),
-        "lite" => upkeep.statement.get_or_insert_default().mode = is_set.map(|_| Mode::Lite)?,
+        "lite" => upkeep.mode = is_set.map(|_| Mode::Lite)?,
         "now" => upkeep.now = Some(value.parse().ok().filter(|now: &i64| now.unsigned_abs() <= END_OF_9999)?),
         "clock" => upkeep.clock = Some(named(&CLOCKS, value)?),
         "needed" => upkeep.needed = Some(within(value, 0, MOST_BYTES)?),
+        "needed_until" => upkeep.needed_until = Some(within(value, 0, END_OF_9999)? as i64),
         _ => return None,
     }
     Some(())

@@ -95,6 +95,8 @@ impl Link {
         let State { language, opened, first_opened, attempt, .. } = *open;
         let (table, screen) = (open.table.clone(), Screen::View);
         let mut state = State { table, screen, opened, first_opened, attempt, ..State::new(language) };
+        // No link holds the name, which stays with the table.
+        state.query.settings.table_name = open.query.settings.table_name.clone();
         self.choices.iter().for_each(|(key, value)| _ = choices::read(&mut state, key, value));
         if let Some(table) = &open.table {
             let fits = match state.focus.level {

@@ -1,8 +1,10 @@
 //! A sample and its plays, by name.
 
+use skipmap::protocol::upkeep::{Mode, Options};
 use skipmap::protocol::{Play, Recipe, Sample};
 
-use super::Pairs;
+use super::{Pairs, choices};
+use crate::lab::MOST_COUNT;
 
 const SAMPLES: [(&str, Sample); 6] = [
     ("orders", Sample::AsArrived),
@@ -13,7 +15,9 @@ const SAMPLES: [(&str, Sample); 6] = [
     ("full", Sample::Full),
 ];
 /// For each of [`Play::PLAIN`].
-const PLAYS: [&str; 6] = ["append", "update", "delete", "optimize", "week", "vacuum"];
+const PLAYS: [&str; 5] = ["append", "update", "delete", "optimize", "week"];
+const VACUUM: &str = "vacuum";
+const MINUTE: i64 = 60_000;
 const CLUSTER: &str = "cluster";
 
 pub fn sample_key(sample: Sample) -> &'static str {
@@ -24,9 +28,40 @@ pub fn sample(name: &str) -> Option<Sample> {
     SAMPLES.iter().find(|(known, _)| *known == name).map(|(_, sample)| *sample)
 }
 
+fn read_vacuum(text: &str) -> Option<Options> {
+    let mut options = Options::default();
+    for option in text.split_terminator(':') {
+        let hours = |text: &str| text.parse().ok().filter(|hours| *hours <= MOST_COUNT);
+        match option.split_once('_').unwrap_or((option, "")) {
+            ("lite", "") => options.mode = Mode::Lite,
+            (way @ ("retain" | "property"), count) => {
+                (options.retain_hours, options.as_property) = (Some(hours(count)?), way == "property")
+            }
+            ("later", minutes) => options.now = Some(minutes.parse::<i64>().ok()?.checked_mul(MINUTE)?),
+            ("on", platform) => options.platform = Some(choices::named(&choices::PLATFORMS, platform)?),
+            _ => return None,
+        }
+    }
+    Some(options)
+}
+
+fn write_vacuum(options: &Options) -> String {
+    let parts = [
+        Some(VACUUM.into()),
+        (options.mode == Mode::Lite).then(|| "lite".into()),
+        options
+            .retain_hours
+            .map(|hours| format!("{}_{hours}", if options.as_property { "property" } else { "retain" })),
+        options.now.map(|later| format!("later_{}", later / MINUTE)),
+        choices::name(&choices::PLATFORMS, options.platform).map(|platform| format!("on_{platform}")),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(":")
+}
+
 pub fn plays(names: &str) -> Option<Vec<Play>> {
     let play = |text: &str| match text.split_once(':').unwrap_or((text, "")) {
         (CLUSTER, keys) => Some(Play::ClusterBy(keys.split_terminator(':').map(String::from).collect())),
+        (VACUUM, options) => read_vacuum(options).map(Play::Vacuum),
         _ => Play::PLAIN.get(PLAYS.iter().position(|name| *name == text)?).cloned(),
     };
     names.split(',').map(play).collect()
@@ -35,6 +70,7 @@ pub fn plays(names: &str) -> Option<Vec<Play>> {
 pub fn write(recipe: &Recipe) -> Pairs {
     let name = |play: &Play| match play {
         Play::ClusterBy(keys) => keys.iter().fold(String::from(CLUSTER), |text, key| text + ":" + key),
+        Play::Vacuum(options) => write_vacuum(options),
         _ => Play::PLAIN.iter().position(|plain| plain == play).map_or("", |place| PLAYS[place]).into(),
     };
     let mut pairs = vec![("sample".into(), sample_key(recipe.sample).into())];

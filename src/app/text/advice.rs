@@ -24,6 +24,7 @@ impl Text {
         let advice = strong(&match &verdict.advice {
             Advice::Leave => say!(self, "Leave it as it is.", "Deixe como está."),
             Advice::Optimize => say!(self, "Run OPTIMIZE.", "Rode OPTIMIZE."),
+            Advice::Compact => say!(self, "Rewrite it in larger files.", "Regrave em arquivos maiores."),
             Advice::Partition(keys) => {
                 let keys = self.listed(keys);
                 say!(self, "Partition by {keys}.", "Particione por {keys}.")

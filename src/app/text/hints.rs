@@ -49,30 +49,30 @@ impl Text {
                     ),
                 )
             }
-            Hint::NoStatistics { column, statement } => {
+            Hint::NoStatistics { column, is_indexed, .. } => {
                 let column = code(column);
-                let step = match statement {
-                    Some(_) => say!(
+                let step = match is_indexed {
+                    false => say!(
                         self,
-                        "This adds them to new files. Older ones get them when they are rewritten.",
-                        "Isto as inclui nos arquivos novos. Os antigos as ganham ao serem regravados."
+                        "The table's settings leave it out. The first command adds it, and the second computes the statistics of today's files without rewriting them.",
+                        "As configurações da tabela a deixam de fora. O primeiro comando a inclui, e o segundo calcula as estatísticas dos arquivos atuais sem regravá-los."
                     ),
-                    None => say!(
+                    true => say!(
                         self,
-                        "Some files lack them, and Delta then tests no condition at all. They get them when they are rewritten, as by OPTIMIZE.",
-                        "Faltam em alguns arquivos, e aí o Delta não testa condição nenhuma. Eles as ganham ao serem regravados, como num OPTIMIZE."
+                        "Some files lack them, and Delta then tests no condition on those files. This computes their statistics without rewriting them.",
+                        "Faltam em alguns arquivos, e aí o Delta não testa condição nenhuma neles. Isto calcula as estatísticas sem regravá-los."
                     ),
                 };
                 (say!(self, "{column} has no statistics in the log", "{column} não tem estatísticas no log"), step)
             }
-            Hint::Int96 { column } => {
-                let column = code(column);
+            Hint::Int96 { column, new_table, .. } => {
+                let (column, new_table) = (code(column), code(new_table));
                 (
                     say!(self, "{column} is stored as INT96", "{column} está gravada como INT96"),
                     say!(
                         self,
-                        "That is Spark's default, and no row group is skipped by it. Set this, then rewrite the files.",
-                        "É o padrão do Spark, e nenhum row group é pulado por ele. Ajuste isto e regrave os arquivos."
+                        "That is Spark's default, and Spark skips no row group by it. This copies the whole table to {new_table}, with timestamps that it can skip by.",
+                        "É o padrão do Spark, que não pula nenhum row group por ele. Isto copia a tabela inteira para {new_table}, com timestamps pelos quais ele pula."
                     ),
                 )
             }
@@ -89,6 +89,7 @@ impl Text {
     pub fn gain(self, gain: Gain, now: Reads) -> Option<String> {
         let (after, basis) = match gain {
             Gain::Exact(after) => (after, say!(self, "Exact.", "Exato.")),
+            Gain::AtMost(after) => (after, say!(self, "That is an upper bound.", "Isso é um limite superior.")),
             Gain::Estimated(after) => (
                 after,
                 say!(self, "Estimated, for as many files as now.", "Estimado, com tantos arquivos quanto agora."),

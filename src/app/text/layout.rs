@@ -206,8 +206,8 @@ impl Text {
     }
 
     /// The rewrite's price, and what to know before running it.
-    pub fn ddl_notes(self, ddl: &Ddl, outcome: &Outcome) -> Vec<String> {
-        let (written, held) = (strong(&self.bytes(outcome.written_bytes)), strong(&self.bytes(outcome.replaced_bytes)));
+    pub fn ddl_notes(self, ddl: &Ddl) -> Vec<String> {
+        let (written, held) = (strong(&self.bytes(ddl.written_bytes)), strong(&self.bytes(ddl.replaced_bytes)));
         let mut notes = vec![match ddl.new_table.as_deref().map(code) {
             Some(table) => say!(
                 self,

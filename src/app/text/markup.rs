@@ -63,11 +63,6 @@ pub fn markdown(sentence: &str) -> String {
     line
 }
 
-pub fn python_string(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
-    format!("\"{escaped}\"")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -81,6 +81,57 @@ impl Text {
                     "Não existe a coluna {name}. Se for texto, use aspas simples."
                 ),
             },
+            MistakeKind::UnquotedText { name, offers } => {
+                let (name, quoted) = (code(name), code(offers.first().map_or("", String::as_str)));
+                say!(
+                    self,
+                    "No column {name}. Text goes in single quotes, as in {quoted}.",
+                    "Não existe a coluna {name}. Texto vai entre aspas simples, como em {quoted}."
+                )
+            }
+            MistakeKind::NoFunction { name, suggestion } => {
+                let (name, suggestion) = (code(name), code(suggestion));
+                say!(
+                    self,
+                    "Spark has no function {name}; did you mean {suggestion}? If it is your own, put its name in backticks.",
+                    "O Spark não tem a função {name}; você quis dizer {suggestion}? Se ela for sua, ponha o nome entre crases."
+                )
+            }
+            MistakeKind::WrongArgumentCount { name, given, least, most } => {
+                let name = code(name);
+                let takes = match most {
+                    Some(0) => say!(self, "no argument", "nenhum argumento"),
+                    Some(1) if *least == 1 => say!(self, "1 argument", "1 argumento"),
+                    Some(most) if most == least => say!(self, "{most} arguments", "{most} argumentos"),
+                    Some(most) => say!(self, "{least} to {most} arguments", "de {least} a {most} argumentos"),
+                    None => say!(self, "{least} or more arguments", "{least} ou mais argumentos"),
+                };
+                say!(
+                    self,
+                    "{name} takes {takes}, and has {given} here. ",
+                    "{name} recebe {takes}, e aqui tem {given}. "
+                )
+            }
+            MistakeKind::NoType { name, suggestion } => match (code(name), suggestion.as_deref().map(code)) {
+                (name, Some(suggestion)) => say!(
+                    self,
+                    "Spark has no type {name}; did you mean {suggestion}?",
+                    "O Spark não tem o tipo {name}; você quis dizer {suggestion}?"
+                ),
+                (name, None) => say!(
+                    self,
+                    "Spark has no type {name}. Use one such as STRING, INT, DATE or DECIMAL(10,2).",
+                    "O Spark não tem o tipo {name}. Use um como STRING, INT, DATE ou DECIMAL(10,2)."
+                ),
+            },
+            MistakeKind::PlanTruncated => {
+                let (show, whole) = (code("show()"), code("show(truncate=False)"));
+                say!(
+                    self,
+                    "{show} has cut this plan short. Print it with {whole}, and paste that.",
+                    "O {show} cortou este plano. Imprima com {whole} e cole o resultado."
+                )
+            }
             MistakeKind::NotA { text, ty } => {
                 let (text, hint) = (code(text), self.how_to_write(*ty));
                 say!(self, "{text} is not a valid {ty}.{hint}", "{text} não é um {ty} válido.{hint}")

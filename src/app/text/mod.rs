@@ -37,7 +37,7 @@ mod workshop;
 
 pub use format::{Noun, parse_bytes};
 pub use lessons::LESSONS;
-pub use markup::{code, markdown, plain, python_string, rich, strong};
+pub use markup::{code, markdown, plain, rich, strong};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {

@@ -91,6 +91,14 @@ impl Text {
                 )
             }
             Problem::Link(fault) => self.link_fault(*fault),
+            Problem::CannotSave(cause) => {
+                let cause = code(cause);
+                say!(
+                    self,
+                    "The browser would not save the file: {cause}. Allow downloads for this page, and try again.",
+                    "O navegador não quis salvar o arquivo: {cause}. Permita downloads nesta página e tente de novo."
+                )
+            }
             Problem::SampleFull => self.sample_full(),
             Problem::BadArgument(argument) => say!(
                 self,
@@ -216,9 +224,22 @@ impl Text {
         match fault {
             LogFault::MissingCommit(version) => say!(
                 self,
-                "Commit {version} is missing from the log, and no whole checkpoint covers it. Choose a version that the log still holds, or download all of {log} again.",
-                "Falta o commit {version} no log, e nenhum checkpoint inteiro o cobre. Escolha uma versão que o log ainda tem, ou baixe {log} inteiro de novo."
+                "Commit {version} is missing from the log, and no whole checkpoint covers it. Download all of {log} again.",
+                "Falta o commit {version} no log, e nenhum checkpoint inteiro o cobre. Baixe {log} inteiro de novo."
             ),
+            LogFault::Gap { missing, last_whole } => say!(
+                self,
+                "Commit {missing} is missing from the log, and no whole checkpoint covers it. Download all of {log} again, or open version {last_whole}, the last that can be rebuilt.",
+                "Falta o commit {missing} no log, e nenhum checkpoint inteiro o cobre. Baixe {log} inteiro de novo, ou abra a versão {last_whole}, a última que pode ser reconstruída."
+            ),
+            LogFault::SchemaTooDeep => {
+                let most = limits::SCHEMA_DEPTH;
+                say!(
+                    self,
+                    "The table's schema nests structs over {most} levels deep, which is more than Skipmap reads. Open a table with a flatter schema.",
+                    "O esquema da tabela aninha structs em mais de {most} níveis, mais do que o Skipmap lê. Abra uma tabela com um esquema mais plano."
+                )
+            }
             LogFault::BadCommit { path, line } => {
                 let path = code(path);
                 say!(
@@ -298,6 +319,19 @@ impl Text {
                 "The log mentions version {version}, which is missing here. This copy may be out of date.",
                 "O log menciona a versão {version}, que não está aqui. Esta cópia pode estar desatualizada."
             ),
+            Notice::LogGap { missing, newest } => say!(
+                self,
+                "This is not the table's latest version. The log goes on to version {newest}, but commit {missing} is missing.",
+                "Esta não é a versão mais recente da tabela. O log vai até a versão {newest}, mas falta o commit {missing}."
+            ),
+            Notice::OnePartition(folder) => {
+                let folder = code(folder);
+                say!(
+                    self,
+                    "{folder} is one partition of a table. Drop the folder above it to see the others too.",
+                    "{folder} é uma partição de uma tabela. Solte a pasta acima dela para ver também as outras."
+                )
+            }
             Notice::EmptyCommit(version) => say!(
                 self,
                 "Commit {version} is empty. If a download cut it short, files are missing.",

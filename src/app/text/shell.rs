@@ -5,6 +5,18 @@ use skipmap::protocol::{Platform, Progress, Sample, Summary, Task};
 use super::{Noun, Text, code};
 
 phrases! {
+    table_name() = "Table name", "Nome da tabela";
+    table_name_example() = "catalog.schema.table, or a path", "catálogo.esquema.tabela, ou um caminho";
+    table_name_unknown() = "The files do not say what this table is called. Spark refuses these commands until you name it.", "Os arquivos não dizem como esta tabela se chama. O Spark recusa estes comandos até você dar o nome.";
+    not_a_table_name() = "Write a name such as prod.finance.sales, or a path. Put a part with spaces in backticks.", "Escreva um nome como prod.financeiro.vendas, ou um caminho. Ponha entre crases a parte que tiver espaços.";
+    not_a_whole_number(least, most) = "Type a whole number from {least} to {most}.", "Digite um número inteiro de {least} a {most}.";
+    not_a_date() = "Type a whole date, from 1970 on.", "Digite uma data completa, de 1970 em diante.";
+    scala_cell() = "Run this in a Scala cell, since this platform has no SQL for it.", "Execute isto numa célula Scala, pois esta plataforma não tem SQL para isso.";
+    press_copy_keys() = "Press Ctrl+C", "Tecle Ctrl+C";
+    copy_by_hand() = "The browser would not copy it. Select it here and copy it yourself.", "O navegador não quis copiar. Selecione aqui e copie você mesmo.";
+    undo() = "Undo", "Desfazer";
+    edit_predicate() = "Edit it", "Editar";
+    predicate_left_out(cause) = "Your WHERE is left out here, since it is not valid for the table as it is open. {cause}", "Seu WHERE fica de fora aqui, pois não vale para a tabela como está aberta. {cause}";
     language_name() = "English", "Português";
     tagline() = "See what your query skips, before you rewrite the table.", "Veja o que sua consulta pula, antes de reescrever a tabela.";
     drop_here() = "Drop Parquet files or a Delta table anywhere", "Solte arquivos Parquet ou uma tabela Delta em qualquer lugar";

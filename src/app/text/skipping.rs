@@ -1,6 +1,8 @@
 //! The Skipping view: its headline, funnel, chart and table.
 
-use skipmap::protocol::{Count, Engine, Form, Lie, Look, Query, Sample, Skipping, Stage, Status, Step, Summary};
+use skipmap::protocol::{
+    Count, Engine, Form, Lie, Look, LooseEnd, Query, Sample, Skipping, Stage, Status, Step, Summary,
+};
 
 use super::{Noun, Text, code, strong};
 
@@ -65,7 +67,10 @@ impl Text {
     pub fn basis(self, report: &Skipping, query: &Query) -> String {
         let rows = match report.totals.rows {
             Count { read: Some(read), total: Some(total) } if report.verified.is_none() => {
-                let (read, total) = (self.rows_read(read, report.totals.rows_at_most), self.number(total));
+                let (read, total) = (
+                    self.rows_read(read, report.totals.rows_at_most || !report.loose_ends.is_empty()),
+                    self.number(total),
+                );
                 say!(self, "That is {read} of {total}. ", "Isto é, {read} de {total}. ")
             }
             _ => String::new(),
@@ -79,7 +84,21 @@ impl Text {
                     "Exato, contado em todas as linhas. O predicado falha em {rows}, como num cast inválido, onde o Spark daria erro."
                 )
             }
+            Some(_) if !report.loose_ends.is_empty() => {
+                say!(self, "The matches are counted on every row.", "As linhas que atendem são contadas uma a uma.")
+            }
             Some(_) => say!(self, "Exact, counted on every row.", "Exato, contado em todas as linhas."),
+            None if !report.loose_ends.iter().all(LooseEnd::is_later_stage) => {
+                say!(self, "These are upper bounds.", "Estes são limites superiores.")
+            }
+            None if report.loose_ends.contains(&LooseEnd::FootersUnread) => say!(
+                self,
+                "Exact for partitions and file statistics, which decide the files that are opened.",
+                "Exato para partições e estatísticas de arquivo, que decidem quais arquivos são abertos."
+            ),
+            None if !report.loose_ends.is_empty() => {
+                say!(self, "Exact as far as the row groups' statistics.", "Exato até as estatísticas dos row groups.")
+            }
             None if !report.filtered && report.form == Form::Condition => {
                 return say!(
                     self,

@@ -220,6 +220,32 @@ impl Text {
                 "At most, since Spark cut the plan's filters short, or one cannot be read. Paste all of explain(\"formatted\"), or the SQL.",
                 "No máximo, pois o Spark cortou os filtros do plano, ou um deles é ilegível. Cole todo o explain(\"formatted\"), ou o SQL."
             ),
+            LooseEnd::OwnFunction(name) => {
+                let name = code(name);
+                say!(
+                    self,
+                    "Spark has no function {name}, so it is taken for one of your own, by which nothing is skipped. If it is defined in SQL, Spark may read less.",
+                    "O Spark não tem a função {name}, então ela é tomada por uma função sua, que não pula nada. Se for definida em SQL, o Spark pode ler menos."
+                )
+            }
+            LooseEnd::NotExported(column) => {
+                let column = code(column);
+                say!(
+                    self,
+                    "At most, since this export has no min and max of {column}. Export the table again with that column in the query.",
+                    "No máximo, pois esta exportação não tem mínimo e máximo de {column}. Exporte a tabela de novo com essa coluna na consulta."
+                )
+            }
+            LooseEnd::FootersUnread => say!(
+                self,
+                "The row groups of some files were not judged, and may let less be read.",
+                "Os row groups de alguns arquivos não foram avaliados, e podem reduzir a leitura."
+            ),
+            LooseEnd::IndexesUnread => say!(
+                self,
+                "Dictionaries, bloom filters and page indexes were not consulted, and may let less be read.",
+                "Dicionários, filtros de Bloom e índices de página não foram consultados, e podem reduzir a leitura."
+            ),
             LooseEnd::Uncomputable(sql) => {
                 let sql = code(sql);
                 say!(

@@ -64,7 +64,7 @@ impl Text {
             Play::Optimize => "Optimize".into(),
             Play::ClusterBy(_) => self.clustering_keys(),
             Play::Week => say!(self, "Let a week pass", "Passar uma semana"),
-            Play::Vacuum => "Vacuum".into(),
+            Play::Vacuum(_) => "Vacuum".into(),
         }
     }
 
@@ -78,10 +78,22 @@ impl Text {
             (Play::ClusterBy(_), _) => {
                 say!(self, "No row moves until Optimize.", "Nenhuma linha se move até o Optimize.")
             }
-            (Play::Vacuum, [_, _, 0]) => {
-                say!(self, "No file has been dead for 7 days.", "Nenhum arquivo está morto há 7 dias.")
+            (Play::Vacuum(_), [_, _, 0]) => {
+                say!(
+                    self,
+                    "No file has been dead for longer than the retention.",
+                    "Nenhum arquivo está morto há mais tempo que a retenção."
+                )
             }
-            (Play::Vacuum, _) => say!(self, "Deleted {deleted}.", "Apagou {deleted}."),
+            (Play::Vacuum(_), _) => say!(self, "Deleted {deleted}.", "Apagou {deleted}."),
+            (Play::Optimize, [0, 0, _]) => {
+                let size = self.bytes(facts.target_file_bytes);
+                say!(
+                    self,
+                    "There was nothing to do: this sample's target for a file is {size}.",
+                    "Não havia nada a fazer: nesta amostra, o alvo para um arquivo é {size}."
+                )
+            }
             (_, [0, 0, _]) => say!(self, "There was nothing to do.", "Não havia nada a fazer."),
             (_, [_, 0, _]) => say!(self, "Wrote {written}.", "Gravou {written}."),
             _ => say!(self, "Wrote {written} in place of {dead}.", "Gravou {written} no lugar de {dead}."),

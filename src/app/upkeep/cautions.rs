@@ -16,7 +16,7 @@ pub enum Remedy {
     /// Of this many hours.
     TryProperty(u64),
     SeeRisks,
-    /// The needed version, with the hours that would keep it if it breaks.
+    /// The needed version, with the hours that would keep it for as long as it is needed.
     KeepVersion(Option<u64>),
 }
 
@@ -36,13 +36,13 @@ impl State {
         }
         if let Some(hours) = options.retain_hours.filter(|_| outlook.by_other_release.is_some()) {
             let remedy = Some(if confirmed.is_some() { Remedy::TryProperty(hours) } else { Remedy::ConfirmPlatform });
-            match options.release {
+            match Some(outlook.release).filter(|_| !outlook.is_release_assumed) {
                 Some(Release::UpTo40) if hours <= outlook.table_hours => {}
                 Some(Release::UpTo40) => add(false, text.vacuum_long_retain(outlook.table_hours), remedy),
                 release => add(false, text.vacuum_releases(outlook, confirmed, release.is_some()), remedy),
             }
         }
-        if options.mode == Mode::Lite && platform.delta_release().is_some_and(|release| release < (3, 3)) {
+        if options.mode == Mode::Lite && !platform.has_vacuum_lite() {
             add(false, text.vacuum_no_lite(&text.platform_name(platform)), None);
         }
         if outlook.has_listing && outlook.live_missing > 0 {
@@ -51,12 +51,12 @@ impl State {
         if outlook.risky.files > 0 {
             add(false, text.vacuum_has_risks(outlook.risky.files), Some(Remedy::SeeRisks));
         }
+        if let Some(cleanup) = outlook.log_cleanup {
+            add(false, text.vacuum_log_cleanup(cleanup), None);
+        }
         if let Some(needed) = &outlook.needed {
-            add(
-                !needed.kept,
-                text.vacuum_needed(needed),
-                Some(Remedy::KeepVersion(needed.hours.filter(|_| !needed.kept))),
-            );
+            let is_grave = !needed.kept || needed.remedy_hours.is_some();
+            add(is_grave, text.vacuum_needed(needed, outlook.now), Some(Remedy::KeepVersion(needed.remedy_hours)));
         }
         cautions
     }

@@ -15,11 +15,9 @@ pub fn CloudView() -> Html {
     let page = use_page();
     let (state, text) = (&page.state, page.text());
     let cell = use_state(|| Cell {
-        table: state
-            .table
-            .as_ref()
-            .filter(|_| state.recipe().is_none())
-            .map(|table| table.name.clone())
+        table: Some(state.table_name())
+            .filter(|name| name.is_known() && state.recipe().is_none())
+            .map(|name| name.sql())
             .unwrap_or_default(),
         question: Some(state.typed.clone())
             .filter(|typed| state.recipe().is_none() && !is_statement(typed))

@@ -115,20 +115,30 @@ pub struct SnippetProps {
 #[component]
 pub fn Snippet(props: &SnippetProps) -> Html {
     let text = use_page().text();
-    let copied = use_state(String::new);
-    let (code, set_copied) = (props.code.clone(), copied.setter());
+    // The code that was last asked for, and whether the browser copied it.
+    let (copied, block) = (use_state(|| None::<(String, bool)>), use_node_ref());
+    let (code, set_copied, to_select) = (props.code.clone(), copied.setter(), block.clone());
     let onclick = move |_| {
-        let (code, set_copied) = (code.clone(), set_copied.clone());
+        let (code, set_copied, to_select) = (code.clone(), set_copied.clone(), to_select.clone());
         wasm_bindgen_futures::spawn_local(async move {
-            if write_clipboard(&code).await.is_ok() {
-                set_copied.set(code);
+            let is_copied = write_clipboard(&code).await.is_ok();
+            if let (false, Some(block), Ok(Some(selection))) =
+                (is_copied, to_select.get(), gloo::utils::window().get_selection())
+            {
+                let _ = selection.select_all_children(&block);
             }
+            set_copied.set(Some((code, is_copied)));
         });
+    };
+    let label = match copied.as_ref().filter(|(code, _)| *code == props.code) {
+        Some((_, true)) => text.copied(),
+        Some((_, false)) => text.press_copy_keys(),
+        None => text.copy(),
     };
     html! {
         <div class="snippet">
-            <pre tabindex="0"><code>{&props.code}</code></pre>
-            <button {onclick} aria-live="polite">{if *copied == props.code { text.copied() } else { text.copy() }}</button>
+            <pre tabindex="0"><code ref={block}>{&props.code}</code></pre>
+            <button {onclick} aria-live="polite">{label}</button>
         </div>
     }
 }

@@ -3,10 +3,12 @@
 use js_sys::{Array, Date, Function, Reflect};
 use skipmap::protocol::{DeltaFacts, Sample, Settings, Shown};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
+use super::commands::TableNameField;
 use super::controls::{Menu, PlatformPicker};
+use super::field::WholeNumber;
 use super::share::ShareForm;
 use super::welcome::Pickers;
 use crate::opener::Opening;
@@ -76,12 +78,8 @@ fn commit_age(delta: &DeltaFacts, text: Text) -> Option<String> {
 
 fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {
     let text = page.text();
-    let shown = delta.version.to_string();
-    let (oldest, newest) =
-        (delta.versions.first().map(|run| run.0.to_string()), delta.versions.last().map(|run| run.1.to_string()));
-    let onchange = page.on_open(|event: Event| {
-        event.target_unchecked_into::<HtmlInputElement>().value().parse().ok().map(Opening::Version)
-    });
+    let (least, most) = (delta.versions.first().map_or(0, |run| run.0), delta.versions.last().map_or(0, |run| run.1));
+    let set = page.on_open(|version| Some(Opening::Version(version)));
     let day = delta
         .commit
         .time
@@ -96,7 +94,7 @@ fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {
     html! {
         <label title={commit}>
             {"Delta, "}{text.version()}{" "}
-            <input type="number" style={format!("--digits: {}", shown.len())} value={shown.clone()} min={oldest} max={newest} {onchange} />
+            <WholeNumber value={delta.version} {least} {most} {set} style={format!("--digits: {}", delta.version.to_string().len())} />
         </label>
     }
 }
@@ -116,12 +114,10 @@ fn SettingsForm() -> Html {
     let page = use_page();
     let (text, settings) = (page.text(), page.state.query.settings.clone());
     let zones = use_memo((), |()| time_zones());
-    let Settings { time_zone, assume_no_nan } = settings.clone();
+    let (Settings { time_zone, assume_no_nan, .. }, others) = (settings.clone(), settings.clone());
     let set_zone = page.on(move |event: Event| {
-        Action::ChangeSettings(Settings {
-            time_zone: event.target_unchecked_into::<HtmlSelectElement>().value(),
-            assume_no_nan,
-        })
+        let time_zone = event.target_unchecked_into::<HtmlSelectElement>().value();
+        Action::ChangeSettings(Settings { time_zone, ..others.clone() })
     });
     let toggle_nan =
         page.on(move |_| Action::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
@@ -129,6 +125,7 @@ fn SettingsForm() -> Html {
         <>
             <label class="field"><b>{text.platform()}</b><PlatformPicker /></label>
             <p class="muted">{text.platform_help()}</p>
+            <TableNameField />
             <label class="field">
                 <b>{text.time_zone()}</b>
                 <select onchange={set_zone}>

@@ -1,8 +1,10 @@
 //! The page's frame, and the views inside it.
 
 mod cloud;
+mod commands;
 mod controls;
 mod drop_zone;
+mod field;
 mod header;
 mod history;
 mod layout;
@@ -51,6 +53,7 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Page> context={page.clone()}>
             <header::Header />
+            <predicate::PredicateCheck />
             <main>
                 {lesson.map(|place| html! { <lesson::LessonCard {place} /> })}
                 {playground}

@@ -1,5 +1,6 @@
 //! The buttons that change a sample.
 
+use skipmap::protocol::upkeep::Options;
 use skipmap::protocol::{MOST_KEYS, Play, SampleFacts, Summary};
 use yew::prelude::*;
 
@@ -13,6 +14,24 @@ fn on_play(page: &Page, play: Play) -> Callback<MouseEvent> {
     page.on_open(move |_| Some(Opening::Play(play.clone())))
 }
 
+/// It runs what the History view shows, whichever view is open.
+fn vacuum(page: &Page) -> Html {
+    const MINUTE: i64 = 60_000;
+    let (text, shown) = (page.text(), page.state.vacuum_options());
+    let onclick = page.on_open(move |_| {
+        // A sample's times count from the present minute. The platform matters only for what RETAIN does.
+        let now = shown.now.map(|now| (now.div_euclid(MINUTE) - js_sys::Date::now() as i64 / MINUTE) * MINUTE);
+        let platform = shown.platform.filter(|_| shown.retain_hours.is_some() && !shown.as_property);
+        Some(Opening::Play(Play::Vacuum(Options { now, platform, clock: None, ..shown })))
+    });
+    let label = text.play(&Play::Vacuum(shown));
+    button(
+        "",
+        shown.retain_hours.map_or(label.clone(), |hours| format!("{label}, {}", text.retention_period(hours))),
+        onclick,
+    )
+}
+
 pub fn view(page: &Page, table: &std::rc::Rc<Summary>, facts: &SampleFacts) -> Html {
     let text = page.text();
     let plain = |(play, sql): (Play, &String)| {
@@ -20,6 +39,7 @@ pub fn view(page: &Page, table: &std::rc::Rc<Summary>, facts: &SampleFacts) -> H
         html! { <button title={(!sql.is_empty()).then(|| sql.clone())} onclick={on_play(page, play)}>{label}</button> }
     };
     let mut buttons = Vec::from_iter(Play::PLAIN.into_iter().zip(&facts.next_sql).map(plain));
+    buttons.push(vacuum(page));
     buttons.insert(4, html! { <Menu label={html! { {text.clustering_keys()} }}><KeysForm {table} /></Menu> });
     buttons.insert(0, span("muted", &text.change_sample()));
     buttons.push(button("", text.reset(), page.on_open(|_| Some(Opening::Reset))));

@@ -1,6 +1,9 @@
 //! The `WHERE` box, which every view shares.
 
+use gloo::events::{EventListener, EventListenerOptions};
 use skipmap::protocol::{Engine, Problem, Report, Request, Summary, Type, is_statement};
+use wasm_bindgen::JsCast;
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::controls::{Choice, TableProps, switch};
@@ -24,20 +27,52 @@ pub fn engine_switch(page: &Page) -> Html {
     switch([choice(page.text().spark_engine(), Engine::Spark), choice(page.text().best_engine(), Engine::Best)])
 }
 
+/// Checks the typed text against whichever table and version is open, in every view.
 #[component]
-pub fn PredicateBox(props: &TableProps) -> Html {
+pub fn PredicateCheck() -> Html {
     let page = use_page();
     let state = &page.state;
-    let answer = use_answer(Some(Request::CheckPredicate(state.typed.clone(), state.query.settings.clone())));
+    let request = Request::CheckPredicate(state.typed.clone(), state.query.settings.clone());
+    let answer = use_answer(state.table.as_ref().map(|_| request));
     let result = match (answer.problem, answer.report) {
         (Some(problem @ (Problem::Mistake(_) | Problem::UnknownZone(_))), _) => Some(Err(problem)),
-        (None, Some(Report::PredicateChecked(inert))) if answer.fresh => Some(Ok(inert)),
+        (None, Some(Report::PredicateChecked(valid))) if answer.fresh => Some(Ok(valid)),
         _ => None,
     };
     let dispatcher = state.dispatcher();
     use_effect_with((state.typed.clone(), result), move |(typed, result)| {
         result.iter().for_each(|result| dispatcher.dispatch(Action::Checked(typed.clone(), result.clone())));
     });
+    html! { <span hidden=true /> }
+}
+
+/// The browser cannot undo what the page itself wrote in the box, so the page does.
+#[hook]
+fn use_undo_keys(page: &Page) {
+    let dispatcher = page.state.dispatcher();
+    use_effect_with(page.state.can_undo(), move |can_undo| {
+        let on_key = move |event: &Event| {
+            let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
+            let is_undo = (key.ctrl_key() || key.meta_key()) && !key.shift_key() && key.key().eq_ignore_ascii_case("z");
+            let in_other_box =
+                event.target_dyn_into::<Element>().is_some_and(|it| it.matches("input").unwrap_or(false));
+            if is_undo && !in_other_box {
+                event.prevent_default();
+                dispatcher.dispatch(Action::Undo);
+            }
+        };
+        let options = EventListenerOptions::enable_prevent_default();
+        let listener =
+            can_undo.then(|| EventListener::new_with_options(&gloo::utils::window(), "keydown", options, on_key));
+        move || drop(listener)
+    });
+}
+
+#[component]
+pub fn PredicateBox(props: &TableProps) -> Html {
+    let page = use_page();
+    let state = &page.state;
+    use_undo_keys(&page);
     // Until the new text is checked, the last message stays, so that the page does not jump at each key.
     let (problem, inert) = match &state.checked {
         Some(Err(problem)) => (Some(problem.clone()), Vec::new()),
@@ -46,6 +81,6 @@ pub fn PredicateBox(props: &TableProps) -> Html {
     };
     html! {
         <SqlBox id="where" label={if is_statement(&state.typed) { "" } else { "WHERE" }} name="WHERE" value={state.typed.clone()} on_change={page.on(Action::Type)} {problem} {inert}
-            placeholder={page.text().predicate_placeholder(&example(&props.table))} />
+            on_undo={state.can_undo().then(|| page.on(|_| Action::Undo))} placeholder={page.text().predicate_placeholder(&example(&props.table))} />
     }
 }

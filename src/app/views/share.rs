@@ -34,13 +34,13 @@ pub fn ShareForm(props: &TableProps) -> Html {
                 let address = link::absolute(&Link::of(&page.state).fragment());
                 match if item == Item::Link { Ok(address) } else { report::write(&page, &address).await } {
                     Err(problem) => page.state.dispatch(Action::Failed(problem)),
-                    Ok(report) if item == Item::ReportFile => save_file(&name, report.as_bytes()),
+                    Ok(report) if item == Item::ReportFile => page.report(save_file(&name, report.as_bytes())),
                     Ok(content) => setter.set(Some((item, write_clipboard(&content).await.err().map(|_| content)))),
                 }
             });
         });
         let outcome = copied.as_ref().filter(|(last, _)| *last == item).map(|(_, refused)| match refused.clone() {
-            Some(code) => html! { <Snippet {code} /> },
+            Some(code) => html! { <>{paragraph("", &text.copy_by_hand())}<Snippet {code} /></> },
             None => paragraph("done", &text.copied()),
         });
         html! { <>{button(class, label, onclick)}<div role="status">{outcome}</div></> }
@@ -58,7 +58,7 @@ pub fn ShareForm(props: &TableProps) -> Html {
         _ => Some(format!(" · {}", state.query.predicate)).filter(|_| !state.query.predicate.is_empty()),
     };
     let caption = format!("{} · {}{}", table.name, text.table_facts(table), subject.unwrap_or_default());
-    let picture = name("chart.png");
+    let (picture, saver) = (name("chart.png"), page.clone());
     let holds = if table.sample.is_some() { text.link_holds_sample() } else { text.link_holds_choices() };
     html! {
         <>
@@ -66,7 +66,7 @@ pub fn ShareForm(props: &TableProps) -> Html {
             {paragraph("muted", &holds)}
             {item(Item::Report, "", text.copy_report())}
             {item(Item::ReportFile, "", text.save_report())}
-            <button disabled={!has_chart} title={(!has_chart).then(|| text.needs_chart())} onclick={move |_| save_picture(&picture, &caption)}>{text.save_chart()}</button>
+            <button disabled={!has_chart} title={(!has_chart).then(|| text.needs_chart())} onclick={move |_| saver.report(save_picture(&picture, &caption))}>{text.save_chart()}</button>
             {sheet.map(|(ending, sheet)| button("", text.save_sheet(), page.on_save(name(ending), Request::Csv(sheet))))}
             {state.recipe().map(|recipe| button("", text.save_sample(), page.on_save(format!("skipmap-{}.zip", link::sample_key(recipe.sample)), Request::ZipSample)))}
         </>

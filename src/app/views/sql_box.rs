@@ -7,6 +7,7 @@ use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Request, Span};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
+use crate::browser::type_text;
 use crate::page::use_page;
 use crate::text::{code, rich};
 
@@ -25,6 +26,9 @@ pub struct SqlBoxProps {
     pub on_change: Callback<String>,
     #[prop_or_default]
     pub on_submit: Callback<()>,
+    /// Set while the text is one that the page wrote.
+    #[prop_or_default]
+    pub on_undo: Option<Callback<MouseEvent>>,
     pub problem: Option<Problem>,
     /// The parts that cannot skip.
     #[prop_or_default]
@@ -80,7 +84,9 @@ fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a St
 /// What could stand in the place of a mistake.
 fn offers(mistake: &Mistake) -> impl Iterator<Item = (Span, &String)> {
     let spellings = match &mistake.kind {
-        MistakeKind::NoColumn { suggestion, .. } => suggestion.as_slice(),
+        MistakeKind::NoColumn { suggestion, .. } | MistakeKind::NoType { suggestion, .. } => suggestion.as_slice(),
+        MistakeKind::NoFunction { suggestion, .. } => std::slice::from_ref(suggestion),
+        MistakeKind::UnquotedText { offers, .. } => offers,
         MistakeKind::Respell(spellings) => spellings,
         _ => &[],
     };
@@ -107,9 +113,12 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
             else {
                 return;
             };
-            let caret = (before.encode_utf16().count() + name.encode_utf16().count()) as u32;
-            area.set_value(&format!("{before}{name}{after}"));
-            let _ = area.focus().and_then(|()| area.set_selection_range(caret, caret));
+            let units = |text: &str| text.encode_utf16().count() as u32;
+            let selected =
+                area.focus().and_then(|()| area.set_selection_range(units(before), units(&value) - units(after)));
+            if selected.and_then(|()| type_text(&name)) != Ok(true) {
+                area.set_value(&format!("{before}{name}{after}"));
+            }
             typing.set(None);
             on_change.emit(area.value());
         })
@@ -168,6 +177,7 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
                         aria-activedescendant={offered.as_ref().map(|_| format!("{id}-{active}"))}
                         {oninput} {onkeydown} onblur={move |_| stop_typing.set(None)} />
                 </div>
+                if let Some(onclick) = props.on_undo.clone() { <button class="link" {onclick}>{text.undo()}</button> }
             </div>
             if let Some((span, _)) = &offered {
                 <ul class="card completions" role="listbox" aria-label={text.column_names()}>

@@ -1,11 +1,11 @@
 //! Problems, notices and progress.
 
-use skipmap::protocol::{Problem, Progress};
+use skipmap::protocol::{Choice, LogFault, Problem, Progress};
 use yew::prelude::*;
 
 use crate::opener::Opening;
 use crate::page::{Page, use_page};
-use crate::state::{Action, Screen};
+use crate::state::{Action, Screen, View};
 use crate::text::rich;
 
 const NOTICES_SHOWN: usize = 2;
@@ -22,9 +22,15 @@ pub fn notices(page: &Page) -> Html {
                 <div class="banner problem" role="alert">
                     <div>
                         <p>{rich(&text.problem(problem))}</p>
-                        if let Problem::SeveralTables(names) = problem { {table_choices(page, names)} }
+                        {choices(page, problem)}
                     </div>
                     <button onclick={page.on(|_| Action::Dismiss)}>{text.dismiss()}</button>
+                </div>
+            }
+            if let Some(problem) = page.state.dropped_predicate().filter(|_| table.is_some() && page.state.view == View::Layout) {
+                <div class="banner caution" role="status">
+                    <p>{rich(&text.predicate_left_out(&text.problem(problem)))}</p>
+                    <button onclick={page.on(|_| Action::Show(View::Skipping))}>{text.edit_predicate()}</button>
                 </div>
             }
             if page.state.awaits_files {
@@ -54,12 +60,26 @@ pub fn notices(page: &Page) -> Html {
     }
 }
 
-fn table_choices(page: &Page, names: &[String]) -> Html {
-    let choice = |name: &String| {
-        let (opener, chosen) = (page.opener.clone(), name.clone());
-        html! { <button onclick={page.on_open(move |_| opener.choose(&chosen))}>{name}</button> }
+/// The ways in which the same files could still be opened.
+fn choices(page: &Page, problem: &Problem) -> Html {
+    let button = |label: String, choice: Choice| {
+        let opener = page.opener.clone();
+        html! { <button onclick={page.on_open(move |_| opener.choose(choice.clone()))}>{label}</button> }
     };
-    html! { <div class="chips">{for names.iter().take(NOTICES_LISTED).map(choice)}</div> }
+    let buttons: Vec<Html> = match problem {
+        Problem::SeveralTables(names) => {
+            let table = |name: &String| button(name.clone(), Choice { table: Some(name.clone()), version: None });
+            names.iter().take(NOTICES_LISTED).map(table).collect()
+        }
+        Problem::Log(LogFault::Gap { last_whole, .. }) => {
+            vec![button(
+                page.text().history_open(&last_whole.to_string()),
+                Choice { table: None, version: Some(*last_whole) },
+            )]
+        }
+        _ => return Html::default(),
+    };
+    html! { <div class="chips">{for buttons}</div> }
 }
 
 /// Why a view has no answer, with a way to ask again where that could help.

@@ -1,6 +1,6 @@
 //! The first screen.
 
-use skipmap::protocol::Sample;
+use skipmap::protocol::{Choice, Sample};
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
@@ -18,7 +18,11 @@ const LICENCES: &str = "licences.txt";
 #[component]
 pub fn Welcome() -> Html {
     let page = use_page();
-    let text = page.text();
+    let (text, saver) = (page.text(), page.clone());
+    let save_licences = Callback::from(move |_| {
+        let page = saver.clone();
+        wasm_bindgen_futures::spawn_local(async move { page.report(save_extra(LICENCES).await) });
+    });
     html! {
         <div class="welcome">
             <h1>{text.tagline()}</h1>
@@ -42,7 +46,7 @@ pub fn Welcome() -> Html {
             <div class="row colophon muted">
                 {concat!("Skipmap ", env!("CARGO_PKG_VERSION"))}
                 if has_extra(OFFLINE_FILE) { <a class="link" href={OFFLINE_FILE} download={OFFLINE_FILE}>{text.offline_file()}</a> }
-                if has_extra(LICENCES) { {button("link", text.licences(), Callback::from(|_| save_extra(LICENCES)))} }
+                if has_extra(LICENCES) { {button("link", text.licences(), save_licences)} }
             </div>
         </div>
     }
@@ -83,7 +87,7 @@ pub fn Pickers() -> Html {
         let picked = intake::picked(&input.files()?.into())?;
         // So that picking the same again is a change too.
         input.set_value("");
-        Some(Opening::Picked(picked.into(), None))
+        Some(Opening::Picked(picked.into(), Choice::default()))
     });
     html! {
         <>

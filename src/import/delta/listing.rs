@@ -146,6 +146,12 @@ impl Log {
         Ok(steps)
     }
 
+    /// The commit that is missing, if the log goes on past `version` but no later one can reach its end.
+    pub fn first_gap_after(&self, version: u64) -> Option<u64> {
+        let last_whole = self.versions().last()?.1;
+        (version <= last_whole && last_whole < self.newest()).then_some(last_whole + 1)
+    }
+
     /// The versions that can be rebuilt, as runs from first to last.
     pub fn versions(&self) -> Vec<(u64, u64)> {
         let mut reached: std::collections::BTreeSet<u64> =

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::actions::{Metadata, Protocol};
-use crate::import::spark_schema::compares_otherwise;
+use crate::import::spark_schema::{self, compares_otherwise};
 use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, LogFault, Schema, Type, same_name};
 use crate::predicate::{Node, parse_list};
 
@@ -16,7 +16,7 @@ enum Mapping {
 
 pub fn read(metadata: &Metadata, protocol: &Protocol) -> Result<Schema, LogFault> {
     let text = metadata.schema_string.as_deref().ok_or(LogFault::NoMetadata)?;
-    let root: Json = serde_json::from_str(text).map_err(|_| LogFault::BadSchema)?;
+    let root = spark_schema::parse(text)?;
     let mode =
         metadata.property("delta.columnMapping.mode").filter(|_| protocol.allows_column_mapping()).unwrap_or("none");
     let mapping = match mode.to_lowercase().as_str() {
@@ -25,7 +25,7 @@ pub fn read(metadata: &Metadata, protocol: &Protocol) -> Result<Schema, LogFault
         "id" => Mapping::Id,
         _ => return Err(LogFault::ReaderFeature(format!("delta.columnMapping.mode = {mode}"))),
     };
-    let mut schema = Schema::default();
+    let mut schema = Schema { is_delta: true, ..Schema::default() };
     add_fields(&mut schema, &root, &Column::new(Vec::new(), Type::Struct), mapping)?;
     let partition_columns =
         metadata.partition_columns.iter().flatten().map(|name| schema.find(std::slice::from_ref(name)));
@@ -63,15 +63,14 @@ fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: M
             ty: type_of(field),
             field_id: if mapping == Mapping::Id { Some(field_id.ok_or(LogFault::BadSchema)?) } else { None },
             was_float: false,
+            has_nanoseconds: false,
             generated_as: metadata["delta.generationExpression"].as_str().map(String::from),
             nullable: field["nullable"] != false || (parent.nullable && !parent.path.is_empty()),
             indexed: false,
         };
         for change in metadata["delta.typeChanges"].as_array().into_iter().flatten() {
             let [from, to] = ["fromType", "toType"].map(|end| change[end].as_str().unwrap_or_default());
-            if from != "void"
-                && !Type::named(from).zip(Type::named(to)).is_some_and(|(from, to)| from.wider(to) == Some(to))
-            {
+            if !is_readable_change(from, to) {
                 return Err(LogFault::TypeChange { column: column.name(), from: from.into(), to: to.into() });
             }
             column.was_float |= from == "float";
@@ -82,6 +81,13 @@ fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: M
         }
     }
     Ok(())
+}
+
+/// Besides widenings, Delta records changes among CHAR, VARCHAR and collated STRING, which are all stored alike.
+fn is_readable_change(from: &str, to: &str) -> bool {
+    let is_text = |name: &str| ["string", "char(", "varchar("].iter().any(|start| name.starts_with(start));
+    let widens = Type::named(from).zip(Type::named(to)).is_some_and(|(from, to)| from.wider(to) == Some(to));
+    from == "void" || widens || (is_text(from) && is_text(to))
 }
 
 fn type_of(field: &Json) -> Type {

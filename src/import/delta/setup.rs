@@ -10,9 +10,15 @@ pub struct Setup {
     pub(super) properties: Properties,
     /// The checkpoint that the version is built from.
     pub checkpoint: Option<u64>,
+    /// An export by name holds none of the table's settings.
+    pub is_unknown: bool,
 }
 
 impl Setup {
+    pub fn unknown() -> Setup {
+        Setup { is_unknown: true, ..Setup::default() }
+    }
+
     pub fn property(&self, name: &str) -> Option<&str> {
         property(&self.properties, name)
     }
@@ -28,6 +34,11 @@ impl Setup {
             ("tableFeatures", (!features.is_empty()).then(|| Vec::from_iter(features).join(", "))),
         ];
         let properties = self.properties.iter().map(|(name, value)| (name.as_str(), value.clone()));
-        protocol.into_iter().chain(properties).filter_map(|(name, value)| Some((name.into(), value?))).collect()
+        protocol
+            .into_iter()
+            .chain(properties)
+            .filter(|_| !self.is_unknown)
+            .filter_map(|(name, value)| Some((name.into(), value?)))
+            .collect()
     }
 }

@@ -16,7 +16,9 @@ use super::replay::{self, Replay};
 use super::setup::Setup;
 use super::statistics::{self, DEFAULT_PREFIX_LENGTH};
 use crate::import::cells::descend;
-use crate::model::{FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones, limits};
+use crate::model::{
+    Column, FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones, limits,
+};
 use crate::source::{FileId, Source};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +27,9 @@ pub struct DeltaFacts {
     /// Every version that can be rebuilt, as runs from first to last.
     pub versions: Vec<(u64, u64)>,
     pub commit: Commit,
+    /// As SQL spells them, and as plain dotted paths.
     pub clustering_columns: Vec<String>,
+    pub clustering_paths: Vec<String>,
 }
 
 impl DeltaFacts {
@@ -112,11 +116,17 @@ impl Snapshot {
         let schema = super::schema::read(&metadata, &protocol)?;
         let prefix_length =
             metadata.property("delta.dataSkippingStringPrefixLength").and_then(|length| length.parse().ok());
-        let clustering_columns =
-            replay.clustering.as_deref().map(|domain| clustering_columns(domain, &schema)).unwrap_or_default();
+        let keys = replay.clustering.as_deref().map(|domain| clustering_keys(domain, &schema)).unwrap_or_default();
+        let (clustering_columns, clustering_paths) = keys.iter().map(|key| (key.name(), key.path.join("."))).unzip();
         let mut snapshot = Snapshot {
             name: metadata.name,
-            facts: DeltaFacts { version, versions: log.versions(), commit: Commit::default(), clustering_columns },
+            facts: DeltaFacts {
+                version,
+                versions: log.versions(),
+                commit: Commit::default(),
+                clustering_columns,
+                clustering_paths,
+            },
             schema: Rc::new(schema),
             // Files from before the property was raised keep the default.
             prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
@@ -124,6 +134,7 @@ impl Snapshot {
                 protocol: protocol.clone(),
                 properties: metadata.configuration.unwrap_or_default(),
                 checkpoint: start.map(|checkpoint| checkpoint.version),
+                is_unknown: false,
             },
             ..Snapshot::default()
         };
@@ -267,11 +278,11 @@ impl Snapshot {
 }
 
 /// Each key is a physical path, or in older logs a bare physical name.
-fn clustering_columns(domain: &str, schema: &Schema) -> Vec<String> {
+fn clustering_keys<'a>(domain: &str, schema: &'a Schema) -> Vec<&'a Column> {
     let domain: Json = serde_json::from_str(domain).unwrap_or_default();
     let name = |key: &Json| {
         let path = key.as_array().map_or(std::slice::from_ref(key), Vec::as_slice);
-        schema.columns.iter().find(|column| path.iter().eq(&column.physical_path)).map(|column| column.name())
+        schema.columns.iter().find(|column| path.iter().eq(&column.physical_path))
     };
     domain["clusteringColumns"].as_array().into_iter().flatten().filter_map(name).collect()
 }

@@ -12,6 +12,10 @@ const DIGITS_OF_A_DOUBLE: u8 = 15;
 /// The last zone offset with seconds ended early in 1972.
 const WHOLE_MINUTE_OFFSETS_SINCE: i128 = 740 * time::DAY as i128;
 
+/// Until late 2023, delta-rs counted a date's days from the year 1 instead of 1970, which logs 2023 as the year 54.
+/// A checkpoint names no writer, so every date before the year 1000 is in doubt.
+const FIRST_BELIEVED_DAY: Value = Value::Number(-354_285);
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum End {
     Low = -1,
@@ -128,18 +132,24 @@ impl<'a> Logged<'a> {
     /// `records` counts deleted rows too, so a null count of none or of all holds whether or not bounds are tight.
     fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
         // For an array or a map, some writers count NULL elements and empty values too.
-        let nulls = Nulls::counted(self.nulls, records.filter(|_| column.ty.is_ordered()));
+        let nulls = match records {
+            // Every row of an empty file is NULL, unless the bounds show that it is not empty.
+            Some(0) if column.ty.is_ordered() && self.nulls.is_none_or(|nulls| nulls == 0) => Nulls::All,
+            _ => Nulls::counted(self.nulls, records.filter(|_| column.ty.is_ordered())),
+        };
         let counts =
             Bounds { nulls, nan: if column.ty.is_float() { Nan::Possible } else { Nan::Absent }, ..Bounds::default() };
         if !column.ty.is_ordered() {
             return counts;
         }
-        if column.ty.is_float() && self.low == Some(Value::NAN) {
-            return counts.distrust();
-        }
-        let low = self.low.and_then(|low| widen(low, End::Low, column, prefix_length));
-        let high = self.high.and_then(|high| widen(high, End::High, column, prefix_length));
-        Bounds { low, high, ..counts }.checked()
+        let Logged { low, high, .. } = self;
+        let is_too_early = |end: &Option<Value>| end.as_ref().is_some_and(|day| *day < FIRST_BELIEVED_DAY);
+        let is_wrong = (column.ty.is_float() && low == Some(Value::NAN))
+            || (column.ty == Type::Date && (is_too_early(&low) || is_too_early(&high)));
+        let low = low.and_then(|low| widen(low, End::Low, column, prefix_length));
+        let high = high.and_then(|high| widen(high, End::High, column, prefix_length));
+        let bounds = Bounds { low, high, ..counts }.checked();
+        if is_wrong { bounds.distrust() } else { bounds }
     }
 }
 

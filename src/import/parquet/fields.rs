@@ -5,7 +5,7 @@ use std::ops::Range;
 use parquet::basic::{ConvertedType, LogicalType, Repetition};
 use parquet::schema::types::{SchemaDescriptor, Type as Node};
 
-use super::stored::Stored;
+use super::stored::{Form, Stored};
 use crate::model::{Column, Type, same_name};
 
 /// A column or a struct's field. Lists and maps are not entered: their statistics count elements, not rows.
@@ -21,6 +21,13 @@ pub struct Field {
     pub(super) never_null: bool,
     /// Set for a single value per row.
     pub(super) stored: Option<Stored>,
+}
+
+impl Field {
+    /// INT96 has them too, but Spark reads that in microseconds.
+    pub fn has_nanoseconds(&self) -> bool {
+        self.stored.is_some_and(|stored| stored.form == Form::Nanos)
+    }
 }
 
 pub enum Lookup<'a> {

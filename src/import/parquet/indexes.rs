@@ -91,7 +91,8 @@ impl Chunk<'_> {
         place(start, length).filter(|_| complete && self.stores_values_as_read() && self.stored.ty != Type::Boolean)
     }
 
-    pub fn decode_dictionary(&self, bytes: Bytes) -> Option<Values> {
+    /// One that lacks a value of the chunk is not the whole of it.
+    pub fn decode_dictionary(&self, bytes: Bytes, reading: Reading) -> Option<Values> {
         check_pages(&bytes, limits::INDEX_BYTES).ok()?;
         let alone = self.metadata.clone().into_builder().set_dictionary_page_offset(Some(0));
         let alone = alone.set_total_compressed_size(bytes.len() as i64).build().ok()?;
@@ -109,7 +110,10 @@ impl Chunk<'_> {
             let value = self.stored.decode(rest.split_off(..width)?, false)?;
             self.stored.ty.widen(value, self.wanted).map(Some)
         };
-        (num_values as usize <= buf.len()).then(|| (0..num_values).map(next_value).collect())?
+        let values = (num_values as usize <= buf.len())
+            .then(|| (0..num_values).map(next_value).collect::<Option<Values>>())??;
+        let holds = |bound: Value| values.iter().flatten().any(|value| value == bound);
+        (reading == Reading::Recorded || self.attained_bounds().all(holds)).then_some(values)
     }
 
     pub fn bloom_filter_place(&self) -> Option<Range<u64>> {
@@ -122,12 +126,12 @@ impl Chunk<'_> {
     }
 
     /// A test that answers `false` only for a value that the chunk lacks.
-    pub fn decode_bloom_filter(&self, bytes: &[u8]) -> Option<impl Fn(&Value) -> bool + use<>> {
+    pub fn decode_bloom_filter(&self, bytes: &[u8], reading: Reading) -> Option<impl Fn(&Value) -> bool + use<>> {
         let (filter, stored) = (Sbbf::from_bytes(&bytes[..bloom_filter_length(bytes)?]).ok()?, self.stored);
         let may_hold = move |value: &Value| {
             stored.encodings(value).is_none_or(|all| all.iter().any(|bytes| filter.check(&bytes[..])))
         };
-        Some(may_hold)
+        (reading == Reading::Recorded || self.attained_bounds().all(|bound| may_hold(&bound))).then_some(may_hold)
     }
 
     /// The column index, then the offset index.
@@ -165,7 +169,26 @@ impl Chunk<'_> {
             let recorded = Recorded { min, max, deprecated: false, rows: rows.end - rows.start, nulls, nans };
             Some((rows, self.footer.readings(self.field, self.wanted, &recorded).take(reading)))
         };
-        pages.iter().cloned().enumerate().map(describe).collect()
+        let pages: Vec<_> = pages.iter().cloned().enumerate().map(describe).collect::<Option<_>>()?;
+        (reading == Reading::Recorded || self.agrees_with_pages(&pages)).then_some(pages)
+    }
+
+    /// The pages hold the chunk's rows, so together they must come to the chunk's bounds and null count.
+    fn agrees_with_pages(&self, pages: &[(Range<u64>, Bounds<'static>)]) -> bool {
+        let (chunk, mut pages) = (self.bounds(), pages.iter().map(|(_, page)| page));
+        let mut together = pages.clone().next().cloned().unwrap_or_default();
+        pages.clone().for_each(|page| together.cover(page));
+        !(pages.any(|page| page.exceeds(&chunk) || page.is_disjoint(&chunk))
+            || chunk.exceeds(&together)
+            || chunk.differs_in_nulls(&together))
+    }
+
+    /// The bounds that are values of the chunk, which its dictionary and its bloom filter must hold.
+    fn attained_bounds(&self) -> impl Iterator<Item = Value<'static>> + use<> {
+        let (Bounds { low, high, .. }, statistics) = (self.bounds(), self.metadata.statistics());
+        let is_exact = statistics.map_or([false; 2], |it| [it.min_is_exact(), it.max_is_exact()]);
+
+        [low, high].into_iter().zip(is_exact).filter_map(|(bound, is_exact)| bound.filter(|_| is_exact))
     }
 }
 

@@ -39,46 +39,59 @@ impl Footer {
     }
 
     pub(super) fn chunk_bounds(&self, field: &Field, wanted: Type, group: usize) -> Readings<'static> {
-        let statistics = field.stored.and_then(|_| self.column_chunk(group, field.leaves.start).ok()?.statistics());
+        let (chunk, rows) =
+            (field.stored.and_then(|_| self.column_chunk(group, field.leaves.start).ok()), self.groups()[group].rows);
+        let statistics = chunk.and_then(|chunk| chunk.statistics());
+        let counts_agree = chunk.is_some_and(|chunk| chunk.num_values() as u64 == rows);
         let recorded = statistics.map(|statistics| Recorded {
             min: statistics.min_bytes_opt(),
             max: statistics.max_bytes_opt(),
             deprecated: statistics.is_min_max_deprecated(),
-            rows: self.groups()[group].rows,
-            nulls: statistics.null_count_opt(),
+            rows,
+            // A count of all the rows means little where the chunk and its row group count them differently.
+            nulls: statistics.null_count_opt().filter(|nulls| counts_agree || *nulls != rows),
             nans: statistics.nan_count_opt(),
         });
         self.readings(field, wanted, &recorded.unwrap_or_default())
     }
 
-    /// Spark takes float bounds to hold every value, NaN or not.
+    /// Spark takes float bounds to hold every value, NaN or not, and a null count at its word.
     pub(super) fn readings(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Readings<'static> {
         let proven = self.believe(field, wanted, recorded);
         let filtered =
             field.stored.is_some_and(|stored| stored.spark_filters(wanted)) && proven.low != Some(Value::NAN);
-        Readings {
-            recorded: if filtered { Bounds { nan: Nan::Absent, ..proven.clone() } } else { Bounds::default() },
-            proven,
-        }
+        let as_spark = match Nulls::counted(recorded.nulls, Some(recorded.rows)) {
+            _ if !filtered => Bounds::default(),
+            Nulls::All => Bounds::constant(None),
+            _ => Bounds { nan: Nan::Absent, ..proven.clone() },
+        };
+        Readings { recorded: as_spark, proven }
     }
 
     fn believe(&self, field: &Field, wanted: Type, recorded: &Recorded) -> Bounds<'static> {
-        let nulls = match field.ty {
-            Type::Void => return Bounds::constant(None),
+        let has_bounds = recorded.min.is_some() || recorded.max.is_some();
+        let nulls = match Nulls::counted(recorded.nulls, Some(recorded.rows)) {
+            _ if field.ty == Type::Void => return Bounds::constant(None),
             _ if field.never_null => Nulls::None,
-            _ => Nulls::counted(recorded.nulls, Some(recorded.rows)),
+            // Even bounds that cannot be used show that there are values.
+            Nulls::All if has_bounds => Nulls::Maybe,
+            nulls => nulls,
+        };
+        let has_a_number = || {
+            let low = field.stored.zip(recorded.min).and_then(|(stored, min)| stored.decode(min, false));
+            low.is_some_and(|low| low != Value::NAN)
         };
         let nan = match recorded.nans {
             _ if !field.ty.is_float() => Nan::Absent,
             Some(0) => Nan::Absent,
-            Some(nans) if recorded.nulls.unwrap_or(0).checked_add(nans) == Some(recorded.rows) => {
+            Some(nans) if recorded.nulls.unwrap_or(0).checked_add(nans) == Some(recorded.rows) && !has_a_number() => {
                 return Bounds { nulls, ..Bounds::constant(Some(Value::NAN)) };
             }
             Some(_) => Nan::Present,
             None => Nan::Possible,
         };
         let counts = Bounds { nulls, nan, ..Bounds::default() };
-        let has_bounds = nulls != Nulls::All && (recorded.min.is_some() || recorded.max.is_some());
+
         let Some(stored) = field.stored.filter(|_| has_bounds && wanted.is_ordered()) else { return counts };
         // An end that is recorded but cannot be used discredits the other.
         let end = |bytes: Option<&[u8]>, upward| {

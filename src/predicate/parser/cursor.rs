@@ -60,6 +60,11 @@ impl<'a> Cursor<'a> {
         self.tokens.get(self.next).or(self.tokens.last()).map(|token| token.span).unwrap_or_default()
     }
 
+    /// The token so many places before the next.
+    pub fn behind(&self, places: usize) -> Span {
+        self.tokens.get(self.next.saturating_sub(places)).map(|token| token.span).unwrap_or_default()
+    }
+
     /// From `start` to the last token taken.
     pub fn since(&self, start: Span) -> Span {
         self.tokens[..self.next].last().map_or(start, |last| start.to(last.span))

@@ -4,8 +4,8 @@ use super::{Parsed, Parser};
 use crate::model::{Mistake, MistakeKind, Span, Type, Value};
 use crate::predicate::calendar::{Interval, Unit};
 use crate::predicate::lexer::TokenKind;
-use crate::predicate::literal;
 use crate::predicate::syntax::{CASE, Comparison, Node, SUBQUERY, Syntax};
+use crate::predicate::{built_ins, literal};
 
 const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
 /// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
@@ -23,11 +23,18 @@ impl Parser<'_> {
             let start = operand.span;
             let node = match self.cursor.advance() {
                 "::" => {
-                    let mut name = self.name()?;
-                    if self.cursor.eat("(") {
-                        name = format!("{name}({})", self.cursor.take_group()?);
-                    }
-                    Node::Cast(operand.into(), Type::named(&name).unwrap_or(Type::Other))
+                    let (first, name) = (self.cursor.here(), self.name()?);
+                    let whole = if self.cursor.eat("(") {
+                        format!("{name}({})", self.cursor.take_group()?)
+                    } else {
+                        name.clone()
+                    };
+                    Node::Cast(operand.into(), built_ins::cast_type(&name, &whole, self.cursor.since(first))?)
+                }
+                ":" if self.cursor.peek(0) == "[" => Node::Opaque(vec![operand]),
+                "[" if self.cursor.peek(0) == "*" && self.cursor.peek(1) == "]" => {
+                    self.cursor.next += 2;
+                    Node::Opaque(vec![operand])
                 }
                 "[" => Node::Call("[]".into(), [operand].into_iter().chain(self.list_until("]")?).collect()),
                 _ => self.name().map(|_| Node::Opaque(vec![operand]))?,
@@ -141,16 +148,21 @@ impl Parser<'_> {
             "cast" | "try_cast" => {
                 let operand = self.expression()?;
                 self.cursor.expect("AS")?;
-                let ty = Type::named(&self.cursor.take_group()?);
-                Ok(match ty {
-                    Some(ty) if name == "cast" => Node::Cast(operand.into(), ty),
-                    _ => Node::Opaque(vec![operand]),
-                })
+                if self.cursor.kind(0) != Some(TokenKind::Word) {
+                    return Err(self.cursor.unexpected());
+                }
+                let (first, word, whole) = (self.cursor.here(), self.cursor.peek(0), self.cursor.take_group()?);
+                let ty = built_ins::cast_type(word, &whole, first.to(self.cursor.behind(2)))?;
+                Ok(if name == "cast" { Node::Cast(operand.into(), ty) } else { Node::Opaque(vec![operand]) })
             }
-            "extract" if self.cursor.sees(1, &["from"]) && !self.cursor.sees(0, &["second"]) => {
-                let field = self.cursor.advance().to_lowercase();
+            "extract" if self.cursor.sees(1, &["from"]) => {
+                let (span, field) = (self.cursor.here(), self.cursor.advance());
                 self.cursor.advance();
-                Ok(Node::Call(field, self.list_until(")")?))
+                let (function, operands) = (built_ins::extracting(field, span)?, self.list_until(")")?);
+                Ok(match function {
+                    Some(function) => Node::Call(function.into(), operands),
+                    None => Node::Opaque(operands),
+                })
             }
             "exists" if self.sees_subquery() => self.parenthesized(),
             _ if SPECIAL_FUNCTIONS.contains(&name.as_str())

@@ -1,7 +1,7 @@
 //! The outline of a `SELECT`: its tables, joins and conditions. The other clauses are only searched for names.
 
 use super::Parser;
-use crate::model::{Mistake, Span};
+use crate::model::{Mistake, Span, TableName};
 use crate::predicate::lexer::{self, TokenKind};
 use crate::predicate::syntax::Syntax;
 
@@ -26,6 +26,8 @@ pub enum JoinKind {
 pub struct Join {
     /// The last part of its name or path. `None` for a subquery or a function.
     pub table: Option<String>,
+    /// As it is written, with its catalog and schema.
+    pub full_name: TableName,
     pub alias: Option<String>,
     pub span: Span,
     pub kind: JoinKind,
@@ -121,7 +123,8 @@ impl Parser<'_> {
             self.skip_item()?;
         }
         let end = std::mem::replace(&mut self.cursor.next, start);
-        Ok(Some(Block { joins, filter, has_more, mentions: self.mentions(end) }))
+        let mentions = self.mentions(end, &joins);
+        Ok(Some(Block { joins, filter, has_more, mentions }))
     }
 
     fn join_kind(&mut self) -> Result<Option<JoinKind>, Mistake> {
@@ -149,13 +152,18 @@ impl Parser<'_> {
         let start = self.cursor.here();
         let is_view = self.cursor.eat("lateral") && self.cursor.eat("view");
         self.cursor.eat("outer");
-        let mut table = None;
-        while self.cursor.peek(0) != "(" && (table.is_none() || self.cursor.eat(".")) {
-            table = self.name()?.trim_end_matches('/').rsplit('/').next().map(String::from);
+        let mut parts = Vec::new();
+        if (0..3).map(|ahead| self.cursor.peek(ahead)).collect::<String>() == TableName::PLACEHOLDER {
+            self.cursor.next += 3;
+            parts.push(TableName::PLACEHOLDER.into());
+        }
+        while self.cursor.peek(0) != "(" && (parts.is_empty() || self.cursor.eat(".")) {
+            parts.push(self.name()?);
         }
         if self.cursor.eat("(") {
-            table = self.cursor.take_group().map(|_| None)?;
+            parts = self.cursor.take_group().map(|_| Vec::new())?;
         }
+        let table = parts.last().and_then(|last| last.trim_end_matches('/').rsplit('/').next()).map(String::from);
         self.cursor.next += usize::from(self.cursor.sees(0, &["for"]));
         // Time travel: `VERSION AS OF 3`.
         if self.cursor.sees(1, &["as"]) && self.cursor.sees(2, &["of"]) {
@@ -170,7 +178,15 @@ impl Parser<'_> {
         if has_alias && self.cursor.eat("(") {
             self.cursor.take_group()?;
         }
-        let mut join = Join { table, alias, span: self.cursor.since(start), kind, on: None, using: Vec::new() };
+        let mut join = Join {
+            table,
+            full_name: TableName(parts),
+            alias,
+            span: self.cursor.since(start),
+            kind,
+            on: None,
+            using: Vec::new(),
+        };
         if is_view && self.cursor.eat("as") {
             self.names()?;
         } else if self.cursor.eat("on") {
@@ -191,11 +207,14 @@ impl Parser<'_> {
         Ok(names)
     }
 
-    /// The names from here to the token at `end`, other than those of functions and those being given.
-    fn mentions(&mut self, end: usize) -> Vec<Mention> {
+    /// The names from here to the token at `end`, other than those of functions and tables, and those being given.
+    fn mentions(&mut self, end: usize, joins: &[Join]) -> Vec<Mention> {
         let (mut mentions, mut may_be_star) = (Vec::new(), true);
         while self.cursor.next < end {
-            let is_alias = self.cursor.eat("as");
+            let at = self.cursor.here().start;
+            let is_table =
+                joins.iter().any(|join| join.table.is_some() && (join.span.start..join.span.end).contains(&at));
+            let is_alias = self.cursor.eat("as") || is_table;
             let starts_item = self.cursor.sees(0, &[",", "distinct", "all"]);
             let mut path = Vec::from_iter(self.name().ok());
             while !path.is_empty() && self.cursor.eat(".") {

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::scope::Scope;
 use super::{Form, LooseEnd, Reach, Statement, append, label};
 use crate::model::time::TimeZone;
-use crate::model::{Column, Mistake, MistakeKind, Schema, Span, Type, cast};
+use crate::model::{Column, Mistake, MistakeKind, Schema, Span, TableName, Type, cast};
 use crate::predicate::parser::{JoinKind, parse_blocks};
 use crate::predicate::syntax::{Comparison, Node, Syntax, passes_null_on};
 
@@ -14,10 +14,10 @@ const MOST_CONDITIONS_SHOWN: usize = 40;
 /// A column of any table: that table's place, and the column's path in lower case.
 type Key = (Option<usize>, String);
 
-pub fn read(text: &mut String, schema: &Schema) -> Result<(Vec<Syntax>, Statement), Mistake> {
+pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec<Syntax>, Statement), Mistake> {
     let (blocks, defined) = parse_blocks(text)?;
     let no_table = MistakeKind::NoTableInQuery.at(Span { start: 0, end: text.len() });
-    let (scope, has_other_scans) = Scope::find(&blocks, &defined, schema).ok_or(no_table)?;
+    let (scope, has_other_scans) = Scope::find(&blocks, &defined, schema, name).ok_or(no_table)?;
     let joins = &scope.block.joins;
     let mut descent =
         Descent { scope: &scope, carried: Vec::new(), equal: Vec::new(), blocked: Vec::new(), above_outer: Vec::new() };
@@ -50,6 +50,9 @@ pub fn read(text: &mut String, schema: &Schema) -> Result<(Vec<Syntax>, Statemen
     let statement = Statement {
         form: Form::Select { table: label(scope.join().span.of(text)), conditions },
         selected: scope.selected(),
+        fuller_name: Some(&scope.join().full_name)
+            .filter(|its| its.0.len() > name.0.len() && name.agrees_with(&its.0))
+            .cloned(),
         loose_ends: loose_ends.into_iter().filter_map(|(applies, end)| applies.then_some(end)).collect(),
         has_other_scans,
     };

@@ -7,10 +7,10 @@ mod scope;
 
 use serde::{Deserialize, Serialize};
 
-use super::Session;
 use super::parser::{self, is_select};
 use super::syntax::{Node, SUBQUERY, Syntax};
-use crate::model::{ColumnId, Mistake, Schema, Span, shortened};
+use super::{Session, built_ins};
+use crate::model::{ColumnId, Mistake, Schema, Span, TableName, shortened};
 
 const LONGEST_SQL: usize = 120;
 
@@ -51,8 +51,23 @@ pub enum LooseEnd {
     /// An outer query, a `HAVING` or a `LIMIT`.
     MoreClauses,
     PlanCutShort,
-    /// A partition filter that Spark can compute, and Skipmap cannot.
+    /// A constant or a partition filter that Spark can compute, and Skipmap cannot.
     Uncomputable(String),
+    /// A name that is none of Spark's functions. Spark may see through it, as it does through one written in SQL.
+    OwnFunction(String),
+    /// An export by name has no bounds of this column, which the table itself may have.
+    NotExported(String),
+    /// Some files that are read have row groups that were not judged.
+    FootersUnread,
+    /// Some row groups that are read have dictionaries, bloom filters or page indexes that were not consulted.
+    IndexesUnread,
+}
+
+impl LooseEnd {
+    /// The stages that did run are then exact.
+    pub fn is_later_stage(&self) -> bool {
+        matches!(self, LooseEnd::FootersUnread | LooseEnd::IndexesUnread)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +75,8 @@ pub struct Statement {
     pub form: Form,
     /// The columns that it reads. All of them if `None`.
     pub selected: Option<Vec<ColumnId>>,
+    /// The table's name with its catalog or schema, if the statement has more of it than was known.
+    pub fuller_name: Option<TableName>,
     pub loose_ends: Vec<LooseEnd>,
     /// The table is scanned again, elsewhere in the query.
     pub has_other_scans: bool,
@@ -76,10 +93,17 @@ pub fn read(text: &mut String, schema: &Schema, session: &Session) -> Result<(Op
         let (sql, statement) = physical::read(text, schema, session)?;
         (Vec::from_iter(append(text, &sql)), statement)
     } else if is_select(text) {
-        joins::read(text, schema)?
+        joins::read(text, schema, session.table_name(schema))?
     } else {
         (Vec::from_iter(parser::parse_predicate(text, 0)?), Statement::default())
     };
+    if !matches!(statement.form, Form::Plan(_)) {
+        for condition in &conditions {
+            statement
+                .loose_ends
+                .extend(built_ins::check_calls(condition, text)?.into_iter().map(LooseEnd::OwnFunction));
+        }
+    }
     let has_subquery = |part: &Syntax| matches!(&part.node, Node::Call(name, _) if name == SUBQUERY);
     statement
         .loose_ends

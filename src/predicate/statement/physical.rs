@@ -1,5 +1,7 @@
 //! Finds this table's scan in the output of `explain()`, plain or formatted, and takes its filters.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
 use super::printed::{Reader, split_outside_brackets};
@@ -8,11 +10,23 @@ use crate::model::{Mistake, MistakeKind, Schema, Span};
 use crate::predicate::{Session, resolve_column};
 
 const HEADING: &str = "== Physical Plan ==";
+/// All that `show()` keeps of a plan by default.
+const TRUNCATED_HEADING: &str = "== Physical Plan ...";
 /// Operators that may stand between a scan and its filter.
 const TRANSPARENT: [&str; 3] = ["ColumnarToRow", "InputAdapter", "WholeStageCodegen"];
 
 pub fn is_plan(text: &str) -> bool {
-    [HEADING, "PushedFilters: [", "DataFilters: [", "PartitionFilters: ["].iter().any(|mark| text.contains(mark))
+    [HEADING, TRUNCATED_HEADING, "PushedFilters: [", "DataFilters: [", "PartitionFilters: ["]
+        .iter()
+        .any(|mark| text.contains(mark))
+}
+
+/// `EXPLAIN` gives the plan as one value. `show()` and `collect()` print that on one line, with `\n` for each break.
+fn unescaped(text: &str) -> Cow<'_, str> {
+    match text.lines().find(|line| line.contains(&format!("{HEADING}\\n"))) {
+        Some(line) => line.rsplit_once("\\n").map_or(line, |(plan, _)| plan).replace("\\n", "\n").into(),
+        None => text.into(),
+    }
 }
 
 /// Each operator with its fields, every one before the operator that it feeds.
@@ -88,13 +102,14 @@ fn conjuncts(condition: &str) -> Vec<&str> {
 
 /// The scan's filters as SQL. Any that cannot be read are left out, which only ever reads more.
 pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, Statement), Mistake> {
-    let (operators, reader, all) = (operators(text), Reader { schema, session }, Span { start: 0, end: text.len() });
+    let (operators, reader, all) =
+        (operators(&unescaped(text)), Reader { schema, session }, Span { start: 0, end: text.len() });
+    if text.contains(TRUNCATED_HEADING) {
+        return Err(MistakeKind::PlanTruncated.at(all));
+    }
+    let name = session.table_name(schema).0.last().unwrap_or(&schema.folder_name);
+    let names = [format!("/{}]", schema.folder_name), format!(".{name}["), format!(".{name}\n")];
     let fit = |operator: &String| {
-        let names = [
-            format!("/{}]", schema.table_name),
-            format!(".{}[", schema.table_name),
-            format!(".{}\n", schema.table_name),
-        ];
         let points: i64 = reader.attributes(operator).map(|name| if name.is_ok() { 1 } else { -9 }).sum();
         (names.iter().any(|name| operator.contains(name)), points)
     };
@@ -150,5 +165,5 @@ pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, S
     };
     let sql = filters.iter().filter(|sql| !is_implied(sql)).map(String::as_str).collect::<Vec<_>>().join(" AND ");
     let selected = (scan.contains("ReadSchema") && !scan.contains(" more fields")).then_some(columns);
-    Ok((sql.clone(), Statement { form: Form::Plan(sql), selected, loose_ends, has_other_scans: false }))
+    Ok((sql.clone(), Statement { form: Form::Plan(sql), selected, loose_ends, ..Statement::default() }))
 }

@@ -2,7 +2,8 @@
 
 use std::slice::from_ref;
 
-use crate::model::{ColumnId, Schema, Span, same_name};
+use crate::model::{ColumnId, Schema, Span, TableName, same_name};
+use crate::predicate::bind::METADATA;
 use crate::predicate::parser::{Block, Join, JoinKind, Mention};
 use crate::predicate::resolve_column;
 
@@ -26,12 +27,18 @@ impl Join {
 
 impl<'a> Scope<'a> {
     /// The table with the open one's name, or else the one whose columns fit best. Also tells if it comes twice.
-    pub fn find(blocks: &'a [Block], defined: &[String], schema: &'a Schema) -> Option<(Scope<'a>, bool)> {
+    pub fn find(
+        blocks: &'a [Block],
+        defined: &[String],
+        schema: &'a Schema,
+        name: &TableName,
+    ) -> Option<(Scope<'a>, bool)> {
         let is_stored =
             |join: &Join| join.table.as_ref().is_some_and(|name| !defined.iter().any(|cte| same(cte, name)));
         let all = blocks.iter().flat_map(|block| (0..block.joins.len()).map(move |own| Scope { block, own, schema }));
         let stored: Vec<Scope> = all.filter(|scope| is_stored(scope.join())).collect();
-        let best = stored.iter().rev().max_by_key(|scope| (scope.join().is_table(&schema.table_name), scope.fit()))?;
+        let is_named = |join: &Join| name.agrees_with(&join.full_name.0) || join.is_table(&schema.folder_name);
+        let best = stored.iter().rev().max_by_key(|scope| (is_named(scope.join()), scope.fit()))?;
         let name = best.join().table.as_deref()?;
         Some((Scope { ..*best }, stored.iter().filter(|scope| scope.join().is_table(name)).count() > 1))
     }
@@ -54,10 +61,15 @@ impl<'a> Scope<'a> {
     /// The table that a path starts with, and how many of its parts name that table.
     fn qualifier(&self, path: &[String]) -> Option<(usize, usize)> {
         let qualifiers = &path[..path.len().saturating_sub(1)];
-        self.block.joins.iter().enumerate().find_map(|(place, join)| match (&join.alias, &join.table) {
-            (Some(alias), _) => same(qualifiers.first()?, alias).then_some((place, 1)),
-            (None, table) => {
-                Some((place, qualifiers.iter().position(|part| table.iter().any(|name| same(part, name)))? + 1))
+        self.block.joins.iter().enumerate().find_map(|(place, join)| match &join.alias {
+            Some(alias) => same(qualifiers.first()?, alias).then_some((place, 1)),
+            None => {
+                // More parts than the FROM has are a catalog and a schema, unless the first is a struct.
+                let is_struct = || same(&path[0], &METADATA.into()) || self.schema.find(&path[..1]).is_some();
+                let names_it = |end: &usize| {
+                    join.full_name.agrees_with(&path[..*end]) && (*end <= join.full_name.0.len() || !is_struct())
+                };
+                Some((place, (1..=qualifiers.len()).find(names_it)?))
             }
         })
     }
@@ -87,6 +99,8 @@ impl<'a> Scope<'a> {
         };
         match self.qualifier(path) {
             Some((table, _)) => Some(table),
+            // In a subquery, an unknown qualifier is a table of the query around it.
+            None if self.block.has_more && path.len() > 1 && self.schema.find(&path[..1]).is_none() => None,
             None if joins.len() == 1 => Some(self.own),
             None if self.column(path).is_none() => sole_other,
             None => match joins.iter().enumerate().find(|join| is_the_others(*join)) {

@@ -2,10 +2,10 @@
 
 use super::Upkeep;
 use crate::chart::{Chart, Order};
-use crate::health::{FooterFacts, Survey, Waste};
+use crate::health::{FooterFacts, Setting, Survey, Waste};
 use crate::history::{HOUR, Options};
 use crate::import::{DeltaFacts, Table};
-use crate::model::{FileFault, Job, Problem, Zones};
+use crate::model::{FileFault, Job, Notice, Problem, Zones};
 use crate::protocol::Settings;
 use crate::protocol::upkeep::{Health, PAGE_LENGTH};
 use crate::prune::Plan;
@@ -18,7 +18,7 @@ impl Upkeep {
     pub(super) async fn health(
         &mut self,
         table: &mut Table,
-        on_fabric: bool,
+        setting: &Setting<'_>,
         first_column: usize,
         context: Context<'_>,
     ) -> Result<Health, Problem> {
@@ -41,7 +41,7 @@ impl Upkeep {
             scene
         };
         Ok(Health {
-            findings: survey.findings(table, waste, on_fabric),
+            findings: survey.findings(table, waste, setting),
             coverage: survey.coverage,
             columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
             column_count: survey.all_columns().len() as u64,
@@ -61,14 +61,18 @@ impl Upkeep {
 
     /// Only for the latest version of a Delta table, and only if VACUUM has a list.
     async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<Waste>, Problem> {
-        if !table.delta().is_some_and(DeltaFacts::is_latest) {
+        let has_gap = table.notices.iter().any(|notice| matches!(notice, Notice::LogGap { .. }));
+        if has_gap || !table.delta().is_some_and(DeltaFacts::is_latest) {
             return Ok(None);
         }
         let history = self.history(table, context.job).await?;
-        let outlook = history.dry_run(Options::default(), context.now).map(|run| run.outlook(&run.fates(), None));
+        let outlook = history
+            .dry_run(Options::default(), context.now)
+            .map(|run| run.outlook(&run.fates(), None, &table.schema.table_name));
         Ok(outlook.ok().map(|outlook| Waste {
             bytes: outlook.deleted.bytes.saturating_add(outlook.kept.bytes),
             freeable: outlook.deleted.bytes,
+            next_due: outlook.next_due,
             estimated: outlook.is_estimated(),
             days_since_vacuum: history
                 .last_vacuum()

@@ -4,9 +4,11 @@ mod health;
 mod history;
 
 use super::Context;
-use crate::health::Survey;
+use crate::health::compaction::Sizes;
+use crate::health::{Setting, Survey};
 use crate::history::History;
 use crate::import::Table;
+use crate::layout::target_file_bytes;
 use crate::model::{Job, Problem};
 use crate::protocol::upkeep::{Report, Request};
 
@@ -23,21 +25,22 @@ impl Upkeep {
         &mut self,
         table: &mut Table,
         request: Request,
+        sample_sizes: Option<Sizes>,
         context: Context<'_>,
     ) -> Result<Report, Problem> {
         let Context { job, now, .. } = context;
         Ok(match request {
-            Request::History { options, needed, starts } => {
+            Request::History(question) => {
                 let open = table.delta().map(|delta| delta.version);
-                Report::History(
-                    history::timeline(self.history(table, job).await?, options, now, needed, starts, open).into(),
-                )
+                Report::History(history::timeline(self.history(table, job).await?, &question, now, open).into())
             }
             Request::Vacuum(arguments) => {
                 Report::Vacuum(history::vacuum(self.history(table, job).await?, arguments, now)?)
             }
-            Request::Health { on_fabric, first_column } => {
-                Report::Health(self.health(table, on_fabric, first_column, context).await?.into())
+            Request::Health { name, platform, first_column } => {
+                let usual = || Sizes::with_target(target_file_bytes(platform, table.files.total_bytes()));
+                let setting = Setting { name: &name, platform, sizes: sample_sizes.unwrap_or_else(usual) };
+                Report::Health(self.health(table, &setting, first_column, context).await?.into())
             }
             Request::Footer(place) => Report::Footer(health::footer(table, place, job).await?.into()),
         })

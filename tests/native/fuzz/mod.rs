@@ -79,7 +79,7 @@ fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
         .then(|| bench.ask(Request::Explain { query: query.clone(), focus: Focus::default(), zone: 0 }).is_ok());
     Ok(format!(
         "{} {reason:?} {:?}",
-        bench.ask(Request::Hints(query)).is_ok(),
+        bench.ask(Request::Hints(query, Platform::default())).is_ok(),
         (report.totals.files, report.totals.row_groups)
     ))
 }
@@ -89,11 +89,19 @@ fn look_at(files: Files) -> Result<String, String> {
     let bench = Bench::try_open(files).map_err(briefly)?;
     let (options, layouts) = (upkeep::Options::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
-        Request::Upkeep(upkeep::Request::History { options, needed: Some(1), starts: [0; 4] }),
+        Request::Upkeep(upkeep::Request::History(upkeep::HistoryQuestion {
+            options,
+            need: Some(upkeep::Need { version: 1, until: Some(i64::MAX) }),
+            ..Default::default()
+        })),
         Request::Csv(Sheet::DeadFiles(options)),
         Request::Csv(Sheet::Commits(options)),
         Request::Csv(Sheet::Columns),
-        Request::Upkeep(upkeep::Request::Health { on_fabric: true, first_column: 0 }),
+        Request::Upkeep(upkeep::Request::Health {
+            name: TableName::default(),
+            platform: Platform::Fabric13,
+            first_column: 0,
+        }),
         Request::Upkeep(upkeep::Request::Footer(0)),
         Request::Layouts {
             question: Question::default(),
@@ -205,7 +213,7 @@ fn partition_paths() {
 }
 
 fn with_predicate(bench: &Bench, input: &[u8]) -> Result<String, String> {
-    let settings = Settings { time_zone: "America/Sao_Paulo".into(), assume_no_nan: false };
+    let settings = Settings { time_zone: "America/Sao_Paulo".into(), ..Settings::default() };
     let scans = skipping(bench, Query { settings, ..spark_query(&text(input)) })?;
     Ok(format!(
         "{scans} {:?}",

@@ -156,8 +156,11 @@ fn one_of_several_tables_can_be_chosen() {
     for brought in [files([("lake.zip", zip(&both, DEFLATED))]), both] {
         let mut bench = Bench::open(files([("f", numbers(0..1))]));
         let names = ["lake/a/t", "lake/t"].map(String::from);
-        assert_eq!(bench.replace(Request::Bring(None), brought.clone()), Err(Problem::SeveralTables(names.to_vec())));
-        bench.replace(Request::Bring(Some(names[0].clone())), brought).unwrap();
+        assert_eq!(
+            bench.replace(Request::Bring(Choice::default()), brought.clone()),
+            Err(Problem::SeveralTables(names.to_vec()))
+        );
+        bench.replace(Request::Bring(Choice { table: Some(names[0].clone()), version: None }), brought).unwrap();
         assert_eq!(answers(&bench), CLEAN);
     }
 }
@@ -166,11 +169,11 @@ fn one_of_several_tables_can_be_chosen() {
 fn data_files_dropped_after_the_log_join_it() {
     let (log, data): (Files, Files) = table().into_iter().partition(|(path, _)| path.contains("_delta_log"));
     let mut bench = Bench::open(renamed(log, |path| path.replacen("t/", "", 1)));
-    bench.replace(Request::Bring(None), renamed(data[..1].to_vec(), |_| "part-0.parquet".into())).unwrap();
+    bench.replace(Request::Bring(Choice::default()), renamed(data[..1].to_vec(), |_| "part-0.parquet".into())).unwrap();
     assert_eq!((bench.summary.is_extended, bench.summary.files_at_hand), (true, 1));
-    bench.replace(Request::Bring(None), data.clone()).unwrap();
+    bench.replace(Request::Bring(Choice::default()), data.clone()).unwrap();
     assert_eq!((answers(&bench), doomed(&bench)), (CLEAN, Vec::new()));
-    bench.replace(Request::Bring(None), data).unwrap();
+    bench.replace(Request::Bring(Choice::default()), data).unwrap();
     assert_eq!((bench.summary.is_extended, &bench.summary.delta), (false, &None));
 }
 
@@ -193,7 +196,7 @@ fn over_a_gigabyte_of_data_files_is_not_touched_until_the_user_agrees() {
     let state =
         |bench: &Bench| (bench.summary.withheld_bytes, bench.scan(json!({"where": "n = 1"})).unwrap().totals.rows.read);
     assert_eq!(state(&bench), (None, Some(10)));
-    bench.replace(Request::Bring(None), table).unwrap();
+    bench.replace(Request::Bring(Choice::default()), table).unwrap();
     bench.at(1).unwrap();
     assert_eq!(state(&bench), (Some(2 << 30), Some(30)));
     bench.replace(Request::UseDataFiles, Vec::new()).unwrap();

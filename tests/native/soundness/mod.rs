@@ -34,7 +34,7 @@ fn no_stage_skips_a_matching_row() {
             let (condition, zone_name) = (Condition::random(random, 2), random.choice(ZONES).unwrap());
             let (sql, zone) = (condition.to_string(), TimeZone::get(zone_name).unwrap());
             let case = format!("seed {seed}, {zone_name}: {sql}");
-            let session = Session { zone: zone.clone(), now: 0, assume_no_nan: false };
+            let session = Session { zone: zone.clone(), now: 0, assume_no_nan: false, table_name: None };
             let predicate =
                 Predicate::parse(&sql, &table.schema, session).unwrap_or_else(|mistake| panic!("{case}: {mistake:?}"));
             let plan = Plan::new(&predicate, &table.schema);

@@ -1,6 +1,9 @@
 //! VACUUM and the history, on logs whose every time is set.
 
+mod commands;
 mod copies;
+mod log_cleanup;
+mod needed;
 mod random;
 mod rules;
 mod timeline;
@@ -11,8 +14,8 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use serde_json::{Value as Json, json};
 use skipmap::model::Unwatched;
-use skipmap::protocol::upkeep::{self, Entry, HOUR, Options, Outlook, Timeline, VacuumAnswer};
-use skipmap::protocol::{Problem, Report, Request};
+use skipmap::protocol::upkeep::{self, Entry, HOUR, HistoryQuestion, Need, Options, Outlook, Timeline, VacuumAnswer};
+use skipmap::protocol::{Problem, Report, Request, TableName};
 use skipmap::source::Source;
 use skipmap::workbench::{Context, Workbench};
 
@@ -144,8 +147,9 @@ impl Opened {
         names.join(" ")
     }
 
-    fn timeline(&self, options: Options, needed: Option<u64>, starts: [usize; 4]) -> Rc<Timeline> {
-        let report = self.ask(Request::Upkeep(upkeep::Request::History { options, needed, starts })).unwrap();
+    fn timeline(&self, options: Options, need: Option<Need>, starts: [usize; 4]) -> Rc<Timeline> {
+        let question = HistoryQuestion { name: TableName(vec!["t".into()]), options, need, starts };
+        let report = self.ask(Request::Upkeep(upkeep::Request::History(question))).unwrap();
         let Report::Upkeep(upkeep::Report::History(timeline)) = report else { panic!() };
         timeline
     }

@@ -95,6 +95,29 @@ fn untracked_files_go_by_their_age_and_strangers_stand_apart() {
 }
 
 #[test]
+fn a_short_folder_is_a_random_prefix_only_in_a_table_that_uses_them() {
+    let by_spark = "bk/part-00000-0b8624cd-1699-4f48-863d-e4927e5b1b7c.c000.snappy.parquet";
+    let deletes = |property: &str, value: &str| {
+        let mut folder = Folder::with(|_, metadata| metadata["configuration"][property] = value.into());
+        folder
+            .write(30, "WRITE", &[], &["_day=1/a"])
+            .put("bk/part-00000.parquet", 40)
+            .put(by_spark, 40)
+            .open()
+            .deletes(json!({}))
+    };
+    let (trusted, doubted) = (format!("{by_spark} "), format!("{by_spark}:NotTableData "));
+    let cases = [
+        ("delta.appendOnly", "false", &doubted),
+        ("delta.randomizeFilePrefixes", "false", &doubted),
+        ("delta.randomizeFilePrefixes", "true", &trusted),
+    ];
+    for (property, value, expected) in cases {
+        assert_eq!(deletes(property, value), format!("{expected}bk/part-00000.parquet:NotTableData"));
+    }
+}
+
+#[test]
 fn a_deletion_vector_s_file_stays_while_any_action_protects_it() {
     let mut folder = Folder::new();
     folder

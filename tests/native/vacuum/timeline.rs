@@ -1,7 +1,7 @@
 //! The commits, the bars, and the version that is still needed.
 
 use skipmap::protocol::Sample;
-use skipmap::protocol::upkeep::{Fate, Needed, PAGE_LENGTH, Reason, Release, Tally};
+use skipmap::protocol::upkeep::{Fate, PAGE_LENGTH, Reason, Tally};
 
 use super::*;
 use crate::support::log::checkpoint;
@@ -52,23 +52,12 @@ fn a_long_history_comes_in_buckets_and_pages() {
     for file in 0..400 {
         folder.write(80, "UPDATE", &[&file.to_string()], &[&(file + 1).to_string()]);
     }
-    let timeline = folder.open().timeline(Options::default(), None, [0, 390, 0, PAGE_LENGTH]);
+    let timeline = folder.open().timeline(Options::default(), None, [0, 340, 0, PAGE_LENGTH]);
     assert_eq!((timeline.bars.len(), timeline.bars[100].last, timeline.row_count), (101, 401, 402));
-    assert_eq!((timeline.rows.len(), timeline.rows[0].version, timeline.entries[1].len()), (PAGE_LENGTH, 351, 10));
-}
-
-#[test]
-fn a_needed_version_gives_the_least_retention_that_keeps_it() {
-    let needed = |folder: &Folder, version, release, hours: Option<u64>| {
-        let options = Options { retain_hours: hours, as_property: true, release: Some(release), ..Options::default() };
-        folder.open().timeline(options, Some(version), [0; 4]).outlook.clone().unwrap().needed.unwrap()
-    };
-    let folder = Folder::rewritten_twice();
-    assert_eq!(needed(&folder, 1, Release::UpTo40, None), Needed { version: 1, hours: Some(481), kept: false });
-    assert_eq!([480, 481].map(|hours| needed(&folder, 1, Release::UpTo40, Some(hours)).kept), [false, true]);
-    // From 4.1, the commit itself must lie within the retention.
-    assert_eq!(needed(&folder, 1, Release::From41, Some(481)), Needed { version: 1, hours: Some(961), kept: false });
-    assert_eq!(needed(&folder.without(|path| path == "t/a"), 1, Release::UpTo40, None).hours, None);
+    assert_eq!(
+        (timeline.rows.len(), timeline.rows[0].version, timeline.entries[1].len()),
+        (PAGE_LENGTH, 351, PAGE_LENGTH)
+    );
 }
 
 #[test]
@@ -83,4 +72,19 @@ fn the_sample_shows_every_reason_and_fate() {
         assert!(timeline.bars.iter().any(|bar| bar.fate == fate), "{fate:?}");
     }
     assert!(timeline.entries.iter().all(|group| !group.is_empty()));
+}
+
+#[test]
+fn a_commit_that_only_writes_a_deletion_vector_adds_and_removes_no_file() {
+    let mut folder = Folder::new();
+    folder.write(50, "WRITE", &[], &["a", "b"]).put(&vector_file(1), 40);
+    folder.commit(40, "DELETE", vec![remove("a"), remove("b"), with_vector(add("a"), 1)]);
+    let row = &folder.open().timeline(Options::default(), None, [0; 4]).rows[0];
+    assert_eq!((row.added, row.removed, row.updated), (Tally::default(), Tally { files: 1, bytes: 100 }, 1));
+}
+
+#[test]
+fn a_page_past_the_end_of_a_list_shows_its_last() {
+    let timeline = Folder::rewritten_twice().open().timeline(Options::default(), None, [5 * PAGE_LENGTH; 4]);
+    assert_eq!((timeline.starts, timeline.entries[1].len(), timeline.rows.len()), ([0; 4], 1, 4));
 }

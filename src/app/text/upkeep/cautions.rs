@@ -1,12 +1,12 @@
 //! What to know before running a VACUUM.
 
 use skipmap::protocol::Platform;
-use skipmap::protocol::upkeep::{Needed, Outlook, RETENTION_PROPERTY, Release};
+use skipmap::protocol::upkeep::{LogCleanup, Needed, Outlook, RETENTION_CHECK_SETTING, RETENTION_PROPERTY, Release};
 
 use crate::text::{Noun, Text, code, strong};
-use crate::upkeep::CHECK_SETTING;
 
 phrases! {
+    vacuum_needed_until() = "Needed until", "Necessária até";
     vacuum_confirm() = "Confirm", "Confirmar";
     vacuum_try_property() = "Try it as the property", "Testar como propriedade";
     vacuum_keep_it(period) = "Try {period}", "Testar {period}";
@@ -43,7 +43,8 @@ impl Text {
             true => "[DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT] The specified VACUUM retention period is too low…",
             false => "Are you sure you would like to vacuum files with such a low retention period?",
         });
-        let (period, setting) = (self.retention_period(outlook.table_hours), code(&format!("{CHECK_SETTING} = false")));
+        let (period, setting) =
+            (self.retention_period(outlook.table_hours), code(&format!("{RETENTION_CHECK_SETTING} = false")));
         say!(
             self,
             "Below the table's {period}, Spark stops with {error} This is what happens with {setting}.",
@@ -114,26 +115,69 @@ impl Text {
         )
     }
 
-    pub fn vacuum_needed(self, needed: &Needed) -> String {
-        let version = needed.version;
-        let Some(period) = needed.hours.map(|hours| strong(&self.retention_period(hours))) else {
+    pub fn vacuum_log_cleanup(self, cleanup: LogCleanup) -> String {
+        let (LogCleanup { first, last, checkpoint, .. }, property) = (cleanup, code("delta.logRetentionDuration"));
+        let versions = strong(&match first == last {
+            true => say!(self, "version {first}", "a versão {first}"),
+            false => say!(self, "versions {first}–{last}", "as versões {first}–{last}"),
+        });
+        match cleanup.by_this_run {
+            true => say!(
+                self,
+                "This run's own commits write a checkpoint, at version {checkpoint}. Delta then deletes the commits older than {property}, and you lose {versions}. Raise that property first to prevent it.",
+                "Os commits desta execução gravam um checkpoint, na versão {checkpoint}. O Delta então apaga os commits mais antigos que {property}, e você perde {versions}. Aumente antes essa propriedade para evitar isso."
+            ),
+            false => say!(
+                self,
+                "At the next checkpoint, in version {checkpoint}, Delta deletes the commits older than {property}, and you lose {versions}, with or without VACUUM.",
+                "No próximo checkpoint, na versão {checkpoint}, o Delta apaga os commits mais antigos que {property}, e você perde {versions}, com ou sem VACUUM."
+            ),
+        }
+    }
+
+    pub fn vacuum_needed(self, needed: &Needed, now: i64) -> String {
+        let version = needed.need.version;
+        let Some(end) = needed.protected_until else {
             return say!(
                 self,
                 "Version {version} is lost already, and no retention brings it back.",
                 "A versão {version} já se perdeu, e nenhuma retenção a traz de volta."
             );
         };
-        match needed.kept {
-            true => say!(
+        let date = strong(&format!("{} UTC", self.utc_moment(Some(end))));
+        let state = match (needed.kept, end > now) {
+            (false, _) => say!(
                 self,
-                "This run keeps version {version} and all after it. As of now, that takes a table retention of {period}.",
-                "Esta execução mantém a versão {version} e todas as seguintes. Neste momento, isso exige uma retenção de {period} na tabela."
+                "Version {version} is still needed, and this run does not keep it usable.",
+                "A versão {version} ainda é necessária, e esta execução não a mantém utilizável."
             ),
-            false => say!(
+            (true, true) => say!(
                 self,
-                "Version {version} is still needed, and this run does not keep it usable. As of now, that takes a table retention of {period}.",
-                "A versão {version} ainda é necessária, e esta execução não a mantém utilizável. Neste momento, isso exige uma retenção de {period} na tabela."
+                "This run keeps version {version}, and the table's retention protects it until {date}.",
+                "Esta execução mantém a versão {version}, e a retenção da tabela a protege até {date}."
             ),
-        }
+            (true, false) => say!(
+                self,
+                "This run keeps version {version}, but the table's retention stopped protecting it on {date}.",
+                "Esta execução mantém a versão {version}, mas a retenção da tabela deixou de protegê-la em {date}."
+            ),
+        };
+        let next = match (needed.need.until, needed.remedy_hours.map(|hours| strong(&self.retention_period(hours)))) {
+            (None, _) => say!(
+                self,
+                "Say until when it is needed, to see the retention that it takes.",
+                "Diga até quando ela é necessária, para ver a retenção que isso exige."
+            ),
+            (until, Some(period)) => {
+                let day = self.utc_day(until);
+                say!(
+                    self,
+                    "Keeping it through {day} takes a table retention of {period}.",
+                    "Mantê-la até o fim de {day} exige uma retenção de {period} na tabela."
+                )
+            }
+            (_, None) => say!(self, "That is long enough.", "Isso basta."),
+        };
+        format!("{state} {next}")
     }
 }

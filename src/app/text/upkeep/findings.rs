@@ -1,12 +1,13 @@
 //! A table's findings.
 
+use skipmap::protocol::Summary;
 use skipmap::protocol::layouts::LEAST_PARTITION_BYTES;
 use skipmap::protocol::upkeep::{DIRECT_LAKE_ROWS, Finding, Health};
-use skipmap::protocol::{SMALL_FILE_BYTES, Summary};
 
 use crate::text::{Noun, Text, code, strong};
 
 phrases! {
+    health_show_commands() = "Show the commands", "Mostrar os comandos";
     health_try_layouts() = "Compare layouts", "Comparar layouts";
     health_try_optimize() = "Simulate OPTIMIZE", "Simular OPTIMIZE";
     health_plan_vacuum() = "Plan a VACUUM", "Planejar um VACUUM";
@@ -104,40 +105,49 @@ impl Text {
                     ),
                 )
             }
-            Finding::SmallFiles(small) => {
-                let (small, limit, left) =
-                    (of_files(*small), self.bytes(SMALL_FILE_BYTES), self.count(files.after_optimize, Noun::File));
+            Finding::SmallFiles { count, sizes, left } => {
+                let (small, limit, target) =
+                    (of_files(*count), self.bytes(sizes.small_below), self.bytes(sizes.target_bytes));
                 (
                     say!(self, "{small} are under {limit}.", "{small} têm menos de {limit}."),
-                    match table.delta {
-                        Some(_) => say!(
+                    match (&table.delta, left.map(|left| self.count(left, Noun::File))) {
+                        (_, None) => say!(
                             self,
-                            "OPTIMIZE would leave {left}, at its default target of 1 GB.",
-                            "O OPTIMIZE deixaria {left}, com o alvo padrão de 1 GB."
+                            "The table is clustered, so OPTIMIZE merges the files that it has not clustered yet.",
+                            "A tabela é clusterizada, então o OPTIMIZE junta os arquivos que ainda não clusterizou."
                         ),
-                        None => say!(
+                        (Some(_), Some(left)) => say!(
                             self,
-                            "Rewritten into files of up to 1 GB, they would make {left}.",
-                            "Regravados em arquivos de até 1 GB, dariam {left}."
+                            "OPTIMIZE would leave {left}, at a target size of {target}.",
+                            "O OPTIMIZE deixaria {left}, com um tamanho alvo de {target}."
+                        ),
+                        (None, Some(left)) => say!(
+                            self,
+                            "Rewritten into files of up to {target}, they would make {left}.",
+                            "Regravados em arquivos de até {target}, dariam {left}."
                         ),
                     },
                 )
             }
-            Finding::NoStatistics(names, count) => {
+            Finding::NoStatistics { columns: names, count, are_indexed, .. } => {
                 let mut columns = names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ");
                 if let more @ 1.. = count - names.len() as u64 {
                     columns = say!(self, "{columns} and {more} more", "{columns} e mais {more}");
                 }
-                let property = code("delta.dataSkippingStatsColumns");
                 (
                     say!(self, "Statistics are missing for {columns}.", "Faltam estatísticas para {columns}."),
-                    match table.delta {
-                        Some(_) => say!(
+                    match (&table.delta, are_indexed) {
+                        (Some(_), false) => say!(
                             self,
-                            "A file without them is always read. List every column that you filter on in {property}, then rewrite the files.",
-                            "Um arquivo sem elas é sempre lido. Liste em {property} todas as colunas que você filtra e regrave os arquivos."
+                            "The table's settings leave them out, so a filter on them skips no file. If you filter on them, add them and compute the statistics again.",
+                            "As configurações da tabela as deixam de fora, então um filtro por elas não pula arquivos. Se você filtra por elas, inclua-as e calcule as estatísticas de novo."
                         ),
-                        None => say!(
+                        (Some(_), true) => say!(
+                            self,
+                            "The table's settings are right. Some files have none, as when they are older than the column, and a filter on it reads them all. Compute the statistics again.",
+                            "As configurações da tabela estão certas. Alguns arquivos não as têm, como quando são anteriores à coluna, e um filtro por ela lê todos eles. Calcule as estatísticas de novo."
+                        ),
+                        (None, _) => say!(
                             self,
                             "Data without them is always read. Rewrite it with a current writer, and timestamps as INT64.",
                             "Dados sem elas são sempre lidos. Regrave-os com um gravador atual, e timestamps como INT64."
@@ -145,8 +155,9 @@ impl Text {
                     },
                 )
             }
-            Finding::HiddenRows(share) => {
-                let (rows, share) = (self.count(files.hidden_rows, Noun::Row), self.percent(*share));
+            Finding::HiddenRows { share, rewritten, .. } => {
+                let (rows, share, rewritten) =
+                    (self.count(files.hidden_rows, Noun::Row), self.percent(*share), self.files_and_bytes(*rewritten));
                 (
                     say!(
                         self,
@@ -155,8 +166,8 @@ impl Text {
                     ),
                     say!(
                         self,
-                        "They are still read and paid for, until their files are rewritten.",
-                        "Elas ainda são lidas e pagas, até que seus arquivos sejam regravados."
+                        "They are still read and paid for. REORG drops them by rewriting {rewritten}.",
+                        "Elas ainda são lidas e pagas. O REORG as descarta ao regravar {rewritten}."
                     ),
                 )
             }
@@ -180,11 +191,18 @@ impl Text {
                         "Dead files take {about}{dead}, beside {live} of live ones.",
                         "Arquivos mortos ocupam {about}{dead}, ao lado de {live} de vivos."
                     ),
-                    say!(
-                        self,
-                        "A VACUUM would free {about}{freed} now. {last}",
-                        "Um VACUUM liberaria {about}{freed} agora. {last}"
-                    ),
+                    match (waste.freeable, self.utc_moment(waste.next_due)) {
+                        (0, due) => say!(
+                            self,
+                            "They are all within the retention, so there is nothing to do yet. A VACUUM can delete the first on {due} UTC.",
+                            "Todos estão dentro da retenção, então ainda não há o que fazer. Um VACUUM pode apagar o primeiro em {due} UTC."
+                        ),
+                        _ => say!(
+                            self,
+                            "A VACUUM would free {about}{freed} now. {last}",
+                            "Um VACUUM liberaria {about}{freed} agora. {last}"
+                        ),
+                    },
                 )
             }
             Finding::LongLog(commits) => {

@@ -2,7 +2,7 @@
 
 use skipmap::protocol::upkeep::{Bar, Fate};
 
-use crate::text::Text;
+use crate::text::{Noun, Text};
 
 phrases! {
     history_needs_delta() = "Only a Delta table has a history", "Só uma tabela Delta tem histórico";
@@ -31,10 +31,21 @@ impl Text {
         match fate {
             Fate::Readable => say!(self, "readable", "legível"),
             Fate::Blocked => say!(self, "too old for Delta 4.1+", "antiga demais no Delta 4.1+"),
+            Fate::LogExpired => say!(self, "readable until the next checkpoint", "legível até o próximo checkpoint"),
+            Fate::LogCleanedUp => say!(self, "lost to the log's cleanup", "perdida na limpeza do log"),
             Fate::LogGone => say!(self, "log is gone", "sem log"),
             Fate::Broken => say!(self, "broken already", "já quebrada"),
             Fate::Breaks => say!(self, "broken by this run", "quebra nesta execução"),
         }
+    }
+
+    pub fn history_updated(self, count: u64) -> String {
+        let files = self.count(count, Noun::File);
+        say!(
+            self,
+            "New deletion vectors or statistics for {files}",
+            "Novos vetores de exclusão ou estatísticas para {files}"
+        )
     }
 
     pub fn history_bar(self, bar: &Bar) -> String {

@@ -1,10 +1,11 @@
 //! What a VACUUM does, and to which files.
 
 use skipmap::protocol::VacuumFault;
-use skipmap::protocol::upkeep::{Clock, Entry, Mode, Outlook, RETENTION_PROPERTY, Reason, Risk};
+use skipmap::protocol::upkeep::{
+    Clock, Entry, Mode, Outlook, RETENTION_CHECK_SETTING, RETENTION_PROPERTY, Reason, Risk, VacuumStepKind,
+};
 
 use crate::text::{Noun, Text, code, strong};
-use crate::upkeep::{CHECK_SETTING, Step};
 
 phrases! {
     vacuum_retention() = "Retention", "Retenção";
@@ -30,10 +31,14 @@ phrases! {
 
 impl Text {
     pub fn vacuum_headline(self, outlook: &Outlook) -> String {
-        if outlook.deleted.files == 0 {
+        if outlook.deleted.files == 0 && outlook.lost.is_none() {
             return say!(self, "VACUUM has nothing to delete", "O VACUUM não tem nada para apagar");
         }
-        let about = if outlook.is_estimated() { say!(self, "about ", "cerca de ") } else { String::new() };
+        let about = match outlook.by_other_release.filter(|_| outlook.is_release_assumed) {
+            _ if outlook.is_estimated() => say!(self, "about ", "cerca de "),
+            Some(other) if other != outlook.deleted => say!(self, "at most ", "no máximo "),
+            _ => String::new(),
+        };
         let freed = strong(&format!("{about}{}", self.bytes(outlook.deleted.bytes)));
         let Some(lost) = &outlook.lost else {
             return say!(
@@ -154,15 +159,17 @@ impl Text {
         }
     }
 
-    pub fn vacuum_step(self, step: Step) -> String {
+    pub fn vacuum_step(self, step: VacuumStepKind) -> String {
         match step {
-            Step::SetProperty => say!(
+            VacuumStepKind::SetRetention => say!(
                 self,
                 "Change the table's retention, for every later VACUUM too.",
                 "Mude a retenção da tabela, também para todo VACUUM futuro."
             ),
-            Step::DryRun => say!(self, "List the files, and compare.", "Liste os arquivos e compare."),
-            Step::Delete => say!(self, "Delete them. This cannot be undone.", "Apague-os. Isso não tem volta."),
+            VacuumStepKind::DryRun => say!(self, "List the files, and compare.", "Liste os arquivos e compare."),
+            VacuumStepKind::Delete => {
+                say!(self, "Delete them. This cannot be undone.", "Apague-os. Isso não tem volta.")
+            }
         }
     }
 
@@ -268,13 +275,14 @@ impl Text {
                 )
             }
             VacuumFault::RetentionTooShort(hours) => {
-                let setting = code(CHECK_SETTING);
+                let setting = code(RETENTION_CHECK_SETTING);
                 say!(
                     self,
                     "Spark refuses a retention under the table's {hours} hours, unless {setting} is false.",
                     "O Spark recusa uma retenção abaixo das {hours} horas da tabela, a menos que {setting} seja false."
                 )
             }
+            VacuumFault::NoLite(platform) => self.vacuum_no_lite(&self.platform_name(*platform)),
             VacuumFault::LiteLacksCommits => {
                 let error = code("DELTA_CANNOT_VACUUM_LITE");
                 say!(

@@ -10,7 +10,7 @@ use crate::page::Page;
 use crate::state::{self, View};
 use crate::text::Text;
 use crate::upkeep::Action;
-use crate::views::parts::{button, card, fold, grid, pager, pairs, paragraph, span, words};
+use crate::views::parts::{button, card, fold, grid, group, pager, pairs, paragraph, span, words};
 
 /// Its place among the lists that have pages.
 const LIST: usize = 3;
@@ -22,6 +22,10 @@ fn operation(row: &Row) -> Html {
 
 fn change(text: Text, tally: Tally) -> String {
     if tally.files == 0 { "–".into() } else { text.files_and_bytes(tally) }
+}
+
+fn updated(text: Text, row: &Row) -> Html {
+    if row.updated == 0 { Html::default() } else { paragraph("muted", &text.history_updated(row.updated)) }
 }
 
 pub fn open_card(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
@@ -40,6 +44,7 @@ pub fn open_card(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
         operation(row),
         paragraph("muted", &format!("{} UTC", text.utc_moment(row.time))),
         paragraph("", &changes),
+        updated(text, row),
         html! { <label class="mark"><input type="checkbox" checked={is_needed} onclick={mark} />{text.history_still_needed()}</label> },
         button("", text.history_see_query(), page.on(|_| state::Action::Show(View::Skipping))),
     ];
@@ -63,7 +68,7 @@ pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
                 false => span("muted", &label),
             },
             words(row.time.map_or("–".into(), |_| text.utc_moment(row.time))),
-            operation(row),
+            group("", vec![operation(row), updated(text, row)]),
             words(change(text, row.added)),
             words(change(text, row.removed)),
             match report.outlook {
@@ -88,7 +93,7 @@ pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
         Vec::new(),
         vec![
             grid("listing commits", &headings, report.rows.iter().map(cells).collect()),
-            pager(text, page.state.upkeep.starts[LIST], report.row_count, &turn),
+            pager(text, report.starts[LIST], report.row_count, &turn),
         ],
     )
 }

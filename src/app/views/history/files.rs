@@ -1,12 +1,13 @@
 //! The files that go and stay, and the commands.
 
-use skipmap::protocol::upkeep::{Entry, Group, Outlook, Timeline};
-use skipmap::protocol::{Request, Sheet, Summary};
+use skipmap::protocol::upkeep::{Entry, Group, Outlook, Timeline, VacuumStep};
+use skipmap::protocol::{Request, Sheet};
 use yew::prelude::*;
 
 use super::act;
 use crate::page::Page;
-use crate::upkeep::{Action, Commands};
+use crate::upkeep::Action;
+use crate::views::commands::TableNameField;
 use crate::views::controls::{Choice, Snippet, switch};
 use crate::views::parts::{button, card, grid, group, name, pager, paragraph, span, words};
 
@@ -28,11 +29,11 @@ fn list(page: &Page, report: &Timeline, kind: Group, total: u64) -> Vec<Html> {
             &[text.vacuum_file(), text.size(), text.vacuum_why()],
             report.entries[list].iter().map(cells).collect(),
         ),
-        pager(text, page.state.upkeep.starts[list], total, &turn),
+        pager(text, report.starts[list], total, &turn),
     ]
 }
 
-pub fn view(page: &Page, table: &Summary, report: &Timeline, outlook: &Outlook) -> Html {
+pub fn view(page: &Page, report: &Timeline, outlook: &Outlook) -> Html {
     let (choices, text, risky) = (&page.state.upkeep, page.text(), outlook.risky);
     let safe = outlook.deleted.files - risky.files;
     let mut cards = Vec::new();
@@ -57,28 +58,20 @@ pub fn view(page: &Page, table: &Summary, report: &Timeline, outlook: &Outlook) 
     let export = page.on_save("vacuum.csv".into(), Request::Csv(Sheet::DeadFiles(page.state.vacuum_options())));
     let tools = vec![switch(tabs), span("muted spacer", &text.bytes(bytes)), button("", text.vacuum_export(), export)];
     cards.push(card("files", text.vacuum_files(), tools, list(page, report, kind, count)));
-    group("split", vec![group("stack", cards), commands(page, table, outlook)])
+    group("split", vec![group("stack", cards), commands(page, outlook)])
 }
 
-fn commands(page: &Page, table: &Summary, outlook: &Outlook) -> Html {
+fn commands(page: &Page, outlook: &Outlook) -> Html {
     let (choices, text) = (&page.state.upkeep, page.text());
-    let commands = Commands {
-        statement: choices.statement(&table.name),
-        property_hours: choices.property_hours,
-        log_hours: outlook.log_hours,
-        without_check: outlook.refused,
-        in_python: choices.in_python,
-    };
     let languages = [(false, "SQL"), (true, "PySpark")].map(|(in_python, label)| {
         Choice::new(label.into(), choices.in_python == in_python, act(page, Action::UsePython(in_python)))
     });
-    let mut body = Vec::new();
-    for (number, (step, code)) in (1..).zip(commands.steps()) {
-        body.extend([paragraph("", &format!("{number}. {}", text.vacuum_step(step))), html! { <Snippet {code} /> }]);
-    }
-    body.push(paragraph(
-        "muted",
-        &format!("{} {}", text.vacuum_mode(commands.statement.mode), text.vacuum_deletes_nothing()),
-    ));
+    let step = |(number, step): (u8, &VacuumStep)| {
+        let code = if choices.in_python { &step.python } else { &step.sql }.code.clone();
+        [paragraph("", &format!("{number}. {}", text.vacuum_step(step.kind))), html! { <Snippet {code} /> }]
+    };
+    let mut body =
+        vec![html! { <TableNameField /> }, group("stack", (1..).zip(&outlook.steps).flat_map(step).collect())];
+    body.push(paragraph("muted", &format!("{} {}", text.vacuum_mode(choices.mode), text.vacuum_deletes_nothing())));
     card("commands", text.vacuum_commands(), vec![switch(languages)], body)
 }

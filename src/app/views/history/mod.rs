@@ -45,18 +45,18 @@ pub fn HistoryView(props: &TableProps) -> Html {
     let report = held.borrow().clone().filter(|(old, _)| same_log(old)).map(|(_, report)| report);
     let outlook = report.as_ref().and_then(|report| report.outlook.as_ref().ok());
     let by_name = table.export.as_ref().is_some_and(|export| export.by_name);
-    let (question, is_stale) = question::view(&page, table, outlook);
+    let (question, is_stale) = question::view(&page, outlook);
     let body = match (&answer.problem, &report) {
         (Some(problem), _) => failure(&page, problem),
         (None, None) => paragraph("waiting muted", &text.working()),
         (None, Some(report)) => html! {
             <div class={classes!("answer", is_stale.then_some("stale"))} aria-busy={(!answer.fresh).to_string()}>
                 {match &report.outlook {
-                    Ok(outlook) => summary(&page, table, outlook, is_stale),
+                    Ok(outlook) => summary(&page, outlook, is_stale),
                     Err(fault) => headline(&text.vacuum_no_list(), vec![paragraph("", &text.vacuum_fault(fault))]),
                 }}
                 if !by_name { {group("split", vec![timeline::view(&page, report, delta), commits::open_card(&page, report, delta)])} }
-                {for outlook.map(|outlook| files::view(&page, table, report, outlook))}
+                {for outlook.map(|outlook| files::view(&page, report, outlook))}
                 {commits::view(&page, report, delta)}
             </div>
         },
@@ -64,15 +64,18 @@ pub fn HistoryView(props: &TableProps) -> Html {
     html! { <>if !by_name { {question} }{body}</> }
 }
 
-fn summary(page: &Page, table: &Summary, outlook: &Outlook, is_stale: bool) -> Html {
+fn summary(page: &Page, outlook: &Outlook, is_stale: bool) -> Html {
     let text = page.text();
     let mut basis = vec![span("", &text.vacuum_basis(outlook))];
     basis.extend(outlook.by_other_clock.map(|_| match outlook.clock {
         Clock::Log => button("link", text.vacuum_use_file_times(), act(page, Action::UseClock(Clock::Files))),
         Clock::Files => button("link", text.vacuum_use_log_times(), act(page, Action::UseClock(Clock::Log))),
     }));
-    let mut lines = vec![paragraph("", &text.vacuum_summary(outlook)), group("muted", basis)];
-    lines.extend(cautions::list(page, table, outlook));
-    lines.extend(is_stale.then(|| span("badge", &text.vacuum_stale())));
+    let lines = vec![
+        paragraph("", &text.vacuum_summary(outlook)),
+        group("muted", basis),
+        cautions::view(page, outlook),
+        is_stale.then(|| span("badge", &text.vacuum_stale())).unwrap_or_default(),
+    ];
     headline(&text.vacuum_headline(outlook), lines)
 }

@@ -1,8 +1,7 @@
 //! The statement, and the controls that write it.
 
-use js_sys::Date;
+use skipmap::protocol::Problem;
 use skipmap::protocol::upkeep::{DEFAULT_RETENTION_HOURS, Mode, Outlook, Statement};
-use skipmap::protocol::{Problem, Summary};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -11,6 +10,7 @@ use crate::page::Page;
 use crate::state;
 use crate::upkeep::Action;
 use crate::views::controls::{Choice, switch};
+use crate::views::field::Moment;
 use crate::views::parts::{button, group};
 use crate::views::sql_box::SqlBox;
 
@@ -22,9 +22,10 @@ fn number_in(event: &Event) -> f64 {
 }
 
 /// Also tells whether the box holds a mistake.
-pub fn view(page: &Page, table: &Summary, outlook: Option<&Outlook>) -> (Html, bool) {
+pub fn view(page: &Page, outlook: Option<&Outlook>) -> (Html, bool) {
     let (choices, text) = (&page.state.upkeep, page.text());
-    let statement = choices.statement(&table.name);
+    let statement =
+        Statement { table: page.state.table_name(), mode: choices.mode, retain_hours: choices.retain_hours };
     let written = format!("{} DRY RUN", statement.sql());
     let value = choices.typed.clone().unwrap_or_else(|| written.clone());
     let problem = Statement::parse(&value).err().map(Problem::Mistake);
@@ -33,25 +34,37 @@ pub fn view(page: &Page, table: &Summary, outlook: Option<&Outlook>) -> (Html, b
 
     let own = outlook.map_or(DEFAULT_RETENTION_HOURS, |outlook| outlook.table_hours);
     let (hours, as_property) = (choices.hours().unwrap_or(own), choices.property_hours.is_some());
-    let retain =
-        |hours: u64| Statement { retain_hours: Some(hours).filter(|hours| *hours != own), ..statement.clone() };
     let ways = [
-        Choice::new("RETAIN".into(), !as_property, act(page, Action::Restate(retain(hours), None))),
-        Choice::new(text.vacuum_property(), as_property, act(page, choices.set_property(&table.name, hours))),
+        Choice::new(
+            "RETAIN".into(),
+            !as_property,
+            act(page, Action::Retain(Some(hours).filter(|hours| *hours != own))),
+        ),
+        Choice::new(text.vacuum_property(), as_property, act(page, Action::SetProperty(hours))),
     ];
-    let modes = [(Mode::Full, "FULL"), (Mode::Lite, "LITE")].map(|(mode, label)| {
-        let action = Action::Restate(Statement { mode, ..statement.clone() }, choices.property_hours);
-        Choice::new(label.into(), statement.mode == mode, act(page, action))
-    });
-    let mut controls = vec![slider(page, statement.clone(), hours, own), switch(ways), switch(modes)];
-    controls.push(moment(page, choices.now.or(outlook.map(|outlook| outlook.now))));
-    controls.extend(choices.now.map(|_| button("link", text.vacuum_reset_now(), act(page, Action::MoveNow(None)))));
+    let modes = [(Mode::Full, "FULL"), (Mode::Lite, "LITE")]
+        .map(|(mode, label)| Choice::new(label.into(), choices.mode == mode, act(page, Action::SetMode(mode))));
+    let (now, set) = (
+        choices.now.or(outlook.map(|outlook| outlook.now)),
+        page.on(|now| state::Action::Upkeep(Action::MoveNow(Some(now)))),
+    );
+    // The list keeps its length, or else Yew would make the input anew and take the focus from it.
+    let controls = vec![
+        slider(page, hours, own),
+        switch(ways),
+        switch(modes),
+        html! { <label>{text.vacuum_now()}{" "}<Moment value={now} has_clock=true {set} /></label> },
+        choices
+            .now
+            .map(|_| button("link", text.vacuum_reset_now(), act(page, Action::MoveNow(None))))
+            .unwrap_or_default(),
+    ];
     let sql =
         html! { <SqlBox id="vacuum" label="SQL" name="SQL" {value} placeholder={written} {on_change} {problem} /> };
     (group("stack", vec![sql, group("row vacuum-controls", controls)]), is_stale)
 }
 
-fn slider(page: &Page, statement: Statement, hours: u64, own: u64) -> Html {
+fn slider(page: &Page, hours: u64, own: u64) -> Html {
     let (text, as_property) = (page.text(), page.state.upkeep.property_hours.is_some());
     let mut stops = STOPS.to_vec();
     for stop in [own, hours] {
@@ -62,11 +75,11 @@ fn slider(page: &Page, statement: Statement, hours: u64, own: u64) -> Html {
     let (place, last) = (stops.partition_point(|stop| *stop < hours), stops.len() - 1);
     let oninput = page.on(move |event: InputEvent| {
         let hours = stops.get(number_in(&event) as usize).copied().unwrap_or(own);
-        let retain_hours = (!as_property && hours != own).then_some(hours);
-        state::Action::Upkeep(Action::Restate(
-            Statement { retain_hours, ..statement.clone() },
-            as_property.then_some(hours),
-        ))
+        state::Action::Upkeep(if as_property {
+            Action::SetProperty(hours)
+        } else {
+            Action::Retain((hours != own).then_some(hours))
+        })
     });
     let period = text.retention_period(hours);
     html! {
@@ -76,15 +89,4 @@ fn slider(page: &Page, statement: Statement, hours: u64, own: u64) -> Html {
             <span><b>{period}</b>if hours == own { <span class="muted">{", "}{text.vacuum_own_retention()}</span> }</span>
         </label>
     }
-}
-
-fn moment(page: &Page, now: Option<i64>) -> Html {
-    let to_minute = |now: i64| String::from(Date::new(&(now as f64).into()).to_iso_string()).chars().take(16).collect();
-    let onchange = page.on(|event: Event| {
-        state::Action::Upkeep(Action::MoveNow(
-            Some(number_in(&event)).filter(|now| now.is_finite()).map(|now| now as i64),
-        ))
-    });
-    let value: Option<String> = now.map(to_minute);
-    html! { <label>{page.text().vacuum_now()}{" "}<input type="datetime-local" max="9999-12-31T23:59" {value} {onchange} /></label> }
 }

@@ -15,10 +15,10 @@ pub fn swatch(class: &'static str, label: String) -> Html {
 pub fn fate_class(fate: Fate) -> &'static str {
     match fate {
         Fate::Readable => "readable",
-        Fate::Blocked => "blocked",
+        Fate::Blocked | Fate::LogExpired => "blocked",
         Fate::LogGone => "log-gone",
         Fate::Broken => "broken",
-        Fate::Breaks => "breaks",
+        Fate::Breaks | Fate::LogCleanedUp => "breaks",
     }
 }
 
@@ -48,7 +48,15 @@ pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
     };
     let ends =
         [bars.first(), bars.get(bars.len() / 2).filter(|_| bars.len() > 8), bars.last().filter(|_| bars.len() > 1)];
-    let fates = [Fate::Readable, Fate::Breaks, Fate::Broken, Fate::LogGone, Fate::Blocked];
+    let fates = [
+        Fate::Readable,
+        Fate::Breaks,
+        Fate::Broken,
+        Fate::LogGone,
+        Fate::LogCleanedUp,
+        Fate::Blocked,
+        Fate::LogExpired,
+    ];
     let fates = fates.into_iter().filter(|fate| bars.iter().any(|bar| bar.fate == *fate));
     let tools = vec![
         span("muted spacer", &text.history_peak(&text.bytes(tallest))),

@@ -6,7 +6,8 @@ use yew::prelude::*;
 use crate::chart::{Legend, RangeChart};
 use crate::page::Page;
 use crate::text::{Noun, Text, rich};
-use crate::views::controls::{PlatformPicker, Snippet};
+use crate::views::commands;
+use crate::views::controls::PlatformPicker;
 
 pub fn view(page: &Page, report: &Layouts) -> Html {
     let (text, detail) = (page.text(), &report.detail);
@@ -40,8 +41,8 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
                 if let Some(ddl) = &detail.ddl {
                     <section class="card">
                         <div class="toolbar"><h2>{text.how_to_get_it()}</h2><span class="spacer" /><PlatformPicker /></div>
-                        <Snippet code={ddl.sql.clone()} />
-                        for note in text.ddl_notes(ddl, outcome) { <p>{rich(&note)}</p> }
+                        {commands::view(text, std::slice::from_ref(&ddl.command))}
+                        for note in text.ddl_notes(ddl) { <p>{rich(&note)}</p> }
                     </section>
                 }
             </div>

@@ -9,16 +9,12 @@ use crate::lab::{LEAST_FILE_BYTES, MOST_COUNT};
 use crate::page::Page;
 use crate::text::{parse_bytes, rich};
 use crate::views::controls::{Choice, Menu, switch};
+use crate::views::field::{Field, WholeNumber};
 
 const A_YEAR_OF_HOURLY_APPENDS: Appends = Appends { count: 8_760, tasks: 8 };
 
-/// Takes 1 or more. The browser says what is wrong with anything else.
 pub fn whole_number(value: Option<u32>, set: Callback<u32>) -> Html {
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        input.value().parse().into_iter().filter(|_| input.report_validity()).for_each(|number| set.emit(number));
-    };
-    html! { <input type="number" min="1" max={MOST_COUNT.to_string()} value={value.map(|value| value.to_string())} {onchange} /> }
+    html! { <WholeNumber value={value.map(u64::from)} least=1 most={MOST_COUNT} set={set.reform(|number| number as u32)} /> }
 }
 
 /// Left empty, it takes its default.
@@ -30,22 +26,15 @@ fn size_field(
     set: fn(&mut Choices, Option<u64>),
 ) -> Html {
     let (text, change) = (page.text(), page.on_choice(set));
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        let (typed, bytes) = (input.value(), parse_bytes(&input.value()).filter(|bytes| *bytes >= least));
-        input.set_custom_validity(&if bytes.is_some() || typed.trim().is_empty() {
-            String::new()
-        } else {
-            text.not_a_size(&text.bytes(least))
-        });
-        if input.report_validity() {
-            change.emit(bytes);
-        }
-    };
+    let commit = Callback::from(move |input: HtmlInputElement| {
+        let bytes = parse_bytes(&input.value()).filter(|bytes| *bytes >= least);
+        let is_valid = bytes.is_some() || input.value().trim().is_empty();
+        is_valid.then(|| change.emit(bytes)).ok_or_else(|| text.not_a_size(&text.bytes(least)))
+    });
     html! {
         <label class="row">
             <b>{label}</b><span class="spacer" />
-            <input type="text" size="9" value={chosen.map(|bytes| text.bytes(bytes)).unwrap_or_default()} placeholder={text.bytes(default)} {onchange} />
+            <Field kind="text" style="width: 7em" value={chosen.map(|bytes| text.bytes(bytes)).unwrap_or_default()} placeholder={text.bytes(default)} {commit} />
         </label>
     }
 }

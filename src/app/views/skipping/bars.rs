@@ -19,7 +19,7 @@ pub fn view(page: &Page, report: &Skipping, table: &Summary, selected: Option<us
         selected,
         select: page.on(Action::Select),
         descend: if can_descend { page.on(|file| Action::GoTo(Level::File(file))) } else { Callback::noop() },
-        write: page.on(Action::Type),
+        write: page.on(Action::Rewrite),
     };
     let order = |label, order| Choice::new(label, state.order == order, page.on(move |_| Action::SetOrder(order)));
     let form =

@@ -49,13 +49,13 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
     let unproven = text.unproven(report).filter(|_| engine == Engine::Spark && report.verified.is_none());
     html! {
         <>
-            {match report.form.clone() {
-                Form::Plan(sql) if sql.is_empty() => html! { <p>{text.plan_has_no_filter()}</p> },
-                Form::Plan(sql) => html! {
+            {match (report.form.clone(), report.as_sql.clone()) {
+                (Form::Plan(sql), _) if sql.is_empty() => html! { <p>{text.plan_has_no_filter()}</p> },
+                (Form::Plan(sql), Some(whole)) => html! {
                     <p>
                         {rich(&text.taken_from_plan(&code(&sql)))}
                         if sql.contains(" IN ('") { {" "}{text.check_plan_text()} }
-                        <button class="link" onclick={page.on(move |_| Action::Type(sql.clone()))}>{text.edit_as_sql()}</button>
+                        <button class="link" onclick={page.on(move |_| Action::Rewrite(whole.clone()))}>{text.edit_as_sql()}</button>
                     </p>
                 },
                 _ => Html::default(),

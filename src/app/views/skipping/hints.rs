@@ -1,14 +1,12 @@
 //! Changes that would make Spark read less, each with its gain and a way to make it.
 
-use skipmap::protocol::{Gain, Hint, Report, Request};
+use skipmap::protocol::{Gain, Hint, Report};
 use yew::prelude::*;
 
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
 use crate::text::rich;
-use crate::views::controls::Snippet;
-
-const WRITE_MICROS: &str = "SET spark.sql.parquet.outputTimestampType = TIMESTAMP_MICROS";
+use crate::views::commands;
 
 #[derive(Properties, PartialEq)]
 pub struct HintsProps {
@@ -20,7 +18,7 @@ pub struct HintsProps {
 pub fn HintCards(props: &HintsProps) -> Html {
     let page = use_page();
     let text = page.text();
-    let answer = use_answer(props.ready.then(|| Request::Hints(page.state.query.clone())));
+    let answer = use_answer(props.ready.then(|| page.state.hints_request()));
     // A hint for an earlier predicate would overwrite the newer one.
     let Some(Report::Hints(report)) = answer.report.filter(|_| answer.fresh && !page.state.is_stale()) else {
         return Html::default();
@@ -44,19 +42,14 @@ pub fn HintCards(props: &HintsProps) -> Html {
 
 fn next_step(page: &Page, hint: &Hint) -> Html {
     let text = page.text();
-    let (label, value, action): (_, _, fn(String) -> Action) = match hint.clone() {
-        Hint::Hidden { typed, .. } => (text.use_range(), typed, Action::Type),
-        Hint::MissedPartition { typed, .. } => (text.add_condition(), typed, Action::Type),
-        Hint::Or { typed, .. } => (text.try_without(), typed, Action::Type),
+    let (label, action) = match hint.clone() {
+        Hint::Hidden { typed, .. } => (text.use_range(), page.on(move |_| Action::Rewrite(typed.clone()))),
+        Hint::MissedPartition { typed, .. } => (text.add_condition(), page.on(move |_| Action::Rewrite(typed.clone()))),
+        Hint::Or { typed, .. } => (text.try_without(), page.on(move |_| Action::Rewrite(typed.clone()))),
         Hint::Overlap { layout, file_bytes, .. } => {
-            let label = text.try_layout(&layout);
-            return html! { <button class="primary" onclick={page.on(move |_| Action::TryLayout(layout.clone(), file_bytes))}>{label}</button> };
+            (text.try_layout(&layout), page.on(move |_| Action::TryLayout(layout.clone(), file_bytes)))
         }
-        Hint::NoStatistics { statement: None, .. } => {
-            (text.try_layout("OPTIMIZE"), "OPTIMIZE".into(), Action::AddLayout)
-        }
-        Hint::NoStatistics { statement: Some(code), .. } => return html! { <Snippet {code} /> },
-        Hint::Int96 { .. } => return html! { <Snippet code={WRITE_MICROS} /> },
+        Hint::NoStatistics { .. } | Hint::Int96 { .. } => return commands::view(text, hint.commands()),
     };
-    html! { <button class="primary" onclick={page.on(move |_| action(value.clone()))}>{label}</button> }
+    html! { <button class="primary" onclick={action}>{label}</button> }
 }

@@ -59,7 +59,7 @@ pub fn BarTable(props: &TableProps) -> Html {
             <table class="bar-table" aria-rowcount={(listing.total + 1).to_string()} style={format!("--row: {ROW_HEIGHT}px")}>
                 <thead>
                     <tr>
-                        {heading(text.name(), SortKey::Position)}
+                        {heading(text.name(), SortKey::Name)}
                         {heading(text.verdict(), SortKey::Verdict)}
                         {heading(text.rows(), SortKey::Rows)}
                         if props.verified { <th scope="col">{text.matching()}</th> }

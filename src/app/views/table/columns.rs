@@ -15,7 +15,7 @@ pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
     let row = |column: &ColumnHealth| {
         let (dispatcher, predicate) = (page.state.dispatcher(), column.predicate.clone());
         let filter = Callback::from(move |_| {
-            dispatcher.dispatch(Action::Type(predicate.clone()));
+            dispatcher.dispatch(Action::Rewrite(predicate.clone()));
             dispatcher.dispatch(Action::Show(View::Skipping));
         });
         let class = match column.separation {

@@ -1,36 +1,28 @@
 //! What deserves attention, each with its next step.
 
 use skipmap::protocol::Summary;
-use skipmap::protocol::upkeep::{Finding, Health, sql_name};
+use skipmap::protocol::upkeep::{Finding, Health};
 use yew::prelude::*;
 
 use crate::page::Page;
 use crate::state::{Action, View};
-use crate::views::controls::Snippet;
-use crate::views::parts::{button, group, headline, paragraph};
+use crate::views::commands;
+use crate::views::parts::{button, fold, group, headline, paragraph, words};
 
 fn next_step(page: &Page, finding: &Finding, table: &Summary) -> Html {
     let text = page.text();
-    let show = |label, view, layout: Option<&'static str>| {
-        let dispatcher = page.state.dispatcher();
-        let onclick = Callback::from(move |_| {
-            layout.into_iter().for_each(|layout| dispatcher.dispatch(Action::AddLayout(layout.into())));
-            dispatcher.dispatch(Action::Show(view));
-        });
-        button("", label, onclick)
-    };
+    let show = |label, view| button("", label, page.on(move |_| Action::Show(view)));
     match finding {
-        Finding::SmallFiles(_) if table.delta.is_some() => {
-            show(text.health_try_optimize(), View::Layout, Some("OPTIMIZE"))
+        Finding::SmallFiles { left: Some(_), sizes, .. } if table.delta.is_some() && table.sample.is_none() => {
+            let target_bytes = sizes.target_bytes;
+            button("", text.health_try_optimize(), page.on(move |_| Action::TryLayout("OPTIMIZE".into(), target_bytes)))
         }
-        Finding::SmallFiles(_) | Finding::ManyPartitions | Finding::SkewedPartitions(_) => {
-            show(text.health_try_layouts(), View::Layout, None)
+        Finding::SmallFiles { .. } | Finding::ManyPartitions | Finding::SkewedPartitions(_) => {
+            show(text.health_try_layouts(), View::Layout)
         }
-        Finding::DeadBytes(_) => show(text.health_plan_vacuum(), View::History, None),
-        Finding::HiddenRows(_) => {
-            html! { <Snippet code={format!("REORG TABLE {} APPLY (PURGE)", sql_name(&table.name))} /> }
-        }
-        _ => Html::default(),
+        Finding::DeadBytes(waste) if waste.freeable > 0 => show(text.health_plan_vacuum(), View::History),
+        _ if finding.commands().is_empty() => Html::default(),
+        _ => fold(words(text.health_show_commands()), commands::view(text, finding.commands())),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use skipmap::protocol::upkeep::{FooterFacts, Leaf};
 use skipmap::protocol::{Report, Request, upkeep};
-use web_sys::HtmlInputElement;
+
 use yew::prelude::*;
 
 use crate::page::{use_answer, use_page};
 use crate::text::Text;
 use crate::views::controls::TableProps;
+use crate::views::field::WholeNumber;
 use crate::views::parts::{card, fold, grid, name, pairs, paragraph, words};
 use crate::views::status::failure;
 
@@ -21,13 +22,11 @@ pub fn FooterCard(props: &TableProps) -> Html {
     let Some(place) = place else {
         return card("footer", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
     };
-    let onchange = move |event: Event| {
-        chosen.set((event.target_unchecked_into::<HtmlInputElement>().value_as_number() as usize).saturating_sub(1))
-    };
+    let set = Callback::from(move |number: u64| chosen.set(number as usize - 1));
     let picker = html! {
         <label hidden={count == 1}>
             {text.footer_file()}{" "}
-            <input type="number" min="1" max={count.to_string()} value={(place + 1).to_string()} {onchange} />
+            <WholeNumber value={place as u64 + 1} least=1 most={count as u64} {set} />
             {" "}{text.footer_of(&text.number(count as u64))}
         </label>
     };

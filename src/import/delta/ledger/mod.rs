@@ -3,6 +3,7 @@
 mod lines;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -41,11 +42,14 @@ impl Tally {
 pub struct Version {
     pub number: u64,
     pub has_commit: bool,
+    pub has_checkpoint: bool,
     /// The time of its commit's file.
     pub modified: Option<i64>,
     pub info: Info,
     pub added: Tally,
     pub removed: Tally,
+    /// The files that stay, with another deletion vector or other statistics. They are neither added nor removed.
+    pub updated: u64,
     /// Its live files, if it can be rebuilt.
     pub live: Option<Tally>,
 }
@@ -147,11 +151,12 @@ fn casts_doubt(notice: &Notice) -> bool {
 
 /// `base` is the checkpoint that the latest version starts from. Spark sees no tombstone that it lacks.
 async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> Result<Ledger, Problem> {
-    let numbers: std::collections::BTreeSet<u64> = log.known_versions().collect();
+    let numbers: BTreeSet<u64> = log.known_versions().collect();
+    let checkpoints: BTreeSet<u64> = log.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
     let (mut walk, mut fetched) = (Walk::default(), replay::read_in_turn(source, log.commits.values().copied()));
     for (done, &number) in numbers.iter().enumerate() {
         job.pause(Task::Log.at(done, numbers.len())).await?;
-        walk.begin(number);
+        walk.begin(number, checkpoints.contains(&number));
         if let Some(&file) = log.commits.get(&number) {
             // An old commit that is empty or damaged is a gap, which the next checkpoint closes.
             let lines = replay::parse::<Line>(source, file, fetched.next().await).ok();

@@ -1,6 +1,6 @@
 //! Follows the live files from version to version, and writes down what it sees.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use foldhash::fast::FixedState;
 
@@ -57,8 +57,8 @@ impl Walk {
         self.ledger.versions.len()
     }
 
-    pub fn begin(&mut self, number: u64) {
-        let done = std::mem::replace(&mut self.version, Version { number, ..Version::default() });
+    pub fn begin(&mut self, number: u64, has_checkpoint: bool) {
+        let done = std::mem::replace(&mut self.version, Version { number, has_checkpoint, ..Version::default() });
         self.ledger.versions.extend(std::mem::replace(&mut self.begun, true).then_some(done));
     }
 
@@ -118,10 +118,16 @@ impl Walk {
         let info = lines.iter().find_map(|line| line.commit_info.as_ref()).map(Info::of).unwrap_or_default();
         let (place, time) = (self.place(), info.time);
         (self.version.info, self.version.modified, self.version.has_commit) = (info, modified, true);
+        // A new deletion vector removes a path and adds it again.
+        let removed: HashSet<&str> = lines.iter().filter_map(|line| Some(&*line.remove.as_ref()?.path)).collect();
+        let added = lines.iter().filter_map(|line| Some(&*line.add.as_ref()?.path));
+        let staying: HashSet<&str> = added.filter(|path| removed.contains(path)).collect();
         for line in &lines {
             if let Some(remove) = &line.remove {
                 let key = self.key(remove, Role::Data);
-                self.version.removed.add(self.ledger.files[key.file].bytes);
+                if !staying.contains(&*remove.path) {
+                    self.version.removed.add(self.ledger.files[key.file].bytes);
+                }
                 for file in key.files() {
                     let logged = &mut self.ledger.files[file];
                     (logged.removed_in, logged.removed_at) = (Some(place), remove.deletion_timestamp.or(time));
@@ -138,6 +144,7 @@ impl Walk {
                 }
                 match role {
                     Role::ChangeData => self.ledger.discards.push(Discard { place, file: key.file, time: 0 }),
+                    _ if staying.contains(&*action.path) || self.live.contains_key(&key) => self.version.updated += 1,
                     _ => self.version.added.add(size_of(action)),
                 }
             }
@@ -211,7 +218,7 @@ impl Walk {
     }
 
     pub fn finish(mut self) -> Ledger {
-        self.begin(0);
+        self.begin(0, false);
         self.live.keys().flat_map(Key::seen_files).for_each(|file| self.ledger.files[file].live = true);
         for (key, time) in &self.tombstones {
             for file in key.seen_files() {

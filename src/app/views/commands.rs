@@ -1,0 +1,44 @@
+//! Commands to copy, and the one name by which they all call the table.
+
+use skipmap::protocol::{Command, CommandLanguage, TableName};
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use super::controls::Snippet;
+use super::field::Field;
+use super::parts::{group, paragraph};
+use crate::page::use_page;
+use crate::state::Action;
+use crate::text::Text;
+
+#[component]
+pub fn TableNameField() -> Html {
+    let page = use_page();
+    let (text, name, dispatcher) = (page.text(), page.state.table_name(), page.state.dispatcher());
+    let commit = Callback::from(move |input: HtmlInputElement| {
+        let name = TableName::parse(&input.value()).ok_or_else(|| text.not_a_table_name())?;
+        dispatcher.dispatch(Action::NameTable(name));
+        Ok(())
+    });
+    html! {
+        <div class="table-name">
+            <label class="row">
+                {text.table_name()}
+                <Field kind="text" value={if name.is_known() { name.sql() } else { String::new() }} placeholder={text.table_name_example()} {commit} />
+            </label>
+            if !name.is_known() { <p class="muted">{text.table_name_unknown()}</p> }
+        </div>
+    }
+}
+
+/// Each in a cell of its own, after the table's name.
+pub fn view(text: Text, commands: &[Command]) -> Html {
+    if commands.is_empty() {
+        return Html::default();
+    }
+    let cell = |command: &Command| {
+        let note = (command.language == CommandLanguage::Scala).then(|| paragraph("muted", &text.scala_cell()));
+        html! { <>{note}<Snippet code={command.code.clone()} /></> }
+    };
+    group("stack", [html! { <TableNameField /> }].into_iter().chain(commands.iter().map(cell)).collect())
+}

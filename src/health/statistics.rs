@@ -1,0 +1,31 @@
+//! The commands that give a Delta table's files the statistics that they lack.
+
+use crate::import::Table;
+use crate::model::{ColumnId, Platform, Schema, TableName};
+use crate::platform::Command;
+use crate::platform::maintenance::{
+    INDEXED_COUNT_PROPERTY, STATISTICS_COLUMNS_PROPERTY, recompute_statistics, set_properties,
+};
+
+/// The commands, and the schema as it is after them. No column that has statistics now loses them.
+pub fn adding(columns: &[ColumnId], table: &Table, name: &TableName, platform: Platform) -> (Vec<Command>, Schema) {
+    let mut schema = Schema::clone(&table.schema);
+    let unindexed = Vec::from_iter(columns.iter().copied().filter(|column| !schema[*column].indexed));
+    let listed = table.setup().and_then(|setup| setup.property(STATISTICS_COLUMNS_PROPERTY));
+    let property = unindexed.iter().max().map(|&last| match listed {
+        Some(listed) => {
+            let names = unindexed.iter().map(|column| schema[*column].name());
+            let list =
+                Vec::from_iter((!listed.trim().is_empty()).then(|| listed.into()).into_iter().chain(names)).join(",");
+            unindexed.iter().for_each(|column| schema.columns[*column].indexed = true);
+            (STATISTICS_COLUMNS_PROPERTY, list)
+        }
+        None => {
+            let count = schema.count_through(last);
+            schema.index_first(count);
+            (INDEXED_COUNT_PROPERTY, count.to_string())
+        }
+    });
+    let alter = property.map(|property| Command::sql([set_properties(name, &[property])]));
+    (alter.into_iter().chain([recompute_statistics(name, platform)]).collect(), schema)
+}

@@ -1,0 +1,90 @@
+//! The hint that a column's ranges overlap, so that a filter which Spark can use still skips little.
+
+use super::filters::storage_limit;
+use super::{Gain, Hint, LEAST_GAIN, Reads, Study, unless_unreadable};
+use crate::health::Overlap;
+use crate::layout::{Experiment, FileLimit, Inside, Key, Layout, Writing};
+use crate::model::{Bounds, ColumnId, Problem, Value};
+use crate::prune::{Test, ValueSet};
+use crate::scan::Stage;
+use crate::spark::{Limit, Part, Role, SparkPlan};
+
+/// In tenths. The range of a sorted file meets its two neighbours at most, and only by its ends.
+const MOST_OVERLAPS_WHEN_SORTED: u64 = 20;
+
+impl Study<'_> {
+    /// Each file's bounds or, for a table of one file, those of its row groups.
+    fn ranges_of(&self, column: ColumnId) -> Vec<Bounds<'static>> {
+        let table = &*self.table;
+        let groups = table.row_groups(0, &[column]).ok().filter(|_| table.files.len() == 1);
+        let zones = groups.as_ref().unwrap_or(&table.files);
+        let is_opened = |zone: &usize| groups.is_some() || self.scan.files[*zone] != Some(Stage::Partitions);
+        (0..zones.len()).filter(is_opened).map(|zone| Bounds::copy_of(&zones.bounds(zone, column))).collect()
+    }
+
+    /// Whether most ranges hold both wanted values and others, and lie on top of each other.
+    fn overlap_defeats(&self, column: ColumnId) -> bool {
+        let sets = self.scan.plan.conditions_on(column).into_iter().filter_map(|condition| match &condition.test {
+            Test::Values { through: None, wanted, .. } => Some(wanted.clone()),
+            _ => None,
+        });
+        let (wanted, all) = (ValueSet::intersection(sets), self.ranges_of(column));
+        let unwanted = wanted.clone().complement();
+        let ranges = Vec::from_iter(all.iter().filter_map(|bounds| bounds.low.clone().zip(bounds.high.clone())));
+        let is_mixed =
+            |(low, high): &&(Value, Value)| [&wanted, &unwanted].iter().all(|set| set.overlaps(Some(low), Some(high)));
+        let mixed = Vec::from_iter(ranges.iter().filter(is_mixed));
+        // With three ranges or fewer, each must meet all the others.
+        let least_overlaps = (MOST_OVERLAPS_WHEN_SORTED + 1).min(10 * (mixed.len().max(2) as u64 - 1));
+        let touch_only =
+            mixed.windows(2).all(|pair| pair[0].1 <= pair[1].0 || pair[1].1 <= pair[0].0) && mixed.len() <= 3;
+        mixed.len() * 2 > all.len()
+            && !touch_only
+            && Overlap::of(&mixed).is_some_and(|overlap| overlap.mean_overlaps >= least_overlaps)
+    }
+
+    pub(super) async fn overlap(&mut self) -> Result<Option<(Hint, Gain)>, Problem> {
+        let (scan, schema) = (self.scan, self.table.schema.clone());
+        let is_usable = |part: &&Part| {
+            part.role == Role::Pushed
+                && !part.expr.is_not_null()
+                && part.in_parquet.is_none_or(|limit| limit == Limit::InAsRange)
+        };
+        let columns =
+            self.spark.parts.iter().filter(is_usable).filter_map(|part| <[_; 1]>::try_from(part.expr.columns()).ok());
+        let can_skip = |column: &ColumnId| {
+            schema[*column].ty.has_logged_bounds()
+                && (schema[*column].indexed || storage_limit(*column, scan, self.table).is_none())
+        };
+        let Some(column) = columns.map(|[column]| column).filter(can_skip).find(|column| self.overlap_defeats(*column))
+        else {
+            return Ok(None);
+        };
+        let layout = Layout {
+            keys: Key::all_of(&schema),
+            inside: if schema.partition_columns.is_empty() {
+                Inside::Clustered(vec![column])
+            } else {
+                Inside::ZOrder(vec![column])
+            },
+        };
+        // One file's row groups count as its files.
+        let count = if scan.files.len() > 1 { scan.files.len() } else { self.ranges_of(column).len() } as u64;
+        let file_bytes = self.table.files.total_bytes() / count.max(1);
+        let hint = Hint::Overlap { column: schema[column].name(), layout: layout.sql(&schema), file_bytes };
+        if let Some(gain) = self.without_rows() {
+            return Ok(Some((hint, gain)));
+        }
+        let rows_now = scan.totals(self.table).rows.read;
+        let writing = Writing::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
+        let mut experiment =
+            Experiment { lab: self.lab, table: self.table, writing, columns: scan.plan.columns.clone(), job: self.job };
+        let Some(trial) = unless_unreadable(experiment.trial(&layout).await)? else { return Ok(None) };
+        let plan = SparkPlan::new(self.predicate, &trial.simulation.schema).plan;
+        let reads = trial.reads(&plan, experiment.column_share(self.predicate).await?);
+        // A rewrite may compress better without skipping anything, which is not what this hint says.
+        let skips_more =
+            reads.rows.zip(rows_now).is_none_or(|(after, now)| after as f64 <= now as f64 * (1.0 - LEAST_GAIN));
+        Ok(skips_more.then_some((hint, Gain::Estimated(Reads { files_opened: reads.files, bytes: reads.bytes }))))
+    }
+}

@@ -1,0 +1,40 @@
+//! The text of every command that Skipmap prints. Whoever asks for one also works out the figures that it yields.
+
+pub mod maintenance;
+pub mod writing;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Language {
+    Sql,
+    Python,
+    Scala,
+}
+
+/// Code for one notebook cell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    pub language: Language,
+    pub code: String,
+}
+
+impl Command {
+    pub fn sql(statements: impl IntoIterator<Item = String>) -> Command {
+        let lines = Vec::from_iter(statements.into_iter().map(|statement| statement + ";"));
+        Command { language: Language::Sql, code: lines.join("\n") }
+    }
+}
+
+/// Text as a literal of Python or of Scala.
+pub fn string_literal(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
+    format!("\"{escaped}\"")
+}
+
+/// `statements`, with each session setting in force only while they run, so that it spoils no later query.
+pub fn with_settings(settings: &[(&str, String)], statements: Vec<String>) -> Vec<String> {
+    let set = settings.iter().map(|(name, value)| format!("SET {name} = {value}"));
+    set.chain(statements).chain(settings.iter().map(|(name, _)| format!("RESET {name}"))).collect()
+}
