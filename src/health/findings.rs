@@ -44,6 +44,8 @@ pub enum Finding {
         count: u64,
         /// The table's settings cover them, so it is only older files that lack them.
         are_indexed: bool,
+        /// Today's files can get statistics as they are. Otherwise only files that are written later have them.
+        can_recompute: bool,
         commands: Vec<Command>,
     },
     HiddenRows {
@@ -155,6 +157,7 @@ impl Survey {
             columns: named.iter().map(|column| schema[*column].name()).collect(),
             count: lacking.len() as u64,
             are_indexed,
+            can_recompute: schema.is_delta && statistics::can_recompute(table, setting.platform),
             commands: if schema.is_delta {
                 statistics::adding(named, table, setting.name, setting.platform).0
             } else {

@@ -1,11 +1,18 @@
 //! The commands that give a Delta table's files the statistics that they lack.
 
-use crate::import::Table;
+use crate::import::{Setup, Table};
 use crate::model::{ColumnId, Platform, Schema, TableName};
 use crate::platform::Command;
 use crate::platform::maintenance::{
     INDEXED_COUNT_PROPERTY, STATISTICS_COLUMNS_PROPERTY, recompute_statistics, set_properties,
 };
+
+/// Open-source Delta refuses to, once the table's protocol allows deletion vectors, even if no file has one.
+pub fn can_recompute(table: &Table, platform: Platform) -> bool {
+    let mut pairs = table.setup().into_iter().flat_map(Setup::pairs);
+    platform == Platform::Databricks
+        || !pairs.any(|(name, list)| name == "tableFeatures" && list.split(", ").any(|it| it == "deletionVectors"))
+}
 
 /// The commands, and the schema as it is after them. No column that has statistics now loses them.
 pub fn adding(columns: &[ColumnId], table: &Table, name: &TableName, platform: Platform) -> (Vec<Command>, Schema) {
@@ -27,5 +34,6 @@ pub fn adding(columns: &[ColumnId], table: &Table, name: &TableName, platform: P
         }
     });
     let alter = property.map(|property| Command::sql([set_properties(name, &[property])]));
-    (alter.into_iter().chain([recompute_statistics(name, platform)]).collect(), schema)
+    let recompute = can_recompute(table, platform).then(|| recompute_statistics(name, platform));
+    (alter.into_iter().chain(recompute).collect(), schema)
 }

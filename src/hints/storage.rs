@@ -8,9 +8,10 @@ use super::filters::storage_limit;
 use super::{Gain, Hint, Reads, Study, unless_unreadable};
 use crate::health::statistics;
 use crate::layout::new_table_properties;
-use crate::model::{Bounds, ColumnId, Problem, Type};
+use crate::model::{Bounds, ColumnId, Problem, TableName, Type};
 use crate::platform::Command;
 use crate::platform::writing::{FileShape, TIMESTAMPS_AS_MICROS, file_by_file};
+use crate::predicate::quoted;
 use crate::prune::Evidence;
 use crate::scan::{Stage, Unit};
 use crate::spark::{Limit, Role, SparkPlan};
@@ -24,11 +25,20 @@ impl<E: Evidence> Evidence for With<'_, E> {
     }
 }
 
+/// The copy's name, and any `LOCATION`. Only Delta can be created by its path, so a folder's copy is named after it.
+fn place_of_copy(old: &TableName, format: &str) -> (String, Option<String>) {
+    let new = old.for_new_table(format);
+    let folder = new.0.last().filter(|_| format != "delta").and_then(|path| Some((path, path.rsplit_once('/')?.1)));
+    let Some((path, folder)) = folder else { return (new.sql(), None) };
+    let name = TableName(vec![folder.replace(|c: char| !c.is_ascii_alphanumeric(), "_")]);
+    (name.sql(), Some(format!("LOCATION {}", quoted(path))))
+}
+
 impl Study<'_> {
     /// The gain is measured with the bounds that the files' own footers give.
     pub(super) fn missing_statistics(&self) -> Option<(Hint, Gain)> {
         let (table, scan, old) = (&*self.table, self.scan, &self.table.schema);
-        table.setup().filter(|setup| !setup.is_unknown)?;
+        table.setup().filter(|setup| !setup.is_unknown && statistics::can_recompute(table, self.platform))?;
         let pushed =
             self.spark.parts.iter().filter(|part| part.role == Role::Pushed).flat_map(|part| part.expr.columns());
         let mut columns: IndexSet<ColumnId> =
@@ -63,11 +73,12 @@ impl Study<'_> {
         let (table, schema) = (&*self.table, &self.table.schema);
         let format = if schema.is_delta { "delta" } else { "parquet" };
         let old = self.predicate.session.table_name(schema).in_format(format);
-        let new_table = old.for_new_table(format).sql();
+        let (new_table, location) = place_of_copy(&old, format);
         let keys = Vec::from_iter(schema.partition_columns.iter().map(|column| schema[*column].name()));
         let lines = [
             Some(format!("CREATE TABLE {new_table} USING {}", format.to_uppercase())),
             (!keys.is_empty()).then(|| format!("PARTITIONED BY ({})", keys.join(", "))),
+            location,
             new_table_properties(schema).filter(|_| schema.is_delta),
             Some(format!("AS SELECT * FROM {}", old.sql())),
         ];
@@ -79,7 +90,7 @@ impl Study<'_> {
             group_bytes: groups().map(|group| group.bytes).max().unwrap_or(1),
         };
         let copy = file_by_file(Vec::from_iter(lines.into_iter().flatten()).join("\n"), &shape, self.platform);
-        let command = Command::sql([TIMESTAMPS_AS_MICROS.into()].into_iter().chain(copy));
+        let command = Command::sql_on(&old, [vec![TIMESTAMPS_AS_MICROS.into()], copy].concat());
         Hint::Int96 { column: schema[column].name(), new_table, command }
     }
 

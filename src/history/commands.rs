@@ -30,7 +30,7 @@ impl DryRun<'_> {
         let (properties, without_check) = (self.properties(), self.check_retention().is_err());
         let alter = (!properties.is_empty()).then(|| maintenance::set_properties(table, &properties));
         let runs = [(VacuumStepKind::DryRun, format!("{vacuum} DRY RUN")), (VacuumStepKind::Delete, vacuum)];
-        let alter = alter.map(|sql| VacuumStep::new(VacuumStepKind::SetRetention, sql, false));
-        alter.into_iter().chain(runs.map(|(kind, sql)| VacuumStep::new(kind, sql, without_check))).collect()
+        let alter = alter.map(|sql| VacuumStep::new(VacuumStepKind::SetRetention, table, sql, false));
+        alter.into_iter().chain(runs.map(|(kind, sql)| VacuumStep::new(kind, table, sql, without_check))).collect()
     }
 }

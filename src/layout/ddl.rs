@@ -190,7 +190,7 @@ pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
     statements
         .extend(optimize.into_iter().flat_map(|sql| optimize_to_size(sql, &name, target.platform, target.file_bytes)));
     Ddl {
-        command: Command::sql(statements),
+        command: Command::sql_on(target.name, statements),
         written_bytes: target.simulation.written_bytes.saturating_mul(passes),
         replaced_bytes: target.simulation.replaced_bytes,
         new_table: (!in_place).then_some(table),

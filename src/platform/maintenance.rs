@@ -40,14 +40,14 @@ pub struct VacuumStep {
 
 impl VacuumStep {
     /// The safety check is turned back on at once, so that a later VACUUM in the session keeps it.
-    pub fn new(kind: VacuumStepKind, statement: String, without_check: bool) -> VacuumStep {
+    pub fn new(kind: VacuumStepKind, table: &TableName, statement: String, without_check: bool) -> VacuumStep {
         let show = if kind == VacuumStepKind::DryRun { ".show(1000, truncate=False)" } else { "" };
         let call = format!("spark.sql({}){show}", string_literal(&statement));
         let check = |value| format!("SET {RETENTION_CHECK_SETTING} = {value}");
         let (sql, code) = match without_check {
             false => (Command::sql([statement]), call),
             true => (
-                Command::sql([check(false), statement, check(true)]),
+                Command::sql_on(table, vec![check(false), statement, check(true)]),
                 format!(
                     "check = \"{RETENTION_CHECK_SETTING}\"\nspark.conf.set(check, \"false\")\n\
                      try:\n    {call}\nfinally:\n    spark.conf.set(check, \"true\")"
@@ -64,10 +64,11 @@ pub fn recompute_statistics(table: &TableName, platform: Platform) -> Command {
         return Command::sql([format!("ANALYZE TABLE {} COMPUTE DELTA STATISTICS", table.sql())]);
     }
     let describe = string_literal(&format!("DESCRIBE DETAIL {}", table.sql()));
+    // One statement, since a shell goes on after an error, and a variable might still name another table.
     let code = format!(
         "import org.apache.spark.sql.delta.{{DeltaLog, stats}}\n\
-         val path = spark.sql({describe}).head.getAs[String](\"location\")\n\
-         stats.StatisticsCollection.recompute(spark, DeltaLog.forTable(spark, path), None)"
+         stats.StatisticsCollection.recompute(spark, DeltaLog.forTable(spark,\n  \
+         spark.sql({describe}).head.getAs[String](\"location\")), None)"
     );
     Command { language: Language::Scala, code }
 }

@@ -5,6 +5,8 @@ pub mod writing;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::TableName;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Language {
@@ -24,6 +26,13 @@ impl Command {
     pub fn sql(statements: impl IntoIterator<Item = String>) -> Command {
         let lines = Vec::from_iter(statements.into_iter().map(|statement| statement + ";"));
         Command { language: Language::Sql, code: lines.join("\n") }
+    }
+
+    /// For statements that may open with settings. SQL has no `finally`, so a placeholder must stop the cell first.
+    pub fn sql_on(table: &TableName, statements: Vec<String>) -> Command {
+        let sets_first = statements.first().is_some_and(|first| first.starts_with("SET "));
+        let stop = (sets_first && !table.is_known()).then(|| format!("DESCRIBE TABLE {}", table.sql()));
+        Command::sql(stop.into_iter().chain(statements))
     }
 }
 

@@ -36,9 +36,10 @@ pub struct FileShape {
 pub fn file_by_file(create: String, shape: &FileShape, platform: Platform) -> Vec<String> {
     // A task takes a whole file, and no second one, if opening a file costs as much as a task may read.
     let task_bytes = || shape.largest_file_bytes.to_string();
-    let group_size = match platform.delta_release() {
-        Some((4.., _)) => ("parquet.block.row.count.limit", shape.group_rows.to_string()),
-        _ => ("parquet.block.size", shape.group_bytes.to_string()),
+    // Spark 4.0's Parquet writer has no limit on a row group's rows yet.
+    let group_size = match platform.delta_release() >= Some((4, 1)) {
+        true => ("parquet.block.row.count.limit", shape.group_rows.to_string()),
+        false => ("parquet.block.size", shape.group_bytes.to_string()),
     };
     let settings = [
         ("spark.sql.files.maxPartitionBytes", task_bytes()),
@@ -46,4 +47,17 @@ pub fn file_by_file(create: String, shape: &FileShape, platform: Platform) -> Ve
         group_size,
     ];
     with_settings(&settings, vec![create])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn row_groups_are_cut_by_rows_only_where_the_writer_can() {
+        let shape = FileShape { largest_file_bytes: 900, group_rows: 7, group_bytes: 300 };
+        let setting = |platform| file_by_file(String::new(), &shape, platform).remove(2);
+        assert_eq!(setting(Platform::Delta41), "SET parquet.block.row.count.limit = 7");
+        assert_eq!(setting(Platform::Delta40), "SET parquet.block.size = 300");
+    }
 }
