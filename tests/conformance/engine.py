@@ -1,6 +1,7 @@
 """Real Spark with Delta Lake, in a local session."""
 
 import os
+import re
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +13,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 DELTA = version("delta-spark")
 NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
-# The page follows the newest release. An older one is measured, but sets no bar.
+# The page follows the newest release. An older one sets a bar only for what can lose data.
 IS_NEWEST = os.environ["SKIPMAP_NEWEST_DELTA"] == DELTA
 # As the page's platform setting names it.
 PLATFORM = "delta41" if IS_NEWEST else "delta32"
@@ -40,6 +41,12 @@ def start(folder: Path, master: str = "local[2]") -> SparkSession:
     spark = configure_spark_with_delta_pip(builder).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
     return spark
+
+
+def run_sql(spark: SparkSession, cell: str) -> None:
+    """Runs each statement of a cell. As in `spark-sql`, the semicolon that ends one is no part of it."""
+    for statement in filter(None, re.split(r";(?:\n|$)", cell)):
+        spark.sql(statement).collect()
 
 
 @dataclass

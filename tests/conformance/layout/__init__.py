@@ -66,11 +66,7 @@ def measure(spark: SparkSession, name: str, queries: list[str]) -> Real:
 def rewrite(spark: SparkSession, table: tables.Table, source: Path, copy: Path, ddl: Any) -> Real:
     shutil.copytree(source, copy)
     spark.sql(f"CREATE TABLE {table.name} USING DELTA LOCATION '{copy}'")
-    settings = [line.split()[1] for line in ddl["sql"].splitlines() if line.startswith("SET spark.")]
-    for statement in filter(None, ddl["sql"].split(";")):
-        spark.sql(statement).collect()
-    for setting in settings:
-        spark.conf.unset(setting)
+    engine.run_sql(spark, ddl["command"]["code"])
     real = measure(spark, ddl["new_table"] or table.name, table.all_queries())
     for name in filter(None, [ddl["new_table"], table.name]):
         spark.sql(f"DROP TABLE {name}")
@@ -88,7 +84,7 @@ def observe(folder: Path) -> None:
         reals = {}
         for number, layout in enumerate(dict.fromkeys(table.layouts + candidates)):
             print(f"running {table.name}: {layout}", flush=True)
-            unchanged = {"sql": "", "new_table": None}
+            unchanged = {"command": {"code": ""}, "new_table": None}
             ddl = unchanged if layout == AS_IT_IS else lab.report(layout, table.all_queries())["detail"]["ddl"]
             reals[layout] = rewrite(spark, table, source, folder / "copies" / f"{table.name}-{number}", ddl)
         (folder / f"{table.name}.json").write_text(json.dumps(reals, indent=1))

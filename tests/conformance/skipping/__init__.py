@@ -15,13 +15,14 @@ import engine
 from score import Score
 from skipmap import Refused, Skipmap
 
-from . import played, predicates, tables
+from . import functions, played, predicates, tables
 from .queries import NEEDS_OTHER_SCHEMA, QUERIES
 
 PREDICATES_PER_TABLE = 50
 FLOORS = {
     "samples open": 1.0,
     "played samples": 1.0,
+    "functions known": 1.0,
     "queries": 0.95,
     "pasted plans": 0.95,
     "pushed filters": 0.95,
@@ -71,6 +72,7 @@ def observe(folder: Path) -> None:
     spark = engine.start(folder)
     spark.conf.set("spark.sql.adaptive.enabled", "false")
     played.observe(spark, folder / "played")
+    functions.observe(spark, folder)
     tables.use_small_row_groups(spark)
     (folder / "samples.json").write_text(json.dumps(observe_samples(spark, folder / "samples")))
     people = spark.range(0, 90, 1, 1).selectExpr("int(id) AS id", "string(id) AS name", "int(id % 60) AS age")
@@ -141,6 +143,7 @@ def judge(folder: Path) -> Score:
     for name, rows in json.loads((folder / "samples.json").read_text()).items():
         score.count("samples open", skipmap.open(folder / "samples" / name)["rows"] == rows, name)
     played.judge(folder / "played", score)
+    functions.judge(folder, score)
     for case in cases_in(folder):
         skipmap.open(folder / case["table"])
         try:

@@ -39,6 +39,9 @@ REAL_RUNS: dict[str, list[Run]] = {
     "trimmed_log": [("full", 0, False)],
     "sample": [("full", None, True)],
 }
+# A commit that has expired stays until a later checkpoint, unless the run itself writes that.
+ALLOWED = ("readable", "log_expired")
+READABLE = (*ALLOWED, "blocked")
 Case = dict[str, Any]
 
 
@@ -133,16 +136,16 @@ def judge_versions(score: Score, case: Case, answer: Any, label: str) -> None:
     fates = dict(answer["versions"])
     for version, readable in case["readable"].items():
         fate = fates.get(int(version), "log_gone")
-        score.count("versions", readable == (fate in ("readable", "blocked")), f"{label}: {version} is {fate}")
+        score.count("versions", readable == (fate in READABLE), f"{label}: {version} is {fate}")
     # The run's own commits come after the version that was the latest, and so put that one under the limit too.
     for version, allowed in case["allowed"].items():
         if int(version) < max(fates):
             fate = fates[int(version)]
-            score.count("time travel limit", allowed == (fate == "readable"), f"{label}: {version} is {fate}")
+            score.count("time travel limit", allowed == (fate in ALLOWED), f"{label}: {version} is {fate}")
 
 
 def judge(folder: Path) -> Score:
-    score, skipmap = Score(FLOORS), Skipmap()
+    score, skipmap = Score(FLOORS, on_every_release=True), Skipmap()
     for case in json.loads((folder / "cases.json").read_text()):
         label = f"{case['table']} {case['arguments']}"
         skipmap.open(folder / case["table"])

@@ -1,0 +1,101 @@
+"""The History view's steps, and the retention that it offers for a version that is still needed."""
+
+import time
+from typing import Any
+
+import engine
+from vacuum import TRAVEL_LIMIT, can_travel, data_files, versions_in
+from vacuum.tables import CHECKPOINT, DAY, Step, create, forget, rows, write
+
+from .notebook import Notebook, Table
+
+MEASURES = ["files vacuumed", "versions lost", "still needed"]
+CLEANUP = "'delta.enableExpiredLogCleanup'"
+HISTORIES: dict[str, list[Step]] = {
+    "deletes": [
+        (25.3, create("")),
+        (24.3, rows(0, 20)),
+        (22.3, "DELETE FROM {t} WHERE id = 1"),
+        (8.3, "DELETE FROM {t} WHERE id = 2"),
+        (3.3, "DELETE FROM {t} WHERE id = 13"),
+    ],
+    # The second commit from now writes a checkpoint, and so cleans up the log.
+    "expiring": [
+        (60.3, create(f"TBLPROPERTIES ({CLEANUP} = false)")),
+        (50.3, rows(0, 20)),
+        (50.3, CHECKPOINT),
+        (40.3, rows(20, 20)),
+        (8.3, "DELETE FROM {t} WHERE id = 1"),
+        (3.3, f"ALTER TABLE {{t}} SET TBLPROPERTIES ({CLEANUP} = true, 'delta.checkpointInterval' = 6)"),
+    ],
+}
+# A history, the view's options, and the language of the steps.
+RUNS: list[tuple[str, dict[str, Any], str]] = [
+    ("deletes", {}, "sql"),
+    ("deletes", {"retain_hours": 400}, "python"),
+    ("deletes", {"retain_hours": 48}, "sql"),
+    ("deletes", {"retain_hours": 0}, "sql"),
+    ("deletes", {"retain_hours": 0}, "python"),
+    ("deletes", {"retain_hours": 21 * 24, "as_property": True}, "sql"),
+    ("deletes", {"retain_hours": 48, "as_property": True}, "python"),
+    ("deletes", {"mode": "lite"}, "sql"),
+    ("expiring", {}, "python"),
+    ("expiring", {"retain_hours": 45 * 24, "as_property": True}, "sql"),
+]
+# A history, and a version that a plain VACUUM takes: by its files, and by its commit.
+NEEDS = [("deletes", 2), ("expiring", 0)]
+
+
+def outlook_of(notebook: Notebook, table: Table, options: dict[str, Any], need: Any = None) -> Any:
+    notebook.skipmap.open(table.path)
+    question = {"name": table.parts, "options": {**options, "platform": engine.PLATFORM}, "need": need}
+    return notebook.skipmap.ask("Upkeep", {"History": question})["History"]["outlook"]
+
+
+def check_run(notebook: Notebook, table: Table, options: dict[str, Any], language: str) -> None:
+    label, answer = f"{table.path.name} {options} in {language}", outlook_of(notebook, table, options)
+    if "Err" in answer:
+        refusal = notebook.error_of({"language": "sql", "code": f"VACUUM {table.sql} LITE"})
+        notebook.note("files vacuumed", "NoLite" in answer["Err"] and bool(refusal), f"{label}: {answer}")
+        return
+    outlook, versions = answer["Ok"], versions_in(table.path)
+    sizes = {path: (table.path / path).stat().st_size for path in data_files(table.path)}
+    for step in outlook["steps"]:
+        if not notebook.run("files vacuumed", label, [step[language]]):
+            return
+        gone = [sizes[path] for path in sizes.keys() - data_files(table.path)]
+        promised = outlook["deleted"] if step["kind"] == "delete" else {"files": 0, "bytes": 0}
+        notebook.same("files vacuumed", f"{label}, {step['kind']}", promised, {"files": len(gone), "bytes": sum(gone)})
+    forget(notebook.spark)
+    with notebook.setting(TRAVEL_LIMIT, False):
+        lost = [version for version in versions if not can_travel(notebook.spark, table.path, version, read=True)]
+    promised = outlook["lost"] and [outlook["lost"][figure] for figure in ("count", "first", "last")]
+    notebook.same("versions lost", label, promised, [len(lost), lost[0], lost[-1]] if lost else None)
+
+
+def check_need(notebook: Notebook, source: Table, version: int) -> None:
+    """Spark's clock cannot be moved, so the question is put three days ago, about a need that ends in an hour."""
+    now = int(time.time() * 1000)
+    then, need = {"now": now - 3 * DAY}, {"version": version, "until": now + DAY // 24}
+    hours = outlook_of(notebook, source, then, need)["Ok"]["needed"]["remedy_hours"]
+    for name, options in [("unaided", then), ("remedied", {**then, "retain_hours": hours, "as_property": True})]:
+        table = notebook.copy(source, f"{source.path.name}_{name}")
+        outlook, label = outlook_of(notebook, table, options, need)["Ok"], f"version {version} of {table.path.name}"
+        if notebook.run("still needed", label, [step["sql"] for step in outlook["steps"] if step["kind"] != "dry_run"]):
+            forget(notebook.spark)
+            promised = outlook["needed"]["protected_until"] > need["until"]
+            reads = can_travel(notebook.spark, table.path, version, read=True)
+            notebook.note(
+                "still needed",
+                promised == reads == (name == "remedied"),
+                f"{label}: {outlook['needed']}, reads {reads}",
+            )
+
+
+def observe(notebook: Notebook) -> None:
+    for name, steps in HISTORIES.items():
+        write(notebook.spark, notebook.by_path(name).path, steps)
+    for number, (name, options, language) in enumerate(RUNS):
+        check_run(notebook, notebook.copy(notebook.by_path(name), f"{name}_{number}"), options, language)
+    for name, version in NEEDS:
+        check_need(notebook, notebook.by_path(name), version)
