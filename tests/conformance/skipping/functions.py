@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from score import Score
@@ -18,7 +17,7 @@ def is_scalar(spark: SparkSession, name: str) -> bool:
     """A table function, such as `range`, is no function in a `WHERE`, so there the name can only be the user's own."""
     try:
         spark.sql(f"SELECT {name}(1)")
-    except PySparkException as error:
+    except Exception as error:  # Spark raises several unrelated kinds.
         return not any(kind in str(error) for kind in NO_SUCH_FUNCTION)
     return True
 
