@@ -16,7 +16,7 @@ test("the cell is filled in from the form, and its archive lights up every view"
   await sees(page, ".snippet", /SAMPLE_ROWS = 200000 .* OUTPUT = "\/Volumes\/main\/default\/files\/skipmap.zip"/);
 
   await drop(page, join(ARCHIVES, "v1-by-path.zip"));
-  await sees(page, ".headline", /^Reads [12] of \d+ files.* This export has the row groups of/);
+  await sees(page, ".headline", /^Reads at most [12] of \d+ files.* This export has the row groups of/);
   await press(page, "Layout");
   await press(page, "state 27");
   await press(page, "Simulate");

@@ -49,6 +49,14 @@ fn heavy() -> Files {
     in_folder("heavy", [log::commits(&commits), files::files([("t/a.parquet", numbers(0..30))])].concat())
 }
 
+/// Version 2 adds a column.
+fn evolved() -> Files {
+    let add = |file: i64| log::add(&format!("f{file}"), json!({}), log::bounds("n", file * 10, file * 10 + 9));
+    let (n, later) = (log::field("n", "long"), log::field("later", "long"));
+    let first = log::create(std::slice::from_ref(&n), &[]);
+    log::commits(&[first, vec![add(0), add(1)], log::create(&[n, later], &[]), vec![add(2)]])
+}
+
 fn in_folder(name: &str, files: Files) -> Files {
     files.into_iter().map(|(path, bytes)| (path.replacen('t', name, 1), bytes)).collect()
 }
@@ -83,7 +91,8 @@ fn main() {
     ));
     let style = zip::Style { deflates: true, is_zip64: false };
     all.push(("download.zip".into(), zip::zip(&Sample::SortedByState.files().unwrap(), style)));
-    all.extend([hostile(), heavy()].concat());
+    let gap = evolved().into_iter().filter(|(path, _)| *path != log::log_path(2, "json")).collect();
+    all.extend([hostile(), heavy(), in_folder("evolved", evolved()), in_folder("gap", gap)].concat());
 
     disk::write(Path::new(&std::env::args().nth(1).unwrap()), all);
 }

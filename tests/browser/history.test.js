@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { drop, press, sees, visit } from "./site.js";
+import { drop, follow, press, sees, visit } from "./site.js";
 
 /**
  * Drops the sample as a download, whose files have lost their times, and goes to the day after its last commit.
@@ -59,8 +59,14 @@ test("a version opens everywhere, and can be kept", async (t) => {
   await sees(page, ".open-version", /^Version 28 is open broken by this run/);
   await page.getByLabel(/^Still needed/).check();
   await sees(page, ".banner.problem", /^Version 28 is still needed, and this run does not keep it/);
-  await page.getByRole("button", { name: /^Try \d+ hours$/ }).click();
-  await sees(page, ".banner:has-text('Unmark')", /^This run keeps version 28/);
+  await sees(page, ".banner.problem", /Say until when it is needed/);
+  await page.getByLabel("Needed until").fill("2027-01-20");
+  await page.getByRole("button", { name: /^Try \d+ days$/ }).click();
+  await sees(
+    page,
+    ".banner:has-text('Unmark')",
+    /^This run keeps version 28, .* protects it until Jan 21, 2027 .* That is long enough/,
+  );
 
   await press(page, "See what a query reads here");
   await page.getByLabel("WHERE").fill("estado = 'RS'");
@@ -97,4 +103,47 @@ test("a script gets the list, or Spark's refusal", async (t) => {
   assert.equal(answer.oldest_readable_version, 29);
   assert.equal(answer.delete.find((/** @type {any} */ file) => file.path === "notes.txt").risk, "not_table_data");
   assert.match(String(await vacuum({ retain_hours: 1, delta_release: "4.0" })), /under the table's 168 hours/);
+});
+
+test("the findings print the commands that the page shows beside the same figures", async (t) => {
+  const page = await follow(t, "#v=1&sample=month&view=history&property=504", {
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  await sees(page, ".commands", /ALTER TABLE vendas SET TBLPROPERTIES .*'interval 504 hours'/);
+  const [, count] = /It deletes (\d+) files/.exec(await page.locator(".headline").innerText()) ?? [];
+  await press(page, "Share");
+  await press(page, "Copy the findings as Markdown");
+  await sees(page, ".popover", /Copied/);
+  const markdown = await page.evaluate(() => navigator.clipboard.readText());
+  const printed = [...markdown.slice(markdown.indexOf("## VACUUM")).matchAll(/```sql\n(.*?)\n```/gs)];
+  assert.deepEqual(
+    printed.map(([, code]) => code),
+    await page.locator(".commands code").allInnerTexts(),
+  );
+  assert.match(markdown, new RegExp(`It deletes \\W*${count} files`));
+  await page.keyboard.press("Escape");
+  await press(page, "Vacuum, 21 days");
+  await sees(page, ".playground", new RegExp(`Deleted ${count} files`));
+});
+
+test("a date can be typed into Now, key by key", async (t) => {
+  const page = await follow(t, "#v=1&sample=month&view=history");
+  const now = page.getByLabel("Now (UTC)");
+  await sees(page, "h1", /^VACUUM frees/);
+  await now.focus();
+  await page.keyboard.type("03152031", { delay: 120 });
+  await page.waitForURL(/now=19313/);
+  assert.match(await now.inputValue(), /^2031-03-15T/);
+  assert(await now.evaluate((input) => input === document.activeElement));
+});
+
+test("a late page of the delete list gives way when another platform shortens the list", async (t) => {
+  const [plays, later] = [`${"append,".repeat(12)}optimize`, Date.now() + 7_200_000];
+  const page = await follow(t, `#v=1&sample=month&did=${plays}&view=history&retain=1&now=${later}`);
+  await page.locator(".files").getByRole("button", { name: "Next" }).click();
+  await sees(page, ".files", /51–\d+ of/);
+  await press(page, "Confirm");
+  await sees(page, ".banner.caution", /ignores RETAIN/);
+  await sees(page, ".files tbody", /part-\d+/);
+  await sees(page, ".files", /^(?!.* 51–)/);
 });

@@ -48,9 +48,14 @@ export async function serveFolder(folder) {
 }
 
 export const SITE = await serveFolder(DIST);
+/** The same server under a name that the browser does not trust, as on a workshop's network. */
+const PLAIN_HTTP_HOST = "workshop.test";
+export const PLAIN_HTTP_SITE = SITE.replace("127.0.0.1", PLAIN_HTTP_HOST);
 
 /** @returns {Promise<import("playwright-core").Browser>} */
 export function launch() {
   // Without a UTF-8 locale, Chromium cannot open files whose names hold accents.
-  return chromium.launch({ executablePath: process.env.CHROMIUM, env: { ...process.env, LC_ALL: "C.UTF-8" } });
+  const env = { ...process.env, LC_ALL: "C.UTF-8" };
+  const args = [`--host-resolver-rules=MAP ${PLAIN_HTTP_HOST} 127.0.0.1`, `--proxy-bypass-list=${PLAIN_HTTP_HOST}`];
+  return chromium.launch({ executablePath: process.env.CHROMIUM, env, args });
 }

@@ -83,6 +83,9 @@ test("hostile names stay text in the page, in SQL, in Python and in CSV", async 
   await press(page, "Layout");
   await page.locator("#layout").fill(`PARTITIONED BY (${column})`);
   await press(page, "Simulate");
+  await sees(page, ".snippet", /CREATE TABLE hostile_new /);
+  await page.locator("main").getByLabel("Table name").fill('`x"); <script>```');
+  await page.keyboard.press("Enter");
   await sees(page, ".snippet", /CREATE TABLE `x"\); <script>``_new` .*PARTITIONED BY \(`<img .*``'`\)/);
   await hasNoMarkup();
 

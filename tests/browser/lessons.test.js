@@ -46,7 +46,15 @@ const SOLUTIONS = {
       await sees(page, ".outcomes", /CLUSTER BY/);
     },
   ],
-  vacuum: [2, 0, 2, (page) => page.locator(".headline .problem button").first().click()],
+  vacuum: [
+    2,
+    0,
+    2,
+    async (page) => {
+      await page.locator(".headline .problem input").fill(new Date(Date.now() + 86_400_000).toISOString().slice(0, 10));
+      await page.locator(".headline .problem button", { hasText: /\d/ }).click();
+    },
+  ],
 };
 
 for (const words of LANGUAGES) {
@@ -96,7 +104,7 @@ test("the buttons change a sample, and say what they did", async (t) => {
     Update: /UPDATE vendas_demo SET .* Wrote 1 file in place of 1 file/,
     Delete: /DELETE FROM vendas_demo WHERE/,
     Optimize: /OPTIMIZE vendas_demo · Wrote 1 file in place of 8 files/,
-    Vacuum: /No file has been dead for 7 days/,
+    Vacuum: /No file has been dead for longer than the retention/,
     "Let a week pass": /a week older/,
   };
   for (const [button, effect] of Object.entries(effects)) {

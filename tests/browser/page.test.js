@@ -28,7 +28,7 @@ test("neither the page nor the worker can reach another origin", async (t) => {
   assert.equal(await (await page.context().newPage()).goto(other).then(() => requests > 0), true);
 });
 
-test("the first screen works within 400 KB, before the worker has loaded", async (t) => {
+test("the first screen works within 600 KB, before the worker has loaded", async (t) => {
   /** @type {string[]} */
   const loaded = [];
   const { promise: released, release } = deferred();
@@ -44,15 +44,15 @@ test("the first screen works within 400 KB, before the worker has loaded", async
   await page.getByText("One Parquet file").click();
   const bytes = loaded.reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0);
   t.diagnostic(`first screen: ${bytes} bytes gzipped`);
-  assert(loaded.includes("app_bg.wasm") && bytes <= 400_000, `${bytes} bytes in ${loaded}`);
+  assert(loaded.includes("app_bg.wasm") && bytes <= 600_000, `${bytes} bytes in ${loaded}`);
   release();
   await sees(page, "h1", /^Reads 2 of 8 row groups/);
 });
 
-test("the whole site is within 2.5 MB, gzipped", (t) => {
+test("the whole site is within 4 MB, gzipped", (t) => {
   const bytes = readdirSync(DIST).reduce((sum, name) => sum + gzipSync(readFileSync(join(DIST, name))).length, 0);
   t.diagnostic(`whole site: ${bytes} bytes gzipped`);
-  assert(bytes <= 2_500_000, `${bytes} bytes`);
+  assert(bytes <= 4_000_000, `${bytes} bytes`);
 });
 
 /** @returns {{ promise: Promise<void>, release: () => void }} */

@@ -89,7 +89,7 @@ test("the box completes names and marks what cannot skip, and the axis writes a 
   await page.mouse.move(axis.x + axis.width / 2, axis.y + 10, { steps: 3 });
   await page.mouse.up();
   await sees(page, "h1", /^Reads 1[23] of 24 files/);
-  assert.match(await box.inputValue(), /^valor > 0 AND data BETWEEN '2026-01-0\d' AND '2026-07-0\d'$/);
+  assert.match(await box.inputValue(), /^data BETWEEN '2026-01-0\d' AND '2026-07-0\d' AND valor > 0$/);
 });
 
 test("a Hive folder in five codecs opens without its broken file, and is verified on the rows", async (t) => {
@@ -109,7 +109,11 @@ test("a picked log alone answers, and every view follows the version", async (t)
   await press(page, "Choose a folder");
   await (await chooser).setFiles(join(fixtures, "vendas_demo/_delta_log"));
   await page.getByLabel("WHERE").fill(JULY);
-  await sees(page, ".headline", /^Reads 3 of 24 files.* Row groups drop the data files to see/);
+  await sees(
+    page,
+    ".headline",
+    /^Reads at most 3 of 24 files.* Exact for partitions and file statistics.* Row groups drop the data files to see/,
+  );
   assert(await page.getByRole("button", { name: "Verify on the rows" }).isDisabled());
   await page.getByLabel("version").fill("11");
   await page.getByLabel("version").press("Enter");

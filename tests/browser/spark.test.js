@@ -46,5 +46,5 @@ test("what Spark skips without proof is never called skipped", async (t) => {
   await page.getByLabel("WHERE").fill("x > 5");
   await sees(page, ".reason", /^Spark skips this file, not proven safe/);
   await press(page, "Best case");
-  await sees(page, "h1", /^Reads 1 of 1 file/);
+  await sees(page, "h1", /^Reads at most 1 of 1 file/);
 });

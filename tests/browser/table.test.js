@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drop, press, sees, visit } from "./site.js";
+import { drop, follow, press, sees, visit } from "./site.js";
 
 test("findings lead, each with a next step", async (t) => {
   const page = await visit(t);
   await page.getByRole("button", { name: /A month of upkeep/ }).click();
   await press(page, "Table");
-  await sees(page, "h1", /^4 things deserve attention/);
-  await sees(page, ".findings", /are under 32 MB\. OPTIMIZE would leave 1 file.*missing for valor.*REORG TABLE vendas/);
+  await sees(page, "h1", /^3 things deserve attention/);
+  await page.getByText("Show the commands").last().click();
+  await sees(page, ".findings", /missing for valor.*REORG TABLE vendas APPLY/);
   await sees(page, "aside", /tableFeatures appendOnly, changeDataFeed, deletionVectors/);
   await press(page, "Plan a VACUUM");
   await sees(page, "h1", /^VACUUM frees/);
@@ -39,4 +40,10 @@ test("a footer opens on demand, and the log alone says what it lacks", async (t)
   await sees(page, ".table-facts", /log only/);
   await press(page, "Table");
   await sees(page, ".footer", /Drop the data files too/);
+});
+
+test("a version whose files are gone is not called healthy", async (t) => {
+  const page = await follow(t, "#v=1&sample=orders&did=cluster:estado,optimize,week,vacuum&at=3&view=table");
+  await sees(page, ".findings", /^The folder lacks 4 of 4 files/);
+  await sees(page, "h1", /deserves? attention/);
 });
