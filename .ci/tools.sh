@@ -8,7 +8,6 @@ trunk_version=0.21.14
 conda_rust=1.96
 export PATH="$cache/bin:$cache/conda/bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
-export RUSTC_WORKSPACE_WRAPPER=$PWD/.ci/rustc.sh
 
 have() { command -v "$1" >/dev/null; }
 say() { echo "dev: $*" >&2; }

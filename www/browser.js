@@ -53,22 +53,6 @@ function typeText(text) {
 }
 
 /**
- * JSON would turn NaN into null, which means a default, so it goes as text and is refused.
- * @param {unknown} argument
- * @returns {string}
- */
-function argumentAsJson(argument = {}) {
-  const json = JSON.stringify(argument, (_, value) => {
-    if (typeof value === "bigint") return Number(value);
-    if (value instanceof Map) return Object.fromEntries(value);
-    if (value instanceof Set) return [...value];
-    const isLost = typeof value === "function" || (typeof value === "number" && !Number.isFinite(value));
-    return isLost ? String(value) : value;
-  });
-  return json ?? "null";
-}
-
-/**
  * Draws each word where the page has it, and leaves out the controls.
  * @param {CanvasRenderingContext2D} pen
  * @param {Element} element
@@ -121,4 +105,4 @@ function savePicture(name, caption) {
   canvas.toBlob((picture) => picture && saveFile(name, picture));
 }
 
-Object.assign(window, { saveFile, savePicture, hasExtra, saveExtra, copyText, typeText, argumentAsJson });
+Object.assign(window, { saveFile, savePicture, hasExtra, saveExtra, copyText, typeText });

@@ -19,9 +19,6 @@ extern "C" {
     #[wasm_bindgen(catch, js_name = saveExtra)]
     async fn js_save_extra(name: &str) -> Result<(), JsValue>;
 
-    #[wasm_bindgen(catch, js_name = argumentAsJson)]
-    pub fn as_json(argument: &JsValue) -> Result<String, JsValue>;
-
     /// Fails where the browser forbids it.
     #[wasm_bindgen(catch, js_name = copyText)]
     pub async fn write_clipboard(text: &str) -> Result<(), JsValue>;

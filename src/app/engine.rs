@@ -7,9 +7,9 @@ use std::rc::Rc;
 use futures::channel::oneshot;
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
-use js_sys::{Array, Date, Uint8Array};
+use js_sys::{Array, Date};
 use skipmap::host::next_task;
-use skipmap::protocol::{Problem, Progress, Report, Request, Task, ToPage, ToWorker, decode, encode};
+use skipmap::protocol::{Problem, Progress, Report, Request, TableId, Task, ToPage, ToWorker};
 use wasm_bindgen::prelude::*;
 use web_sys::{File, MessageEvent, Worker};
 use yew::Callback;
@@ -124,7 +124,10 @@ impl Engine {
 
     fn post(self: &Rc<Self>, message: &ToWorker, files: Array) {
         self.start();
-        self.post_pair(Array::of2(&Uint8Array::from(&encode(message)[..]), &files));
+        match message.to_js() {
+            Ok(message) => self.post_pair(Array::of2(&message, &files)),
+            Err(error) => gloo::console::error!(JsValue::from(error)),
+        }
     }
 
     fn post_pair(&self, pair: Array) {
@@ -136,10 +139,10 @@ impl Engine {
     }
 
     fn receive(self: &Rc<Self>, message: JsValue) {
-        match decode(&message.unchecked_into::<Uint8Array>().to_vec()) {
-            Some(ToPage::Progress { id, progress }) => self.show(id, progress),
-            Some(ToPage::Done { id, result }) => self.finish(id, *result),
-            Some(ToPage::Died) | None => self.restart(),
+        match ToPage::from_js(message) {
+            Ok(ToPage::Progress { id, progress }) => self.show(id, progress),
+            Ok(ToPage::Done { id, result }) => self.finish(id, *result),
+            Ok(ToPage::Died) | Err(_) => self.restart(),
         }
     }
 
@@ -213,12 +216,14 @@ impl Ticket {
         Ok(())
     }
 
-    pub async fn ask(self, request: Request) -> Result<Report, Problem> {
+    pub async fn ask(self, table: Option<TableId>, request: Request) -> Result<Report, Problem> {
         self.check()?;
         let (reply, answer) = oneshot::channel();
         self.engine.pending.borrow_mut().entry(self.id).and_modify(|pending| pending.reply = Some(reply));
-        self.engine
-            .post(&ToWorker::Ask { id: self.id, request: request.into(), now: Date::now() as i64 }, Array::new());
+        self.engine.post(
+            &ToWorker::Ask { id: self.id, table, request: request.into(), now: Date::now() as i64 },
+            Array::new(),
+        );
         answer.await.unwrap_or(Err(Problem::Crashed))
     }
 }

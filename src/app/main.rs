@@ -2,7 +2,6 @@
 
 mod asking;
 mod browser;
-mod cell;
 mod chart;
 mod engine;
 mod intake;

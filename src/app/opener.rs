@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use skipmap::protocol::{Choice, LogFault, Play, Problem, Recipe, Report, Request, Summary};
+use skipmap::protocol::{Lakehouse, LogFault, OpenRequest, Play, Problem, Recipe, Report, Request, TableId};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
 use yew::prelude::*;
@@ -16,10 +16,13 @@ use crate::state::{Action, Origin, State};
 #[derive(Clone)]
 pub enum Opening {
     Dropped(Vec<FileSystemEntry>),
-    Picked(Rc<Files>, Choice),
+    /// At this version, or else at the newest.
+    Picked(Rc<Files>, Option<u64>),
     /// By a script, which is asked no questions.
     Handed(Rc<Files>),
     Sample(Recipe),
+    /// A table of the open lakehouse, by its name.
+    Table(String, Option<u64>),
     /// On the sample that is open.
     Play(Play),
     Reset,
@@ -34,8 +37,11 @@ pub struct Opener {
     under_way: Cell<u32>,
     /// What led to the table that is open.
     steps: RefCell<Vec<Opening>>,
-    /// The last files that left the user a choice, and what was chosen of them before.
-    undecided: RefCell<Option<(Rc<Files>, Choice)>>,
+    /// The table that requests are about, and the lakehouse that it may be one of.
+    table: Cell<Option<TableId>>,
+    lakehouse: RefCell<Option<Rc<Lakehouse>>>,
+    /// The last opening that failed on a gap in the log, so that it can be tried at an earlier version.
+    with_gap: RefCell<Option<Opening>>,
     reopening: Mutex<()>,
     /// Each press of a button builds on the one before, however soon it comes.
     playing: Mutex<()>,
@@ -48,7 +54,9 @@ impl Opener {
             dispatcher,
             under_way: Cell::new(0),
             steps: RefCell::default(),
-            undecided: RefCell::default(),
+            table: Cell::default(),
+            lakehouse: RefCell::default(),
+            with_gap: RefCell::default(),
             reopening: Mutex::new(()),
             playing: Mutex::new(()),
         });
@@ -59,15 +67,25 @@ impl Opener {
     }
 
     /// Waits while a new worker opens the table again.
-    pub async fn ask(&self, request: Request) -> Result<Report, Problem> {
+    pub async fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
         drop(self.reopening.lock().await);
-        self.engine.ticket().ask(request).await
+        self.engine.ticket().ask(self.table.get(), request.into()).await
     }
 
-    /// The same files again, with one more thing decided.
-    pub fn choose(&self, choice: Choice) -> Option<Opening> {
-        let (files, before) = self.undecided.borrow().clone()?;
-        Some(Opening::Picked(files, Choice { table: choice.table.or(before.table), ..choice }))
+    pub fn before_gap(&self, version: u64) -> Option<Opening> {
+        match self.with_gap.borrow().clone()? {
+            Opening::Picked(files, _) | Opening::Handed(files) => Some(Opening::Picked(files, Some(version))),
+            Opening::Table(name, _) => Some(Opening::Table(name, Some(version))),
+            _ => None,
+        }
+    }
+
+    fn table_named(&self, name: &str) -> Result<TableId, Problem> {
+        let lakehouse = self.lakehouse.borrow();
+        let tables = lakehouse.as_ref().map_or(&[][..], |lakehouse| &lakehouse.tables);
+        let known = || tables.iter().map(|table| table.name.clone()).collect();
+        let found = tables.iter().find(|table| table.name == name);
+        found.map(|table| table.id).ok_or_else(|| Problem::NoSuchTable { name: name.into(), known: known() })
     }
 
     /// A failure reaches the page through the state.
@@ -82,22 +100,25 @@ impl Opener {
     }
 
     /// The page follows, whoever asked.
-    pub async fn open(&self, opening: Opening) -> Result<Rc<Summary>, Problem> {
+    pub async fn open(&self, opening: Opening) -> Result<Report, Problem> {
         let origin = match opening {
             Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) | Opening::Sample(_) => Origin::NewTable,
+            Opening::Table(..) => Origin::Lakehouse,
             Opening::Play(_) | Opening::Reset | Opening::Version(_) | Opening::DataFiles => Origin::SameTable,
         };
         let _turn = if let Opening::Play(_) = opening { Some(self.playing.lock().await) } else { None };
         // Long work on the old table would hold up the new one.
-        let has_cancelled = origin != Origin::SameTable && self.engine.cancel_long_work();
+        let has_cancelled = origin == Origin::NewTable && self.engine.cancel_long_work();
         let ticket = self.engine.ticket();
         let id = ticket.id;
         let result = self.load(opening, ticket).await;
         match result.clone() {
-            Ok(summary) => {
+            Ok(Report::Opened(summary)) => {
                 let origin = if summary.is_extended { Origin::SameTable } else { origin };
                 self.dispatcher.dispatch(Action::Opened(summary, origin));
             }
+            Ok(Report::Lakehouse(lakehouse)) => self.dispatcher.dispatch(Action::OpenedLakehouse(lakehouse)),
+            Ok(_) => self.dispatcher.dispatch(Action::Failed(Problem::Crashed)),
             // A later opening has taken its place.
             Err(Problem::Cancelled) if self.under_way.get() != id => {}
             Err(problem) => self.dispatcher.dispatch(Action::Failed(problem)),
@@ -120,49 +141,61 @@ impl Opener {
         Ok(recipe)
     }
 
-    async fn load(&self, opening: Opening, ticket: Ticket) -> Result<Rc<Summary>, Problem> {
+    async fn load(&self, opening: Opening, ticket: Ticket) -> Result<Report, Problem> {
         self.engine.cancel(self.under_way.replace(ticket.id));
-        let sample = |recipe: Recipe| (Request::OpenSample(recipe.clone()), Opening::Sample(recipe));
+        let sample = |recipe: Recipe| (OpenRequest::Sample(recipe.clone()), Opening::Sample(recipe));
         let (request, opening) = match opening.clone() {
             Opening::Dropped(entries) => (
-                Request::Bring(Choice::default()),
-                Opening::Picked(intake::list(entries, &ticket).await?.into(), Choice::default()),
+                OpenRequest::Bring { version: None },
+                Opening::Picked(intake::list(entries, &ticket).await?.into(), None),
             ),
-            Opening::Picked(_, chosen) => (Request::Bring(chosen), opening),
-            Opening::Handed(_) => (Request::OpenFiles, opening),
+            Opening::Picked(_, version) => (OpenRequest::Bring { version }, opening),
+            Opening::Handed(_) => (OpenRequest::Files, opening),
             Opening::Sample(recipe) => sample(recipe),
             Opening::Play(play) => sample(self.recipe_after(Some(play))?),
             Opening::Reset => sample(self.recipe_after(None)?),
-            Opening::Version(version) => (Request::At(version), opening),
-            Opening::DataFiles => (Request::UseDataFiles, opening),
+            Opening::Table(_, version) => (OpenRequest::Table { version }, opening),
+            Opening::Version(version) => (OpenRequest::Table { version: Some(version) }, opening),
+            Opening::DataFiles => (OpenRequest::DataFiles, opening),
         };
         if let Opening::Picked(files, _) | Opening::Handed(files) = &opening {
             ticket.hand_over(files).await?;
         }
-        let answer = ticket.ask(request).await;
-        if let Err(Problem::SeveralTables(_) | Problem::Log(LogFault::Gap { .. })) = &answer {
-            self.undecided.replace(match &opening {
-                Opening::Picked(files, choice) => Some((files.clone(), choice.clone())),
-                Opening::Handed(files) => Some((files.clone(), Choice::default())),
-                _ => None,
-            });
+        let table =
+            if let Opening::Table(name, _) = &opening { Some(self.table_named(name)?) } else { self.table.get() };
+        let answer = ticket.ask(table, request.into()).await;
+        if let Err(Problem::Log(LogFault::Gap { .. })) = &answer {
+            self.with_gap.replace(Some(opening.clone()));
         }
-        let Report::Opened(summary) = answer? else { return Err(Problem::Crashed) };
+        answer.inspect(|report| self.remember(opening, report))
+    }
+
+    fn remember(&self, opening: Opening, report: &Report) {
+        let summary = if let Report::Opened(summary) = report { Some(summary) } else { None };
+        self.table.set(summary.map(|summary| summary.id));
         let mut steps = self.steps.borrow_mut();
         match opening {
             Opening::Version(_) => drop(steps.pop_if(|step| matches!(step, Opening::Version(_)))),
+            Opening::Table(..) => steps.truncate(1),
             Opening::DataFiles => {}
-            _ if summary.is_extended => {}
-            _ => steps.clear(),
+            _ if summary.is_some_and(|summary| summary.is_extended) => {}
+            _ => {
+                steps.clear();
+                self.lakehouse.replace(if let Report::Lakehouse(lakehouse) = report {
+                    Some(lakehouse.clone())
+                } else {
+                    None
+                });
+            }
         }
         steps.push(opening);
-        Ok(summary)
     }
 
     /// The steps are taken out first, so a table that kills the worker as it opens is not tried forever.
     async fn reopen(self: Rc<Self>) {
         let _reopening = self.reopening.lock().await;
         self.dispatcher.dispatch(Action::Failed(Problem::Restarted));
+        self.table.set(None);
         for step in self.steps.take() {
             if let Err(problem) = self.load(step, self.engine.ticket()).await {
                 return self.dispatcher.dispatch(Action::Failed(problem));

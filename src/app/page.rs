@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use futures::future::abortable;
 use skipmap::host::next_task;
-use skipmap::protocol::{Problem, Report, Request};
+use skipmap::protocol::{Problem, Report, Request, TableRequest};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -50,7 +50,7 @@ impl Page {
     }
 
     /// A callback that saves the file which the worker makes.
-    pub fn on_save(&self, name: String, request: Request) -> Callback<MouseEvent> {
+    pub fn on_save(&self, name: String, request: TableRequest) -> Callback<MouseEvent> {
         let page = self.clone();
         Callback::from(move |_| {
             let (page, name, request) = (page.clone(), name.clone(), request.clone());
@@ -88,8 +88,8 @@ pub struct Answer {
 
 /// Asks again whenever the request or the table changes, and cancels what it asked before.
 #[hook]
-pub fn use_answer(request: Option<Request>) -> Answer {
-    let page = use_page();
+pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
+    let (page, request) = (use_page(), request.map(R::into));
     let question = (page.state.opened, page.state.attempt, request);
     let (good, bad) = (use_state(|| None), use_state(|| None));
     let (set_good, set_bad) = (good.setter(), bad.setter());

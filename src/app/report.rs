@@ -1,7 +1,7 @@
 //! The findings of every view that has some, as Markdown, in the page's own sentences.
 
 use skipmap::protocol::layouts::{Layouts, Outcome};
-use skipmap::protocol::upkeep::{self, Health, Timeline};
+use skipmap::protocol::upkeep::{Group, Health, Timeline};
 use skipmap::protocol::{Command, CommandLanguage, Engine, Problem, Report, Skipping, Summary};
 
 use crate::page::Page;
@@ -19,8 +19,11 @@ pub async fn write(page: &Page, address: &str) -> Result<String, Problem> {
     let (state, text) = (&*page.state, page.text());
     let table = state.table.as_deref().ok_or(Problem::NothingOpen)?;
     let mut document = Document { markdown: String::new(), text, state, table };
-    let version =
-        table.delta.as_ref().map_or("Parquet".into(), |delta| format!("Delta, {} {}", text.version(), delta.version));
+    let format = table.format.name();
+    let version = table
+        .versions
+        .as_ref()
+        .map_or(format.into(), |versions| format!("{format}, {} {}", text.version(), versions.current));
     document.line("# ", &format!("Skipmap: {}", code(&table.name)));
     document.line("\n", &format!("{version} · {}", text.table_facts(table)));
     table.notices.iter().for_each(|notice| document.line("\n> ", &text.notice(notice)));
@@ -30,7 +33,7 @@ pub async fn write(page: &Page, address: &str) -> Result<String, Problem> {
         (is_filtered && state.query.engine == Engine::Spark).then(|| state.hints_request()),
         (!state.lab.layouts.is_empty()).then(|| state.layouts_request()),
         Some(state.health_request(0)),
-        table.delta.as_ref().map(|_| state.history_request()),
+        table.versions.as_ref().map(|_| state.history_request()),
     ];
     for request in requests.into_iter().flatten() {
         match page.opener.ask(request).await {
@@ -73,8 +76,8 @@ impl Document<'_> {
                 }
             }
             Report::Layouts(report) => self.layouts(report),
-            Report::Upkeep(upkeep::Report::Health(report)) => self.health(report),
-            Report::Upkeep(upkeep::Report::History(report)) => self.vacuum(report),
+            Report::Health(report) => self.health(report),
+            Report::History(report) => self.vacuum(report),
             _ => {}
         }
     }
@@ -120,7 +123,7 @@ impl Document<'_> {
     fn outcome(&mut self, name: String, outcome: &Outcome, report: &Layouts) {
         let text = self.text;
         let warning = text.warning(outcome).map(|warning| format!(" ({warning})")).unwrap_or_default();
-        self.line("\n- ", &format!("{name}{warning}. {} ≈ {}", text.cost(), text.bytes(outcome.cost)));
+        self.line("\n- ", &format!("{name}{warning}. {} {}", text.cost(), text.short_bytes(outcome.cost)));
         for (query, facts) in report.queries.iter().enumerate() {
             self.line("  - ", &format!("{}{}", code(&facts.query.sql), text.reads_files(outcome, query)));
         }
@@ -145,9 +148,20 @@ impl Document<'_> {
         };
         self.line("\n## ", &text.vacuum_headline(outlook));
 
-        let cautions = state.vacuum_cautions(outlook).into_iter().map(|caution| caution.sentence);
+        let cautions =
+            outlook.cautions.iter().map(|caution| text.vacuum_caution(caution, outlook, state.confirmed_platform));
         for sentence in [text.vacuum_summary(outlook), text.vacuum_basis(outlook)].into_iter().chain(cautions) {
             self.line("\n", &sentence);
+        }
+        for entry in &report.entries[Group::Risky as usize] {
+            self.line(
+                "\n- ",
+                &format!(
+                    "{}: {}",
+                    code(&entry.path),
+                    entry.risk.map(|risk| text.vacuum_risk(risk)).unwrap_or_default()
+                ),
+            );
         }
         for (number, step) in (1..).zip(&outlook.steps) {
             self.line(&format!("\n{number}. "), &text.vacuum_step(step.kind));

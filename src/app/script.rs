@@ -3,65 +3,151 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use js_sys::{Array, JSON, Object, Promise, Reflect};
-use skipmap::protocol::script::Method;
-use skipmap::protocol::{Problem, Report, Request, Summary};
+use js_sys::{Object, Promise, Reflect};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_wasm_bindgen::Serializer;
+use skipmap::protocol::script::{FileRead, ScanAnswer};
+use skipmap::protocol::{
+    Certainty, FormatKind, LakehouseTable, Problem, Pushdown, Report, Summary, TableRequest, Verified,
+};
 use wasm_bindgen::prelude::*;
 
-use crate::browser::{as_json, with_fields};
 use crate::intake;
 use crate::opener::{Opener, Opening};
 use crate::text::{Text, plain};
 
-fn list(items: &[String]) -> JsValue {
-    items.iter().map(JsValue::from).collect::<Array>().into()
+const METHODS: [&str; 6] = ["open", "use", "at", "scan", "simulate", "vacuum"];
+
+#[derive(Serialize)]
+struct OpenedTable<'a> {
+    kind: FormatKind,
+    version: Option<u64>,
+    files: f64,
+    bytes: f64,
+    rows: Option<f64>,
+    row_groups: Option<u64>,
+    partition_columns: &'a [String],
+    clustering_columns: &'a [String],
+    notices: Vec<String>,
 }
 
-fn opened(summary: &Summary, text: Text) -> JsValue {
-    let number = |number: Option<u64>| number.map_or(JsValue::NULL, |number| (number as f64).into());
-    let notices = Vec::from_iter(summary.notices.iter().map(|notice| plain(&text.notice(notice))));
-    let fields = [
-        ("kind", if summary.delta.is_some() { "delta" } else { "parquet" }.into()),
-        ("version", number(summary.delta.as_ref().map(|delta| delta.version))),
-        ("files", number(Some(summary.files))),
-        ("bytes", number(Some(summary.bytes))),
-        ("rows", number(summary.rows)),
-        ("row_groups", number(summary.row_groups)),
-        ("partition_columns", list(&summary.partition_columns)),
-        ("clustering_columns", list(summary.delta.as_ref().map_or(&[], |delta| &delta.clustering_paths))),
-        ("notices", list(&notices)),
-    ];
-    with_fields(Object::new().into(), &fields)
+#[derive(Serialize)]
+struct OpenedLakehouse<'a> {
+    kind: &'static str,
+    notices: Vec<String>,
+    tables: Vec<ListedTable<'a>>,
+}
+
+#[derive(Serialize)]
+struct ListedTable<'a> {
+    name: &'a str,
+    kind: Option<FormatKind>,
+    files: Option<f64>,
+    bytes: Option<f64>,
+    rows: Option<f64>,
+    error: Option<String>,
+}
+
+/// What a scan's answer holds besides its totals.
+#[derive(Serialize)]
+struct ScanDetails {
+    at_most: Vec<String>,
+    may_read_more: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read: Option<Vec<FileRead>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified: Option<Verified>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pushdown: Option<Pushdown>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unproven: Option<Vec<FileRead>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unproven_rows: Option<u64>,
+}
+
+fn bad_argument(error: serde_wasm_bindgen::Error) -> Problem {
+    Problem::BadArgument(error.to_string().trim_start_matches("Error: ").into())
+}
+
+/// Options may be left out altogether.
+fn read<T: DeserializeOwned>(argument: JsValue) -> Result<T, Problem> {
+    serde_wasm_bindgen::from_value(if argument.is_undefined() { Object::new().into() } else { argument })
+        .map_err(bad_argument)
+}
+
+fn write(answer: &impl Serialize) -> Result<JsValue, Problem> {
+    answer.serialize(&Serializer::json_compatible()).map_err(bad_argument)
+}
+
+fn opened_table(summary: &Summary, text: Text) -> OpenedTable<'_> {
+    OpenedTable {
+        kind: summary.format,
+        version: summary.versions.as_ref().map(|versions| versions.current),
+        files: summary.files as f64,
+        bytes: summary.bytes as f64,
+        rows: summary.rows.map(|rows| rows as f64),
+        row_groups: summary.row_groups,
+        partition_columns: &summary.partition_columns,
+        clustering_columns: &summary.clustering_columns,
+        notices: summary.notices.iter().map(|notice| plain(&text.notice(notice))).collect(),
+    }
+}
+
+fn listed_table(table: &LakehouseTable, text: Text) -> ListedTable<'_> {
+    let size = table.size.as_ref().ok();
+    ListedTable {
+        name: &table.name,
+        kind: size.map(|size| size.format),
+        files: size.map(|size| size.files as f64),
+        bytes: size.map(|size| size.bytes as f64),
+        rows: size.and_then(|size| size.rows).map(|rows| rows as f64),
+        error: table.size.as_ref().err().map(|problem| plain(&text.problem(problem))),
+    }
+}
+
+fn scanned(answer: ScanAnswer, text: Text) -> Result<JsValue, Problem> {
+    let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends } = answer;
+    let sentences = |is_upper_bound: bool| {
+        let ends = loose_ends.iter().filter(|end| matches!(end.certainty(), Certainty::AtMost(_)) == is_upper_bound);
+        ends.map(|end| plain(&text.loose_end(end))).collect()
+    };
+    let (at_most, may_read_more) = (sentences(true), sentences(false));
+    let details = ScanDetails { at_most, may_read_more, read, verified, pushdown, unproven, unproven_rows };
+    Ok(Object::assign(write(&totals)?.unchecked_ref::<Object>(), write(&details)?.unchecked_ref()).into())
 }
 
 async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Problem> {
     let bad = |what: &str| Problem::BadArgument(what.into());
-    let json =
-        || as_json(&argument).map_err(|error| bad(&String::from(error.unchecked_into::<js_sys::Error>().message())));
-    let method = match name {
-        "scan" => Method::Scan,
-        "simulate" => Method::Simulate,
-        "vacuum" => Method::Vacuum,
-        _ => {
-            let opening = match name {
-                "open" => Opening::Handed(intake::picked(&argument).ok_or_else(|| bad("files"))?.into()),
-                _ => Opening::Version(json()?.parse().map_err(|_| bad("version"))?),
-            };
-            return Ok(opened(&*opener.open(opening).await?, text));
+    let report = match name {
+        "open" => opener.open(Opening::Handed(intake::picked(&argument).ok_or_else(|| bad("files"))?.into())).await,
+        "use" => opener.open(Opening::Table(argument.as_string().ok_or_else(|| bad("name"))?, None)).await,
+        "at" => opener.open(Opening::Version(read(argument).map_err(|_| bad("version"))?)).await,
+        "scan" => opener.ask(TableRequest::Scan(read(argument)?)).await,
+        "simulate" => opener.ask(TableRequest::Simulate(read(argument)?)).await,
+        _ => opener.ask(TableRequest::Vacuum(read(argument)?)).await,
+    };
+    match report? {
+        Report::Opened(summary) => write(&opened_table(&summary, text)),
+        Report::Lakehouse(lakehouse) => {
+            let tables = lakehouse.tables.iter().map(|table| listed_table(table, text)).collect();
+            write(&OpenedLakehouse {
+                kind: "lakehouse",
+                notices: vec![plain(&text.lakehouse_headline(&lakehouse)) + "."],
+                tables,
+            })
         }
-    };
-    let Report::Script(answer, loose_ends) = opener.ask(Request::Script(method, json()?)).await? else {
-        return Err(Problem::Crashed);
-    };
-    let at_most = loose_ends.map(|ends| Vec::from_iter(ends.iter().map(|end| plain(&text.loose_end(end)))));
-    let answer = JSON::parse(&answer).map_err(|_| Problem::Crashed)?;
-    Ok(with_fields(answer, at_most.map(|sentences| ("at_most", list(&sentences))).as_slice()))
+        Report::Scan(answer) => scanned(*answer, text),
+        Report::Simulate(answer) => write(&answer),
+        Report::Vacuum(answer) => write(&answer),
+        _ => Err(Problem::Crashed),
+    }
 }
 
 /// `text` follows the page's language.
 pub fn install(opener: &Rc<Opener>, text: &Rc<Cell<Text>>) -> Result<bool, JsValue> {
     let api = Object::new();
-    for method in ["open", "at", "scan", "simulate", "vacuum"] {
+    for method in METHODS {
         let (opener, text) = (opener.clone(), text.clone());
         let function = Closure::<dyn Fn(JsValue) -> Promise>::new(move |argument| {
             let (opener, text) = (opener.clone(), text.get());

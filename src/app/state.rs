@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use skipmap::protocol::{
-    Engine, Focus, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary, TableName,
-    ValidPredicate,
+    Engine, Focus, Lakehouse, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary,
+    TableName, ValidPredicate,
 };
 use yew::Reducible;
 
@@ -29,6 +29,7 @@ pub enum Screen {
     #[default]
     Welcome,
     Cloud,
+    Lakehouse,
     View,
 }
 
@@ -36,6 +37,8 @@ pub enum Screen {
 pub struct State {
     pub language: Language,
     pub table: Option<Rc<Summary>>,
+    /// Set while the open files hold several tables.
+    pub lakehouse: Option<Rc<Lakehouse>>,
     /// The value of `opened` when these files were first opened.
     pub first_opened: u32,
     /// A link whose table is not open yet.
@@ -53,6 +56,8 @@ pub struct State {
     pub problem: Option<Problem>,
     /// Set once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
+    /// The user typed the table's name, so no pasted statement changes it.
+    pub is_name_typed: bool,
     pub view: View,
     pub screen: Screen,
     pub upkeep: upkeep::Choices,
@@ -76,6 +81,8 @@ pub struct State {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
     NewTable,
+    /// Another table of the same lakehouse.
+    Lakehouse,
     /// At another version, with more of its files, or after a play.
     SameTable,
 }
@@ -83,6 +90,7 @@ pub enum Origin {
 pub enum Action {
     SetLanguage(Language),
     Opened(Rc<Summary>, Origin),
+    OpenedLakehouse(Rc<Lakehouse>),
     Failed(Problem),
     Dismiss,
     Retry,
@@ -155,7 +163,7 @@ impl State {
 
     /// The one chosen, or else the one that the log suggests.
     pub fn platform(&self) -> Platform {
-        let suggested = || self.table.as_ref()?.delta.as_ref()?.commit.platform;
+        let suggested = || self.table.as_ref()?.suggested_platform;
         self.confirmed_platform.or_else(suggested).unwrap_or_default()
     }
 
@@ -163,6 +171,10 @@ impl State {
         match action {
             Action::SetLanguage(language) => self.language = language,
             Action::Opened(summary, origin) => self.open(summary, origin),
+            Action::OpenedLakehouse(lakehouse) => {
+                (self.lakehouse, self.table, self.problem, self.lesson) = (Some(lakehouse), None, None, None);
+                (self.screen, self.opened) = (Screen::Lakehouse, self.opened + 1);
+            }
             Action::Failed(problem) => {
                 match self.missing() {
                     Some(Missing::Version(_)) => self.restore(),
@@ -192,10 +204,12 @@ impl State {
             Action::LeaveLesson => self.lesson = None,
             Action::Upkeep(action) => {
                 if let Some(name) = self.upkeep.apply(action).filter(|name| *name != self.table_name()) {
-                    self.query.settings.table_name = Some(name);
+                    (self.query.settings.table_name, self.is_name_typed) = (Some(name), true);
                 }
             }
-            Action::NameTable(name) => (self.query.settings.table_name, self.upkeep.typed) = (Some(name), None),
+            Action::NameTable(name) => {
+                (self.query.settings.table_name, self.upkeep.typed, self.is_name_typed) = (Some(name), None, true)
+            }
             Action::Rewrite(text) if text == self.typed => {}
             Action::Rewrite(text) => self.rewrites.push([std::mem::replace(&mut self.typed, text.clone()), text]),
             Action::Undo if self.can_undo() => {
@@ -211,8 +225,10 @@ impl State {
                     // A link's predicate may not fit the files that were opened for it.
                     self.ask(String::new(), self.query.settings.clone());
                 }
-                if let Some(name) = result.as_ref().ok().and_then(|valid| valid.fuller_name.clone()) {
-                    self.apply(Action::NameTable(name));
+                if let Some(name) =
+                    result.as_ref().ok().and_then(|valid| valid.fuller_name.clone()).filter(|_| !self.is_name_typed)
+                {
+                    (self.query.settings.table_name, self.upkeep.typed) = (Some(name), None);
                 }
                 self.checked = Some(result.map(|valid| valid.inert));
             }
@@ -258,7 +274,7 @@ impl State {
 
     /// Heavy work is asked for afresh for each question, so that typing never starts it.
     fn ask(&mut self, predicate: String, settings: Settings) {
-        self.query = Query { predicate, settings, engine: self.query.engine, thorough: false, verify: false };
+        self.query = Query { predicate, settings, engine: self.query.engine, ..Query::default() };
     }
 
     fn open(&mut self, summary: Rc<Summary>, origin: Origin) {
@@ -268,7 +284,8 @@ impl State {
             self.awaited.take_if(|link| link.recipe.is_some());
             self.awaits_files = false;
         }
-        if origin == Origin::NewTable {
+        self.lakehouse.take_if(|_| origin == Origin::NewTable);
+        if origin != Origin::SameTable {
             self.typed = match (sample, summary.export.as_ref().filter(|export| !export.question.is_empty())) {
                 (Some(sample), _) => sample.predicate().into(),
                 (_, Some(export)) => export.question.clone(),
@@ -283,7 +300,7 @@ impl State {
             };
             self.lesson.take_if(|_| self.awaited.is_none());
             (self.first_opened, self.query.settings.table_name) = (self.opened + 1, None);
-            self.rewrites.clear();
+            (self.rewrites, self.is_name_typed) = (Vec::new(), false);
         }
         // The predicate is checked again, since it may name a column that is gone.
         let still_valid = sample.is_some() && origin == Origin::NewTable;
@@ -358,6 +375,17 @@ mod tests {
             Action::Checked("a".into(), Ok(ValidPredicate::default())),
         ]);
         assert_eq!((state.query.predicate.as_str(), state.query.verify), ("a", false));
+    }
+
+    #[test]
+    fn the_tables_name_follows_each_statement_until_the_user_types_one() {
+        let pasted = |name: &str| {
+            let valid = ValidPredicate { fuller_name: TableName::parse(name), ..ValidPredicate::default() };
+            [Action::Type(name.into()), Action::Checked(name.into(), Ok(valid))]
+        };
+        assert_eq!(after(pasted("dev.sales").into_iter().chain(pasted("prod.sales"))).table_name().sql(), "prod.sales");
+        let typed = Action::NameTable(TableName(vec!["own".into(), "sales".into()]));
+        assert_eq!(after([typed].into_iter().chain(pasted("prod.sales"))).table_name().sql(), "own.sales");
     }
 
     #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Overlap;
 use crate::chart::Scene;
 use crate::import::parquet::Footer;
-use crate::model::{ColumnId, Nulls, Schema, Type, Zones};
+use crate::model::{Certainty, ColumnId, Figure, Nulls, Schema, Type, Zones};
 
 /// The most of the zones that a typical range may meet, in percent, for the two better verdicts.
 const WELL: u64 = 20;
@@ -33,10 +33,14 @@ pub struct ColumnHealth {
     /// The zones that have both bounds, or hold only NULL.
     pub with_statistics: u64,
     /// Its share of the bytes in the footers that were read.
-    pub share: Option<f64>,
-    pub overlap: Option<Overlap>,
-    /// The mean depth among the files of one partition, in tenths, on average over the partitions.
-    pub depth_in_partition: Option<u64>,
+    pub share: Option<Figure<f64>>,
+    /// The share of the files that have statistics.
+    pub coverage: Figure<f64>,
+    /// How many ranges hold one value: on average, and at the most.
+    pub mean_depth: Option<Figure<f64>>,
+    pub max_depth: Option<Figure>,
+    /// The mean depth among the files of one partition, on average over the partitions.
+    pub depth_in_partition: Option<Figure<f64>>,
     pub separation: Separation,
     pub chart: Option<Scene>,
     /// A predicate to start from.
@@ -62,6 +66,7 @@ impl ColumnHealth {
         zones: &Zones,
         partitions: Option<&[usize]>,
         footers: &[Rc<Footer>],
+        [of_bounds, of_footers]: [Certainty; 2],
     ) -> ColumnHealth {
         let (name, ty, is_partition) = (schema[column].name(), schema[column].ty, schema.is_partition(column));
         let range =
@@ -96,9 +101,15 @@ impl ColumnHealth {
             name,
             ty,
             with_statistics,
-            share: share_of_bytes(schema, column, footers),
-            overlap,
-            depth_in_partition: depths.iter().sum::<u64>().checked_div(depths.len() as u64),
+            share: share_of_bytes(schema, column, footers).map(|share| of_footers.of(share)),
+            coverage: of_bounds.of(with_statistics).share_of(count),
+            mean_depth: overlap.map(|overlap| of_bounds.of(overlap.mean_depth as f64 / 10.0)),
+            max_depth: overlap.map(|overlap| of_bounds.of(overlap.max_depth)),
+            depth_in_partition: depths
+                .iter()
+                .sum::<u64>()
+                .checked_div(depths.len() as u64)
+                .map(|tenths| of_bounds.of(tenths as f64 / 10.0)),
             separation,
             chart: None,
         }

@@ -10,7 +10,7 @@ use super::{ColumnHealth, Survey, statistics};
 use crate::import::Table;
 use crate::import::ledger::Tally;
 use crate::layout::{SMALL_FILE_BYTES, Warning};
-use crate::model::{ColumnId, Platform, TableName};
+use crate::model::{ColumnId, Figure, Platform, TableName};
 use crate::platform::Command;
 use crate::platform::maintenance::purge;
 
@@ -31,7 +31,7 @@ pub enum Finding {
     FilesMissing(u64),
     ManyPartitions,
     /// The largest partition's share of the rows.
-    SkewedPartitions(f64),
+    SkewedPartitions(Figure<f64>),
     SmallFiles {
         count: u64,
         sizes: Sizes,
@@ -59,10 +59,10 @@ pub enum Finding {
     /// The commits since the last checkpoint.
     LongLog(u64),
     /// Each holds the median size of a row group.
-    TinyRowGroups(u64),
-    HugeRowGroups(u64),
+    TinyRowGroups(Figure),
+    HugeRowGroups(Figure),
     /// The median row count of a row group, which is outside what Direct Lake wants.
-    DirectLake(u64),
+    DirectLake(Figure),
 }
 
 impl Finding {
@@ -78,13 +78,11 @@ impl Finding {
 /// Files that the latest version does not use.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waste {
-    pub bytes: u64,
+    pub bytes: Figure,
     /// What a VACUUM would free now.
-    pub freeable: u64,
+    pub freeable: Figure,
     /// When the first of the others can go.
     pub next_due: Option<i64>,
-    /// The folder was not there to confirm it.
-    pub estimated: bool,
     pub days_since_vacuum: Option<u64>,
 }
 
@@ -101,14 +99,16 @@ impl Survey {
         let (files, profile, bytes) = (&self.files, &self.profile, table.files.total_bytes());
         let are_tiny = files.partitions >= FEWEST_SMALL_PARTITIONS && files.median_partition_bytes < SMALL_FILE_BYTES;
         let commits = table
-            .delta()
-            .zip(table.setup().filter(|setup| !setup.is_unknown))
-            .map(|(delta, setup)| delta.version - setup.checkpoint.unwrap_or(0));
+            .versions()
+            .zip(table.delta_configuration())
+            .map(|(versions, setup)| versions.current - setup.checkpoint.unwrap_or(0));
         let findings = [
             (0 < missing && table.lists_data_files()).then_some(Finding::FilesMissing(missing)),
             (are_tiny || profile.warning == Some(Warning::ManyPartitions)).then_some(Finding::ManyPartitions),
             self.small_files(table, setting.sizes),
-            waste.filter(|waste| waste.freeable > bytes / 10 || waste.bytes > bytes).map(Finding::DeadBytes),
+            waste
+                .filter(|waste| waste.freeable.value > bytes / 10 || waste.bytes.value > bytes)
+                .map(Finding::DeadBytes),
             self.without_statistics(table, false, setting),
             self.without_statistics(table, true, setting),
             profile.largest_share.filter(|_| profile.warning == Some(Warning::Skewed)).map(Finding::SkewedPartitions),
@@ -126,7 +126,7 @@ impl Survey {
         }
         let left =
             Some(after_optimize(table, &self.partition_of, sizes)).filter(|left| *left < table.files.len() as u64)?;
-        let is_clustered = table.delta().is_some_and(|delta| !delta.clustering_columns.is_empty());
+        let is_clustered = !table.schema.clustering_columns.is_empty();
         Some(Finding::SmallFiles { count, sizes, left: (!is_clustered).then_some(left) })
     }
 
@@ -143,7 +143,7 @@ impl Survey {
 
     /// Of the columns that the table's settings cover, or of those that they leave out.
     fn without_statistics(&self, table: &Table, are_indexed: bool, setting: &Setting) -> Option<Finding> {
-        let schema = Some(&table.schema).filter(|_| !table.setup().is_some_and(|setup| setup.is_unknown))?;
+        let schema = Some(&table.schema).filter(|_| !table.is_exported_by_name())?;
         let lacks = |(id, column): &&(ColumnId, ColumnHealth)| {
             column.ty.has_logged_bounds()
                 && !schema.is_partition(*id)
@@ -157,8 +157,8 @@ impl Survey {
             columns: named.iter().map(|column| schema[*column].name()).collect(),
             count: lacking.len() as u64,
             are_indexed,
-            can_recompute: schema.is_delta && statistics::can_recompute(table, setting.platform),
-            commands: if schema.is_delta {
+            can_recompute: table.delta_configuration().is_some() && statistics::can_recompute(table, setting.platform),
+            commands: if table.delta_configuration().is_some() {
                 statistics::adding(named, table, setting.name, setting.platform).0
             } else {
                 Vec::new()
@@ -171,11 +171,13 @@ impl Survey {
         let (bytes, rows) = (median(groups.bytes.clone()), median(groups.rows.iter().flatten().copied().collect()));
         let could_fill_one = table.files.total_rows().or(groups.total_rows()) >= Some(*DIRECT_LAKE_ROWS.start());
         if on_fabric && could_fill_one {
-            return (!DIRECT_LAKE_ROWS.contains(&rows)).then_some(Finding::DirectLake(rows));
+            return (!DIRECT_LAKE_ROWS.contains(&rows))
+                .then_some(Finding::DirectLake(self.coverage.of_footers.of(rows)));
         }
         // A small file's one or two row groups are small because the file is.
         let are_cut_small = groups.len() as u64 > 2 * self.coverage.footers && bytes < *USUAL_GROUP_BYTES.start();
-        let huge = (bytes > *USUAL_GROUP_BYTES.end()).then_some(Finding::HugeRowGroups(bytes));
-        huge.or(are_cut_small.then_some(Finding::TinyRowGroups(bytes)))
+        let huge =
+            (bytes > *USUAL_GROUP_BYTES.end()).then_some(Finding::HugeRowGroups(self.coverage.of_footers.of(bytes)));
+        huge.or(are_cut_small.then_some(Finding::TinyRowGroups(self.coverage.of_footers.of(bytes))))
     }
 }

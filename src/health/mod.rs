@@ -21,7 +21,7 @@ use crate::chart::Scene;
 use crate::import::Table;
 use crate::layout::{Partitions, Profile};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Job, Problem, Task, Zones};
+use crate::model::{Cause, Certainty, ColumnId, Job, Problem, Task, Zones};
 
 /// More files than these are sampled: for the bounds of every column, and for footers.
 const MOST_FILES: usize = 2_000;
@@ -37,6 +37,9 @@ pub struct Coverage {
     pub zones: u64,
     pub of_row_groups: bool,
     pub footers: u64,
+    /// Of what is measured on those bounds, and on those footers.
+    pub of_bounds: Certainty,
+    pub of_footers: Certainty,
 }
 
 /// All that is measured of one version.
@@ -73,7 +76,7 @@ impl Survey {
         footers.iter().for_each(|footer| row_groups.append(&footer.row_groups()));
 
         let shown = columns::shown(&schema);
-        let of_row_groups = table.delta().is_none() && count == 1;
+        let of_row_groups = !table.has_file_statistics() && count == 1;
         let chosen = sample((0..count).collect(), MOST_FILES.min(MOST_BOUNDS / shown.len().max(1)).max(1));
         let zones = match of_row_groups {
             true => table.row_groups(0, &shown).map_err(|fault| fault.at(table.path(0)))?,
@@ -82,14 +85,25 @@ impl Survey {
         // A sample leaves too few files in each partition to measure their overlap.
         let partitions = (!schema.partition_columns.is_empty() && !of_row_groups && chosen.len() == count)
             .then_some(&partition_of[..]);
+        let sampled = Certainty::Estimate(Cause::Sample);
+        let (of_bounds, of_footers) = (sampled.when(chosen.len() < count), sampled.when(footers.len() < count));
         let mut columns = Vec::new();
         for &column in &shown {
             job.pause(Task::Statistics.at(columns.len(), shown.len())).await?;
-            columns.push((column, ColumnHealth::measure(&schema, column, &zones, partitions, &footers)));
+            columns.push((
+                column,
+                ColumnHealth::measure(&schema, column, &zones, partitions, &footers, [of_bounds, of_footers]),
+            ));
         }
         Ok(Survey {
             files: Files::measure(table, &partition_of),
-            coverage: Coverage { zones: zones.len() as u64, of_row_groups, footers: footers.len() as u64 },
+            coverage: Coverage {
+                zones: zones.len() as u64,
+                of_row_groups,
+                footers: footers.len() as u64,
+                of_bounds,
+                of_footers,
+            },
             columns,
             profile: Partitions::of_table(&schema, &table.files).profile(&table.files),
             partition_of,
@@ -108,7 +122,7 @@ impl Survey {
         start: usize,
         draw: impl Fn(ColumnId, &Zones) -> Scene,
     ) -> impl Iterator<Item = ColumnHealth> {
-        self.columns.iter().skip(start).map(move |(id, column)| match column.overlap {
+        self.columns.iter().skip(start).map(move |(id, column)| match column.mean_depth {
             Some(_) => column.clone().with_chart(draw(*id, &self.zones)),
             None => column.clone(),
         })

@@ -1,6 +1,6 @@
 //! The commands that give a Delta table's files the statistics that they lack.
 
-use crate::import::{Setup, Table};
+use crate::import::Table;
 use crate::model::{ColumnId, Platform, Schema, TableName};
 use crate::platform::Command;
 use crate::platform::maintenance::{
@@ -9,7 +9,7 @@ use crate::platform::maintenance::{
 
 /// Open-source Delta refuses to, once the table's protocol allows deletion vectors, even if no file has one.
 pub fn can_recompute(table: &Table, platform: Platform) -> bool {
-    let mut pairs = table.setup().into_iter().flat_map(Setup::pairs);
+    let mut pairs = table.properties().into_iter();
     platform == Platform::Databricks
         || !pairs.any(|(name, list)| name == "tableFeatures" && list.split(", ").any(|it| it == "deletionVectors"))
 }
@@ -18,7 +18,7 @@ pub fn can_recompute(table: &Table, platform: Platform) -> bool {
 pub fn adding(columns: &[ColumnId], table: &Table, name: &TableName, platform: Platform) -> (Vec<Command>, Schema) {
     let mut schema = Schema::clone(&table.schema);
     let unindexed = Vec::from_iter(columns.iter().copied().filter(|column| !schema[*column].indexed));
-    let listed = table.setup().and_then(|setup| setup.property(STATISTICS_COLUMNS_PROPERTY));
+    let listed = table.delta_configuration().and_then(|setup| setup.property(STATISTICS_COLUMNS_PROPERTY));
     let property = unindexed.iter().max().map(|&last| match listed {
         Some(listed) => {
             let names = unindexed.iter().map(|column| schema[*column].name());

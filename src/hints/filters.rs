@@ -54,8 +54,8 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
                 (Stage::Partitions, _) | (_, Role::Partition) => return None,
                 // An export by name does not say which columns the table keeps statistics for.
                 (Stage::FileStatistics, _) => table
-                    .setup()
-                    .map(|setup| part.in_log.filter(|limit| !setup.is_unknown || *limit != Limit::NotIndexed))?,
+                    .has_file_statistics()
+                    .then(|| part.in_log.filter(|limit| !table.is_exported_by_name() || *limit != Limit::NotIndexed))?,
                 (Stage::RowGroups, _) => {
                     part.in_parquet.filter(|limit| *limit != Limit::InAsRange).or_else(stored).or(part.in_parquet)
                 }

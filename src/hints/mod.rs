@@ -13,7 +13,7 @@ pub use ranges::{Rewrite, as_ranges};
 
 use crate::import::Table;
 use crate::layout::Lab;
-use crate::model::{Job, Platform, Problem};
+use crate::model::{Certainty, Figure, Job, Platform, Problem};
 use crate::platform::Command;
 use crate::predicate::Predicate;
 use crate::scan::{Options, Scan};
@@ -82,10 +82,7 @@ impl Hint {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Gain {
-    Exact(Reads),
-    AtMost(Reads),
-    /// The files or their statistics will be written anew, and not quite as they are here.
-    Estimated(Reads),
+    Measured(Reads),
     NeedsDataFiles,
     /// Too many rows to read unasked.
     Deferred,
@@ -94,7 +91,7 @@ pub enum Gain {
 impl Gain {
     pub fn reads(self) -> Option<Reads> {
         match self {
-            Gain::Exact(reads) | Gain::AtMost(reads) | Gain::Estimated(reads) => Some(reads),
+            Gain::Measured(reads) => Some(reads),
             Gain::NeedsDataFiles | Gain::Deferred => None,
         }
     }
@@ -102,14 +99,18 @@ impl Gain {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reads {
-    pub files_opened: u64,
-    pub bytes: u64,
+    pub files_opened: Figure,
+    pub bytes: Figure,
 }
 
 impl Reads {
     fn of(scan: &Scan, table: &Table) -> Reads {
         let totals = scan.totals(table);
         Reads { files_opened: totals.files_opened, bytes: totals.bytes.read }
+    }
+
+    fn weakened(self, by: Certainty) -> Reads {
+        Reads { files_opened: self.files_opened.weakened(by), bytes: self.bytes.weakened(by) }
     }
 }
 
@@ -129,7 +130,7 @@ impl Study<'_> {
     pub async fn hints(&mut self) -> Result<Hints, Problem> {
         let now = Reads::of(self.scan, self.table);
         let mut hints = Vec::new();
-        if now.files_opened > 0 && !self.predicate.is_blank() {
+        if now.files_opened.value > 0 && !self.predicate.is_blank() {
             hints.extend(self.hidden_columns().await?);
             hints.extend(self.missed_partition().await?);
             hints.extend(self.spoiling_branch().await?);
@@ -138,7 +139,7 @@ impl Study<'_> {
             hints.extend(self.overlap().await?);
         }
         let saved = |gain: &Gain| {
-            let share = |after: u64, before: u64| 1.0 - after as f64 / before.max(1) as f64;
+            let share = |after: Figure, before: Figure| after.saving_on(before).value;
             gain.reads()
                 .map_or(LEAST_GAIN, |it| share(it.bytes, now.bytes).max(share(it.files_opened, now.files_opened)))
         };
@@ -153,11 +154,8 @@ impl Study<'_> {
         let schema = self.table.schema.clone();
         let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
         let options = Options { selected: predicate.statement.selected.clone(), ..self.options.clone() };
-        let spark = SparkPlan::new(&predicate, &schema);
-        let scan = Scan::run(self.table, spark.plan.clone(), &options, self.job).await?;
-        let is_exact = spark.loose_ends(&predicate).is_empty() && scan.loose_ends(self.table, &options).is_empty();
-        let reads = Reads::of(&scan, self.table);
-        Ok(Some(if is_exact { Gain::Exact(reads) } else { Gain::AtMost(reads) }))
+        let scan = Scan::run(self.table, SparkPlan::new(&predicate, &schema).plan, &options, self.job).await?;
+        Ok(Some(Gain::Measured(Reads::of(&scan, self.table))))
     }
 
     /// Why the rows cannot be read now, if they cannot.

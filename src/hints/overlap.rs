@@ -75,7 +75,7 @@ impl Study<'_> {
         if let Some(gain) = self.without_rows() {
             return Ok(Some((hint, gain)));
         }
-        let rows_now = scan.totals(self.table).rows.read;
+        let rows_now = scan.totals(self.table).rows_read;
         let writing = Writing::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
         let mut experiment =
             Experiment { lab: self.lab, table: self.table, writing, columns: scan.plan.columns.clone(), job: self.job };
@@ -83,8 +83,7 @@ impl Study<'_> {
         let plan = SparkPlan::new(self.predicate, &trial.simulation.schema).plan;
         let reads = trial.reads(&plan, experiment.column_share(self.predicate).await?);
         // A rewrite may compress better without skipping anything, which is not what this hint says.
-        let skips_more =
-            reads.rows.zip(rows_now).is_none_or(|(after, now)| after as f64 <= now as f64 * (1.0 - LEAST_GAIN));
-        Ok(skips_more.then_some((hint, Gain::Estimated(Reads { files_opened: reads.files, bytes: reads.bytes }))))
+        let skips_more = reads.rows.zip(rows_now).is_none_or(|(after, now)| after.saving_on(now).value >= LEAST_GAIN);
+        Ok(skips_more.then_some((hint, Gain::Measured(Reads { files_opened: reads.files, bytes: reads.bytes }))))
     }
 }

@@ -51,8 +51,8 @@ impl Study<'_> {
             tried.extend(self.measure(&typed).await?.map(|gain| (Hint::Or { branch, typed }, gain)));
         }
         // Any branch adds its own rows. One spoils the filter if the others read far less.
-        let now = self.scan.totals(self.table).bytes.read;
-        let bytes = |(_, gain): &(Hint, Gain)| gain.reads().map_or(u64::MAX, |reads| reads.bytes);
+        let now = self.scan.totals(self.table).bytes.read.value;
+        let bytes = |(_, gain): &(Hint, Gain)| gain.reads().map_or(u64::MAX, |reads| reads.bytes.value);
         let best = tried.into_iter().filter(|hint| bytes(hint) <= now / 2).min_by_key(bytes);
         let skips_little = self.spark.parts.len() > 1 || now > self.table.files.total_bytes() / 2;
         Ok(best.filter(|_| skips_little))

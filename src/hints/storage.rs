@@ -8,7 +8,7 @@ use super::filters::storage_limit;
 use super::{Gain, Hint, Reads, Study, unless_unreadable};
 use crate::health::statistics;
 use crate::layout::new_table_properties;
-use crate::model::{Bounds, ColumnId, Problem, TableName, Type};
+use crate::model::{Bounds, Cause, Certainty, ColumnId, Problem, TableName, Type};
 use crate::platform::Command;
 use crate::platform::writing::{FileShape, TIMESTAMPS_AS_MICROS, file_by_file};
 use crate::predicate::quoted;
@@ -38,7 +38,7 @@ impl Study<'_> {
     /// The gain is measured with the bounds that the files' own footers give.
     pub(super) fn missing_statistics(&self) -> Option<(Hint, Gain)> {
         let (table, scan, old) = (&*self.table, self.scan, &self.table.schema);
-        table.setup().filter(|setup| !setup.is_unknown && statistics::can_recompute(table, self.platform))?;
+        table.delta_configuration().filter(|_| statistics::can_recompute(table, self.platform))?;
         let pushed =
             self.spark.parts.iter().filter(|part| part.role == Role::Pushed).flat_map(|part| part.expr.columns());
         let mut columns: IndexSet<ColumnId> =
@@ -63,15 +63,15 @@ impl Study<'_> {
             is_exact &= !table.has_deletions(file) && plan.pass(Stage::FileStatistics).lacking(&evidence).is_none();
             skipped.extend(plan.skips(Stage::FileStatistics, &evidence).then_some(Unit { file, group: None }));
         }
-        is_exact &= self.spark.loose_ends(self.predicate).is_empty() && scan.loose_ends(table, self.options).is_empty();
+
         let reads = Reads::of(&scan.also_skipping(skipped.into_iter()), table);
-        Some((hint, if is_exact { Gain::Exact(reads) } else { Gain::Estimated(reads) }))
+        Some((hint, Gain::Measured(reads.weakened(Certainty::Estimate(Cause::Rewrite).when(!is_exact)))))
     }
 
     /// Copies the table with its timestamps in microseconds, and each row in the same file as now.
     fn without_int96(&self, column: ColumnId) -> Hint {
         let (table, schema) = (&*self.table, &self.table.schema);
-        let format = if schema.is_delta { "delta" } else { "parquet" };
+        let format = &schema.format.name().to_lowercase();
         let old = self.predicate.session.table_name(schema).in_format(format);
         let (new_table, location) = place_of_copy(&old, format);
         let keys = Vec::from_iter(schema.partition_columns.iter().map(|column| schema[*column].name()));
@@ -79,7 +79,7 @@ impl Study<'_> {
             Some(format!("CREATE TABLE {new_table} USING {}", format.to_uppercase())),
             (!keys.is_empty()).then(|| format!("PARTITIONED BY ({})", keys.join(", "))),
             location,
-            new_table_properties(schema).filter(|_| schema.is_delta),
+            new_table_properties(schema).filter(|_| schema.format.has_file_statistics()),
             Some(format!("AS SELECT * FROM {}", old.sql())),
         ];
         let groups =
@@ -129,6 +129,12 @@ impl Study<'_> {
                 skipped.extend(is_skipped.then_some(Unit { file, group: Some(group) }));
             }
         }
-        Ok(Some((hint, Gain::Estimated(Reads::of(&scan.also_skipping(skipped.into_iter()), self.table)))))
+        Ok(Some((
+            hint,
+            Gain::Measured(
+                Reads::of(&scan.also_skipping(skipped.into_iter()), self.table)
+                    .weakened(Certainty::Estimate(Cause::Rewrite)),
+            ),
+        )))
     }
 }

@@ -4,7 +4,7 @@ use super::inventory::Item;
 use super::retention::{self, Window};
 use super::{Clock, History, Mode, Options, Release, Risk};
 use crate::import::ledger::{Place, Tally};
-use crate::model::VacuumFault;
+use crate::model::{Cause, Certainty, Figure, VacuumFault};
 
 pub struct DryRun<'a> {
     pub(super) history: &'a History,
@@ -12,6 +12,8 @@ pub struct DryRun<'a> {
     pub(super) release: Release,
     pub(super) clock: Clock,
     pub(super) window: Window,
+    /// The real time, where the options name another moment.
+    pub(super) present: Option<i64>,
     /// Of each version.
     pub(super) times: Vec<Option<i64>>,
     /// For each item, the first moment at which such a run deletes it, if one ever does.
@@ -25,12 +27,11 @@ impl History {
     /// As if Spark's retention check were off. `now` stands in where the options name no moment.
     pub fn dry_run(&self, options: Options, now: i64) -> Result<DryRun<'_>, VacuumFault> {
         self.ledger.doubt.clone().map_or(Ok(()), Err)?;
-        if options.mode == Mode::Lite
-            && let Some(platform) = options.platform.filter(|it| !it.has_vacuum_lite())
-        {
-            return Err(VacuumFault::NoLite(platform));
+        if options.mode == Mode::Lite && options.platform.is_some_and(|it| !it.has_vacuum_lite()) {
+            return Err(VacuumFault::NoLite);
         }
         let options = Options { release: options.release.or(options.platform.and_then(Release::of)), ..options };
+        let present = options.now.map(|_| now);
         let (now, table) = (options.now.unwrap_or(now), retention::of_table(&self.ledger.setup)?);
         let window = |release| Window::of(&options, now, table, release);
         let newer_deletes_more = window(Release::From41).retention < window(Release::UpTo40).retention;
@@ -48,6 +49,7 @@ impl History {
             release,
             clock,
             window,
+            present,
             due,
             first_promised: times
                 .iter()
@@ -80,10 +82,24 @@ impl DryRun<'_> {
         self.due[item].is_some_and(|due| due <= self.window.now)
     }
 
-    pub fn deleted(&self) -> Tally {
+    fn tally(&self) -> Tally {
         let mut tally = Tally::default();
         self.dead().filter(|(place, _)| self.deletes(*place)).for_each(|(_, item)| tally.add(item.bytes));
         tally
+    }
+
+    pub fn deleted(&self) -> Tally<Figure> {
+        let (tally, window) = (self.tally(), self.window);
+        let is_log_only = self.clock == Clock::Log && !self.history.inventory.is_whole();
+        let deletes_other = |release: &Release| {
+            let options = Options { release: Some(*release), clock: Some(self.clock), ..self.options };
+            Window::of(&options, window.now, window.table, *release) != window
+                && self.history.dry_run(options, window.now).is_ok_and(|run| run.tally() != tally)
+        };
+        let depends_on_release =
+            self.options.release.is_none() && [Release::UpTo40, Release::From41].iter().any(deletes_other);
+        let of_release = Certainty::AtMost(Cause::ReleaseUnknown).when(depends_on_release);
+        tally.with(Certainty::Estimate(Cause::LogOnly).when(is_log_only).and(of_release))
     }
 
     /// Why deleting it may lose something.

@@ -3,17 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use super::matching::{self, FILES_PER_PAUSE};
 use super::names::Names;
 use super::past_vacuums::{self, PastVacuum};
 use super::{Clock, Risk};
 use crate::import::ledger::{Ledger, Logged, LoggedId, Place, is_absolute};
+use crate::import::{PathMatch, matches};
 use crate::model::{Job, Problem, Task};
 use crate::source::{FileId, Source};
 
 /// A file's time and the log's may differ by this much without a copy: uploads take a while, and clocks drift.
 const CLOCK_TOLERANCE: u64 = 15 * 60_000;
 const TIMES_COMPARED: usize = 200;
+const FILES_PER_PAUSE: usize = 4096;
 
 /// A file that the latest version does not protect by holding it.
 #[derive(Default)]
@@ -69,7 +70,13 @@ impl Inventory {
                 .strip_prefix(ledger.root.as_ref()?)
         };
         let listing = || (0..source.paths().len()).filter_map(|file| Some((relative(file)?, file)));
-        let pairs = matching::pairs(ledger, &listing().collect(), job).await?;
+        let logged = ledger.files.iter().map(|(path, logged)| (path.as_str(), logged.uri.as_deref()));
+        // A live file that was downloaded without its folder is still that file. A dead file's namesake may be a backup.
+        let is_it = |(id, _, how): &(LoggedId, FileId, PathMatch)| *how != PathMatch::Moved || ledger.files[*id].live;
+        let pairs = Vec::from_iter(
+            matches(logged, &listing().collect()).into_iter().filter(is_it).map(|(id, file, _)| (id, file)),
+        );
+        job.pause(Task::Listing.at(0, source.paths().len())).await?;
         let names = Names::new(ledger, listing().map(|(path, _)| path));
         let mut held = vec![false; source.paths().len()];
         pairs.iter().for_each(|(id, file)| held[*file] |= ledger.files[*id].live);

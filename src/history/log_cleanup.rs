@@ -31,8 +31,7 @@ impl DryRun<'_> {
 
     /// Delta 3.2 deletes every expired commit. Later releases stop at a checkpoint, so that the rest can be rebuilt.
     fn cleans_past_checkpoints(&self) -> bool {
-        let writer = || Platform::of_engine(self.history.ledger.versions.last()?.info.engine.as_deref()?);
-        let release = self.options.platform.or_else(writer).and_then(Platform::delta_release);
+        let release = self.likely_platform().and_then(Platform::delta_release);
         self.options.release != Some(Release::From41) && release.is_some_and(|release| release < (3, 3))
     }
 

@@ -1,5 +1,6 @@
 //! A Delta table's past, and what a VACUUM would take from it. Times are in epoch milliseconds.
 
+mod cautions;
 mod commands;
 mod dry_run;
 mod entries;
@@ -7,7 +8,6 @@ mod fates;
 mod inventory;
 mod lite;
 mod log_cleanup;
-mod matching;
 mod names;
 mod needed;
 mod outlook;
@@ -18,6 +18,7 @@ mod timeline;
 
 use serde::{Deserialize, Serialize};
 
+pub use cautions::Caution;
 pub use dry_run::DryRun;
 pub use entries::{Entry, Group, Reason, Risk};
 pub use fates::Fate;
@@ -53,12 +54,9 @@ pub enum Release {
 }
 
 impl Release {
-    /// `None` where it cannot be told whether `RETAIN` is honoured: Databricks and Fabric have builds of their own.
+    /// `None` where it is not known whether the platform honours `RETAIN`.
     pub fn of(platform: Platform) -> Option<Release> {
-        match platform.delta_release()? {
-            release if release < (4, 1) => Some(Release::UpTo40),
-            _ => (!platform.is_fabric()).then_some(Release::From41),
-        }
+        Some(if platform.ignores_retain()? { Release::From41 } else { Release::UpTo40 })
     }
 }
 
@@ -101,7 +99,7 @@ pub struct History {
 
 impl History {
     pub async fn read(table: &Table, job: &dyn Job) -> Result<History, Problem> {
-        let ledger = table.ledger(job).await?;
+        let ledger = table.delta_history(job).await?;
         let vacuums = past_vacuums::find(&ledger);
         let inventory = Inventory::take(&ledger, &vacuums, table.source(), job).await?;
         let history = History { ledger, vacuums, inventory, stored: Vec::new() };

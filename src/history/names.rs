@@ -9,6 +9,26 @@ const CHANGE_DATA: &str = "_change_data";
 /// A UUID without its dashes.
 const SHORTEST_ID: usize = 32;
 const DEFAULT_PREFIX_LENGTH: usize = 2;
+/// Besides numbers and ids, a writer's file names hold only these words. Any other shows that a person named the file.
+const WRITERS_WORDS: [&str; 17] = [
+    "part",
+    "cdc",
+    "tid",
+    "deletion",
+    "vector",
+    "bin",
+    "parquet",
+    "snappy",
+    "zstd",
+    "gz",
+    "gzip",
+    "lz4",
+    "lz4raw",
+    "lz4hadoop",
+    "lzo",
+    "br",
+    "brotli",
+];
 
 pub struct Names<'a> {
     partition_columns: &'a [String],
@@ -79,11 +99,14 @@ impl<'a> Names<'a> {
             || self.used_folders.contains(folder)
             || folder.split('/').all(is_usual)
             || is_prefix(folder.strip_prefix("_change_data/").unwrap_or(folder));
-        let from_a_writer = match name.rsplit('.').next() {
-            Some("parquet") => has_id || name.starts_with("part-") || name.starts_with("cdc-"),
-            Some("bin") => name.starts_with("deletion_vector_"),
-            _ => false,
-        };
+        let is_generated =
+            |word: &str| WRITERS_WORDS.contains(&word) || word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let from_a_writer = name.split(['-', '.', '_']).all(is_generated)
+            && match name.rsplit('.').next() {
+                Some("parquet") => has_id || name.starts_with("part-") || name.starts_with("cdc-"),
+                Some("bin") => has_id && name.starts_with("deletion_vector_"),
+                _ => false,
+            };
         (!in_place || !from_a_writer).then_some(Risk::NotTableData)
     }
 }

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::inventory::Whereabouts;
 use super::retention::{self, hours};
-use super::{Clock, DryRun, Fate, Group, LogCleanup, Need, Needed, Options, Release};
+use super::{Caution, Clock, DryRun, Fate, Group, LogCleanup, Need, Needed, Options, Release};
 use crate::import::ledger::Tally;
-use crate::model::TableName;
+use crate::model::{Certainty, Figure, TableName};
 use crate::platform::maintenance::VacuumStep;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ pub struct Outlook {
     /// The commands that have this outcome.
     pub steps: Vec<VacuumStep>,
     pub now: i64,
+    /// `now` is a moment that the user chose, and not the present.
+    pub is_other_moment: bool,
     pub cutoff: i64,
     /// The table's own retention, and the one that the run uses.
     pub table_hours: u64,
@@ -21,21 +23,21 @@ pub struct Outlook {
     /// Spark refuses the run unless its safety check is off.
     pub refused: bool,
     /// The risky files included.
-    pub deleted: Tally,
-    pub risky: Tally,
-    pub kept: Tally,
+    pub deleted: Tally<Figure>,
+    pub risky: Tally<Figure>,
+    pub kept: Tally<Figure>,
     /// When the first of the kept files can go.
     pub next_due: Option<i64>,
     pub lost: Option<Lost>,
     pub log_cleanup: Option<LogCleanup>,
+    /// What to know before running it, the gravest first.
+    pub cautions: Vec<Caution>,
     pub release: Release,
-    /// Nobody has said which release runs it, or it cannot be told.
-    pub is_release_assumed: bool,
     /// What the other release deletes, where it would use another retention.
-    pub by_other_release: Option<Tally>,
+    pub by_other_release: Option<Tally<Figure>>,
     pub clock: Clock,
     /// What the other clock gives, where the files' own times are in doubt.
-    pub by_other_clock: Option<Tally>,
+    pub by_other_clock: Option<Tally<Figure>>,
     pub has_listing: bool,
     pub times_reset: bool,
     pub live_missing: u64,
@@ -47,18 +49,11 @@ pub struct Outlook {
 /// The versions that the run breaks. They need not be consecutive.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lost {
-    pub count: u64,
+    pub count: Figure,
     pub first: u64,
     pub last: u64,
     pub first_time: Option<i64>,
     pub last_time: Option<i64>,
-}
-
-impl Outlook {
-    /// Whether the log stands in for a folder that is not all there.
-    pub fn is_estimated(&self) -> bool {
-        self.clock == Clock::Log && (!self.has_listing || self.live_missing > 0)
-    }
 }
 
 impl DryRun<'_> {
@@ -83,25 +78,28 @@ impl DryRun<'_> {
         let clock_in_doubt = history.has_file_times() && history.fitting_clock() == Clock::Log;
         let settled = Options { release: Some(self.release), clock: Some(self.clock), ..self.options };
         let deleted_with = |options| Some(history.dry_run(options, window.now).ok()?.deleted());
+        let by_other_release =
+            releases_differ.then_some(Options { release: Some(other_release), ..settled }).and_then(deleted_with);
+        let deleted = self.deleted();
+        let needed = need.map(|need| self.needed(need, fates));
         Outlook {
             steps: self.steps(table),
             now: window.now,
+            is_other_moment: self.present.is_some(),
             cutoff: window.cutoff(),
             table_hours: hours(retention::of_table(setup).unwrap_or(window.table)),
 
             used_hours: hours(window.retention),
             refused: self.check_retention().is_err(),
-            deleted: self.deleted(),
-            risky,
-            kept,
+            cautions: self.cautions(releases_differ, fates, risky.files, needed.as_ref()),
+            deleted,
+            risky: risky.with(deleted.files.certainty),
+            kept: kept.with(deleted.files.certainty.reversed()),
             next_due,
-            lost: self.lost(fates),
+            lost: self.lost(fates, deleted.files.certainty),
             log_cleanup: self.log_cleanup(),
-            is_release_assumed: self.options.release.is_none(),
             release: self.release,
-            by_other_release: releases_differ
-                .then_some(Options { release: Some(other_release), ..settled })
-                .and_then(deleted_with),
+            by_other_release,
             clock: self.clock,
             by_other_clock: clock_in_doubt
                 .then_some(Options { clock: Some(other_clock), ..settled })
@@ -110,16 +108,16 @@ impl DryRun<'_> {
             times_reset: inventory.times_reset,
             live_missing: inventory.live_missing,
             elsewhere: inventory.whereabouts.iter().filter(|place| **place == Whereabouts::Elsewhere).count() as u64,
-            needed: need.map(|need| self.needed(need, fates)),
+            needed,
         }
     }
 
-    fn lost(&self, fates: &[Fate]) -> Option<Lost> {
+    fn lost(&self, fates: &[Fate], certainty: Certainty) -> Option<Lost> {
         let mut places = (0..fates.len()).filter(|place| matches!(fates[*place], Fate::Breaks | Fate::LogCleanedUp));
         let (count, first) = (places.clone().count() as u64, places.next()?);
         let (last, versions) = (places.next_back().unwrap_or(first), &self.history.ledger.versions);
         Some(Lost {
-            count,
+            count: certainty.of(count),
             first: versions[first].number,
             last: versions[last].number,
             first_time: self.times[first],

@@ -4,6 +4,8 @@ use crate::import::Setup;
 use crate::model::VacuumFault;
 use crate::platform::maintenance::{LOG_RETENTION_PROPERTY, RETENTION_PROPERTY};
 
+use crate::predicate::Interval;
+
 use super::{Options, Release};
 
 pub const HOUR: i64 = 3_600_000;
@@ -22,27 +24,9 @@ pub fn hours(millis: i64) -> u64 {
 
 /// Reads `interval 1 week 2 days`. Delta allows no months, years or negatives.
 fn interval(text: &str) -> Option<i64> {
-    const SECOND: f64 = 1e3;
-    let text = text.to_lowercase();
-    let words: Vec<&str> = text.split_whitespace().collect();
-    let terms = words.strip_prefix(&["interval"]).unwrap_or(&words);
-    let term = |term: &[&str]| {
-        let [amount, unit] = term else { return None };
-        let unit = match unit.strip_suffix('s').unwrap_or(unit) {
-            "week" => 7.0 * 86_400.0 * SECOND,
-            "day" => 86_400.0 * SECOND,
-            "hour" => 3_600.0 * SECOND,
-            "minute" => 60.0 * SECOND,
-            "second" => SECOND,
-            "millisecond" => 1.0,
-            "microsecond" => 1e-3,
-            _ => return None,
-        };
-        let amount = amount.strip_prefix('+').unwrap_or(amount);
-        let plain = amount.chars().all(|c| c.is_ascii_digit() || (c == '.' && unit == SECOND));
-        Some(amount.parse::<f64>().ok().filter(|_| plain)? * unit)
-    };
-    terms.chunks(2).map(term).sum::<Option<f64>>().filter(|_| !terms.is_empty()).map(|millis| millis as i64)
+    let text = text.trim().to_lowercase();
+    let interval = Interval::parse(text.strip_prefix("interval").unwrap_or(&text)).filter(|_| !text.contains('-'))?;
+    (interval.months == 0).then_some(interval.micros / 1000)
 }
 
 /// A value that cannot be read gives no list, since the default might delete more.

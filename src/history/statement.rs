@@ -1,8 +1,9 @@
 //! A `VACUUM` statement, as typed.
 
 use super::Mode;
-use crate::model::{Mistake, MistakeKind, Span, TableName};
+use crate::model::{Mistake, MistakeKind, Span, TableName, time};
 use crate::platform::maintenance;
+use crate::predicate::Unit;
 use crate::predicate::lexer::{self, Token, TokenKind};
 
 /// Over a century, which is as good as forever.
@@ -19,12 +20,13 @@ pub struct Statement {
 fn whole_hours(period: &str) -> Option<u64> {
     let period = period.to_ascii_lowercase().replace(',', ".");
     let (number, unit) = period.split_at(period.find(char::is_alphabetic)?);
-    let hours_each = match unit.trim_end_matches('s') {
-        "h" | "hr" | "hour" | "hora" => 1,
-        "d" | "day" | "dia" => 24,
-        "w" | "week" | "semana" => 168,
-        _ => return None,
+    let unit = match unit.trim_end_matches('s') {
+        "h" | "hr" | "hora" => Unit::Hour,
+        "d" | "dia" => Unit::Day,
+        "w" | "semana" => Unit::Week,
+        _ => Unit::named(unit)?,
     };
+    let hours_each = u64::try_from(unit.length().1 / time::HOUR).ok().filter(|hours| *hours > 0)?;
     // `1,000` and `1.000` are a thousand to some, and one to others.
     let (whole, fraction) = Some(number.split_once('.').unwrap_or((number, ""))).filter(|(_, rest)| rest.len() != 3)?;
     let (digits, one) = ([whole, fraction].concat().parse::<u64>().ok()?, 10_u64.checked_pow(fraction.len() as u32)?);

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::inventory::Whereabouts;
 use super::{Fate, History};
 use crate::import::ledger::{Place, Role, Tally};
+use crate::model::{Cause, Certainty, Figure};
 
 /// One version or, in a long history, several. Its figures are those of the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,7 +18,7 @@ pub struct Bar {
     pub operation: Option<String>,
     pub live_bytes: u64,
     /// Estimated, since the log never says when a file was deleted.
-    pub dead_bytes: u64,
+    pub dead_bytes: Figure,
     /// The most telling among them.
     pub fate: Fate,
 }
@@ -75,7 +76,7 @@ impl History {
             time: None,
             operation: None,
             live_bytes: 0,
-            dead_bytes: 0,
+            dead_bytes: Figure::default(),
             fate: Fate::LogGone,
         });
         let width = versions.len().div_ceil(most).max(1);
@@ -88,7 +89,8 @@ impl History {
                 time: times[last],
                 operation: versions[last].info.operation.clone().filter(|_| first == last),
                 live_bytes: live.unwrap_or(0),
-                dead_bytes: live.map_or(0, |live| stored[last].saturating_sub(live)),
+                dead_bytes: Certainty::Estimate(Cause::LogOnly)
+                    .of(live.map_or(0, |live| stored[last].saturating_sub(live))),
                 fate: fates[first..=last].iter().copied().max().unwrap_or(Fate::LogGone),
             }
         };

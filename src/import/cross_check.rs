@@ -1,6 +1,6 @@
-//! Holds what a Delta log says of a file against that file's own footer.
+//! Compares what a table's metadata says of a file with that file's own footer.
 
-use super::table::{Format, Table};
+use super::table::Table;
 use crate::model::{Bounds, ColumnId, Reading, Type};
 
 /// Whether the log's statistics and the footer's cannot both be true of one column of one file.
@@ -21,7 +21,7 @@ impl Table {
     /// Discredits both sources wherever they contradict each other, since nothing tells which is right.
     /// The file's footer and the columns must be loaded. Tells whether anything of this file is discredited.
     pub fn cross_check(&mut self, file: usize, columns: &[ColumnId]) -> bool {
-        let (Format::Delta { .. }, Ok(footer)) = (&self.format, self.footer(file).cloned()) else { return false };
+        let Ok(footer) = self.footer(file).cloned() else { return false };
         let (has_deletions, mut is_discredited) = (self.has_deletions(file), false);
         // The footer decides how many rows a reader gets.
         if self.files.rows[file].is_some() {

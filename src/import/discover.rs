@@ -1,85 +1,163 @@
-//! Works out what a listing is: a Delta table, or a folder of Parquet files.
+//! Finds the tables in what the user brought, and opens each by its format. A new format is registered here.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
 
-use super::delta::is_log_file;
-use crate::model::{LogFault, Problem};
-use crate::source::FileId;
+use super::delta::{self, DeltaTable};
+use super::export::Export;
+use super::folder::Folder;
+use super::grouping::{self, FileGroup};
+use super::paths::{above_partitions, ancestors, dropped_folder, is_data, last_name, split_name};
+use super::table::Table;
+use super::unpack::unpack;
+use crate::model::{Job, LogFault, Notice, Problem};
+use crate::source::{FileId, Source};
 
-const LOG_FOLDER: &str = "_delta_log/";
-const DESKTOP_LITTER: [&str; 4] = ["thumbs.db", "desktop.ini", "icon\r", "ehthumbs.db"];
-
-/// Folders are empty or end in a slash.
-pub enum Found {
-    Delta { root: String, log: String },
-    Parquet { root: String, files: Vec<FileId> },
+#[derive(Clone)]
+enum Found {
+    Delta {
+        log_folder: String,
+    },
+    Parquet {
+        files: Vec<FileId>,
+        notices: Vec<Notice>,
+    },
+    /// A table that cannot be opened, whose files must not pass for plain Parquet.
+    Refused(Problem),
 }
 
-pub fn split_name(path: &str) -> (&str, &str) {
-    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+/// Where one table is: enough to open it, and to open it again.
+#[derive(Clone)]
+pub struct TableSource {
+    /// Its folder, from the dropped one and without it.
+    pub name: String,
+    root: String,
+    found: Found,
+    source: Source,
+    export: Option<Rc<Export>>,
 }
 
-/// The table's folder. A log that was renamed past recognition stands for its own.
-fn root_of(log: &str) -> &str {
-    let (parent, name) = split_name(log.strip_suffix('/').unwrap_or(log));
-    if name.to_lowercase().replace(['_', '-', ' '], "").contains("deltalog") { parent } else { log }
-}
+impl TableSource {
+    /// At `version`, or else at its newest.
+    pub async fn open(&self, version: Option<u64>, job: &dyn Job) -> Result<Table, Problem> {
+        let loaded = match &self.found {
+            Found::Delta { log_folder } => {
+                let by_name = self.export.as_ref().is_some_and(|export| export.facts.by_name);
+                DeltaTable::open(&self.source, &self.root, log_folder, version, by_name, job).await?
+            }
+            Found::Parquet { files, notices } => {
+                let mut loaded = Folder::open(&self.source, &self.root, files, job).await?;
+                loaded.notices.extend_from_slice(notices);
+                loaded
+            }
+            Found::Refused(problem) => return Err(problem.clone()),
+        };
+        Ok(Table::new(loaded, self.export.clone()))
+    }
 
-/// `chosen` is one of the names that [`Problem::SeveralTables`] gave.
-pub fn discover(paths: &[String], chosen: Option<&str>) -> Result<Found, Problem> {
-    let named = paths.iter().map(|path| split_name(path));
-    let logs: BTreeSet<&str> = named.filter(|(_, name)| is_log_file(name)).map(|(folder, _)| folder).collect();
-    // A copy of the log, or another table, inside a table's folder does not hide that table.
-    let is_inside_another = |log: &str| {
-        let mut folders = [0].into_iter().chain(log.match_indices('/').map(|(slash, _)| slash + 1));
-        folders.any(|end| logs.get(&*format!("{}{LOG_FOLDER}", &log[..end])).is_some_and(|other| *other != log))
-    };
-    let name = |log: &str| log.strip_suffix(LOG_FOLDER).unwrap_or(log).trim_end_matches('/').to_owned();
-    let is_wanted = |log: &&str| chosen.map_or_else(|| !is_inside_another(log), |chosen| name(log) == chosen);
-    match logs.iter().copied().filter(is_wanted).collect::<Vec<_>>()[..] {
-        [] => parquet_folder(paths),
-        [log] => Ok(Found::Delta { root: root_of(log).into(), log: log.into() }),
-        ref several => Err(Problem::SeveralTables(several.iter().map(|log| name(log)).collect())),
+    /// `table` with the data files that it lacks, if `more` holds some of them and no table's log.
+    pub async fn with_data_files(
+        &self,
+        table: &Table,
+        more: &Source,
+        job: &dyn Job,
+    ) -> Result<Option<(TableSource, Table)>, Problem> {
+        if self.export.is_some() || (0..table.files.len()).all(|file| table.format.location(file).listed().is_some()) {
+            return Ok(None);
+        }
+        let more = unpack(more, job).await?;
+        if !with_metadata(more.paths()).is_empty() {
+            return Ok(None);
+        }
+        let loaded = table.format.with_data_files(more, &table.files.bytes, job).await?;
+        Ok(loaded
+            .map(|loaded| (TableSource { source: loaded.source.clone(), ..self.clone() }, Table::new(loaded, None))))
     }
 }
 
-fn parquet_folder(paths: &[String]) -> Result<Found, Problem> {
-    let in_folder = |path: &str, folder: &str| path.split('/').rev().skip(1).any(|part| part == folder);
-    let is_iceberg = |path: &String| {
-        let name = split_name(path).1;
-        name.contains(".metadata.json") || (name.starts_with("snap-") && name.ends_with(".avro"))
-    };
-    if paths.iter().any(is_iceberg) {
-        return Err(Problem::OtherFormat("Iceberg".into()));
+/// The tables that their own metadata shows, each with its name and its folder.
+fn with_metadata(paths: &[String]) -> Vec<(String, String, Found)> {
+    let as_found =
+        |(name, root, log): (&str, &str, &str)| (name.into(), root.into(), Found::Delta { log_folder: log.into() });
+    let mut tables: Vec<(String, String, Found)> = delta::find_logs(paths).into_iter().map(as_found).collect();
+    let refused: BTreeMap<&str, Problem> = paths.iter().filter_map(|path| refusal(path)).collect();
+    let mut roots: BTreeSet<String> = tables.iter().map(|(_, root, _)| root.clone()).collect();
+    for (root, problem) in refused {
+        if !ancestors(root).any(|above| roots.contains(above)) {
+            roots.insert(root.into());
+            tables.push((root.into(), root.into(), Found::Refused(problem)));
+        }
     }
-    if paths.iter().any(|path| in_folder(path, ".hoodie") || path.contains(".hoodie_partition_metadata")) {
-        return Err(Problem::OtherFormat("Hudi".into()));
+    tables
+}
+
+/// If this file shows a table that cannot be opened: that table's folder, and why not.
+fn refusal(path: &str) -> Option<(&str, Problem)> {
+    let (folder, name) = split_name(path);
+    let above = |inner: &str| ancestors(folder).find(|above| path[above.len()..].starts_with(inner));
+    if name.contains(".metadata.json") || (name.starts_with("snap-") && name.ends_with(".avro")) {
+        return Some((above("metadata/").unwrap_or(folder), Problem::OtherFormat("Iceberg".into())));
+    }
+    let is_hudi_partition = name.starts_with(".hoodie_partition_metadata");
+    if let Some(root) = above(".hoodie/").or(is_hudi_partition.then(|| above_partitions(path))) {
+        return Some((root, Problem::OtherFormat("Hudi".into())));
     }
     // Without its commits, a table's dead files would pass for live ones.
-    if paths.iter().any(|path| in_folder(path, "_delta_log")) {
-        return Err(LogFault::MissingCommit(0).into());
-    }
-    let kept = || paths.iter().filter(|path| !is_litter(path));
-    let top = kept().next().and_then(|path| path.split_inclusive('/').next()).filter(|top| top.ends_with('/'));
-    let root = top.filter(|top| kept().all(|path| path.starts_with(top))).unwrap_or_default();
-    let picked_alone = paths.len() == 1 && root.is_empty();
-    let is_data = |file: &FileId| picked_alone || paths[*file].strip_prefix(root).is_some_and(is_data);
-    let mut files: Vec<FileId> = (0..paths.len()).filter(is_data).collect();
+    above(delta::LOG_FOLDER).map(|root| (root, LogFault::MissingCommit(0).into()))
+}
+
+fn as_parquet(mut files: Vec<FileId>, merged: &[String], paths: &[String], dropped: &str) -> Found {
     files.sort_by_key(|file| &paths[*file]);
-    if files.is_empty() { Err(Problem::NoTableFound) } else { Ok(Found::Parquet { root: root.into(), files }) }
+    let below = |folder: &String| folder.strip_prefix(dropped).unwrap_or(last_name(folder)).into();
+    let notices =
+        Vec::from_iter((!merged.is_empty()).then(|| Notice::FoldersMerged(merged.iter().map(below).collect())));
+    Found::Parquet { files, notices }
 }
 
-/// What a desktop, a download or Hadoop leaves beside a file.
-pub fn is_litter(path: &str) -> bool {
-    let name = split_name(path).1.to_lowercase();
-    name.starts_with('.')
-        || name.starts_with("~$")
-        || DESKTOP_LITTER.contains(&name.as_str())
-        || ["_$folder$", "zone.identifier", ".crc"].iter().any(|ending| name.ends_with(ending))
-}
+/// At least one table, in the order of their names.
+pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource>, Problem> {
+    let source = unpack(brought, job).await?;
+    let (export, source) =
+        Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
+    let (paths, dropped) = (source.paths(), dropped_folder(source.paths()));
+    let table = |name: &str, root: &str, found| {
+        let below = name.strip_prefix(dropped).filter(|below| !below.is_empty()).unwrap_or(name);
+        let (name, source) = (below.trim_end_matches('/').into(), source.clone());
+        TableSource { name, root: root.into(), found, source, export: export.clone() }
+    };
+    let mut tables =
+        Vec::from_iter(with_metadata(paths).into_iter().map(|(name, root, found)| table(&name, &root, found)));
 
-/// As in Spark, names that start with `_` or `.` are not data, though `_key=1` is a partition.
-pub fn is_data(path: &str) -> bool {
-    let hidden = |part: &str| part.starts_with('.') || (part.starts_with('_') && !part.contains('='));
-    !path.split('/').any(hidden) && !is_litter(path)
+    let roots = Vec::from_iter(tables.iter().map(|table| &table.root[..]));
+    let (is_picked_alone, root_set) =
+        (paths.len() == 1 && dropped.is_empty(), HashSet::<_>::from_iter(roots.iter().copied()));
+    let is_loose = |file: &FileId| {
+        let path = &paths[*file];
+        !ancestors(path).any(|above| root_set.contains(above))
+            && (is_picked_alone || path.strip_prefix(dropped).is_some_and(is_data))
+    };
+    let loose: Vec<FileId> = (0..paths.len()).filter(is_loose).collect();
+    let mut groups = grouping::group(&source, dropped, &loose, &roots, job).await?;
+    match &tables[..] {
+        [] if loose.is_empty() => return Err(Problem::NoTableFound),
+        [] if groups.len() <= 1 => {
+            let merged = groups.pop().map(|group| group.merged).unwrap_or_default();
+            return Ok(vec![table(dropped, dropped, as_parquet(loose, &merged, paths, dropped))]);
+        }
+        // A download may put a table's data files beside its folder.
+        [only] if !groups.is_empty() => {
+            if let Ok(opened) = only.open(None, job).await {
+                let own = HashSet::<_>::from_iter((0..opened.files.len()).filter_map(|file| opened.listed_as(file)));
+                let with_own = groups.iter().filter(|group| group.files.iter().any(|file| own.contains(file)));
+                let own_folders = Vec::from_iter(with_own.map(|group| group.root.clone()));
+                groups.retain(|group| !own_folders.contains(&group.root));
+            }
+        }
+        _ => {}
+    }
+    let of_group =
+        |FileGroup { name, root, files, merged, .. }| table(&name, &root, as_parquet(files, &merged, paths, dropped));
+    tables.extend(groups.into_iter().map(of_group));
+    tables.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(tables)
 }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::delta::parse_lines;
-use super::discover::split_name;
+use super::paths::split_name;
 use crate::model::{FileFault, Problem, TableName, limits};
 use crate::source::{FileId, Remote, Source};
 

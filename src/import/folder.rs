@@ -2,23 +2,29 @@
 
 use std::rc::Rc;
 
+use futures::FutureExt;
+use futures::future::ready;
+
+use super::contract::{FileLocation, LoadedTable, Loading, TableFormat};
 use super::hive;
 use super::parquet::{self, Footer};
+use super::paths::last_name;
 use crate::model::time::TimeZone;
-use crate::model::{Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, Type, same_name};
+use crate::model::{
+    Column, ColumnBounds, ColumnId, FileFault, Job, Notice, Problem, Schema, TableName, Type, Zones, same_name,
+};
 use crate::source::{FileId, Source};
 
 pub struct Folder {
-    pub schema: Schema,
-    pub paths: Vec<String>,
-    pub footers: Vec<Rc<Footer>>,
-    pub notices: Vec<Notice>,
+    schema: Schema,
+    paths: Vec<String>,
+    footers: Vec<Rc<Footer>>,
     /// In the order of the schema's partition columns.
     keys: Vec<hive::Key>,
 }
 
 impl Folder {
-    pub async fn open(source: &Source, root: &str, files: &[FileId], job: &dyn Job) -> Result<Folder, Problem> {
+    pub async fn open(source: &Source, root: &str, files: &[FileId], job: &dyn Job) -> Result<LoadedTable, Problem> {
         let (mut paths, mut footers, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         for (file, footer) in files.iter().zip(parquet::read_footers(source, files, job).await?) {
             let path = &source.paths()[*file][root.len()..];
@@ -54,16 +60,60 @@ impl Folder {
         let with_ids = || keys.iter().zip(schema.partition_columns.clone());
         let composed_columns = with_ids().filter(|(key, _)| key.is_composed).map(|(_, column)| column).collect();
         notices.extend(keys.iter().filter(|key| key.is_garbled()).map(|key| Notice::GarbledFolders(key.name.clone())));
-        let schema = Schema { composed_columns, ..schema };
-        Ok(Folder { schema, paths: paths.into_iter().map(String::from).collect(), footers, notices, keys })
+        let name = last_name(if let [only] = &paths[..] { only } else { root });
+        // A lone file that Spark wrote is named by an id, and its folder by the table.
+        let folder_name = if TableName::of_folder(name).is_known() || root.is_empty() { name } else { last_name(root) };
+        let schema = Schema {
+            composed_columns,
+            table_name: TableName::of_folder(folder_name),
+            folder_name: folder_name.into(),
+            ..schema
+        };
+        Ok(LoadedTable {
+            name: name.into(),
+            schema: schema.clone(),
+            files: Zones {
+                rows: footers.iter().map(|footer| Some(footer.rows())).collect(),
+                bytes: footers.iter().map(|footer| footer.size).collect(),
+                ..Zones::default()
+            },
+            footers: footers.iter().cloned().map(Ok).enumerate().collect(),
+            notices,
+            source: source.clone(),
+            format: Box::new(Folder { schema, paths: paths.into_iter().map(String::from).collect(), footers, keys }),
+        })
     }
 
     /// A file's bounds are its folder's value, or else those of its row groups together.
-    pub fn bounds(&self, column: ColumnId, zone: &TimeZone) -> ColumnBounds {
+    fn column_bounds(&self, column: ColumnId, files: impl Iterator<Item = usize>, zone: &TimeZone) -> ColumnBounds {
         if let Some(key) = self.schema.partition_columns.iter().position(|partition| *partition == column) {
-            return (0..self.paths.len()).map(|file| self.keys[key].bounds(file, zone)).collect();
+            return files.map(|file| self.keys[key].bounds(file, zone)).collect();
         }
-        self.footers.iter().map(|footer| footer.file_bounds(&self.schema[column])).collect()
+        files.map(|file| self.footers[file].file_bounds(&self.schema[column])).collect()
+    }
+}
+
+impl TableFormat for Folder {
+    fn path(&self, file: usize) -> &str {
+        &self.paths[file]
+    }
+
+    fn location(&self, file: usize) -> FileLocation {
+        FileLocation::Listed(self.footers[file].file)
+    }
+
+    fn bounds<'a>(
+        &'a self,
+        columns: &'a [ColumnId],
+        only: Option<&'a [usize]>,
+        zone: &'a TimeZone,
+        _: &'a dyn Job,
+    ) -> Loading<'a, Vec<ColumnBounds>> {
+        let of_column = |column: &ColumnId| match only {
+            Some(files) => self.column_bounds(*column, files.iter().copied(), zone),
+            None => self.column_bounds(*column, 0..self.paths.len(), zone),
+        };
+        ready(Ok(columns.iter().map(of_column).collect())).boxed_local()
     }
 }
 

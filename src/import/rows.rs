@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use arrow::array::RecordBatch;
-use roaring::RoaringTreemap;
 
 use super::cells;
 use super::parquet::{Field, Lookup, Wanted};
-use super::table::{Format, Table};
+use super::table::Table;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Problem, Progress, Task, Value, Values, extra_nanoseconds_of};
 use crate::source::ReadAhead;
@@ -161,10 +160,7 @@ impl Table {
     ) -> Result<(), Problem> {
         let (&Portion { file, most_rows, .. }, wanted) = (reading.portion, &reading.wanted);
         let failed = |fault: FileFault| fault.at(self.path(file));
-        let deleted = match &self.format {
-            Format::Delta { log, snapshot, .. } => snapshot.deleted_rows(&self.source, log, file).await?,
-            Format::Parquet(_) => RoaringTreemap::new(),
-        };
+        let deleted = self.format.deleted_rows(file).await?;
         let start: u64 = wanted.footer.groups().iter().take(wanted.groups.start).map(|group| group.rows).sum();
         let mut done = 0;
         for group in wanted.groups.clone() {

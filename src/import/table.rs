@@ -1,9 +1,11 @@
+//! An open table of any format, with the statistics and footers that have been loaded so far.
+
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::delta::{DeltaFacts, Log, Snapshot};
+use super::contract::{FileLocation, LoadedTable, TableFormat, Versions};
 use super::export::Export;
-use super::folder::Folder;
 use super::parquet::{self, Footer};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, FileFault, Job, Notice, Problem, Readings, Schema, Zones};
@@ -11,8 +13,11 @@ use crate::source::{FileId, Source};
 
 /// Past this many cells, loading a column drops those not in use.
 const MOST_BOUNDS_KEPT: usize = 6_000_000;
+/// Roughly what a file's path and counts take in memory, and what its bounds take for one column.
+const BYTES_PER_FILE: u64 = 400;
+const BYTES_PER_BOUND: u64 = 50;
 
-/// What is open: a Delta table at one version, or plain Parquet. Files are numbered from 0, as listed.
+/// One version of a table. Its files are numbered from 0.
 pub struct Table {
     pub name: String,
     pub schema: Rc<Schema>,
@@ -23,33 +28,62 @@ pub struct Table {
     pub is_withheld: bool,
     /// Set if it came as an archive of the notebook cell.
     pub export: Option<Rc<Export>>,
-    /// Every file of the latest version is listed, so this is the table's folder and not a part of it.
-    pub(super) has_latest_whole: bool,
     pub(super) source: Source,
-    pub(super) format: Format,
-    pub(super) footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
-    /// The zone in which partition values that name none were read.
-    pub(super) zone: TimeZone,
-}
-
-pub(super) enum Format {
-    Parquet(Folder),
-    Delta { log: Rc<Log>, snapshot: Box<Snapshot>, at_hand: Vec<Option<FileId>> },
+    pub(super) format: Box<dyn TableFormat>,
+    footers: BTreeMap<usize, Result<Rc<Footer>, FileFault>>,
+    /// The time zone in which partition values that name none were read.
+    zone: TimeZone,
 }
 
 impl Table {
-    /// The size of the data files that came with a log, withheld or not.
-    pub fn bytes_beside_log(&self) -> u64 {
-        let (Format::Delta { at_hand, .. }, None) = (&self.format, &self.export) else { return 0 };
-        at_hand
-            .iter()
-            .zip(&self.files.bytes)
-            .filter_map(|(file, bytes)| file.map(|_| *bytes))
-            .fold(0, u64::saturating_add)
+    pub(super) fn new(loaded: LoadedTable, export: Option<Rc<Export>>) -> Table {
+        let LoadedTable { name, mut schema, files, footers, notices, source, format } = loaded;
+        if let Some(name) = export.as_ref().and_then(|export| export.table_name.clone()) {
+            schema.table_name = name;
+        }
+        let (schema, zone) = (Rc::new(schema), TimeZone::UTC);
+        Table { name, schema, notices, files, is_withheld: false, export, source, format, footers, zone }
     }
 
-    pub fn delta(&self) -> Option<&DeltaFacts> {
-        if let Format::Delta { snapshot, .. } = &self.format { Some(&snapshot.facts) } else { None }
+    pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Problem> {
+        let table = Table::new(self.format.at(version, job).await?, self.export.clone());
+        Ok(Table { is_withheld: self.is_withheld, ..table })
+    }
+
+    /// For a format's own maintenance and commands, which need more than the contract gives.
+    pub(super) fn format_as<F: TableFormat>(&self) -> Option<&F> {
+        (&*self.format as &dyn Any).downcast_ref()
+    }
+
+    pub fn versions(&self) -> Option<&Versions> {
+        self.format.versions()
+    }
+
+    pub fn properties(&self) -> Vec<(String, String)> {
+        self.format.properties()
+    }
+
+    pub fn has_file_statistics(&self) -> bool {
+        self.schema.format.has_file_statistics()
+    }
+
+    /// An export by name has bounds of some columns only, and none of the table's settings.
+    pub fn is_exported_by_name(&self) -> bool {
+        self.export.as_ref().is_some_and(|export| export.facts.by_name)
+    }
+
+    /// The size of the data files that came with a log, withheld or not.
+    pub fn bytes_beside_log(&self) -> u64 {
+        let has_unread_files = self.has_file_statistics() && self.export.is_none();
+        let listed =
+            (0..self.files.len()).filter(|file| has_unread_files && self.format.location(*file).listed().is_some());
+        listed.map(|file| self.files.bytes[file]).fold(0, u64::saturating_add)
+    }
+
+    /// An estimate of the memory that closing it would free.
+    pub fn memory_bytes(&self) -> u64 {
+        let footers: u64 = self.footers.values().flatten().map(|footer| footer.memory_bytes()).sum();
+        self.files.len() as u64 * (BYTES_PER_FILE + self.files.columns.len() as u64 * BYTES_PER_BOUND) + footers
     }
 
     pub fn source(&self) -> &Source {
@@ -58,27 +92,20 @@ impl Table {
 
     /// From the table's root, as on disk.
     pub fn path(&self, file: usize) -> &str {
-        match &self.format {
-            Format::Parquet(folder) => &folder.paths[file],
-            Format::Delta { log, snapshot, at_hand } => {
-                let (logged, listed) = (
-                    snapshot.path(file),
-                    at_hand[file].and_then(|file| self.source.paths()[file].strip_prefix(&log.root)),
-                );
-                listed.unwrap_or(logged)
-            }
-        }
+        self.format.path(file)
     }
 
-    fn listed_as(&self, file: usize) -> Option<FileId> {
-        match &self.format {
-            Format::Parquet(folder) => Some(folder.footers[file].file),
-            Format::Delta { at_hand, .. } => at_hand[file].filter(|_| !self.is_withheld),
-        }
+    pub(super) fn listed_as(&self, file: usize) -> Option<FileId> {
+        self.format.location(file).listed().filter(|_| !self.is_withheld)
     }
 
-    pub(super) fn is_listed(&self, file: usize) -> bool {
-        !matches!(&self.format, Format::Delta { at_hand, .. } if at_hand[file].is_none())
+    /// Whether the file belongs in the table's folder, and is not there.
+    pub fn lacks(&self, file: usize) -> bool {
+        self.format.location(file) == FileLocation::Missing
+    }
+
+    pub fn lists_data_files(&self) -> bool {
+        self.format.lists_data_files()
     }
 
     pub fn is_at_hand(&self, file: usize) -> bool {
@@ -93,22 +120,34 @@ impl Table {
 
     /// The export, if it holds a sample of the version that is open.
     pub fn sampled(&self) -> Option<&Rc<Export>> {
-        let is_current = |export: &&Rc<Export>| self.delta().is_some_and(|delta| delta.version == export.facts.version);
+        let is_current = |export: &&Rc<Export>| self.versions().is_some_and(|it| it.current == export.facts.version);
         self.export.as_ref().filter(is_current).filter(|export| !export.facts.columns.is_empty())
     }
 
-    /// Whether a deletion vector hides some of the rows that the file's footer counts.
+    /// Whether some of the rows that the file's footer counts are deleted.
     pub fn has_deletions(&self, file: usize) -> bool {
-        matches!(&self.format, Format::Delta { snapshot, .. } if snapshot.has_deletions(file))
+        self.format.deleted_count(file).is_some()
+    }
+
+    pub fn hidden_rows(&self, file: usize) -> u64 {
+        self.format.deleted_count(file).unwrap_or(0)
     }
 
     /// The files, in the order in which they were written.
     pub fn arrival_order(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.files.len()).collect();
-        if let Format::Delta { snapshot, .. } = &self.format {
-            order.sort_by_key(|file| (snapshot.written_at[*file], snapshot.path(*file)));
-        }
+        order.sort_by_cached_key(|file| (self.format.written_at(*file), self.format.path(*file)));
         order
+    }
+
+    /// Some of the files, in rising order, with the bounds of `columns`. The table keeps none of it.
+    pub async fn some_files(&self, files: &[usize], columns: &[ColumnId], job: &dyn Job) -> Result<Zones, Problem> {
+        let bounds = self.format.bounds(columns, Some(files), &TimeZone::UTC, job).await?;
+        Ok(Zones {
+            rows: files.iter().map(|file| self.files.rows[*file]).collect(),
+            bytes: files.iter().map(|file| self.files.bytes[*file]).collect(),
+            columns: columns.iter().copied().zip(bounds).collect(),
+        })
     }
 
     /// Its own, or a sample of them.
@@ -136,10 +175,7 @@ impl Table {
         if (self.files.columns.len() + missing.len()).saturating_mul(self.files.len()) > MOST_BOUNDS_KEPT {
             self.files.columns.retain(|column, _| columns.contains(column));
         }
-        let loaded = match &self.format {
-            Format::Parquet(folder) => missing.iter().map(|column| folder.bounds(*column, zone)).collect(),
-            Format::Delta { snapshot, .. } => snapshot.bounds(&self.source, &missing, zone, job).await?,
-        };
+        let loaded = self.format.bounds(&missing, None, zone, job).await?;
         self.files.columns.extend(missing.into_iter().zip(loaded));
         Ok(())
     }

@@ -3,7 +3,7 @@
 use crate::model::{Job, Problem, limits};
 use crate::source::{FileId, Read, Source};
 
-use super::discover::is_litter;
+use super::paths::is_litter;
 
 /// An archive among other files is one of those files, and stays closed.
 pub async fn unpack(source: &Source, job: &dyn Job) -> Result<Source, Problem> {

@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::reads::Reads;
 use super::thresholds::*;
 use super::trial::Basis;
-use crate::model::{ColumnId, Schema, Type};
+use crate::model::{Cause, Certainty, ColumnId, Figure, Schema, Type};
 
 /// Rows that cover this many days are taken for the whole of the table's time, unless the user says otherwise.
 const NEARLY_A_YEAR: u64 = 360;
@@ -22,8 +22,8 @@ pub struct Outcome {
     pub profile: Profile,
     pub reads: Vec<Reads>,
     /// For each query, and their weighted mean: the bytes read, plus the cost of each file opened.
-    pub costs: Vec<u64>,
-    pub cost: u64,
+    pub costs: Vec<Figure>,
+    pub cost: Figure,
     /// Empty without partitions. An answer of `None` waits for the days that the table covers.
     pub checklist: Vec<(Check, Option<bool>)>,
     /// A key by which no query filters.
@@ -36,8 +36,8 @@ pub enum Check {
     TableBytes(u64),
     /// By weight: the queries that filter on a key, and all.
     Queries(u64, u64),
-    MedianBytes(u64),
-    Partitions(u64),
+    MedianBytes(Figure),
+    Partitions(Figure),
 }
 
 /// For each query: its weight, and the columns whose bounds can answer it.
@@ -46,8 +46,9 @@ pub type Uses<'a> = &'a [(u32, Vec<ColumnId>)];
 impl Outcome {
     pub fn new(layout: &Layout, basis: Basis, profile: Profile, reads: Vec<Reads>, judging: &Judging) -> Outcome {
         let Judging { uses, days, schema, open_cost, .. } = *judging;
-        let costs: Vec<u64> =
-            reads.iter().map(|reads| reads.bytes.saturating_add(reads.files.saturating_mul(open_cost))).collect();
+        // The cost of opening a file is a rule of thumb, so no cost is exact.
+        let per_file = Certainty::Estimate(Cause::Rewrite).of(open_cost as f64);
+        let costs: Vec<Figure> = reads.iter().map(|reads| reads.bytes + reads.files * per_file).collect();
         let weight_on = |columns: &[ColumnId]| {
             uses.iter()
                 .filter(|(_, used)| columns.iter().any(|column| used.contains(column)))
@@ -55,13 +56,14 @@ impl Outcome {
                 .sum::<u64>()
         };
         let all: u64 = uses.iter().map(|(weight, _)| u64::from(*weight)).sum();
-        let cost = costs.iter().zip(uses).map(|(cost, (weight, _))| *cost as f64 * f64::from(*weight)).sum::<f64>()
-            / all.max(1) as f64;
+        let cost =
+            costs.iter().zip(uses).map(|(cost, (weight, _))| cost.value as f64 * f64::from(*weight)).sum::<f64>()
+                / all.max(1) as f64;
         let on_keys = weight_on(&layout.keys.iter().map(|key| key.column).collect::<Vec<_>>());
         let by_time = layout.keys.iter().any(|key| schema[key.column].ty.is_time());
         let span_is_open = by_time && days.is_some_and(|days| days.real.is_none() && days.at_hand < NEARLY_A_YEAR);
         let checklist = profile.partitions.map(|count| {
-            let big_enough = profile.median_partition_bytes >= LEAST_PARTITION_BYTES;
+            let big_enough = profile.median_partition_bytes.value >= LEAST_PARTITION_BYTES;
             vec![
                 (Check::TableBytes(judging.table_bytes), Some(judging.table_bytes >= LEAST_TABLE_BYTES_TO_PARTITION)),
                 (Check::Queries(on_keys, all), Some(on_keys as f64 > MOST * all as f64)),
@@ -71,8 +73,8 @@ impl Outcome {
                 ),
                 (
                     Check::Partitions(count),
-                    Some(GOOD_PARTITION_COUNTS.contains(&count))
-                        .filter(|_| !span_is_open || count > *GOOD_PARTITION_COUNTS.end()),
+                    Some(GOOD_PARTITION_COUNTS.contains(&count.value))
+                        .filter(|_| !span_is_open || count.value > *GOOD_PARTITION_COUNTS.end()),
                 ),
             ]
         });
@@ -86,7 +88,7 @@ impl Outcome {
             profile,
             reads,
             costs,
-            cost: cost as u64,
+            cost: per_file.certainty.of(cost as u64),
             checklist: checklist.unwrap_or_default(),
             unused_key,
         }
@@ -99,7 +101,7 @@ impl Outcome {
 
     /// Whether the query at `place` costs notably more than under `now`.
     pub fn is_worse(&self, now: &Outcome, place: usize) -> bool {
-        self.costs[place] > now.costs[place].saturating_add((now.costs[place] as f64 * NOTABLE_CHANGE) as u64)
+        self.costs[place].value as f64 > now.costs[place].value as f64 * (1.0 + NOTABLE_CHANGE)
     }
 }
 
@@ -145,18 +147,18 @@ pub fn is_advisable(layout: &Layout, outcome: &Outcome, schema: &Schema) -> bool
 pub fn verdict(now: &Outcome, tried: &[(usize, &Layout, &Outcome)], schema: &Schema) -> Verdict {
     let (advisable, ruled_out): (Vec<_>, Vec<_>) =
         tried.iter().copied().partition(|(_, layout, outcome)| is_advisable(layout, outcome, schema));
-    let least = advisable.iter().map(|(.., outcome)| outcome.cost).min().unwrap_or(u64::MAX) as f64;
+    let least = advisable.iter().map(|(.., outcome)| outcome.cost.value).min().unwrap_or(u64::MAX) as f64;
     let effort = |layout: &Layout| match (&layout.inside, layout.keys.len()) {
         (Inside::Compacted, _) => (0, 0),
         (Inside::Arrival, keys) => (1, keys),
         (Inside::Clustered(columns), _) => (2, columns.len()),
         (inside, keys) => (3, keys + inside.columns().len()),
     };
-    let is_worth_it = |cost: u64| (cost as f64) < now.cost as f64 * (1.0 - LEAST_SAVING);
+    let is_worth_it = |cost: u64| (cost as f64) < now.cost.value as f64 * (1.0 - LEAST_SAVING);
     let tied = advisable
         .iter()
-        .filter(|(.., outcome)| outcome.cost as f64 <= least * (1.0 + TIE) && is_worth_it(outcome.cost));
-    let best = tied.min_by_key(|(_, layout, outcome)| (effort(layout), outcome.cost));
+        .filter(|(.., outcome)| outcome.cost.value as f64 <= least * (1.0 + TIE) && is_worth_it(outcome.cost.value));
+    let best = tied.min_by_key(|(_, layout, outcome)| (effort(layout), outcome.cost.value));
     let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.inside {
         Inside::Compacted => Advice::Optimize,
         _ if **layout == Layout::compaction(schema) => Advice::Compact,
@@ -168,7 +170,7 @@ pub fn verdict(now: &Outcome, tried: &[(usize, &Layout, &Outcome)], schema: &Sch
     });
     let is_unpartitioned = best.map_or(schema.partition_columns.is_empty(), |(_, layout, _)| layout.keys.is_empty());
     let ruled_out =
-        ruled_out.iter().min_by_key(|(.., outcome)| outcome.cost).filter(|_| is_unpartitioned || best.is_none());
+        ruled_out.iter().min_by_key(|(.., outcome)| outcome.cost.value).filter(|_| is_unpartitioned || best.is_none());
     Verdict {
         advice,
         best: best.map(|(place, ..)| *place),

@@ -43,9 +43,20 @@ impl Inside {
 impl Layout {
     pub const ARRIVAL: Layout = Layout { keys: Vec::new(), inside: Inside::Arrival };
 
+    /// The table's own partitions or clustering.
+    pub fn of_table(schema: &Schema) -> Layout {
+        match &schema.clustering_columns[..] {
+            [] => Layout { keys: Key::all_of(schema), inside: Inside::Arrival },
+            columns => Layout { keys: Vec::new(), inside: Inside::Clustered(columns.into()) },
+        }
+    }
+
     /// Larger files in today's partitions. Plain Parquet has no `OPTIMIZE`, so there all of it is rewritten.
     pub fn compaction(schema: &Schema) -> Layout {
-        Layout { keys: Key::all_of(schema), inside: if schema.is_delta { Inside::Compacted } else { Inside::Arrival } }
+        Layout {
+            keys: Key::all_of(schema),
+            inside: if schema.format.is_transactional() { Inside::Compacted } else { Inside::Arrival },
+        }
     }
 
     /// A bare list is taken for `PARTITIONED BY`. `OPTIMIZE` keeps the partitions that the table has.
@@ -121,7 +132,7 @@ impl Layout {
     /// The schema of the table once it is rewritten like this, with statistics for every column that orders it.
     pub fn schema(&self, old: &Schema) -> Schema {
         let partition_columns = self.keys.iter().filter(|key| key.is_plain(old)).map(|key| key.column).collect();
-        let mut schema = Schema { partition_columns, ..old.clone() };
+        let mut schema = Schema { partition_columns, clustering_columns: Vec::new(), ..old.clone() };
         if self.inside != Inside::Compacted {
             let wanted = (0..old.columns.len()).filter(|column| old[*column].indexed).chain(self.columns());
             let last = wanted.filter(|column| !schema.is_partition(*column)).max();

@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clause::{Inside, Layout, list};
 use super::key::{Key, Transform};
-use super::simulation::Simulation;
-use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, Platform, Schema, TableName, Type};
+use crate::model::{Cause, Certainty, Column, DEFAULT_INDEXED_COLUMNS, Figure, Platform, Schema, TableName, Type};
 use crate::platform::maintenance::INDEXED_COUNT_PROPERTY;
 use crate::platform::writing::{TIMESTAMPS_AS_MICROS, optimize_to_size};
 use crate::platform::{Command, with_settings};
@@ -19,7 +18,7 @@ const ARRIVAL: &str = "_metadata.file_modification_time, _metadata.file_path, _m
 pub struct Ddl {
     pub command: Command,
     /// The bytes that it writes, and those of today that they take the place of.
-    pub written_bytes: u64,
+    pub written_bytes: Figure,
     pub replaced_bytes: u64,
     /// The table that it makes, unless it changes the one that there is.
     pub new_table: Option<String>,
@@ -41,12 +40,14 @@ pub struct Target<'a> {
     pub schema: &'a Schema,
     pub name: &'a TableName,
     pub platform: Platform,
-    pub is_clustered: bool,
     pub time_zone: &'a str,
     pub file_bytes: u64,
     /// Unknown without rows.
     pub file_rows: Option<u64>,
-    pub simulation: &'a Simulation,
+    /// What the simulation of the layout found: its files, the bytes that it writes, and those that they replace.
+    pub files: u64,
+    pub written_bytes: u64,
+    pub replaced_bytes: u64,
 }
 
 fn derived(key: &Key, schema: &Schema) -> Option<Derived> {
@@ -74,7 +75,7 @@ fn derived(key: &Key, schema: &Schema) -> Option<Derived> {
 
 impl Target<'_> {
     fn old_table(&self) -> String {
-        self.name.in_format(if self.schema.is_delta { "delta" } else { "parquet" }).sql()
+        self.name.in_format(&self.schema.format.name().to_lowercase()).sql()
     }
 
     fn create(&self, layout: &Layout, name: &str, derived: &[Derived]) -> String {
@@ -101,10 +102,7 @@ impl Target<'_> {
             (Inside::SortedFiles(_), _) => {
                 let columns: Vec<_> =
                     schema.columns.iter().filter(|column| column.path.len() == 1).map(Column::name).collect();
-                let hint = format!(
-                    "/*+ REPARTITION_BY_RANGE({}, _arrived) */",
-                    self.simulation.partitions.profile(&self.simulation.files).files.max(1)
-                );
+                let hint = format!("/*+ REPARTITION_BY_RANGE({}, _arrived) */", self.files.max(1));
                 let arrived = format!("struct({ARRIVAL}, monotonically_increasing_id()) AS _arrived");
                 format!(
                     "AS SELECT {} FROM (\n  SELECT {hint} * FROM (SELECT *, {arrived} FROM {old})\n) SORT BY {inside}",
@@ -147,13 +145,13 @@ pub fn new_table_properties(schema: &Schema) -> Option<String> {
 
 pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
     let (schema, inside) = (target.schema, layout.inside_sql(target.schema));
-    let keeps_partitions = schema.is_delta
+    let keeps_partitions = schema.format.is_transactional()
         && layout.keys == Key::all_of(schema)
         && layout.inside.columns().iter().all(|column| schema[*column].indexed);
     let is_recent = target.platform.delta_release().is_none_or(|release| release >= (3, 3));
     let in_place = match layout.inside {
         Inside::Compacted => true,
-        Inside::ZOrder(_) => keeps_partitions && !target.is_clustered,
+        Inside::ZOrder(_) => keeps_partitions && schema.clustering_columns.is_empty(),
         Inside::Clustered(_) => keeps_partitions && is_recent,
         _ => false,
     };
@@ -163,9 +161,10 @@ pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
     let optimize = match layout.inside {
         Inside::Compacted => Some(format!("OPTIMIZE {table}")),
         Inside::ZOrder(_) => Some(format!("OPTIMIZE {table} ZORDER BY ({inside})")),
-        Inside::Clustered(_) => {
-            Some(format!("OPTIMIZE {table}{}", if in_place && target.is_clustered { " FULL" } else { "" }))
-        }
+        Inside::Clustered(_) => Some(format!(
+            "OPTIMIZE {table}{}",
+            if in_place && !schema.clustering_columns.is_empty() { " FULL" } else { "" }
+        )),
         _ => None,
     };
     let mut statements = Vec::new();
@@ -191,8 +190,8 @@ pub fn ddl(layout: &Layout, target: &Target) -> Ddl {
         .extend(optimize.into_iter().flat_map(|sql| optimize_to_size(sql, &name, target.platform, target.file_bytes)));
     Ddl {
         command: Command::sql_on(target.name, statements),
-        written_bytes: target.simulation.written_bytes.saturating_mul(passes),
-        replaced_bytes: target.simulation.replaced_bytes,
+        written_bytes: Certainty::Estimate(Cause::Rewrite).of(target.written_bytes.saturating_mul(passes)),
+        replaced_bytes: target.replaced_bytes,
         new_table: (!in_place).then_some(table),
         derived,
         clusters: matches!(layout.inside, Inside::Clustered(_)),

@@ -14,7 +14,7 @@ use super::workload::{Weighted, proposed};
 use super::writing::{FileLimit, Writing};
 use crate::import::{Counted, Portion, Table};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Job, Problem, Type};
+use crate::model::{Cause, Certainty, ColumnId, Figure, Job, Problem, Type};
 use crate::predicate::Predicate;
 use crate::prune::Filter;
 
@@ -77,12 +77,15 @@ impl Experiment<'_> {
 
     pub async fn key_facts(&mut self) -> Result<Vec<KeyFacts>, Problem> {
         let (specimen, schema) = (self.specimen().await?, &self.table.schema);
+        let of_sample = Certainty::Estimate(Cause::Sample).when(!specimen.is_whole);
         let facts = |&column: &ColumnId| {
             let counted = Key::new(column, Transform::Identity, schema).ok().and_then(|key| self.counted(&[key]));
             KeyFacts {
                 column: schema[column].name(),
-                distinct: counted.map_or_else(|| specimen.distinct(column, schema[column].ty), |it| it.partitions),
-                is_exact: specimen.is_whole || counted.is_some(),
+                distinct: counted.map_or_else(
+                    || of_sample.of(specimen.distinct(column, schema[column].ty)),
+                    |it| it.partitions.into(),
+                ),
                 multiplies: (schema[column].ty != Type::Date).then(|| self.multiplies(column, &specimen)),
             }
         };
@@ -245,14 +248,17 @@ impl Experiment<'_> {
     }
 
     /// The rows that match, and how many rows were looked at.
-    pub async fn matching(&mut self, predicate: &Predicate, filter: &Filter) -> Result<(Option<u64>, u64), Problem> {
+    pub async fn matching(&mut self, predicate: &Predicate, filter: &Filter) -> Result<(Option<Figure>, u64), Problem> {
         let population = self.population(&predicate.expr.columns()).await?;
         Ok((population.matching_rows(predicate, filter), population.extract.len as u64))
     }
 
     /// The share of the bytes that the query's columns hold.
-    pub async fn column_share(&mut self, predicate: &Predicate) -> Result<f64, Problem> {
-        let Some(selected) = predicate.statement.selected.as_ref().filter(|_| self.has_rows()) else { return Ok(1.0) };
-        Ok(self.specimen().await?.storage.share_of(selected, &self.table.schema))
+    pub async fn column_share(&mut self, predicate: &Predicate) -> Result<Figure<f64>, Problem> {
+        let Some(selected) = &predicate.statement.selected else { return Ok(1.0.into()) };
+        if !self.has_rows() {
+            return Ok(Certainty::AtMost(Cause::StageNotRun).of(1.0));
+        }
+        Ok(Certainty::Estimate(Cause::Sample).of(self.specimen().await?.storage.share_of(selected, &self.table.schema)))
     }
 }

@@ -11,6 +11,7 @@ mod ddl;
 mod extract;
 mod key;
 mod lab;
+pub mod picked_keys;
 mod population;
 mod profile;
 mod reads;

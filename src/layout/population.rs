@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::extract::{Coded, Extract};
 use crate::model::time::DAY;
-use crate::model::{Column, ColumnId, Schema, Type, Value};
+use crate::model::{Column, ColumnId, Figure, Schema, Type, Value};
 
 /// Where this share of a column's values were seen only once, and it has many, more rows will bring more of them.
 const LEAST_SHARE_SEEN_ONCE: f64 = 0.05;
@@ -35,8 +35,7 @@ impl Scale {
 pub struct KeyFacts {
     pub column: String,
     /// Among the rows at hand.
-    pub distinct: u64,
-    pub is_exact: bool,
+    pub distinct: Figure,
     /// `None` for a date, whose values follow the days covered.
     pub multiplies: Option<bool>,
 }

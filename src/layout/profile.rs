@@ -8,7 +8,7 @@ use super::thresholds::{MANY_PARTITIONS, MOST, SMALL_FILE_BYTES};
 use crate::chart::{Rectangle, treemap};
 use crate::import::Counted;
 use crate::model::time::TimeZone;
-use crate::model::{Schema, Shown, Value, Zones};
+use crate::model::{Certainty, Figure, Schema, Shown, Value, Zones};
 use crate::scan::Look;
 
 /// A partition with a smaller share of the bytes than one in this many is too small to draw.
@@ -26,23 +26,24 @@ pub struct Partitions {
     pub(super) file_copies: Vec<f64>,
     /// By Spark, on the whole table.
     pub(super) counted: Option<Counted>,
+    /// Of the counts of partitions, files and rows, and of the sizes in bytes.
+    pub(super) count_certainty: Certainty,
+    pub(super) size_certainty: Certainty,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
-    pub partitions: Option<u64>,
-    /// The partitions and their rows are exact, whatever the rest is.
-    pub is_counted: bool,
-    pub files: u64,
-    pub rows: Option<u64>,
-    pub bytes: u64,
-    pub smallest_file_bytes: u64,
-    pub median_file_bytes: u64,
-    pub largest_file_bytes: u64,
-    pub small_files: u64,
-    pub median_partition_bytes: u64,
+    pub partitions: Option<Figure>,
+    pub files: Figure,
+    pub rows: Option<Figure>,
+    pub bytes: Figure,
+    pub smallest_file_bytes: Figure,
+    pub median_file_bytes: Figure,
+    pub largest_file_bytes: Figure,
+    pub small_files: Figure,
+    pub median_partition_bytes: Figure,
     /// The largest partition's share of the rows, if they are known.
-    pub largest_share: Option<f64>,
+    pub largest_share: Option<Figure<f64>>,
     /// The worst thing about it.
     pub warning: Option<Warning>,
 }
@@ -60,8 +61,8 @@ pub struct Tile {
     pub place: Rectangle,
     /// Empty for the rest.
     pub key: Vec<Shown>,
-    pub partitions: u64,
-    pub bytes: u64,
+    pub partitions: Figure,
+    pub bytes: Figure,
     /// Whether any of its files is read.
     pub is_read: bool,
 }
@@ -146,19 +147,20 @@ impl Partitions {
             3.. if largest_share.is_some_and(|share| share > MOST) => Some(Warning::Skewed),
             _ => (count > 1 && small_files > count / 2).then_some(Warning::SmallFiles),
         };
-        let [smallest_file_bytes, median_file_bytes, largest_file_bytes] = spread(sizes);
+        let (of_counts, of_sizes) = (self.count_certainty, self.size_certainty);
+        let of_partitions = of_counts.when(self.counted.is_none());
+        let [smallest_file_bytes, median_file_bytes, largest_file_bytes] = spread(sizes).map(|size| of_sizes.of(size));
         Profile {
-            partitions,
-            files: count,
-            rows,
-            bytes: whole(bytes),
+            partitions: partitions.map(|count| of_partitions.of(count)),
+            files: of_counts.of(count),
+            rows: rows.map(|rows| of_counts.of(rows)),
+            bytes: of_sizes.of(whole(bytes)),
             smallest_file_bytes,
             median_file_bytes,
             largest_file_bytes,
-            small_files,
-            median_partition_bytes,
-            is_counted: self.counted.is_some(),
-            largest_share,
+            small_files: of_sizes.of(small_files),
+            median_partition_bytes: of_sizes.of(median_partition_bytes),
+            largest_share: largest_share.map(|share| of_partitions.of(share)),
             warning,
         }
     }
@@ -180,8 +182,12 @@ impl Partitions {
         let tile = |(group, place): (&[usize], Rectangle)| Tile {
             place,
             key: if let [only] = group { show(*only) } else { Vec::new() },
-            partitions: group.iter().map(|partition| self.copies_of(*partition)).sum::<f64>().round() as u64,
-            bytes: bytes(group),
+            partitions: self.count_certainty.of(group
+                .iter()
+                .map(|partition| self.copies_of(*partition))
+                .sum::<f64>()
+                .round() as u64),
+            bytes: self.size_certainty.of(bytes(group)),
             is_read: group.iter().any(|partition| sums[*partition].is_read),
         };
         groups.into_iter().zip(places).map(tile).collect()

@@ -5,22 +5,29 @@ use serde::{Deserialize, Serialize};
 use super::key::Transform;
 use super::population::Population;
 use super::simulation::Simulation;
-use crate::model::{Bounds, ColumnId, Reading, Value};
-use crate::predicate::{Expr, Predicate};
+use crate::model::{Bounds, Cause, Certainty, ColumnId, Figure, Reading, Value};
+use crate::predicate::{Expr, LooseEnd, Predicate};
 use crate::prune::{Evidence, Filter, Members, Only, Plan, Stage};
 use crate::scan::Look;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reads {
     /// The files that partition values and file bounds leave, whole.
-    pub files: u64,
-    pub file_rows: Option<u64>,
-    pub file_bytes: u64,
+    pub files: Figure,
+    pub file_rows: Option<Figure>,
+    pub file_bytes: Figure,
     /// What is left of them after their row groups' bounds.
-    pub rows: Option<u64>,
-    pub bytes: u64,
-    /// For a sample: by what share of the table's rows the figures may be off.
-    pub margin: f64,
+    pub rows: Option<Figure>,
+    pub bytes: Figure,
+    /// That as a share of the table's rows or, if those are not known, of its bytes. A sample's has a margin.
+    pub share: Figure<f64>,
+}
+
+impl Reads {
+    pub fn with_share_of(self, rows: Option<Figure>, bytes: Figure) -> Reads {
+        let share = self.rows.zip(rows).map_or_else(|| self.bytes.share_of(bytes), |(read, all)| read.share_of(all));
+        Reads { share, ..self }
+    }
 }
 
 /// A file's bounds, and which values its buckets can hold.
@@ -70,7 +77,7 @@ impl Simulation {
     }
 
     /// `column_share` is the share of the bytes that the query's columns hold.
-    pub fn reads(&self, plan: &Plan, column_share: f64) -> Reads {
+    pub fn reads(&self, plan: &Plan, column_share: Figure<f64>) -> Reads {
         let (looks, partitions) = (self.looks(plan), &self.partitions);
         // Each file's rows in row groups, and those of them that are read.
         let mut in_groups = vec![[0.0; 2]; self.files.len()];
@@ -98,7 +105,7 @@ impl Simulation {
             let (copies, [all, read]) = (times * partitions.copies_of_file(file) / others, in_groups[file]);
             let (rows, bytes, left) = (
                 self.files.rows[file].unwrap_or(0) as f64,
-                self.files.bytes[file] as f64 * column_share,
+                self.files.bytes[file] as f64 * column_share.value,
                 if all > 0.0 { read / all } else { 1.0 },
             );
             sums.iter_mut()
@@ -116,14 +123,26 @@ impl Simulation {
             add(file, count as f64);
         }
         let [files, file_rows, file_bytes, rows, bytes] = sums.map(|sum| sum.round() as u64);
-        let known = self.files.total_rows();
-        Reads { files, file_rows: known.map(|_| file_rows), file_bytes, rows: known.map(|_| rows), bytes, margin: 0.0 }
+        let of_plan = LooseEnd::weakest(&plan.loose_ends);
+        let of_counts = partitions.count_certainty.and(of_plan);
+        let of_sizes = partitions.size_certainty.and(of_plan).and(column_share.certainty);
+        let all_rows = self.files.total_rows().map(|_| partitions.count_certainty.of(self.rows().round() as u64));
+        let all_bytes = (0..looks.len()).map(|file| self.files.bytes[file] as f64 * partitions.copies_of_file(file));
+        let reads = Reads {
+            files: of_counts.of(files),
+            file_rows: all_rows.map(|_| of_counts.of(file_rows)),
+            file_bytes: of_sizes.of(file_bytes),
+            rows: all_rows.map(|_| of_counts.of(rows)),
+            bytes: of_sizes.of(bytes),
+            share: Figure::default(),
+        };
+        reads.with_share_of(all_rows, partitions.size_certainty.of(all_bytes.sum::<f64>() as u64))
     }
 }
 
 impl Population {
     /// `None` if the predicate cannot be computed on the rows.
-    pub fn matching_rows(&self, predicate: &Predicate, filter: &Filter) -> Option<u64> {
+    pub fn matching_rows(&self, predicate: &Predicate, filter: &Filter) -> Option<Figure> {
         let (extract, zone) = (&self.extract, &predicate.session.zone);
         if predicate.expr.opaque_part().is_some() {
             return None;
@@ -143,6 +162,8 @@ impl Population {
             }
         }
         let named = self.more_values.iter().filter(|(column, _)| values_named(filter, **column).is_some());
-        Some((rows.len() as f64 * self.weight() / named.map(|(_, more)| *more).fold(1.0, f64::max)).round() as u64)
+        let count = rows.len() as f64 * self.weight() / named.map(|(_, more)| *more).fold(1.0, f64::max);
+        let of_rows = Certainty::Estimate(Cause::Sample).when(!self.is_whole());
+        Some(of_rows.and(LooseEnd::weakest(&predicate.statement.loose_ends)).of(count.round() as u64))
     }
 }

@@ -96,6 +96,8 @@ pub fn regroup(
             by: layout.keys.clone(),
             keys: keys.into_iter().collect(),
             of_file,
+            count_certainty: Basis::Statistics.certainty(),
+            size_certainty: Basis::Statistics.certainty(),
             ..Partitions::default()
         },
         files,

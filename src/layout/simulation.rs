@@ -10,7 +10,7 @@ use super::population::Population;
 use super::profile::Partitions;
 use super::sizes::Sizes;
 use super::trial::Basis;
-use crate::model::{Bounds, ColumnId, Readings, Schema, Type, Value, Zones};
+use crate::model::{Bounds, Cause, Certainty, ColumnId, Readings, Schema, Type, Value, Zones};
 
 /// Delta logs only so many characters of a text bound.
 const PREFIX_LENGTH: usize = 32;
@@ -88,6 +88,8 @@ impl Simulation {
         let (keys, copies) = arrangement.partitions.into_iter().unzip();
         let partitions = Partitions {
             counted: None,
+            count_certainty: basis.certainty(),
+            size_certainty: basis.certainty().and(Certainty::Estimate(Cause::Rewrite)),
             by: layout.keys.clone(),
             keys,
             copies,
@@ -95,7 +97,7 @@ impl Simulation {
             file_copies: arrangement.files.iter().map(|file| file.copies).collect(),
         };
         let file_of_group = arrangement.groups.iter().map(|group| group.parent).collect();
-        let written_bytes = partitions.profile(&files).bytes;
+        let written_bytes = partitions.profile(&files).bytes.value;
         Simulation {
             basis,
             schema,

@@ -15,7 +15,7 @@ use super::simulation::Simulation;
 use super::sizes::Sizes;
 use super::thresholds::CUBE_BYTES;
 use super::writing::FileLimit;
-use crate::model::{FileFault, Problem};
+use crate::model::{Cause, Certainty, Figure, FileFault, Problem};
 use crate::prune::Plan;
 
 const MOST_TRIALS_KEPT: usize = 16;
@@ -35,6 +35,17 @@ pub enum Basis {
     Sampled,
 }
 
+impl Basis {
+    /// Of the counts. Sizes in bytes are estimates on any basis.
+    pub fn certainty(self) -> Certainty {
+        match self {
+            Basis::Exact => Certainty::Exact,
+            Basis::Statistics | Basis::Estimated => Certainty::Estimate(Cause::Rewrite),
+            Basis::Sampled => Certainty::Estimate(Cause::Sample),
+        }
+    }
+}
+
 /// A layout, simulated. A sample's is simulated again on half its rows, which shows how far it can be trusted.
 pub struct Trial {
     pub simulation: Simulation,
@@ -42,11 +53,12 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn reads(&self, plan: &Plan, column_share: f64) -> Reads {
-        let share_in =
-            |simulation: &Simulation, reads: Reads| reads.rows.unwrap_or(0) as f64 / simulation.rows().max(1.0);
+    pub fn reads(&self, plan: &Plan, column_share: Figure<f64>) -> Reads {
+        let share_in = |simulation: &Simulation, reads: Reads| {
+            reads.rows.unwrap_or_default().value as f64 / simulation.rows().max(1.0)
+        };
         let reads = self.simulation.reads(plan, column_share);
-        let margin = self.on_half.as_ref().map_or(0.0, |(half, sample_rows)| {
+        let margin = self.on_half.as_ref().map(|(half, sample_rows)| {
             let (share, pieces) =
                 (share_in(&self.simulation, reads), self.simulation.files.len().max(FEWEST_UNCERTAIN_PIECES) as f64);
             // Chance in which rows were drawn and in which pieces are read, and a piece at either end of a range.
@@ -56,7 +68,7 @@ impl Trial {
                 + (1.0 / pieces).min(share).min(1.0 - share).max(0.0))
             .min(1.0)
         });
-        Reads { margin, ..reads }
+        Reads { share: Figure { margin, ..reads.share }, ..reads }
     }
 }
 
@@ -93,7 +105,7 @@ impl Experiment<'_> {
     async fn trial_on_rows(&mut self, layout: &Layout) -> Result<Trial, Problem> {
         let (population, specimen) = (self.population(&layout.columns()).await?, self.specimen().await?);
         let file_rows = self.file_rows().await?;
-        let is_in_place = self.table.delta().is_some() && layout.keys == Key::all_of(&self.table.schema);
+        let is_in_place = self.table.schema.format.is_transactional() && layout.keys == Key::all_of(&self.table.schema);
         let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
         let cuts = Cuts {
             file_rows,

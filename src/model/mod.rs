@@ -4,6 +4,8 @@ mod bounds;
 pub mod cast;
 mod csv;
 pub mod decimal;
+mod figure;
+mod format;
 mod job;
 pub mod limits;
 mod names;
@@ -19,6 +21,8 @@ mod zones;
 
 pub use bounds::{Bounds, Nan, Nulls, Reading, Readings};
 pub use csv::{Csv, cell_name};
+pub use figure::{Cause, Certainty, Figure, Tally};
+pub use format::FormatKind;
 pub use job::{Job, Progress, Task, Unwatched};
 pub use names::{TableName, dotted, in_backticks, is_plain_name, same_name};
 pub use platform::Platform;

@@ -51,6 +51,10 @@ impl TableName {
         if text.is_empty() || text == TableName::PLACEHOLDER {
             return Some(TableName::default());
         }
+        // Standard SQL puts each part of a name in double quotes.
+        if text.contains("\".\"") && !text.contains(['/', '`']) {
+            return TableName::parse(&text.replace('"', "`"));
+        }
         let path = text.trim_matches(['\'', '"', '‘', '’', '“', '”']);
         if path != text || (text.contains('/') && !text.contains('`')) {
             return (!path.is_empty()).then(|| TableName(vec![PATH_FORMATS[0].into(), path.into()]));
@@ -122,6 +126,7 @@ mod tests {
     fn a_name_keeps_all_its_parts_and_stays_one_name() {
         let cases = [
             (" prod.finance.sales ", "prod.finance.sales", "prod.finance.sales_new"),
+            ("\"prod\".\"sales\"", "prod.sales", "prod.sales_new"),
             ("my-catalog.país", "`my-catalog`.`país`", "`my-catalog`.`país_new`"),
             ("`a``; DROP TABLE b`", "`a``; DROP TABLE b`", "`a``; DROP TABLE b_new`"),
             ("s3://lake/t/", "delta.`s3://lake/t/`", "delta.`s3://lake/t_new`"),

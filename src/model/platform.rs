@@ -32,6 +32,13 @@ impl Platform {
         }
     }
 
+    /// Whether VACUUM ignores `RETAIN`, as open-source Delta does from 4.1. `None` for the vendors' own recent builds,
+    /// of which that is not known.
+    pub fn ignores_retain(self) -> Option<bool> {
+        let is_recent = self.delta_release()? >= (4, 1);
+        (!is_recent || !self.is_fabric()).then_some(is_recent)
+    }
+
     pub fn has_vacuum_lite(self) -> bool {
         self.delta_release().is_none_or(|release| release >= (3, 3))
     }

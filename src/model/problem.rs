@@ -15,7 +15,14 @@ pub enum Problem {
     NothingOpen,
     NoTableFound,
     TooManyFiles,
-    SeveralTables(Vec<String>),
+    /// A lakehouse is open, and none of its tables has been chosen.
+    NoTableChosen,
+    /// The request is about a table that was open before other files were.
+    TableClosed,
+    NoSuchTable {
+        name: String,
+        known: Vec<String>,
+    },
     /// An Iceberg or Hudi table, whose data files alone are not the table.
     OtherFormat(String),
     File {
@@ -150,6 +157,8 @@ pub enum Notice {
     },
     /// The dropped folder is this one partition of a table.
     OnePartition(String),
+    /// These sibling folders have the same columns, and are read as one table.
+    FoldersMerged(Vec<String>),
     EmptyCommit(u64),
     AddedAndRemoved {
         version: u64,

@@ -1,4 +1,4 @@
-use super::{TableName, Type, dotted, same_name};
+use super::{FormatKind, TableName, Type, dotted, same_name};
 
 /// A column's position in its [`Schema`].
 pub type ColumnId = usize;
@@ -59,10 +59,10 @@ pub struct Schema {
     pub table_name: TableName,
     /// The name of its folder or its one file, by which a query may name it too.
     pub folder_name: String,
-    /// It has a Delta log, and so statistics of whole files and commands that work in place.
-    pub is_delta: bool,
+    pub format: FormatKind,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,
+    pub clustering_columns: Vec<ColumnId>,
     /// Those whose values were composed from the folder names of a Mac, as text compared with them must be.
     pub composed_columns: Vec<ColumnId>,
     /// Some file has a deletion vector, for which Spark adds a column and a filter to each scan.

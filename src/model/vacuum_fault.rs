@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Notice, Platform};
+use super::Notice;
 
 /// Why VACUUM has no list.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,5 +19,6 @@ pub enum VacuumFault {
     ExportedByName,
     /// Commits that LITE would have to read are gone.
     LiteLacksCommits,
-    NoLite(Platform),
+    /// The chosen platform is older than Delta 3.3.
+    NoLite,
 }

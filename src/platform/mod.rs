@@ -1,5 +1,6 @@
 //! The text of every command that Skipmap prints. Whoever asks for one also works out the figures that it yields.
 
+pub mod export_cell;
 pub mod maintenance;
 pub mod writing;
 

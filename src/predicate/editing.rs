@@ -16,6 +16,17 @@ pub struct Slot {
     pub after: String,
 }
 
+impl Slot {
+    /// The condition that holds the column between two literals, and the whole text with it.
+    pub fn filled(&self, low: &str, high: &str) -> (String, String) {
+        let Slot { before, column, after } = self;
+        let condition =
+            if low == high { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") };
+        let whole = format!("{before}{condition}{after}");
+        (condition, whole)
+    }
+}
+
 impl Predicate {
     /// The part of the text that can be edited. For a plan, that is the SQL that it was read as.
     fn editable(&self) -> Span {

@@ -19,7 +19,7 @@ mod statement;
 mod syntax;
 
 pub use bind::{resolve_column, resolve_qualified};
-pub use calendar::Unit;
+pub use calendar::{Interval, Unit};
 pub use editing::Slot;
 pub use expr::{Expr, Kind, List, Opaque, Outcome, Unknown};
 pub use function::Function;

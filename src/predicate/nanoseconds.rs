@@ -13,6 +13,9 @@ fn precise_column(expr: &Expr, schema: &Schema) -> Option<ColumnId> {
         Kind::Call(Function::Cast | Function::Shift(_)) if expr.ty.is_timestamp() => {
             precise_column(&expr.operands[0], schema)
         }
+        Kind::Coalesce | Kind::Case if expr.ty.is_timestamp() => {
+            expr.operands.iter().find_map(|operand| precise_column(operand, schema))
+        }
         _ => None,
     }
 }
@@ -63,6 +66,14 @@ fn with_extra(whole: Expr, schema: &Schema) -> Expr {
     let Some(column) = whole.operands.first().and_then(|timestamp| precise_column(timestamp, schema)) else {
         return whole;
     };
+    // A choice among timestamps becomes the same choice among their nanoseconds.
+    if let Some(choice) = whole.operands.first().filter(|it| matches!(it.kind, Kind::Coalesce | Kind::Case)) {
+        let precise = |operand: &Expr| match operand.ty.is_timestamp() {
+            true => with_extra(in_nanoseconds(operand.clone(), 0), schema),
+            false => operand.clone(),
+        };
+        return number(choice.kind.clone(), choice.operands.iter().map(precise).collect(), &whole);
+    }
     // A file that stores the column in microseconds has none.
     let parts = [Kind::Column(extra_nanoseconds_of(column)), Kind::Literal(Some(Value::Number(0)))];
     let extra = number(Kind::Coalesce, parts.map(|kind| number(kind, Vec::new(), &whole)).into(), &whole);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Platform, Problem, Scene, Settings};
+use super::{Engine, Figure, Platform, Problem, Scene, Settings};
 pub use crate::layout::{
     Advice, Appends, Basis, Check, Days, Ddl, Derived, KeyFacts, Outcome, Reads, Scale, Verdict, Weighted,
 };
@@ -18,6 +18,8 @@ pub struct Choices {
     /// If there are none, some are proposed.
     pub workload: Vec<Weighted>,
     pub target_file_bytes: Option<u64>,
+    /// Cuts files by their rows instead of their size.
+    pub rows_per_file: Option<u64>,
     pub row_group_bytes: Option<u64>,
     pub open_cost_bytes: Option<u64>,
     pub appends: Option<Appends>,
@@ -65,7 +67,7 @@ pub struct Layouts {
 pub struct QueryFacts {
     pub query: Weighted,
     /// The rows that match, which no layout can go below.
-    pub floor: Option<u64>,
+    pub floor: Option<Figure>,
 }
 
 /// The selected layout beside the table as it is.

@@ -1,27 +1,30 @@
 //! All that the page knows of the engine: what it can ask, and what comes back.
 
 pub mod layouts;
+mod messages;
 mod report;
 pub mod script;
 pub mod upkeep;
 
 use serde::{Deserialize, Serialize};
 
+pub use messages::{ToPage, ToWorker};
 pub use report::*;
 
 pub use crate::chart::{Mark, Order, Panel, Scene, Shape};
 pub use crate::hints::{FilterUse, Gain, Hint, Hints, Reads, StageUse};
-pub use crate::import::{Choice, DeltaFacts, ExportFacts};
+pub use crate::import::{ExportFacts, Versions};
 pub use crate::layout::{Profile, SMALL_FILE_BYTES, Tile, Warning};
 pub use crate::model::{
-    FileFault, LinkFault, LogFault, Mistake, MistakeKind, Notice, Platform, Problem, Progress, Shown, Span, TableName,
-    Task, Type, VacuumFault, limits,
+    Cause, Certainty, Figure, FileFault, FormatKind, LinkFault, LogFault, Mistake, MistakeKind, Notice, Platform,
+    Problem, Progress, Shown, Span, TableName, Task, Type, VacuumFault, limits,
 };
-pub use crate::platform::{Command, Language as CommandLanguage, string_literal};
+pub use crate::platform::export_cell::{Cell, Host};
+pub use crate::platform::{Command, Language as CommandLanguage};
 pub use crate::predicate::{Form, LooseEnd, Reach, Slot, is_statement, lexer};
 pub use crate::prune::{Finding, Ruling};
 pub use crate::samples::{MOST_KEYS, Play, Recipe, Sample, SampleFacts};
-pub use crate::scan::{Count, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
+pub use crate::scan::{Count, Depth, Level, Lie, Look, Reason, Stage, Status, Step, Totals, Unit, Verified};
 pub use crate::spark::{Engine, Limit, Pushdown, Role};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,10 +44,15 @@ impl Default for Settings {
 
 /// One scan. The worker keeps the latest, so that several views of it cost one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Query {
     pub predicate: String,
     pub settings: Settings,
     pub engine: Engine,
+    /// The last stage to run.
+    pub depth: Depth,
+    /// The columns whose bytes count, if not those that the statement selects.
+    pub columns: Option<Vec<String>>,
     /// Run every stage, however much it reads.
     pub thorough: bool,
     /// Count the matching rows too.
@@ -87,22 +95,47 @@ pub enum Sheet {
     DeadFiles(upkeep::Options),
 }
 
+/// Names one open table for as long as its files are open, at whichever version.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TableId(pub u32);
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    /// Opens the files that were handed over for this request.
-    OpenFiles,
-    /// The same, for a person: files that the open table lacks are added to it, and large ones are withheld.
-    Bring(Choice),
-    UseDataFiles,
-    OpenSample(Recipe),
-    /// The open sample, as a zipped Delta table.
-    ZipSample,
-    Csv(Sheet),
-    At(u64),
+    Open(OpenRequest),
     /// Answered at once, even during other work.
-    CheckPredicate(String, Settings),
-    CheckLayout(String),
-    CheckQueries(String, Settings),
+    Check(Check),
+    Table(TableRequest),
+}
+
+/// Changes what is open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum OpenRequest {
+    /// Opens the files that were handed over for this request.
+    Files,
+    /// The same, for a person: files that the table in use lacks are added to it, and large ones are withheld.
+    Bring {
+        version: Option<u64>,
+    },
+    Sample(Recipe),
+    /// The request's table, at this version or else at its newest.
+    Table {
+        version: Option<u64>,
+    },
+    /// Reads the data files that were withheld.
+    DataFiles,
+}
+
+/// Typed text, to be checked against the table's schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Check {
+    Predicate(String, Settings),
+    Layout(String),
+    Queries(String, Settings),
+}
+
+/// A question about one table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TableRequest {
     Skipping {
         query: Query,
         focus: Focus,
@@ -130,51 +163,36 @@ pub enum Request {
         most_rows: u16,
     },
     Suggest(layouts::Question),
-    Upkeep(upkeep::Request),
+    History(upkeep::HistoryQuestion),
+    Health {
+        name: TableName,
+        platform: Platform,
+        first_column: usize,
+    },
+    /// Counts among the files at hand.
+    Footer(usize),
+    Csv(Sheet),
+    /// The sample, as a zipped Delta table.
+    ZipSample,
     Scan(script::ScanArguments),
     Simulate(script::SimulateArguments),
-    /// A method of `window.skipmap`, and its argument as JSON. The worker has a reader for that, and the page none.
-    Script(script::Method, String),
+    Vacuum(script::VacuumArguments),
 }
 
-/// From the page to the worker. Files travel beside it, since they cannot be serialized.
-#[derive(Debug, Serialize, Deserialize)]
-pub enum ToWorker {
-    /// Some of the files for the request with this number, which follows.
-    Files {
-        id: u32,
-        paths: Vec<String>,
-    },
-    /// `now` is in epoch milliseconds.
-    Ask {
-        id: u32,
-        request: Box<Request>,
-        now: i64,
-    },
-    Cancel {
-        id: u32,
-    },
+impl From<OpenRequest> for Request {
+    fn from(request: OpenRequest) -> Request {
+        Request::Open(request)
+    }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub enum ToPage {
-    Progress {
-        id: u32,
-        progress: Progress,
-    },
-    Done {
-        id: u32,
-        result: Box<Result<Report, Problem>>,
-    },
-    /// The worker has panicked, and must be replaced.
-    Died,
+impl From<Check> for Request {
+    fn from(check: Check) -> Request {
+        Request::Check(check)
+    }
 }
 
-/// Messages cross as bytes without field names, whose reader is far smaller in the page's download.
-pub fn encode(message: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(message).unwrap_or_default()
-}
-
-pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    postcard::from_bytes(bytes).ok()
+impl From<TableRequest> for Request {
+    fn from(request: TableRequest) -> Request {
+        Request::Table(request)
+    }
 }

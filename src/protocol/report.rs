@@ -2,15 +2,16 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::script::{ScanAnswer, SimulateAnswer};
+use super::script::{ScanAnswer, SimulateAnswer, VacuumAnswer};
 use super::{
-    DeltaFacts, FilterUse, Form, Hints, Level, Look, LooseEnd, Notice, Pushdown, Reason, Scene, Shown, Span, Step,
-    TableName, Totals, Type, Unit, Verified,
+    Figure, FilterUse, Form, FormatKind, Hints, Level, Look, LooseEnd, Notice, Platform, Problem, Pushdown, Reason,
+    Scene, Shown, Span, Step, TableId, TableName, Totals, Type, Unit, Verified, Versions,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Report {
     Opened(Rc<Summary>),
+    Lakehouse(Rc<Lakehouse>),
     PredicateChecked(ValidPredicate),
     /// A valid layout, in its usual spelling.
     LayoutChecked(String),
@@ -21,13 +22,37 @@ pub enum Report {
     Listing(Rc<Listing>),
     Layouts(Rc<super::layouts::Layouts>),
     Suggestions(super::layouts::Suggestions),
-    Upkeep(super::upkeep::Report),
+    History(Rc<super::upkeep::Timeline>),
+    Health(Rc<super::upkeep::Health>),
+    Footer(Rc<super::upkeep::FooterFacts>),
     Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
-    /// The answer as JSON, and what the page must still put into words.
-    Script(String, Option<Vec<LooseEnd>>),
+    Vacuum(VacuumAnswer),
     /// To be saved.
-    File(Box<[u8]>),
+    File(#[serde(with = "serde_bytes")] Box<[u8]>),
+}
+
+/// A folder above several tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lakehouse {
+    pub tables: Vec<LakehouseTable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LakehouseTable {
+    pub id: TableId,
+    /// Its folder, from the dropped one and without it.
+    pub name: String,
+    /// Or why it cannot be opened.
+    pub size: Result<TableSize, Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TableSize {
+    pub format: FormatKind,
+    pub files: u64,
+    pub bytes: u64,
+    pub rows: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,11 +65,16 @@ pub struct ValidPredicate {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    pub id: TableId,
     /// What the header shows.
     pub name: String,
     /// What commands call it, unless the user says otherwise.
     pub table_name: TableName,
-    pub delta: Option<DeltaFacts>,
+    pub format: FormatKind,
+    /// `None` for a format that keeps no history.
+    pub versions: Option<Versions>,
+    /// The platform that wrote the open version.
+    pub suggested_platform: Option<Platform>,
     pub files: u64,
     pub files_at_hand: u64,
     pub footers_at_hand: u64,
@@ -62,17 +92,18 @@ pub struct Summary {
     pub row_groups: Option<u64>,
     /// As SQL spells them.
     pub columns: Vec<(String, Type)>,
+    pub example_predicate: String,
+    /// As dotted paths, without backticks.
     pub partition_columns: Vec<String>,
+    pub clustering_columns: Vec<String>,
+    /// Its `PARTITIONED BY` or `CLUSTER BY` clause.
+    pub layout: Option<String>,
     pub notices: Vec<Notice>,
 }
 
 impl Summary {
     pub fn is_one_parquet_file(&self) -> bool {
         self.top_level != Level::Files
-    }
-
-    pub fn clustering_columns(&self) -> &[String] {
-        self.delta.as_ref().map_or(&[], |delta| &delta.clustering_columns)
     }
 
     pub fn has_all_data(&self) -> bool {
@@ -92,7 +123,6 @@ pub struct Skipping {
     pub as_sql: Option<String>,
     /// How many columns' bytes are counted, unless all are.
     pub selected_columns: Option<u64>,
-    pub has_other_scans: bool,
     /// Why less may be read than the totals say.
     pub loose_ends: Vec<LooseEnd>,
     /// What the engine that was not asked for reads.
@@ -110,7 +140,7 @@ pub struct SparkFacts {
     pub filters: Vec<FilterUse>,
     /// The optimizer plans no scan.
     pub dropped: bool,
-    pub bytes_without_pushdown: Option<u64>,
+    pub bytes_without_pushdown: Option<Figure>,
     /// What Spark skips without proof.
     pub unproven_files: u64,
     pub unproven_row_groups: u64,

@@ -4,15 +4,79 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::layouts::{Appends, Basis};
-use super::{Engine, LooseEnd, Pushdown, Totals};
-use crate::scan::Depth;
+use crate::history::{Clock, Entry, Fate, LogCleanup, Mode, Release};
+use crate::layout::{Appends, Basis, Outcome, Reads};
+use crate::model::{Cause, Certainty, Figure};
+use crate::predicate::LooseEnd;
+use crate::scan::{Count, Depth, Totals, Verified};
+use crate::spark::{Engine, Pushdown};
+
+/// A figure's certainty, in one word.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CertaintyName {
+    Exact,
+    AtMost,
+    AtLeast,
+    Estimate,
+}
+
+impl From<Certainty> for CertaintyName {
+    fn from(certainty: Certainty) -> Self {
+        match certainty {
+            Certainty::Exact => CertaintyName::Exact,
+            Certainty::AtMost(_) => CertaintyName::AtMost,
+            Certainty::AtLeast(_) => CertaintyName::AtLeast,
+            Certainty::Estimate(_) => CertaintyName::Estimate,
+        }
+    }
+}
+
+/// The certainty of each figure of an answer, under that figure's name.
+pub type Certainties = BTreeMap<String, CertaintyName>;
+
+fn certainties<const N: usize>(figures: [(&str, Option<Figure>); N]) -> Certainties {
+    figures.into_iter().filter_map(|(name, figure)| Some((name.into(), figure?.certainty.into()))).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Method {
-    Scan,
-    Simulate,
-    Vacuum,
+pub struct ReadOfTotal<T = u64> {
+    pub total: T,
+    pub read: T,
+}
+
+/// A scan's totals as plain numbers. They stand at the top level of its answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlainTotals {
+    pub files: ReadOfTotal,
+    pub row_groups: Option<ReadOfTotal>,
+    pub rows: ReadOfTotal<Option<u64>>,
+    pub bytes: ReadOfTotal,
+    /// `rows.read` may count rows that a deletion vector hides.
+    pub rows_at_most: bool,
+    pub files_opened: u64,
+    pub certainty: Certainties,
+}
+
+impl From<Totals> for PlainTotals {
+    fn from(Totals { files, row_groups, total_rows, rows_read, bytes, files_opened }: Totals) -> Self {
+        let plain = |count: Count| ReadOfTotal { total: count.total, read: count.read.value };
+        PlainTotals {
+            files: plain(files),
+            row_groups: row_groups.map(plain),
+            rows: ReadOfTotal { total: total_rows, read: rows_read.map(|rows| rows.value) },
+            bytes: plain(bytes),
+            rows_at_most: rows_read.is_some_and(|rows| rows.certainty == Certainty::AtMost(Cause::DeletedRows)),
+            files_opened: files_opened.value,
+            certainty: certainties([
+                ("files", Some(files.read)),
+                ("row_groups", row_groups.map(|groups| groups.read)),
+                ("rows", rows_read),
+                ("bytes", Some(bytes.read)),
+                ("files_opened", Some(files_opened)),
+            ]),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,9 +93,9 @@ pub struct ScanArguments {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScanAnswer {
-    pub totals: Totals,
+    pub totals: PlainTotals,
     pub read: Option<Vec<FileRead>>,
-    pub verified: Option<super::Verified>,
+    pub verified: Option<Verified>,
     pub pushdown: Option<Pushdown>,
     /// What Spark skips without proof. `row_groups` is `None` for a whole file.
     pub unproven: Option<Vec<FileRead>>,
@@ -67,7 +131,28 @@ pub struct SimulateAnswer {
     pub files: u64,
     pub rows: Option<u64>,
     pub bytes: u64,
+    pub certainty: Certainties,
     pub queries: Vec<QueryAnswer>,
+}
+
+impl SimulateAnswer {
+    pub fn new(Outcome { basis, profile, .. }: &Outcome, queries: Vec<QueryAnswer>) -> SimulateAnswer {
+        let (partitions, files, rows, bytes) = (profile.partitions, profile.files, profile.rows, profile.bytes);
+        SimulateAnswer {
+            basis: *basis,
+            partitions: partitions.map(|count| count.value),
+            files: files.value,
+            rows: rows.map(|rows| rows.value),
+            bytes: bytes.value,
+            certainty: certainties([
+                ("partitions", partitions),
+                ("files", Some(files)),
+                ("rows", rows),
+                ("bytes", Some(bytes)),
+            ]),
+            queries,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,4 +164,49 @@ pub struct QueryAnswer {
     pub rows_in_row_groups: Option<u64>,
     pub bytes_in_row_groups: u64,
     pub margin: f64,
+    pub certainty: Certainties,
+}
+
+impl QueryAnswer {
+    pub fn new((text, reads): (String, &Reads)) -> QueryAnswer {
+        QueryAnswer {
+            r#where: text,
+            files_read: reads.files.value,
+            rows_read: reads.file_rows.map(|rows| rows.value),
+            bytes_read: reads.file_bytes.value,
+            rows_in_row_groups: reads.rows.map(|rows| rows.value),
+            bytes_in_row_groups: reads.bytes.value,
+            margin: reads.share.margin.unwrap_or(0.0),
+            certainty: certainties([
+                ("files_read", Some(reads.files)),
+                ("rows_read", reads.file_rows),
+                ("bytes_read", Some(reads.file_bytes)),
+                ("rows_in_row_groups", reads.rows),
+                ("bytes_in_row_groups", Some(reads.bytes)),
+            ]),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct VacuumArguments {
+    pub now: Option<f64>,
+    pub retain_hours: Option<f64>,
+    pub mode: Option<Mode>,
+    pub delta_release: Option<Release>,
+    pub retention_check: Option<bool>,
+    pub clock: Option<Clock>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VacuumAnswer {
+    pub delete: Vec<Entry>,
+    pub bytes: u64,
+    pub certainty: CertaintyName,
+    pub oldest_readable_version: Option<u64>,
+    /// Each version that left a trace, after the run.
+    pub versions: Vec<(u64, Fate)>,
+    pub log_cleanup: Option<LogCleanup>,
+    pub clock: Clock,
+    pub times_reset: bool,
 }

@@ -1,6 +1,4 @@
-//! The requests of the Table and History views, and of `skipmap.vacuum`.
-
-use std::rc::Rc;
+//! The questions and answers of the Table and History views.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,29 +7,16 @@ pub use crate::health::{
     Waste,
 };
 pub use crate::history::{
-    Bar, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LogCleanup, Lost, Mode, Need, Needed, Options,
-    Outlook, Reason, Release, Risk, Row, Statement,
+    Bar, Caution, Clock, DEFAULT_RETENTION_HOURS, Entry, Fate, Group, HOUR, LogCleanup, Lost, Mode, Need, Needed,
+    Options, Outlook, Reason, Release, Risk, Row, Statement,
 };
 pub use crate::import::ledger::Tally;
 pub use crate::platform::maintenance::{RETENTION_CHECK_SETTING, RETENTION_PROPERTY, VacuumStep, VacuumStepKind};
 
-use super::{Platform, TableName, VacuumFault};
+use super::{TableName, VacuumFault};
 
 /// Every long list comes this many lines at a time.
 pub const PAGE_LENGTH: usize = 50;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Request {
-    History(HistoryQuestion),
-    Vacuum(VacuumArguments),
-    Health {
-        name: TableName,
-        platform: Platform,
-        first_column: usize,
-    },
-    /// Counts among the files at hand.
-    Footer(usize),
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -41,14 +26,6 @@ pub struct HistoryQuestion {
     pub need: Option<Need>,
     /// Where each [`Group`]'s page starts, and then that of the commits.
     pub starts: [usize; 4],
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Report {
-    History(Rc<Timeline>),
-    Vacuum(VacuumAnswer),
-    Health(Rc<Health>),
-    Footer(Rc<FooterFacts>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,27 +52,4 @@ pub struct Health {
     pub files: Files,
     /// A Delta table's protocol and properties.
     pub setup: Vec<(String, String)>,
-}
-
-/// Of `skipmap.vacuum`. The field names, here and in its answer, are public: scripts depend on them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct VacuumArguments {
-    pub now: Option<f64>,
-    pub retain_hours: Option<f64>,
-    pub mode: Option<Mode>,
-    pub delta_release: Option<Release>,
-    pub retention_check: Option<bool>,
-    pub clock: Option<Clock>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct VacuumAnswer {
-    pub delete: Vec<Entry>,
-    pub bytes: u64,
-    pub oldest_readable_version: Option<u64>,
-    /// Each version that left a trace, after the run.
-    pub versions: Vec<(u64, Fate)>,
-    pub log_cleanup: Option<LogCleanup>,
-    pub clock: Clock,
-    pub times_reset: bool,
 }

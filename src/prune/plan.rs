@@ -9,7 +9,7 @@ use super::condition::{Condition, Evidence};
 use super::filter::Filter;
 use super::generated::{Generated, with_implied};
 use crate::model::{ColumnId, Nulls, Reading, Schema, Span, Zones};
-use crate::predicate::{Predicate, Session};
+use crate::predicate::{LooseEnd, Predicate, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stage {
@@ -74,6 +74,8 @@ pub struct Plan {
     pub cannot_skip: Vec<Span>,
     /// Under [`Reading::Recorded`], a stage also knows nothing of what those before it found.
     pub reading: Reading,
+    /// Why an engine may read more or less than this plan does.
+    pub loose_ends: Vec<LooseEnd>,
     passes: [Rc<Pass>; 6],
 }
 
@@ -85,7 +87,15 @@ impl Plan {
         let pass = Rc::new(Pass { filters: vec![(0, filter.clone())], needs: Vec::new() });
         let passes = Stage::ALL.map(|_| pass.clone());
         let (session, columns) = (predicate.session.clone(), columns_of([], &passes[..1]));
-        Plan { filter, session, columns, cannot_skip, reading: Reading::Proven, passes }
+        Plan {
+            filter,
+            session,
+            columns,
+            cannot_skip,
+            reading: Reading::Proven,
+            loose_ends: predicate.statement.loose_ends.clone(),
+            passes,
+        }
     }
 
     /// The same predicate as an engine runs it, with a pass for each [`Stage`].

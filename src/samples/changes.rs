@@ -7,7 +7,7 @@ use super::orders::{Order, PAID, PENDING};
 use super::table::{HOUR, Live, Table, Written};
 use crate::health::compaction::{Candidate, Sizes, bins};
 use crate::history::{Group, History, Options};
-use crate::import;
+use crate::import::discover;
 use crate::model::{Job, Problem};
 use crate::platform::maintenance::VacuumStepKind;
 use crate::source::Source;
@@ -157,7 +157,7 @@ impl Table {
     /// Deletes what a dry run with these options lists, and gives that run's SQL. Their `now` counts from the present.
     pub async fn vacuum(&mut self, options: Options, job: &dyn Job) -> Result<String, Problem> {
         let files = self.files(END_OF_2026).into_iter().map(|(path, bytes, at)| (path, bytes, Some(at)));
-        let table = import::Table::open(Source::in_memory_with_times(files), job).await?;
+        let table = discover(&Source::in_memory_with_times(files), job).await?[0].open(None, job).await?;
         let (history, now) =
             (History::read(&table, job).await?, options.now.map(|later| later.saturating_add(END_OF_2026)));
         let run = history.dry_run(Options { now, ..options }, END_OF_2026).map_err(Problem::Vacuum)?;
@@ -177,7 +177,7 @@ impl Table {
         if outlook.used_hours != own_hours {
             parameters["specifiedRetentionMillis"] = (outlook.used_hours as i64 * HOUR).into();
         }
-        let (count, bytes) = (outlook.deleted.files as usize, outlook.deleted.bytes as usize);
+        let (count, bytes) = (outlook.deleted.files.value as usize, outlook.deleted.bytes.value as usize);
         self.commit("VACUUM START", parameters, &[("numFilesToDelete", count), ("sizeOfDataToDelete", bytes)]);
         self.commit("VACUUM END", json!({"status": "COMPLETED"}), &[("numDeletedFiles", count)]);
         let steps = outlook.steps.into_iter().filter(|step| step.kind != VacuumStepKind::DryRun);

@@ -9,14 +9,12 @@ mod shape;
 mod table;
 mod transactions;
 
-use bytes::Bytes;
-use futures::FutureExt;
 use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
 pub use play::{MOST_KEYS, Play, Playground, Recipe, SampleFacts};
 
-use crate::model::{FileFault, Job, Problem, Task, Unwatched};
+use crate::model::{FileFault, Job, Problem, Task};
 use orders::ORDERS;
 use table::{HOUR, Table};
 
@@ -53,21 +51,6 @@ impl Sample {
             Sample::Transactions => "business_date BETWEEN '2026-07-01' AND '2026-07-07'",
             Sample::OneFile => "data BETWEEN '2026-08-01' AND '2026-08-31'",
         }
-    }
-
-    pub fn files(self) -> Result<Vec<(String, Bytes)>, Problem> {
-        self.files_at(END_OF_2026)
-    }
-
-    /// `now` is in epoch milliseconds.
-    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Problem> {
-        let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
-        Ok(made
-            .unwrap_or(Err(Problem::Cancelled))?
-            .files(now)
-            .into_iter()
-            .map(|(path, bytes, _)| (path, bytes))
-            .collect())
     }
 
     async fn table(self, job: &dyn Job) -> Result<Table, Problem> {

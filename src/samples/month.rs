@@ -43,10 +43,7 @@ pub async fn table(job: &dyn Job) -> Result<Table, Problem> {
         }
     }
     let litter = [
-        (
-            "part-09999-aborted.snappy.parquet",
-            ORDERS.parquet(&orders[..ORDERS_PER_DAY], None, ORDERS_PER_DAY).map_err(failed)?,
-        ),
+        ("part-09999.snappy.parquet", ORDERS.parquet(&orders[..ORDERS_PER_DAY], None, ORDERS_PER_DAY).map_err(failed)?),
         ("notes.txt", "Carga diária. Daily load.\n".into()),
     ];
     let written = 20 * 24 * HOUR;

@@ -6,13 +6,15 @@ use serde_json::json;
 
 use super::orders::{self, CANCELLED, Order};
 use super::table::{HOUR, MINUTE, RETENTION, Table};
-use super::{Sample, archive, failed};
+use super::{END_OF_2026, Sample, archive, failed};
 use crate::health::compaction::Sizes;
 use crate::history::Options;
 use crate::import::ledger::Tally;
 use crate::layout::clustered_order;
+use crate::model::Unwatched;
 use crate::model::time::DAY;
 use crate::model::{Job, LinkFault, Problem, Task};
+use futures::FutureExt;
 
 pub const MOST_KEYS: usize = 4;
 const MOST_PLAYS: usize = 200;
@@ -235,5 +237,22 @@ impl Playground {
             table.commit_optimized(json!({"clusterBy": json!(keys).to_string(), "zOrderBy": "[]"}));
         }
         Ok(())
+    }
+}
+
+impl Sample {
+    pub fn files(self) -> Result<Vec<(String, Bytes)>, Problem> {
+        self.files_at(END_OF_2026)
+    }
+
+    /// `now` is in epoch milliseconds.
+    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Problem> {
+        let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
+        Ok(made
+            .unwrap_or(Err(Problem::Cancelled))?
+            .files(now)
+            .into_iter()
+            .map(|(path, bytes, _)| (path, bytes))
+            .collect())
     }
 }

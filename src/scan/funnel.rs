@@ -16,20 +16,12 @@ const FRUGAL_GROUPS: usize = 2_000;
 const FRUGAL_BYTES: u64 = 64 << 20;
 
 impl Scan {
-    /// Runs an engine's `plan`, and beside it the `best` case, which tells which of its skips are proven.
-    pub async fn beside(
-        table: &mut Table,
-        plan: Plan,
-        best: Plan,
-        options: &Options,
-        job: &dyn Job,
-    ) -> Result<Scan, Problem> {
-        let mut scan = Scan::run(table, plan, options, job).await?;
-        scan.proof = Some(Scan::run(table, best, options, job).await?.into());
-        Ok(scan)
+    pub async fn run(table: &mut Table, plan: Plan, options: &Options, job: &dyn Job) -> Result<Scan, Problem> {
+        let scan = Scan::run_stages(table, plan, options, job).await?;
+        Ok(Scan { loose_ends: [scan.plan.loose_ends.clone(), scan.gaps(table, options)].concat(), ..scan })
     }
 
-    pub async fn run(table: &mut Table, plan: Plan, options: &Options, job: &dyn Job) -> Result<Scan, Problem> {
+    async fn run_stages(table: &mut Table, plan: Plan, options: &Options, job: &dyn Job) -> Result<Scan, Problem> {
         table.load_columns(&plan.columns, &plan.session.zone, job).await?;
         let mut scan = Scan {
             plan,
@@ -38,6 +30,7 @@ impl Scan {
             consulted: BTreeSet::new(),
             deferred: None,
             credits: Credits::default(),
+            loose_ends: Vec::new(),
             proof: None,
         };
         let by_partitions = scan.has_partition_stage(table);
@@ -78,7 +71,7 @@ impl Scan {
         options: &Options,
         job: &dyn Job,
     ) -> Result<(), Problem> {
-        if table.delta().is_none() {
+        if !table.has_file_statistics() {
             return Ok(());
         }
         let uses_statistics = self.plan.columns.iter().any(|column| !table.schema.is_partition(*column));
@@ -148,7 +141,9 @@ impl Scan {
         {
             return Some(stage);
         }
-        table.delta()?;
+        if !table.has_file_statistics() {
+            return None;
+        }
         let is_empty = is_best && table.files.rows[file] == Some(0) && table.has_deletions(file);
         judge(plan, Stage::FileStatistics, &evidence, &mut self.credits).or(is_empty.then_some(Stage::FileStatistics))
     }

@@ -54,12 +54,12 @@ pub struct View {
 impl Level {
     /// Where a table opens: one Parquet file on its row groups, and anything else on its files.
     pub fn top(table: &Table) -> Level {
-        if table.delta().is_none() && table.files.len() == 1 { Level::File(0) } else { Level::Files }
+        if !table.has_file_statistics() && table.files.len() == 1 { Level::File(0) } else { Level::Files }
     }
 
     /// The stage that tests the bounds that this level shows.
     pub fn stage(self, table: &Table) -> Stage {
-        if self == Level::Files && table.delta().is_some() { Stage::FileStatistics } else { Stage::RowGroups }
+        if self == Level::Files && table.has_file_statistics() { Stage::FileStatistics } else { Stage::RowGroups }
     }
 
     /// Loads what a [`View`] of these columns needs.

@@ -9,6 +9,8 @@ mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 pub use level::{Level, Look, Unit, View};
@@ -17,6 +19,7 @@ pub use totals::{Count, Status, Step, Totals};
 pub use verify::{Lie, Matches, Verified};
 
 use crate::model::ColumnId;
+use crate::predicate::LooseEnd;
 pub use crate::prune::Stage;
 use crate::prune::{Evidence, Plan, RowRanges};
 
@@ -52,8 +55,10 @@ pub struct Scan {
     /// Where a frugal scan stopped.
     deferred: Option<Stage>,
     pub credits: Credits,
+    /// Those of the plan, and those that are due to what is at hand. They decide the certainty of every total.
+    pub loose_ends: Vec<LooseEnd>,
     /// For an engine's scan: the best case, against which each of its skips is held.
-    pub proof: Option<Box<Scan>>,
+    pub proof: Option<Rc<Scan>>,
 }
 
 /// For a stage and a part of the predicate: the files, row groups or rows that reach the stage and fail that part.
@@ -99,6 +104,11 @@ impl Group {
 }
 
 impl Scan {
+    /// `best` is the best case, which tells which of this scan's skips are proven.
+    pub fn with_proof(self, best: Rc<Scan>) -> Scan {
+        Scan { proof: Some(best), ..self }
+    }
+
     /// A row group goes with its file unless it was judged by itself.
     pub fn verdict(&self, unit: Unit) -> Verdict {
         self.group(unit).map_or(self.files[unit.file], |group| group.verdict)

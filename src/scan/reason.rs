@@ -43,7 +43,7 @@ impl Scan {
                 probes.iter().flat_map(|probe| explain(&[stage], probe)).collect()
             }
             _ if plan.reading == Reading::Proven => explain(&[Stage::RowGroups], &plan.evidence(zones, zone)),
-            (_, None) if table.delta().is_some() => explain(&[Stage::Partitions, Stage::FileStatistics], &file),
+            (_, None) if table.has_file_statistics() => explain(&[Stage::Partitions, Stage::FileStatistics], &file),
             _ => explain(&[Stage::Partitions, Stage::RowGroups], &plan.evidence(zones, zone)),
         }
     }
@@ -81,7 +81,7 @@ impl Scan {
             doubts,
             row_groups: judged.map(|groups| Count {
                 total: groups.len() as u64,
-                read: groups.iter().filter(|group| group.verdict.is_none()).count() as u64,
+                read: self.certainty().of(groups.iter().filter(|group| group.verdict.is_none()).count() as u64),
             }),
             rows_in_pages: self.group(unit).filter(|group| group.only_rows.is_some()).map(|group| group.rows_read()),
             fault: table.footer(file).err().filter(|fault| *fault != FileFault::Absent || !table.has_footer(file)),

@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Depth, Group, Options, Scan, Stage, Verdict};
 use crate::import::Table;
-use crate::model::ColumnId;
+use crate::model::{Cause, Certainty, ColumnId, Figure};
 use crate::predicate::LooseEnd;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Count<T = u64> {
-    pub total: T,
-    pub read: T,
+pub struct Count {
+    pub total: u64,
+    pub read: Figure,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,12 +18,12 @@ pub struct Totals {
     pub files: Count,
     /// Of the files whose footers are known: all of plain Parquet, or those that a Delta log does not skip.
     pub row_groups: Option<Count>,
-    pub rows: Count<Option<u64>>,
+    /// Either is `None` if a file's row count is unknown.
+    pub total_rows: Option<u64>,
+    pub rows_read: Option<Figure>,
     pub bytes: Count,
-    /// `rows.read` is an upper bound: it may count deleted rows of the row groups that are read.
-    pub rows_at_most: bool,
     /// The files that are opened, be it only to skip all their row groups.
-    pub files_opened: u64,
+    pub files_opened: Figure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,22 +41,31 @@ pub enum Status {
 pub struct Step {
     pub stage: Stage,
     pub status: Status,
-    pub bytes_left: u64,
+    pub bytes_left: Figure,
 }
 
 fn passes(verdict: Verdict, stage: Stage) -> bool {
     verdict.is_none_or(|skipped_at| skipped_at > stage)
 }
 
-fn count(verdicts: impl Iterator<Item = Verdict>, stage: Stage) -> Count {
-    let reached = verdicts.filter(|verdict| verdict.is_none_or(|skipped_at| skipped_at >= stage));
-    reached.fold(Count::default(), |sum, verdict| Count {
-        total: sum.total + 1,
-        read: sum.read + u64::from(passes(verdict, stage)),
-    })
-}
-
 impl Scan {
+    /// The certainty of what is left after every stage.
+    pub fn certainty(&self) -> Certainty {
+        LooseEnd::weakest(&self.loose_ends)
+    }
+
+    /// The certainty of what one of the stages that ran leaves.
+    pub fn stage_certainty(&self) -> Certainty {
+        LooseEnd::weakest(self.loose_ends.iter().filter(|end| !end.is_later_stage()))
+    }
+
+    fn count(&self, verdicts: impl Iterator<Item = Verdict>, stage: Stage) -> Count {
+        let reached = verdicts.filter(|verdict| verdict.is_none_or(|skipped_at| skipped_at >= stage));
+        let (total, read) =
+            reached.fold((0, 0), |(total, read), verdict| (total + 1, read + u64::from(passes(verdict, stage))));
+        Count { total, read: self.stage_certainty().of(read) }
+    }
+
     fn all_groups(&self) -> impl Iterator<Item = &Group> {
         self.groups.values().flatten()
     }
@@ -79,6 +88,7 @@ impl Scan {
     }
 
     pub fn totals(&self, table: &Table) -> Totals {
+        let certainty = self.certainty();
         let read_files = || (0..self.files.len()).filter(|file| self.files[*file].is_none());
         let in_groups = |file| self.groups.get(&file).map(|groups| groups.iter().map(Group::rows_read).sum::<u64>());
         let rows_read = |file: usize| [table.files.rows[file], in_groups(file)].into_iter().flatten().min();
@@ -86,32 +96,36 @@ impl Scan {
             in_groups(*file).is_some_and(|rows| table.footer(*file).is_ok_and(|footer| rows < footer.rows()))
         };
         let groups_judged = read_files().all(|file| self.groups.contains_key(&file))
-            && (table.delta().is_none() || !self.groups.is_empty());
+            && (!table.has_file_statistics() || !self.groups.is_empty());
         let row_groups = Count {
             total: table
                 .row_group_count()
-                .filter(|_| table.delta().is_none())
+                .filter(|_| !table.has_file_statistics())
                 .unwrap_or(self.all_groups().count() as u64),
-            read: self.all_groups().filter(|group| group.verdict.is_none()).count() as u64,
+            read: certainty.of(self.all_groups().filter(|group| group.verdict.is_none()).count() as u64),
         };
+        let may_count_deleted = read_files()
+            .filter(|file| table.has_deletions(*file))
+            .any(|file| partly_read(&file) || table.files.rows[file].is_none());
+        let of_rows = Certainty::AtMost(Cause::DeletedRows).when(may_count_deleted).and(certainty);
         Totals {
-            files: Count { total: self.files.len() as u64, read: read_files().count() as u64 },
+            files: Count { total: self.files.len() as u64, read: certainty.of(read_files().count() as u64) },
             row_groups: groups_judged.then_some(row_groups),
-            rows: Count {
-                total: table.files.total_rows(),
-                read: read_files().try_fold(0_u64, |sum, file| sum.checked_add(rows_read(file)?)),
+            total_rows: table.files.total_rows(),
+            rows_read: read_files()
+                .try_fold(0_u64, |sum, file| sum.checked_add(rows_read(file)?))
+                .map(|rows| of_rows.of(rows)),
+            bytes: Count {
+                total: table.files.total_bytes(),
+                read: certainty.of(self.bytes_after(Stage::Pages, table)),
             },
-            bytes: Count { total: table.files.total_bytes(), read: self.bytes_after(Stage::Pages, table) },
-            files_opened: self.opened().count() as u64,
-            rows_at_most: read_files()
-                .filter(|file| table.has_deletions(*file))
-                .any(|file| partly_read(&file) || table.files.rows[file].is_none()),
+            files_opened: self.stage_certainty().of(self.opened().count() as u64),
         }
     }
 
     /// What the selected columns come to in the files that partition values leave, as if nothing were pushed down.
     /// `None` if a footer that it takes has not been read.
-    pub fn bytes_without_pushdown(&self, table: &Table, selected: Option<&[ColumnId]>) -> Option<u64> {
+    pub fn bytes_without_pushdown(&self, table: &Table, selected: Option<&[ColumnId]>) -> Option<Figure> {
         let of_file = |file: usize| {
             let Some(selected) = selected else { return Some(table.files.bytes[file]) };
             let footer = table.footer(file).ok()?;
@@ -120,12 +134,13 @@ impl Scan {
         };
         let mut left = (0..self.files.len()).filter(|file| passes(self.files[*file], Stage::Partitions));
         left.try_fold(0_u64, |sum, file| Some(sum.saturating_add(of_file(file)?)))
+            .map(|bytes| self.stage_certainty().of(bytes))
     }
 
     /// Why less may be read than the totals say, as far as that is due to what is at hand.
-    pub fn loose_ends(&self, table: &Table, options: &Options) -> Vec<LooseEnd> {
+    pub(super) fn gaps(&self, table: &Table, options: &Options) -> Vec<LooseEnd> {
         let (schema, mut ends) = (&table.schema, Vec::new());
-        if table.setup().is_some_and(|setup| setup.is_unknown) {
+        if table.is_exported_by_name() {
             let is_left_out = |column: &&ColumnId| !schema.is_partition(**column) && !schema[**column].indexed;
             ends.extend(
                 self.plan.columns.iter().find(is_left_out).map(|column| LooseEnd::NotExported(schema[*column].name())),
@@ -153,20 +168,26 @@ impl Scan {
         let status = |stage| match stage {
             _ if self.deferred == Some(stage) => Status::Deferred,
             Stage::Partitions if table.schema.partition_columns.is_empty() => Status::Absent,
-            Stage::FileStatistics if table.delta().is_none() => Status::Absent,
-            Stage::Partitions | Stage::FileStatistics => Status::Ran(count(self.files.iter().copied(), stage)),
+            Stage::FileStatistics if !table.has_file_statistics() => Status::Absent,
+            Stage::Partitions | Stage::FileStatistics => Status::Ran(self.count(self.files.iter().copied(), stage)),
             Stage::RowGroups if self.groups.is_empty() && self.files.contains(&None) => Status::NeedsDataFiles,
             Stage::Pages => {
                 let reached = self.all_groups().filter(|group| passes(group.verdict, Stage::BloomFilters));
                 Status::Ran(Count {
                     total: reached.map(|group| group.rows).sum(),
-                    read: self.all_groups().map(Group::rows_read).sum(),
+                    read: self.certainty().of(self.all_groups().map(Group::rows_read).sum()),
                 })
             }
-            _ => Status::Ran(count(self.all_groups().map(|group| group.verdict), stage)),
+            _ => Status::Ran(self.count(self.all_groups().map(|group| group.verdict), stage)),
         };
         let deeper = self.consulted.iter().copied().chain(self.deferred.filter(|stage| *stage > Stage::RowGroups));
         let stages = [Stage::Partitions, Stage::FileStatistics, Stage::RowGroups].into_iter().chain(deeper);
-        stages.map(|stage| Step { stage, status: status(stage), bytes_left: self.bytes_after(stage, table) }).collect()
+        stages
+            .map(|stage| Step {
+                stage,
+                status: status(stage),
+                bytes_left: self.stage_certainty().of(self.bytes_after(stage, table)),
+            })
+            .collect()
     }
 }

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::optimizer::Optimizer;
 use super::tree::{compare, condition, is_not_null, is_null, not, truth};
 use crate::model::cast::cast;
 use crate::model::decimal::{self, Rounding};
@@ -31,8 +30,14 @@ fn always(outcome: bool, subject: &Expr) -> Expr {
     }
 }
 
-pub fn unwrap(subject: &Expr, comparison: Comparison, value: &Value<'static>, optimizer: &Optimizer) -> Option<Expr> {
-    let (inner, to, zone) = (inside_cast(subject)?, subject.ty, optimizer.zone);
+pub fn unwrap(
+    subject: &Expr,
+    comparison: Comparison,
+    value: &Value<'static>,
+    zone: &TimeZone,
+    is_nullable: impl Fn(&Expr) -> bool,
+) -> Option<Expr> {
+    let (inner, to) = (inside_cast(subject)?, subject.ty);
     match (inner.ty, to) {
         (Type::Timestamp | Type::TimestampNtz, Type::Date) => {
             let midnight = |later| cast(Value::Number(value.as_number()? + later), to, inner.ty, zone);
@@ -41,7 +46,7 @@ pub fn unwrap(subject: &Expr, comparison: Comparison, value: &Value<'static>, op
                 Less | GreaterOrEqual => bound(comparison, 0),
                 LessOrEqual => bound(Less, 1),
                 Greater => bound(GreaterOrEqual, 1),
-                NullSafeEqual if optimizer.is_nullable(inner) => None,
+                NullSafeEqual if is_nullable(inner) => None,
                 _ => Some(condition(Kind::And, [bound(GreaterOrEqual, 0)?, bound(Less, 1)?])),
             }
         }

@@ -133,17 +133,14 @@ impl SparkPlan {
             }
             parts.push(Part { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
         }
-        SparkPlan { plan: best.with_passes(passes), pushdown, parts, dropped: false }
-    }
-
-    /// Why Spark may read less than this plan does.
-    pub fn loose_ends(&self, predicate: &Predicate) -> Vec<LooseEnd> {
-        let on_partitions = self.parts.iter().filter(|part| part.role == Role::Partition);
-        let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).next();
-        let uncomputable = unknown.map(|part| LooseEnd::Uncomputable(shortened(part.span.of(&predicate.text), 60)));
-        let known = &predicate.statement.loose_ends;
-        let is_explained = known.iter().any(|end| matches!(end, LooseEnd::OwnFunction(_) | LooseEnd::Uncomputable(_)));
-        known.iter().cloned().chain(uncomputable.filter(|_| !is_explained)).collect()
+        let mut plan = best.with_passes(passes);
+        let is_explained =
+            plan.loose_ends.iter().any(|end| matches!(end, LooseEnd::OwnFunction(_) | LooseEnd::Uncomputable(_)));
+        let on_partitions = parts.iter().filter(|part| part.role == Role::Partition);
+        let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).find(|_| !is_explained);
+        plan.loose_ends
+            .extend(unknown.map(|part| LooseEnd::Uncomputable(shortened(part.span.of(&predicate.text), 60))));
+        SparkPlan { plan, pushdown, parts, dropped: false }
     }
 }
 

@@ -91,7 +91,7 @@ impl Optimizer<'_> {
         if subject.ty == Type::Boolean && is_plain {
             return Some(if *value == Value::boolean(true) { subject.clone() } else { not(subject.clone()) });
         }
-        let unwrapped = casts::unwrap(subject, comparison, value, self)?;
+        let unwrapped = casts::unwrap(subject, comparison, value, self.zone, |expr| self.is_nullable(expr))?;
         // The constant stays on the side on which it was written.
         Some(match (&unwrapped.kind, &unwrapped.operands[..]) {
             (Kind::Compare(comparison), [left, right]) if expr.operands[0].as_constant().is_some() => {

@@ -4,13 +4,11 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 
-use super::Context;
+use super::context::Context;
 use crate::chart::{Chart, Order};
 use crate::import::Table;
-use crate::layout::{
-    self, Experiment, FileLimit, Inside, Judging, Key, Lab, Layout, Partitions, Target, Trial, Writing,
-};
-use crate::model::{ColumnId, Problem, Schema, Task};
+use crate::layout::{self, Experiment, FileLimit, Judging, Lab, Layout, Partitions, Target, Trial, Writing};
+use crate::model::{ColumnId, Figure, Problem, Schema, Task};
 use crate::predicate::Predicate;
 use crate::protocol::layouts::*;
 use crate::prune::{Plan, Test};
@@ -23,7 +21,7 @@ pub struct Query {
     pub predicate: Predicate,
     /// For the table as it is.
     pub plan: Plan,
-    column_share: f64,
+    column_share: Figure<f64>,
 }
 
 /// One question, ready for any layout to be put to it.
@@ -38,17 +36,21 @@ pub struct Hearing<'a> {
 }
 
 impl<'a> Hearing<'a> {
-    pub async fn open(
+    /// For the question's own queries, if it has any.
+    pub async fn new(
         question: &'a Question,
         lab: &'a mut Lab,
         table: &'a mut Table,
         context: Context<'a>,
     ) -> Result<Hearing<'a>, Problem> {
-        let (Question { choices, settings, engine, platform }, schema) = (question, table.schema.clone());
+        let (Question { choices, settings, platform, .. }, schema) = (question, table.schema.clone());
         let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
         let target_file_bytes =
             choices.target_file_bytes.unwrap_or(layout::target_file_bytes(*platform, table_bytes)).max(1);
-        let defaults = Writing::new(FileLimit::Bytes(target_file_bytes), context.session(settings)?.zone);
+        let defaults = Writing::new(
+            choices.rows_per_file.map_or(FileLimit::Bytes(target_file_bytes), FileLimit::Rows),
+            context.session(settings)?.zone,
+        );
         let writing = Writing {
             row_group_bytes: choices.row_group_bytes.unwrap_or(defaults.row_group_bytes),
             memory_budget: choices.memory_budget_bytes.unwrap_or(defaults.memory_budget),
@@ -56,31 +58,65 @@ impl<'a> Hearing<'a> {
             scale: Scale { bytes: choices.scale.bytes.filter(|_| table.has_rows()), ..choices.scale.clone() },
             ..defaults
         };
-        let mut experiment = Experiment { lab, table, writing, columns: Vec::new(), job: context.job };
-        let workload =
-            if choices.workload.is_empty() { experiment.proposed_workload().await? } else { choices.workload.clone() };
-        let (mut queries, mut uses, mut columns) = (Vec::new(), Vec::new(), IndexSet::new());
+        let experiment = Experiment { lab, table, writing, columns: Vec::new(), job: context.job };
+        let mut hearing = Hearing {
+            experiment,
+            question,
+            schema,
+            target_file_bytes,
+            queries: Vec::new(),
+            uses: Vec::new(),
+            days: None,
+        };
+        hearing.add_queries(choices.workload.clone(), context).await?;
+        Ok(hearing)
+    }
+
+    /// With what advice needs besides: queries of Skipmap's own if there are none, and the days that the table covers.
+    pub async fn for_advice(
+        question: &'a Question,
+        lab: &'a mut Lab,
+        table: &'a mut Table,
+        context: Context<'a>,
+    ) -> Result<Hearing<'a>, Problem> {
+        let mut hearing = Hearing::new(question, lab, table, context).await?;
+        if hearing.queries.is_empty() {
+            let proposed = hearing.experiment.proposed_workload().await?;
+            hearing.add_queries(proposed, context).await?;
+        }
+        // The rows that match, and the chart, need the columns that no bounds can answer too.
+        let named = hearing.queries.iter().flat_map(|query| query.predicate.expr.columns());
+        hearing.experiment.columns =
+            Vec::from_iter(IndexSet::<_>::from_iter(hearing.experiment.columns.iter().copied().chain(named)));
+        if hearing.experiment.has_rows() {
+            hearing.days = hearing.experiment.days().await?;
+        }
+        Ok(hearing)
+    }
+
+    async fn add_queries(&mut self, workload: Vec<Weighted>, context: Context<'_>) -> Result<(), Problem> {
+        let (Question { settings, engine, .. }, schema) = (self.question, &self.schema);
         for asked in workload {
-            let predicate = context.predicate(&asked.sql, settings, &schema)?;
-            let plan = engine.plan(&predicate, &schema);
+            let predicate = context.predicate(&asked.sql, settings, schema)?;
+            let plan = engine.plan(&predicate, schema);
             let by_bounds = plan
                 .filter
                 .conditions()
                 .into_iter()
                 .filter(|it| matches!(it.test, Test::Values { .. }) && !it.is_not_null());
             let on_partitions = predicate.expr.columns().into_iter().filter(|column| schema.is_partition(*column));
-            uses.push((
-                asked.weight,
-                Vec::from_iter(
-                    by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions).collect::<IndexSet<_>>(),
-                ),
-            ));
-            columns.extend(plan.columns.iter().copied().chain(predicate.expr.columns()));
-            queries.push(Query { column_share: experiment.column_share(&predicate).await?, asked, predicate, plan });
+            let used: IndexSet<_> = by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions).collect();
+            self.uses.push((asked.weight, Vec::from_iter(used)));
+            self.queries.push(Query {
+                column_share: self.experiment.column_share(&predicate).await?,
+                asked,
+                predicate,
+                plan,
+            });
         }
-        experiment.columns = columns.into_iter().collect();
-        let days = if experiment.has_rows() { experiment.days().await? } else { None };
-        Ok(Hearing { experiment, question, schema, target_file_bytes, queries, uses, days })
+        let tested: IndexSet<_> = self.queries.iter().flat_map(|query| query.plan.columns.clone()).collect();
+        self.experiment.columns = Vec::from_iter(tested);
+        Ok(())
     }
 
     fn judged(&self, layout: &Layout, basis: Basis, profile: Profile, reads: Vec<Reads>) -> Outcome {
@@ -109,13 +145,6 @@ impl<'a> Hearing<'a> {
         Ok(self.judged(layout, simulation.basis, simulation.partitions.profile(&simulation.files), reads))
     }
 
-    /// Today's partitions and clustering, as a layout.
-    fn layout_now(&self) -> Layout {
-        let clustering = self.experiment.table.delta().map(|delta| delta.clustering_columns.join(", "));
-        let clustered = clustering.and_then(|keys| Layout::parse(&format!("CLUSTER BY ({keys})"), &self.schema).ok());
-        clustered.unwrap_or(Layout { keys: Key::all_of(&self.schema), inside: Inside::Arrival })
-    }
-
     async fn scan_now(&mut self, query: usize) -> Result<Scan, Problem> {
         let options = Options { depth: Depth::RowGroups, frugal: true, selected: None };
         Scan::run(self.experiment.table, self.queries[query].plan.clone(), &options, self.experiment.job).await
@@ -130,26 +159,25 @@ impl<'a> Hearing<'a> {
     /// A larger table has no files yet, so its layout is simulated like any other.
     pub async fn now(&mut self) -> Result<Outcome, Problem> {
         if self.experiment.is_scaled() {
-            return self.outcome(&self.layout_now()).await;
+            return self.outcome(&Layout::of_table(&self.schema)).await;
         }
-        let mut reads = Vec::new();
+        let (profile, mut reads) = (self.partitions_now().await?.profile(&self.experiment.table.files), Vec::new());
         for place in 0..self.queries.len() {
             let (scan, table) = (self.scan_now(place).await?, &*self.experiment.table);
-            let (totals, of_columns) =
-                (scan.totals(table), |bytes: u64| (bytes as f64 * self.queries[place].column_share) as u64);
+            let (totals, share, of_files) =
+                (scan.totals(table), self.queries[place].column_share, scan.stage_certainty());
             let file_rows = scan.opened().try_fold(0_u64, |sum, file| sum.checked_add(table.files.rows[file]?));
-            let file_bytes = of_columns(scan.bytes_after(Stage::FileStatistics, table));
-            reads.push(Reads {
+            let of_query = Reads {
                 files: totals.files_opened,
-                file_rows,
-                file_bytes,
-                rows: totals.rows.read,
-                bytes: of_columns(totals.bytes.read),
-                margin: 0.0,
-            });
+                file_rows: file_rows.map(|rows| of_files.of(rows)),
+                file_bytes: of_files.of(scan.bytes_after(Stage::FileStatistics, table)) * share,
+                rows: totals.rows_read,
+                bytes: totals.bytes.read * share,
+                share: Figure::default(),
+            };
+            reads.push(of_query.with_share_of(profile.rows, profile.bytes));
         }
-        let profile = self.partitions_now().await?.profile(&self.experiment.table.files);
-        Ok(self.judged(&self.layout_now(), Basis::Exact, profile, reads))
+        Ok(self.judged(&Layout::of_table(&self.schema), Basis::Exact, profile, reads))
     }
 
     async fn ddl(&mut self, layout: &Layout, trial: &Trial) -> Result<Ddl, Problem> {
@@ -158,20 +186,21 @@ impl<'a> Hearing<'a> {
             (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64 + 1.0) as u64
         });
         let file_rows = if self.experiment.has_rows() { Some(self.experiment.file_rows().await?) } else { logged };
-        let delta = self.experiment.table.delta();
         let (platform, time_zone) = (self.question.platform, self.question.settings.time_zone.trim());
-        let is_clustered = delta.is_some_and(|delta| !delta.clustering_columns.is_empty());
+
         Ok(layout::ddl(
             layout,
             &Target {
                 schema: &self.schema,
                 name: self.question.settings.table_name.as_ref().unwrap_or(&self.schema.table_name),
                 platform,
-                is_clustered,
+
                 time_zone,
                 file_bytes: self.target_file_bytes,
                 file_rows,
-                simulation: &trial.simulation,
+                files: trial.simulation.partitions.profile(&trial.simulation.files).files.value,
+                written_bytes: trial.simulation.written_bytes,
+                replaced_bytes: trial.simulation.replaced_bytes,
             },
         ))
     }
@@ -189,7 +218,7 @@ impl<'a> Hearing<'a> {
                 asked: Weighted { sql: String::new(), weight: 0 },
                 plan: Plan::new(&predicate, &self.schema),
                 predicate,
-                column_share: 1.0,
+                column_share: 1.0.into(),
             });
         }
         let place = selection.query.min(self.queries.len() - 1);
@@ -209,7 +238,7 @@ impl<'a> Hearing<'a> {
             None => None,
         };
         let scaled = match self.experiment.is_scaled() {
-            true => Some(self.experiment.trial(&self.layout_now()).await?),
+            true => Some(self.experiment.trial(&Layout::of_table(&self.schema)).await?),
             false => None,
         };
         let (scan, partitions, level) =

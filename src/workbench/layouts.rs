@@ -2,8 +2,9 @@
 
 use indexmap::IndexSet;
 
+use super::context::Context;
 use super::hearing::Hearing;
-use super::{Context, Open};
+use super::open_table::Open;
 use crate::layout::{self, Layout};
 use crate::model::{Mistake, Problem, Schema, Span};
 use crate::protocol::Settings;
@@ -43,7 +44,7 @@ impl Open {
         most_rows: u16,
         context: Context<'_>,
     ) -> Result<Layouts, Problem> {
-        let mut hearing = Hearing::open(question, &mut self.lab, &mut self.table, context).await?;
+        let mut hearing = Hearing::for_advice(question, &mut self.lab, &mut self.table, context).await?;
         let (now, mut tried) = (hearing.now().await?, Vec::new());
         for clause in &clauses {
             tried.push(match Layout::parse(clause, &hearing.schema) {
@@ -90,12 +91,12 @@ impl Open {
     }
 
     pub(super) async fn suggest(&mut self, question: &Question, context: Context<'_>) -> Result<Suggestions, Problem> {
-        let mut hearing = Hearing::open(question, &mut self.lab, &mut self.table, context).await?;
+        let mut hearing = Hearing::for_advice(question, &mut self.lab, &mut self.table, context).await?;
         let (schema, now, mut tried) = (hearing.schema.clone(), hearing.now().await?, Vec::new());
         for layout in layout::candidates(&hearing.uses, &schema) {
             tried.extend(unless_cancelled(hearing.outcome(&layout).await)?.ok().map(|outcome| (layout, outcome)));
         }
-        tried.sort_by_key(|(_, outcome)| outcome.cost);
+        tried.sort_by_key(|(_, outcome)| outcome.cost.value);
         let numbered: Vec<_> =
             tried.iter().enumerate().map(|(place, (layout, outcome))| (place, layout, outcome)).collect();
         let Verdict { best, ruled_out, .. } = layout::verdict(&now, &numbered, &schema);

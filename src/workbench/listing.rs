@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::skipping::Answer;
-use super::{Context, Open};
+use super::context::Context;
+use super::open_table::Open;
+use super::scan_result::Answer;
 use crate::import::Table;
 use crate::model::{ColumnId, Nulls, Problem, Shown, Value};
 use crate::protocol::{Entry, Focus, Listing, Query, Sort, SortKey};

@@ -1,7 +1,8 @@
 //! Each view's table as CSV, whole.
 
-use super::skipping::Answer;
-use super::{Context, Open};
+use super::context::Context;
+use super::open_table::Open;
+use super::scan_result::Answer;
 use crate::history::Options;
 use crate::model::{Csv, Problem, cast, cell_name, time};
 use crate::protocol::layouts::{Outcome, Question, Selection};
@@ -66,7 +67,10 @@ impl Open {
         for (clause, Outcome { basis, profile, reads, .. }) in [("as_it_is", &report.now)].into_iter().chain(tried) {
             for (facts, reads) in report.queries.iter().zip(reads) {
                 let sizes = [profile.partitions, Some(profile.files), Some(profile.median_file_bytes)];
-                let numbers = sizes.into_iter().chain([Some(reads.files), reads.rows, Some(reads.bytes)]).map(number);
+                let numbers = sizes
+                    .into_iter()
+                    .chain([Some(reads.files), reads.rows, Some(reads.bytes)])
+                    .map(|figure| number(figure.map(|it| it.value)));
                 csv.row(
                     [Some(clause.into()), Some(facts.query.sql.clone()), cell_name(basis)]
                         .into_iter()
@@ -84,7 +88,7 @@ impl Open {
         for column in survey.all_columns() {
             let mut cells = vec![Some(column.name.clone()), Some(column.ty.to_string()), cell_name(column.separation)];
             cells.extend([survey.coverage.zones, column.with_statistics].map(number));
-            cells.push(column.share.map(|share| ((share * 1e4).round() / 1e4).to_string()));
+            cells.push(column.share.map(|share| ((share.value * 1e4).round() / 1e4).to_string()));
             csv.row(cells);
         }
         Ok(csv)

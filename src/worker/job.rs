@@ -30,7 +30,7 @@ impl Job for WorkerJob {
     fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
         let pause = async move {
             if Date::now() - self.last_yield.get() >= MILLIS_BETWEEN_YIELDS {
-                crate::post(&ToPage::Progress { id: self.id, progress });
+                crate::port::post(&ToPage::Progress { id: self.id, progress });
                 next_task().await;
                 self.last_yield.set(Date::now());
             }

@@ -2,20 +2,23 @@
 
 mod files;
 mod job;
+mod port;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
-use js_sys::{Array, Uint8Array};
-use skipmap::protocol::{Request, ToPage, ToWorker, decode, encode};
+use js_sys::Array;
+use skipmap::protocol::{Request, TableId, ToPage, ToWorker};
 use skipmap::workbench::{Context, Workbench};
 use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::MessageEvent;
 
 use files::Handed;
 use job::WorkerJob;
+
+use port::{post, scope};
 
 const FIRST_HEAP_BYTES: usize = 256 << 20;
 
@@ -27,39 +30,29 @@ struct Worker {
     running: RefCell<HashMap<u32, Rc<WorkerJob>>>,
 }
 
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-fn post(message: &ToPage) {
-    if let Err(error) = scope().post_message(&Uint8Array::from(&encode(message)[..])) {
-        gloo::console::error!(error);
-    }
-}
-
 impl Worker {
     /// A message is a pair: a [`ToWorker`], and the files that go with it.
     fn receive(self: &Rc<Self>, pair: &Array) {
-        match decode(&pair.get(0).unchecked_into::<Uint8Array>().to_vec()) {
-            Some(ToWorker::Files { id, paths }) => {
+        match ToWorker::from_js(pair.get(0)) {
+            Ok(ToWorker::Files { id, paths }) => {
                 self.handed.borrow_mut().entry(id).or_default().add(paths, &pair.get(1).unchecked_into())
             }
-            Some(ToWorker::Ask { id, request, now }) => {
+            Ok(ToWorker::Ask { id, table, request, now }) => {
                 let job = Rc::new(WorkerJob::new(id));
                 self.running.borrow_mut().insert(id, job.clone());
-                wasm_bindgen_futures::spawn_local(self.clone().run(id, *request, now, job));
+                wasm_bindgen_futures::spawn_local(self.clone().run(id, table, *request, now, job));
             }
-            Some(ToWorker::Cancel { id }) => {
+            Ok(ToWorker::Cancel { id }) => {
                 self.handed.borrow_mut().remove(&id);
                 self.running.borrow().get(&id).inspect(|job| job.cancel());
             }
-            None => post(&ToPage::Died),
+            Err(_) => post(&ToPage::Died),
         }
     }
 
-    async fn run(self: Rc<Self>, id: u32, request: Request, now: i64, job: Rc<WorkerJob>) {
+    async fn run(self: Rc<Self>, id: u32, table: Option<TableId>, request: Request, now: i64, job: Rc<WorkerJob>) {
         let files = self.handed.borrow_mut().remove(&id).map(Handed::into_source);
-        let result = self.workbench.answer(request, Context { job: &*job, now, files: files.as_ref() }).await;
+        let result = self.workbench.answer(request, Context { table, job: &*job, now, files: files.as_ref() }).await;
         self.running.borrow_mut().remove(&id);
         post(&ToPage::Done { id, result: result.into() });
     }

@@ -4,12 +4,13 @@
 #[path = "../native/support/disk.rs"]
 mod disk;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use futures::executor::block_on;
 use serde::Deserialize;
 use skipmap::model::Unwatched;
-use skipmap::protocol::{Request, Sample};
+use skipmap::protocol::{OpenRequest, Problem, Report, Request, Sample};
 use skipmap::source::Source;
 use skipmap::workbench::{Context, Workbench};
 
@@ -23,12 +24,18 @@ enum Command {
 
 fn main() {
     let workbench = Workbench::default();
+    // Each request is about the table that was opened last.
+    let table = Cell::new(None);
     let answer = |request, now, files: Option<&Source>| {
-        block_on(workbench.answer(request, Context { job: &Unwatched, now, files })).map(Some)
+        let report = block_on(workbench.answer(request, Context { table: table.get(), job: &Unwatched, now, files }))?;
+        if let Report::Opened(summary) = &report {
+            table.set(Some(summary.id));
+        }
+        Ok::<_, Problem>(Some(report))
     };
     for line in std::io::stdin().lines() {
         let result = match serde_json::from_str(&line.unwrap()).unwrap() {
-            Command::Open(table) => answer(Request::OpenFiles, 0, Some(&disk::source(&table))),
+            Command::Open(table) => answer(OpenRequest::Files.into(), 0, Some(&disk::source(&table))),
             Command::Ask { request, now } => answer(*request, now, None),
             Command::WriteSample { sample, folder, now } => {
                 disk::write(&folder, sample.files_at(now).unwrap());

@@ -42,8 +42,12 @@ fn a_bucket_does_not_invent_overlap_between_its_bars() {
             |file| if file % 2 == 0 { (json!(file), json!(file)) } else { (json!(9000 + file), json!(9000 + file)) },
         ),
     );
-    let request =
-        Request::Skipping { query: query("c > 0"), focus: Focus::default(), order: Order::AsWritten, most_rows: 100 };
+    let request = TableRequest::Skipping {
+        query: query("c > 0"),
+        focus: Focus::default(),
+        order: Order::AsWritten,
+        most_rows: 100,
+    };
     let Ok(Report::Skipping(report)) = bench.ask(request) else { panic!() };
     assert!(report.scene.panels[0].marks.iter().all(|mark| mark.to < 0.1 || mark.from > 0.9));
 }
@@ -102,9 +106,13 @@ fn a_drag_keeps_the_other_columns_conditions_and_writes_valid_literals() {
 #[test]
 fn the_table_is_sorted_and_comes_a_window_at_a_time() {
     let sort = Sort { key: SortKey::High(0), descending: true };
-    let Ok(Report::Listing(listing)) =
-        staircase(50).ask(Request::List { query: query("c < 475"), focus: Focus::default(), sort, start: 1, count: 2 })
-    else {
+    let Ok(Report::Listing(listing)) = staircase(50).ask(TableRequest::List {
+        query: query("c < 475"),
+        focus: Focus::default(),
+        sort,
+        start: 1,
+        count: 2,
+    }) else {
         panic!()
     };
     let entries: Vec<_> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry.look)).collect();
@@ -116,7 +124,7 @@ fn the_table_by_name_is_by_name_whatever_the_logs_order() {
     let adds = ["c", "a", "b"].map(|path| add(path, json!({}), bounds("c", 0, 9)));
     let bench = Bench::open(commits(&[create(&[field("c", "long")], &[]), adds.into()]));
     let request =
-        Request::List { query: query(""), focus: Focus::default(), sort: Sort::default(), start: 50, count: 9 };
+        TableRequest::List { query: query(""), focus: Focus::default(), sort: Sort::default(), start: 50, count: 9 };
     let Ok(Report::Listing(listing)) = bench.ask(request) else { panic!() };
     assert_eq!(Vec::from_iter(listing.entries.iter().map(|entry| &entry.path)), ["a", "b", "c"]);
 }

@@ -11,7 +11,7 @@ use crate::support::log::{add, bounds, commits, create, field};
 
 fn ddl(bench: &Bench, layout: &str, name: Option<&str>) -> Ddl {
     let settings = Settings { table_name: name.and_then(TableName::parse), ..Settings::default() };
-    let request = Request::Layouts {
+    let request = TableRequest::Layouts {
         question: Question { settings, ..Question::default() },
         layouts: vec![layout.into()],
         selection: Selection { layout: Some(0), query: 0 },
@@ -38,7 +38,7 @@ fn a_plain_folder_is_copied_to_a_table_that_keeps_statistics_and_the_price_is_th
         let Ddl { command, written_bytes, replaced_bytes, new_table, .. } = ddl(&bench, layout, None);
         assert!(!command.code.contains("dataSkipping"), "{}", command.code);
         assert_eq!((new_table.as_deref(), replaced_bytes), (Some("sales_new"), bench.summary.bytes), "{layout}");
-        assert!(written_bytes > bench.summary.bytes / 10, "{layout}: {written_bytes}");
+        assert!(written_bytes.value > bench.summary.bytes / 10, "{layout}: {written_bytes:?}");
     }
 }
 

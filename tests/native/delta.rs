@@ -91,7 +91,7 @@ fn a_renamed_column_never_takes_anothers_statistics() {
     let mut files = commits(&[actions, vec![add("f", json!({}), bounds("n", 0, 9))]]);
     let log_alone = Bench::open(files.clone());
     assert_eq!([log_alone.files_read("old = 50"), log_alone.files_read("n = 50")], ["", "f"]);
-    assert_eq!(log_alone.summary.delta.as_ref().unwrap().clustering_columns, ["old"]);
+    assert_eq!(log_alone.summary.clustering_columns, ["old"]);
     files.push(("t/f".into(), numbers(0..10)));
     let whole = Bench::open(files);
     assert_eq!([whole.files_read("old = 5"), whole.files_read("n = 5"), whole.files_read("n IS NULL")], ["f", "", "f"]);
@@ -172,7 +172,7 @@ fn a_stored_deletion_vector_hides_its_rows() {
     let answer = verify(&files).unwrap();
     assert_eq!(
         (answer.verified.unwrap().matching, answer.totals.rows, answer.totals.rows_at_most),
-        (9, Count { total: Some(18), read: Some(10) }, true)
+        (9, script::ReadOfTotal { total: Some(18), read: Some(10) }, true)
     );
 }
 
@@ -199,7 +199,7 @@ fn a_gap_is_refused_unless_a_compaction_covers_it() {
     files.push((log_path(1, &format!("{:020}.compacted.json", 2)), [&lost[..], &files[1].1].concat().into()));
     let mut bench = Bench::open(files);
     assert_eq!(bench.files_read("n > 0"), "f1 f2");
-    assert_eq!(bench.summary.delta.as_ref().unwrap().versions, [(0, 0), (2, 2)]);
+    assert_eq!(bench.summary.versions.as_ref().unwrap().available, [(0, 0), (2, 2)]);
     assert_eq!(bench.at(1), Err(LogFault::MissingCommit(1).into()));
     assert_eq!(bench.files_read("n > 0"), "f1 f2");
 }
@@ -225,7 +225,7 @@ fn a_shallow_clone_is_judged_by_its_log() {
     ]));
     assert_eq!([bench.files_read("n = 5"), bench.files_read("n = 50")], ["s3://source/f", ""]);
     assert_eq!(bench.summary.notices, [Notice::FilesElsewhere(1)]);
-    assert_eq!(bench.summary.delta.as_ref().unwrap().commit.time, Some(2));
+    assert_eq!(bench.summary.versions.as_ref().unwrap().commit.time, Some(2));
 }
 
 #[test]
@@ -236,13 +236,6 @@ fn a_log_opens_however_it_was_brought() {
             three_commits().into_iter().map(|(path, bytes)| (path.replace("t/_delta_log/", folder), resaved(&bytes)));
         assert_eq!(Bench::open(files.collect()).files_read("n = 25"), "f2", "{folder}");
     }
-    let two_tables = ["a/", "b/"]
-        .into_iter()
-        .flat_map(|parent| three_commits().into_iter().map(move |(path, bytes)| (format!("{parent}{path}"), bytes)));
-    assert_eq!(
-        Bench::try_open(two_tables.collect()).err(),
-        Some(Problem::SeveralTables(vec!["a/t".into(), "b/t".into()]))
-    );
 }
 
 #[test]
@@ -276,7 +269,7 @@ fn a_log_with_a_gap_offers_its_last_whole_version() {
     let mut log = three_commits();
     log.push((log_path(4, "json"), lines(&[add("f4", json!({}), bounds("n", 40, 49))])));
     let mut bench = Bench::sample(Sample::OneFile);
-    let mut bring = |version| bench.replace(Request::Bring(Choice { table: None, version }), log.clone());
+    let mut bring = |version| bench.replace(OpenRequest::Bring { version }, log.clone());
     assert_eq!(bring(None), Err(Problem::Log(LogFault::Gap { missing: 3, last_whole: 2 })));
     bring(Some(2)).unwrap();
     assert_eq!((bench.summary.files, &bench.summary.notices[..]), (2, &[Notice::LogGap { missing: 3, newest: 4 }][..]));

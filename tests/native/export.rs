@@ -3,12 +3,12 @@
 use bytes::Bytes;
 use serde_json::json;
 use skipmap::protocol::layouts::Basis;
-use skipmap::protocol::upkeep::{self, VacuumAnswer, VacuumArguments};
 use skipmap::protocol::*;
 
 use crate::support::files::files;
 use crate::support::zip::{Style, zip};
 use crate::support::{Bench, spark_query};
+use skipmap::protocol::script::{VacuumAnswer, VacuumArguments};
 
 fn open(archive: &'static [u8]) -> Bench {
     Bench::open(files([("skipmap.zip", Bytes::from_static(archive))]))
@@ -24,11 +24,7 @@ fn by_name() -> Bench {
 
 fn vacuum(bench: &Bench) -> Result<VacuumAnswer, Problem> {
     let arguments: VacuumArguments = serde_json::from_value(json!({"now": 4_000_000_000_000_u64})).unwrap();
-    let Report::Upkeep(upkeep::Report::Vacuum(answer)) =
-        bench.ask(Request::Upkeep(upkeep::Request::Vacuum(arguments)))?
-    else {
-        panic!()
-    };
+    let Report::Vacuum(answer) = bench.ask(TableRequest::Vacuum(arguments))? else { panic!() };
     Ok(answer)
 }
 
@@ -73,14 +69,14 @@ fn a_newer_format_is_refused_by_name() {
 #[test]
 fn an_export_by_name_offers_no_change_to_settings_that_it_does_not_know() {
     let bench = by_name();
-    let Ok(Report::Hints(found)) = bench.ask(Request::Hints(spark_query("amount > 5"), Platform::default())) else {
+    let Ok(Report::Hints(found)) = bench.ask(TableRequest::Hints(spark_query("amount > 5"), Platform::default()))
+    else {
         panic!()
     };
     assert_eq!(found.hints, []);
     assert_eq!(bench.spark("amount > 5").loose_ends[0], LooseEnd::NotExported("amount".into()));
-    let request =
-        upkeep::Request::Health { name: TableName::default(), platform: Platform::default(), first_column: 0 };
-    let Ok(Report::Upkeep(upkeep::Report::Health(health))) = bench.ask(Request::Upkeep(request)) else { panic!() };
+    let request = TableRequest::Health { name: TableName::default(), platform: Platform::default(), first_column: 0 };
+    let Ok(Report::Health(health)) = bench.ask(request) else { panic!() };
     assert!(health.findings.iter().all(|finding| finding.commands().is_empty()), "{:?}", health.findings);
     assert_eq!(health.setup, []);
 }

@@ -4,21 +4,23 @@ use std::rc::Rc;
 
 use arrow::array::Int64Array;
 use serde_json::{Value as Json, json};
-use skipmap::protocol::upkeep::{self, ColumnHealth, Finding, Health, Separation};
-use skipmap::protocol::{Platform, Play, Recipe, Report, Request, Sample};
+use skipmap::protocol::upkeep::{ColumnHealth, Finding, Health, Separation};
+use skipmap::protocol::{Cause, Certainty, Platform, Play, Recipe, Report, Sample};
 
 use crate::support::Bench;
 use crate::support::files::{array, files, groups_of, numbers, parquet};
 use crate::support::log::{add, bounds, checkpoint, commits, create, field, lines, log_path};
+use skipmap::protocol::OpenRequest;
+use skipmap::protocol::TableRequest;
 
 fn health(bench: &Bench) -> Rc<Health> {
     health_on(bench, Platform::default())
 }
 
 fn health_on(bench: &Bench, platform: Platform) -> Rc<Health> {
-    let request = upkeep::Request::Health { name: bench.summary.table_name.clone(), platform, first_column: 0 };
-    let report = bench.ask(Request::Upkeep(request)).unwrap();
-    let Report::Upkeep(upkeep::Report::Health(health)) = report else { panic!() };
+    let request = TableRequest::Health { name: bench.summary.table_name.clone(), platform, first_column: 0 };
+    let report = bench.ask(request).unwrap();
+    let Report::Health(health) = report else { panic!() };
     health
 }
 
@@ -52,8 +54,8 @@ fn the_sample_has_its_findings_in_order() {
         panic!("{:?}", health.findings)
     };
     assert_eq!((*count, *left, &columns[0][..]), (bench.summary.files, Some(1), "valor"));
-    assert!(0 < waste.freeable && waste.freeable < waste.bytes && waste.days_since_vacuum == Some(19));
-    assert!((health.columns.iter().filter_map(|column| column.share).sum::<f64>() - 1.0).abs() < 1e-9);
+    assert!((1..waste.bytes.value).contains(&waste.freeable.value) && waste.days_since_vacuum == Some(19));
+    assert!((health.columns.iter().filter_map(|column| Some(column.share?.value)).sum::<f64>() - 1.0).abs() < 1e-9);
     for column in &health.columns {
         assert!(bench.scan(json!({"where": column.predicate})).is_ok(), "{}", column.predicate);
     }
@@ -63,8 +65,8 @@ fn the_sample_has_its_findings_in_order() {
 fn a_staircase_separates_and_a_wall_does_not() {
     let health = health(&Bench::sample(Sample::AsArrived));
     let (ids, customers) = (column(&health, "pedido_id"), column(&health, "cliente_id"));
-    assert_eq!((ids.separation, ids.overlap.unwrap().mean_depth), (Separation::Well, 10));
-    assert_eq!((customers.separation, customers.overlap.unwrap().max_depth), (Separation::Hardly, 24));
+    assert_eq!((ids.separation, ids.mean_depth), (Separation::Well, Some(1.0.into())));
+    assert_eq!((customers.separation, customers.max_depth), (Separation::Hardly, Some(24.into())));
     assert_eq!(ids.chart.as_ref().unwrap().rows.len(), 24);
 }
 
@@ -83,12 +85,12 @@ fn partitions_can_be_too_many_or_skewed() {
     assert_eq!((&tiny.findings[..], tiny.files.partitions), (&[Finding::ManyPartitions][..], 40));
     assert_eq!(
         (column(&tiny, "p").separation, column(&tiny, "n").depth_in_partition),
-        (Separation::Partition, Some(10))
+        (Separation::Partition, Some(1.0.into()))
     );
     let skewed = health(&log_of(&["p"], (0..10).map(|step| large(step, json!({"p": step.min(2).to_string()})))));
     assert_eq!(
         (&skewed.findings[..], skewed.files.largest_partitions[0].size.files),
-        (&[Finding::SkewedPartitions(0.8)][..], 8)
+        (&[Finding::SkewedPartitions(0.8.into())][..], 8)
     );
 }
 
@@ -113,35 +115,36 @@ fn a_large_table_is_sampled_through_its_checkpoint_and_its_commits() {
     ]);
     let health = health(&bench);
     let n = column(&health, "n");
-    assert_eq!((health.coverage.zones, n.with_statistics, n.overlap.unwrap().max_depth), (2000, 2000, 1));
+    assert_eq!(
+        (health.coverage.zones, n.with_statistics, n.max_depth),
+        (2000, 2000, Some(Certainty::Estimate(Cause::Sample).of(1)))
+    );
 }
 
 #[test]
 fn row_groups_are_held_against_direct_lake_only_on_fabric() {
     let bytes = parquet(vec![("n", array(Int64Array::from_value(1, 1_000_000)))], groups_of(250_000));
     let bench = Bench::open(files([("a.parquet", bytes)]));
-    assert_eq!(health_on(&bench, Platform::Fabric13).findings, [Finding::DirectLake(250_000)]);
+    assert_eq!(health_on(&bench, Platform::Fabric13).findings, [Finding::DirectLake(250_000.into())]);
     assert!(matches!(health(&bench).findings[..], [Finding::TinyRowGroups(_)]));
     assert!(health(&bench).coverage.of_row_groups);
 }
 
 #[test]
 fn a_footer_is_summed_up_by_column() {
-    let report = Bench::sample(Sample::OneFile).ask(Request::Upkeep(upkeep::Request::Footer(0))).unwrap();
-    let Report::Upkeep(upkeep::Report::Footer(footer)) = report else { panic!() };
+    let report = Bench::sample(Sample::OneFile).ask(TableRequest::Footer(0)).unwrap();
+    let Report::Footer(footer) = report else { panic!() };
     let (id, state) = (&footer.leaves[0], &footer.leaves[3]);
     assert_eq!((footer.rows, footer.group_count), (60_000, 8));
-    let by_arrow = Bench::open(files([("f", numbers(0..1))])).ask(Request::Upkeep(upkeep::Request::Footer(0)));
-    assert!(
-        matches!(by_arrow, Ok(Report::Upkeep(upkeep::Report::Footer(its))) if its.key_values[0].0 == "ARROW:schema")
-    );
+    let by_arrow = Bench::open(files([("f", numbers(0..1))])).ask(TableRequest::Footer(0));
+    assert!(matches!(by_arrow, Ok(Report::Footer(its)) if its.key_values[0].0 == "ARROW:schema"));
     assert_eq!((id.stored_as.as_str(), id.codecs.as_str(), id.indexes), ("INT64", "SNAPPY", [8, 0, 0, 8]));
     assert_eq!((state.path.as_str(), state.indexes), ("estado", [8, 8, 0, 8]));
 }
 
 fn played(sample: Sample, plays: &[Play]) -> Bench {
     let mut bench = Bench::sample(Sample::OneFile);
-    bench.replace(Request::OpenSample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
+    bench.replace(OpenRequest::Sample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
     bench
 }
 
@@ -173,7 +176,7 @@ fn dead_files_within_the_retention_come_with_the_day_on_which_they_can_go() {
     assert!(
         findings
             .iter()
-            .any(|it| matches!(it, Finding::DeadBytes(waste) if waste.freeable == 0 && waste.next_due.is_some())),
+            .any(|it| matches!(it, Finding::DeadBytes(waste) if waste.freeable.value == 0 && waste.next_due.is_some())),
         "{findings:?}"
     );
 }

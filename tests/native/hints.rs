@@ -16,7 +16,7 @@ use crate::support::files::{array, groups_of, parquet};
 use crate::support::{Bench, disk, spark_query};
 
 fn hints(bench: &Bench, predicate: &str) -> Hints {
-    let Ok(Report::Hints(hints)) = bench.ask(Request::Hints(spark_query(predicate), Platform::default())) else {
+    let Ok(Report::Hints(hints)) = bench.ask(TableRequest::Hints(spark_query(predicate), Platform::default())) else {
         panic!("{predicate}")
     };
     Hints::clone(&hints)
@@ -40,12 +40,12 @@ fn a_hidden_column_gets_its_range() {
     ];
     for (predicate, expected) in cases {
         let found = hints(&bench, predicate).hints;
-        let Some((Hint::Hidden { typed, .. }, Gain::Exact(reads))) =
+        let Some((Hint::Hidden { typed, .. }, Gain::Measured(reads))) =
             found.iter().find(|(hint, _)| matches!(hint, Hint::Hidden { .. }))
         else {
             panic!("{predicate}: {found:?}")
         };
-        assert_eq!((typed.as_str(), reads.bytes), (expected, bench.spark(expected).totals.bytes.read));
+        assert_eq!((typed.as_str(), reads.bytes), (expected, bench.spark(expected).totals.bytes.read.into()));
     }
 }
 
@@ -107,7 +107,7 @@ fn every_hint_that_changes_the_query_gives_what_it_promised() {
                 continue;
             };
             let Totals { files_opened, bytes, .. } = bench.skipping(spark_query(&typed), Level::Files).totals;
-            assert_eq!(gain, Gain::Exact(Reads { files_opened, bytes: bytes.read }), "{text} as {typed}");
+            assert_eq!(gain, Gain::Measured(Reads { files_opened, bytes: bytes.read }), "{text} as {typed}");
             applied[form] += 1;
         }
     }
@@ -120,7 +120,10 @@ fn an_or_is_blamed_on_the_side_that_rules_out_nothing() {
         hints(&Bench::sample(Sample::AsArrived), "status = 'pago' AND (upper(estado) = 'RS' OR pedido_id < 100)").hints;
     let expected =
         Hint::Or { branch: "upper(estado) = 'RS'".into(), typed: "status = 'pago' AND (pedido_id < 100)".into() };
-    assert!(matches!(&found[0], (hint, Gain::Exact(Reads { files_opened: 1, .. })) if *hint == expected), "{found:?}");
+    assert!(
+        matches!(&found[0], (hint, Gain::Measured(reads)) if reads.files_opened == 1.into() && *hint == expected),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -133,7 +136,9 @@ fn a_column_without_statistics_gets_the_statement_that_adds_them() {
         commands[0].code,
         "ALTER TABLE restated SET TBLPROPERTIES ('delta.dataSkippingStatsColumns' = 'id,n,st,URL,price');"
     );
-    assert!(matches!(hints[0].1, Gain::Exact(after) if after.files_opened == 1 && now.files_opened == 6));
+    assert!(
+        matches!(hints[0].1, Gain::Measured(after) if after.files_opened == 1.into() && now.files_opened == 6.into())
+    );
 }
 
 #[test]
@@ -142,7 +147,7 @@ fn int96_timestamps_are_named_with_what_they_cost() {
     assert!(
         hints
             .iter()
-            .any(|hint| matches!(hint, (Hint::Int96 { .. }, Gain::Estimated(after)) if after.bytes < now.bytes / 4)),
+            .any(|hint| matches!(hint, (Hint::Int96 { .. }, Gain::Measured(after)) if after.bytes.value < now.bytes.value / 4 && !after.bytes.is_exact())),
         "{hints:?}"
     );
 }

@@ -108,7 +108,7 @@ fn every_version_matches_the_model() {
         random.shuffle(&mut files);
 
         let mut bench = Bench::open(files);
-        assert_eq!(bench.summary.delta.as_ref().unwrap().version, models.len() as u64 - 1, "seed {seed}");
+        assert_eq!(bench.summary.versions.as_ref().unwrap().current, models.len() as u64 - 1, "seed {seed}");
         for (version, model) in (0..).zip(&models) {
             let case = format!("seed {seed}, version {version}");
             assert_eq!(bench.at(version).is_ok(), version >= oldest, "{case}");

@@ -41,7 +41,7 @@ fn a_qualifier_is_dropped_only_if_it_names_the_table() {
     );
     assert!(bench.simulate(json!({"layout": "CLUSTER BY (uploads.n)"})).is_ok());
     let settings = Settings { table_name: TableName::parse("raw.other"), ..Settings::default() };
-    assert_eq!(bench.skipping(Query { settings, ..query("other.n = 2") }, Level::Files).totals.files.read, 0);
+    assert_eq!(bench.skipping(Query { settings, ..query("other.n = 2") }, Level::Files).totals.files.read, 0.into());
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_table_is_named_by_its_log_or_its_folder_or_not_at_all() {
 
 #[test]
 fn a_statement_gives_the_table_its_catalog_and_schema() {
-    let fuller = |sql: &str| match uploads().ask(Request::CheckPredicate(sql.into(), Settings::default())) {
+    let fuller = |sql: &str| match uploads().ask(Check::Predicate(sql.into(), Settings::default())) {
         Ok(Report::PredicateChecked(valid)) => valid.fuller_name.map(|name| name.sql()),
         other => panic!("{other:?}"),
     };

@@ -6,17 +6,14 @@ use std::rc::Rc;
 use arrow::array::{Int32Array, Int64Array, StringArray};
 use bytes::Bytes;
 use futures::FutureExt;
-use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 use parquet::basic::Compression;
 use serde_json::json;
-use skipmap::import::Table;
-use skipmap::model::Unwatched;
 use skipmap::protocol::*;
 use skipmap::source::{FileId, Read, Source, Storage};
 
-use crate::support::Bench;
 use crate::support::files::*;
+use crate::support::{Bench, only_table};
 
 #[test]
 fn a_hive_folder_has_typed_partition_columns() {
@@ -33,7 +30,7 @@ fn a_hive_folder_has_typed_partition_columns() {
     }
     assert_eq!(
         bench.scan(json!({"where": "shop IS NULL"})).unwrap().totals.row_groups,
-        Some(Count { total: 2, read: 1 })
+        Some(script::ReadOfTotal { total: 2, read: 1 })
     );
 }
 
@@ -71,7 +68,7 @@ fn a_bad_file_is_named_with_its_cause_and_the_rest_open() {
     for (bytes, fault) in cases {
         let mut bench = Bench::open(files([("bad.parquet", bytes.clone()), ("good.parquet", whole.clone())]));
         assert_eq!(bench.summary.notices, [Notice::LeftOut { path: "bad.parquet".into(), fault: fault.clone() }]);
-        assert_eq!(bench.replace(Request::OpenFiles, files([("bad.parquet", bytes)])), Err(fault.at("bad.parquet")));
+        assert_eq!(bench.replace(OpenRequest::Files, files([("bad.parquet", bytes)])), Err(fault.at("bad.parquet")));
         assert_eq!(bench.files_read("n = 1"), "good.parquet");
     }
 }
@@ -111,9 +108,7 @@ fn opening_a_huge_file_reads_only_its_ends() {
         }
     }
     let bytes_read = Rc::new(Cell::new(0));
-    let table =
-        block_on(Table::open(Source::new(vec!["f".into()], Huge(numbers(0..30), bytes_read.clone())), &Unwatched))
-            .unwrap();
+    let table = only_table(&Source::new(vec!["f".into()], Huge(numbers(0..30), bytes_read.clone())));
     assert_eq!((table.files.total_bytes(), table.row_group_count(), bytes_read.get()), (SIZE, Some(3), (16 << 10) + 4));
 }
 

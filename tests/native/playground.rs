@@ -1,10 +1,11 @@
 //! What the buttons do to a sample, as the ordinary import then reads it.
 
 use serde_json::json;
-use skipmap::protocol::upkeep::{Options, VacuumAnswer, VacuumArguments};
+use skipmap::protocol::upkeep::Options;
 use skipmap::protocol::*;
 
 use crate::support::Bench;
+use skipmap::protocol::script::{VacuumAnswer, VacuumArguments};
 
 fn cluster(keys: &[&str]) -> Play {
     Play::ClusterBy(keys.iter().map(|key| (*key).into()).collect())
@@ -12,7 +13,7 @@ fn cluster(keys: &[&str]) -> Play {
 
 fn played(sample: Sample, plays: &[Play]) -> Bench {
     let mut bench = Bench::sample(Sample::OneFile);
-    bench.replace(Request::OpenSample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
+    bench.replace(OpenRequest::Sample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
     bench
 }
 
@@ -24,7 +25,7 @@ impl Bench {
     fn play(&mut self, play: Play) -> Result<(), Problem> {
         let mut recipe = self.facts().recipe.clone();
         recipe.plays.push(play);
-        self.replace(Request::OpenSample(recipe), Vec::new())
+        self.replace(OpenRequest::Sample(recipe), Vec::new())
     }
 
     fn matching(&self, predicate: &str) -> u64 {
@@ -34,13 +35,13 @@ impl Bench {
     }
 
     fn zipped(&self) -> Box<[u8]> {
-        let Report::File(zip) = self.ask(Request::ZipSample).unwrap() else { panic!() };
+        let Report::File(zip) = self.ask(TableRequest::ZipSample).unwrap() else { panic!() };
         zip
     }
 
     fn would_delete(&self) -> VacuumAnswer {
-        let request = Request::Upkeep(upkeep::Request::Vacuum(VacuumArguments::default()));
-        let Report::Upkeep(upkeep::Report::Vacuum(answer)) = self.ask(request).unwrap() else { panic!() };
+        let request = TableRequest::Vacuum(VacuumArguments::default());
+        let Report::Vacuum(answer) = self.ask(request).unwrap() else { panic!() };
         answer
     }
 }
@@ -50,7 +51,7 @@ fn keys_move_no_row_until_optimize_turns_the_wall_into_a_staircase() {
     let mut bench = played(Sample::AsArrived, &[Play::Append, cluster(&["estado"])]);
     let files = |bench: &Bench| bench.spark("estado = 'RS'").totals.files;
     let rows = bench.matching("estado = 'RS'");
-    assert_eq!(files(&bench), Count { read: 28, total: 28 });
+    assert_eq!(files(&bench), script::ReadOfTotal { read: 28, total: 28 });
     bench.play(Play::Optimize).unwrap();
     assert!(files(&bench).read <= 3 && bench.facts().dead.files == 28);
     assert_eq!((bench.matching("estado = 'RS'"), &bench.facts().sql[..]), (rows, "OPTIMIZE vendas_demo"));
@@ -122,14 +123,10 @@ fn the_vacuum_button_runs_what_the_history_view_shows() {
         let mut bench = played(Sample::Maintained, &[]);
         let question =
             upkeep::HistoryQuestion { name: bench.summary.table_name.clone(), options, ..Default::default() };
-        let Ok(Report::Upkeep(upkeep::Report::History(shown))) =
-            bench.ask(Request::Upkeep(upkeep::Request::History(question)))
-        else {
-            panic!()
-        };
+        let Ok(Report::History(shown)) = bench.ask(TableRequest::History(question)) else { panic!() };
         let outlook = shown.outlook.as_ref().unwrap();
         bench.play(Play::Vacuum(options)).unwrap();
-        assert_eq!(bench.facts().effect[2], outlook.deleted.files, "{options:?}");
+        assert_eq!(bench.facts().effect[2], outlook.deleted.files.value, "{options:?}");
         assert!(
             outlook
                 .steps
@@ -140,7 +137,7 @@ fn the_vacuum_button_runs_what_the_history_view_shows() {
                 .lines()
                 .all(|line| bench.facts().sql.contains(line.trim_end_matches(';')))
         );
-        counts.push(outlook.deleted.files);
+        counts.push(outlook.deleted.files.value);
     }
     assert!(counts[1] < counts[0] && counts[0] < counts[2], "{counts:?}");
 }

@@ -205,6 +205,8 @@ fn nanoseconds_count_in_verdicts_and_on_rows() {
         ("ns < '2026-01-01 05:00:00.000000999'", 3),
         ("ns BETWEEN '2026-01-01 04:59:59.999999999' AND '2026-01-01 05:00:00'", 2),
         ("hour(ns) = 5", 3),
+        ("coalesce(NULL, ns, now()) > '2026-01-01 05:00:00'", 2),
+        ("if(hour(ns) = 5, ns, TIMESTAMP '2027-01-01') > '2026-01-01 05:00:00'", 3),
     ];
     for (predicate, matching) in cases {
         let verified = bench.scan(json!({"where": predicate, "verify": true})).unwrap().verified.unwrap();
@@ -216,8 +218,7 @@ fn nanoseconds_count_in_verdicts_and_on_rows() {
 fn what_bounds_cannot_answer_is_marked() {
     let predicate =
         "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n IN (SELECT 1)) AND exists(array(n), x -> x > 1)";
-    let Ok(Report::PredicateChecked(valid)) =
-        table().ask(Request::CheckPredicate(predicate.into(), Settings::default()))
+    let Ok(Report::PredicateChecked(valid)) = table().ask(Check::Predicate(predicate.into(), Settings::default()))
     else {
         panic!()
     };

@@ -1,7 +1,6 @@
 //! The views' tables as CSV, and the scripts' answers as JSON.
 
 use skipmap::protocol::layouts::{Question, Weighted};
-use skipmap::protocol::script::Method;
 use skipmap::protocol::*;
 
 use crate::support::{Bench, query};
@@ -23,14 +22,4 @@ fn a_query_cannot_become_a_formula() {
     question.choices.workload.push(Weighted { sql: "-valor < 1 AND estado IN ('RS', \"SP\")".into(), weight: 1 });
     let csv = Bench::sample(Sample::AsArrived).csv(Sheet::Layouts(question, vec!["OPTIMIZE".into()]));
     assert!(csv.contains("\r\nOPTIMIZE,\"'-valor < 1 AND estado IN ('RS', \"\"SP\"\")\",statistics,"), "{csv}");
-}
-
-#[test]
-fn a_script_gets_only_the_fields_that_it_asked_for_and_is_told_of_a_wrong_type() {
-    let bench = Bench::sample(Sample::AsArrived);
-    let scan = |json: &str| bench.ask(Request::Script(Method::Scan, json.into()));
-    let Ok(Report::Script(answer, _)) = scan(r#"{"where": "pedido_id = 1", "depth": "files"}"#) else { panic!() };
-    assert!(answer.starts_with(r#"{"files":{"total":24,"read":1},"row_groups":null,"#) && !answer.contains("verified"));
-    let wrong = "invalid type: integer `1`, expected a string";
-    assert_eq!(scan(r#"{"where": 1}"#), Err(Problem::BadArgument(wrong.into())));
 }

@@ -63,7 +63,7 @@ fn a_pushed_filter_can_skip_nothing() {
     assert!(matches!(&wall.spark.filters[..], [only] if only.is_idle()));
     assert_eq!(wall.spark.bytes_without_pushdown, Some(wall.totals.bytes.read));
     let by_log = staircase.spark.filters[0].stages[0];
-    assert_eq!((by_log.stage, by_log.skips), (Stage::FileStatistics, 24 - staircase.totals.files_opened));
+    assert_eq!((by_log.stage, by_log.skips), (Stage::FileStatistics, 24 - staircase.totals.files_opened.value));
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn the_gap_to_the_best_case_has_a_cause() {
     ];
     for (predicate, limit) in cases {
         let report = bench.skipping(spark_query(predicate), Level::Files);
-        assert!(report.totals.files_opened == 24 && report.other_engine.files_opened < 6, "{predicate}");
+        assert!(report.totals.files_opened.value == 24 && report.other_engine.files_opened.value < 6, "{predicate}");
         assert_eq!(report.spark.filters[0].stages[0].limit, Some(limit));
     }
 }
@@ -90,7 +90,7 @@ fn a_skip_that_could_lose_a_nan_is_not_called_skipped() {
     assert_eq!([look("x > 5"), look("x < 0"), look("x > 1")], [Look::Unproven, Look::Skipped, Look::Read]);
     assert_eq!(bench.spark("x > 5").unproven.unwrap()[0].path, "a");
     let Ok(Report::Reason(reason)) =
-        bench.ask(Request::Explain { query: spark_query("x > 5"), focus: Focus::default(), zone: 0 })
+        bench.ask(TableRequest::Explain { query: spark_query("x > 5"), focus: Focus::default(), zone: 0 })
     else {
         panic!()
     };

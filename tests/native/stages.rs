@@ -62,7 +62,7 @@ fn the_samples_show_a_wall_and_then_a_staircase() {
         let report = Bench::sample(sample).skipping(query(sample.predicate()), Level::Files);
         report.funnel.iter().take(3).map(|step| step.status).collect::<Vec<_>>()
     };
-    let ran = |read, total| Status::Ran(Count { total, read });
+    let ran = |read: u64, total| Status::Ran(Count { total, read: read.into() });
     assert_eq!(funnel(Sample::AsArrived), [Status::Absent, ran(24, 24), ran(96, 96)]);
     assert_eq!(funnel(Sample::SortedByState), [Status::Absent, ran(2, 24), ran(6, 8)]);
     assert_eq!(funnel(Sample::OneFile), [Status::Absent, Status::Absent, ran(2, 8)]);
@@ -104,8 +104,11 @@ fn verifying_refuses_what_it_cannot_compute() {
 fn the_page_asks_before_a_stage_that_would_read_much() {
     let bench = Bench::open(files([("f", numbers((0..2001).flat_map(|_| [0, 2, 2, 2, 2, 2, 2, 2, 2, 2])))]));
     let report = bench.skipping(query("n = 1"), Level::Files);
-    assert_eq!((report.funnel[3].status, report.totals.files.read), (Status::Deferred, 1));
-    assert_eq!(bench.skipping(Query { thorough: true, ..query("n = 1") }, Level::Files).totals.files.read, 0);
+    assert_eq!(
+        (report.funnel[3].status, report.totals.files.read),
+        (Status::Deferred, Certainty::AtMost(Cause::StageNotRun).of(1))
+    );
+    assert_eq!(bench.skipping(Query { thorough: true, ..query("n = 1") }, Level::Files).totals.files.read, 0.into());
 }
 
 #[test]
@@ -117,7 +120,7 @@ fn a_cancelled_job_stops_and_leaves_the_table_usable() {
         }
     }
     let bench = evens(groups_of(10));
-    let request = || Request::Scan(serde_json::from_value(json!({"where": "even < 10", "verify": true})).unwrap());
+    let request = || TableRequest::Scan(serde_json::from_value(json!({"where": "even < 10", "verify": true})).unwrap());
     assert_eq!(bench.ask_as(request(), &CancelsOnRows).err(), Some(Problem::Cancelled));
     assert!(
         matches!(bench.ask(request()), Ok(Report::Scan(answer)) if answer.verified.as_ref().unwrap().matching == 5)

@@ -41,10 +41,9 @@ fn use_repaint(node: &NodeRef) {
 }
 
 /// Holds this column between two of the axis's stops.
-fn condition_for(panel: &Panel, from: usize, to: usize) -> Option<String> {
+fn condition_for(panel: &Panel, from: usize, to: usize) -> Option<(String, String)> {
     let ((_, low), (_, high)) = (panel.stops.get(from.min(to))?, panel.stops.get(from.max(to))?);
-    let column = &panel.slot.as_ref()?.column;
-    Some(if from == to { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") })
+    Some(panel.slot.as_ref()?.filled(low, high))
 }
 
 #[component]
@@ -93,12 +92,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
             }
         }
     };
-    let preview = drag.and_then(|(from, to)| condition_for(panel, from, to));
-    let rewritten = panel
-        .slot
-        .as_ref()
-        .zip(preview.as_ref())
-        .map(|(slot, condition)| format!("{}{condition}{}", slot.before, slot.after));
+    let (preview, rewritten) = drag.and_then(|(from, to)| condition_for(panel, from, to)).unzip();
     let finish = |predicate: Option<String>| {
         let (drag, write) = (drag.setter(), controls.write.clone());
         move |_: PointerEvent| {

@@ -1,17 +1,17 @@
-//! What a lesson is made of. The lessons themselves are data, in `text/lessons.rs`.
+//! What a lesson is made of.
 
-mod figure;
+mod metric;
 
 use std::ops::Range;
 
-pub use figure::{Figure, Finding, measure};
+pub use metric::{Measurement, Metric, measure};
 
-use crate::text::{LESSONS, Words};
+use crate::text::{LESSONS, SentenceKey};
 
 pub struct Lesson {
     /// In links.
     pub name: &'static str,
-    pub title: Words,
+    pub title: SentenceKey,
     /// Whether it shows the buttons that change the sample.
     pub plays: bool,
     pub steps: &'static [Step],
@@ -20,18 +20,18 @@ pub struct Lesson {
 pub struct Step {
     /// The state that it sets, as in a link.
     pub opens: &'static str,
-    pub question: Words,
+    pub question: SentenceKey,
     pub task: Task,
     /// What the engine measures, to judge the answer.
-    pub figure: Figure,
-    pub moral: Words,
+    pub metric: Metric,
+    pub explanation: SentenceKey,
 }
 
 pub enum Task {
     /// The learner picks an answer, and then the page makes the changes that it `tries`.
-    /// Each answer stands for a range of the figure, so which is right is stored nowhere.
-    Predict { tries: &'static str, answers: &'static [(Words, Range<u64>)] },
-    /// The learner works until the figure is in this range.
+    /// Each answer stands for a range of the metric, so which is right is stored nowhere.
+    Predict { tries: &'static str, answers: &'static [(SentenceKey, Range<u64>)] },
+    /// The learner works until the metric is in this range.
     Reach(Range<u64>),
 }
 

@@ -6,22 +6,30 @@ use skipmap::workbench::{Context, Workbench};
 use super::*;
 use crate::link::Link;
 use crate::state::State;
+use skipmap::protocol::Figure;
+use skipmap::protocol::OpenRequest;
 
 fn places() -> impl Iterator<Item = Place> {
     (0..LESSONS.len()).flat_map(|lesson| (0..LESSONS[lesson].steps.len()).map(move |step| Place { lesson, step }))
 }
 
 /// With the learner's `changes` to what the step sets.
-fn finding(place: Place, tries: &str, changes: &str) -> Finding {
+fn finding(place: Place, tries: &str, changes: &str) -> Measurement {
     let (bench, link) = (Workbench::default(), Link::to_step(place, &format!("{tries}&{changes}")));
-    let ask = async |request| bench.answer(request, Context { job: &Unwatched, now: 1 << 41, files: None }).await;
+    let answer = async |request, table| {
+        bench.answer(request, Context { table, job: &Unwatched, now: 1 << 41, files: None }).await
+    };
     let mut recipe = link.recipe.clone().unwrap();
     // The same orders, fewer of them. The browser tests take all five million.
     recipe.sample = if recipe.sample == Sample::Full { Sample::AsArrived } else { recipe.sample };
-    let Report::Opened(table) = block_on(ask(Request::OpenSample(recipe))).unwrap() else { panic!() };
+    let Report::Opened(table) = block_on(answer(Request::Open(OpenRequest::Sample(recipe)), None)).unwrap() else {
+        panic!()
+    };
+    let id = Some(table.id);
+    let ask = async |request| answer(Request::Table(request), id).await;
     let open = State { table: Some(table), ..State::default() };
     let (learner, step) = (link.restored(&open), Link::to_step(place, tries).restored(&open));
-    block_on(measure(place.step().figure, &learner, &step, ask)).unwrap()
+    block_on(measure(place.step().metric, &learner, &step, ask)).unwrap()
 }
 
 #[test]
@@ -33,7 +41,8 @@ fn each_prediction_has_one_right_answer_and_no_goal_is_met_at_the_start() {
             Task::Reach(range) => ("", vec![range], 0),
         };
         let found = finding(place, tries, "");
-        let holds = |range: &&&Range<u64>| matches!(found, Finding::Measured(number) if range.contains(&number));
+        let holds =
+            |range: &&&Range<u64>| matches!(found, Measurement::Measured(number) if range.contains(&number.value));
         assert_eq!(ranges.iter().filter(holds).count(), right, "{place:?} {found:?}");
     }
 }
@@ -43,18 +52,22 @@ fn the_challenge_takes_all_three_keys() {
     let challenge = Place::named("clustering").unwrap().at(3).unwrap();
     let worst = |layout: &str| finding(challenge, "", &format!("layout={layout}"));
     for layout in ["CLUSTER BY (valor, data, cliente_id)", "ZORDER BY (data, cliente_id, valor)"] {
-        assert!(matches!(worst(layout), Finding::Measured(..51)), "{layout}: {:?}", worst(layout));
+        assert!(
+            matches!(worst(layout), Measurement::Measured(Figure { value: ..51, .. })),
+            "{layout}: {:?}",
+            worst(layout)
+        );
     }
     for layout in ["CLUSTER BY (data, cliente_id)", "ORDER BY (data, cliente_id, valor)"] {
-        assert!(matches!(worst(layout), Finding::Measured(51..)), "{layout}");
+        assert!(matches!(worst(layout), Measurement::Measured(Figure { value: 51.., .. })), "{layout}");
     }
 }
 
 #[test]
 fn a_goal_is_not_met_by_changing_the_task() {
     let step = |name, step| Place::named(name).unwrap().at(step).unwrap();
-    assert_eq!(finding(step("min-max", 2), "", "where=pedido_id < 0"), Finding::Unmet);
-    assert_eq!(finding(step("pushdown", 3), "", "where=estado = 'AC'"), Finding::Unmet);
-    assert_eq!(finding(step("clustering", 1), "", "where=pedido_id = 1"), Finding::Measured(100));
-    assert_eq!(finding(step("vacuum", 3), "", "needed=40"), Finding::Unmet);
+    assert_eq!(finding(step("min-max", 2), "", "where=pedido_id < 0"), Measurement::Unmet);
+    assert_eq!(finding(step("pushdown", 3), "", "where=estado = 'AC'"), Measurement::Unmet);
+    assert_eq!(finding(step("clustering", 1), "", "where=pedido_id = 1"), Measurement::Measured(100.into()));
+    assert_eq!(finding(step("vacuum", 3), "", "needed=40"), Measurement::Unmet);
 }

@@ -35,8 +35,8 @@ pub enum Missing {
 
 impl Link {
     pub fn of(state: &State) -> Link {
-        let delta = state.table.as_ref().and_then(|table| table.delta.as_ref());
-        let version = delta.filter(|delta| !delta.is_latest()).map(|delta| delta.version);
+        let versions = state.table.as_ref().and_then(|table| table.versions.as_ref());
+        let version = versions.filter(|versions| !versions.is_latest()).map(|versions| versions.current);
         Link { recipe: state.recipe().cloned(), version, choices: choices::write(state) }
     }
 
@@ -86,17 +86,29 @@ impl Link {
         if let Some(recipe) = self.recipe.as_ref().filter(|recipe| open != Some(recipe)) {
             return Some(Missing::Sample(recipe.clone()));
         }
-        let delta = table?.delta.as_ref()?;
-        self.version.or(delta.versions.last().map(|run| run.1)).filter(|it| *it != delta.version).map(Missing::Version)
+        let versions = table?.versions.as_ref()?;
+        self.version
+            .or(versions.available.last().map(|run| run.1))
+            .filter(|it| *it != versions.current)
+            .map(Missing::Version)
     }
 
     /// The table of `open`, with this link's choices and no others.
     pub fn restored(&self, open: &State) -> State {
         let State { language, opened, first_opened, attempt, .. } = *open;
         let (table, screen) = (open.table.clone(), Screen::View);
-        let mut state = State { table, screen, opened, first_opened, attempt, ..State::new(language) };
+        let mut state = State {
+            table,
+            lakehouse: open.lakehouse.clone(),
+            screen,
+            opened,
+            first_opened,
+            attempt,
+            ..State::new(language)
+        };
         // No link holds the name, which stays with the table.
-        state.query.settings.table_name = open.query.settings.table_name.clone();
+        (state.query.settings.table_name, state.is_name_typed) =
+            (open.query.settings.table_name.clone(), open.is_name_typed);
         self.choices.iter().for_each(|(key, value)| _ = choices::read(&mut state, key, value));
         if let Some(table) = &open.table {
             let fits = match state.focus.level {

@@ -33,88 +33,66 @@ pub fn parse_bytes(typed: &str) -> Option<u64> {
 impl Text {
     /// Takes digits with a point, as Rust prints them.
     fn digits(self, number: &str) -> String {
-        let (thousands, point) = (say!(self, ",", "."), say!(self, ".", ","));
+        let (thousands, point) = (say!(self, "format.thousands_separator"), say!(self, "format.decimal_separator"));
         let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
         let (whole, rest) = number.split_at(number.find(['.', 'e']).unwrap_or(number.len()));
         let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
         format!("{sign}{}{}", groups.join(&thousands), rest.replace('.', &point))
     }
 
-    pub fn number(self, number: u64) -> String {
-        self.digits(&number.to_string())
-    }
-
     /// Two or three significant digits.
     fn rounded(self, number: f64) -> String {
         let tenths = (number * 10.0).round() as u64;
         if tenths >= 1000 || tenths.is_multiple_of(10) {
-            self.number(number.round() as u64)
+            self.whole(number.round() as u64)
         } else {
             self.digits(&format!("{}.{}", tenths / 10, tenths % 10))
         }
     }
 
+    pub(super) fn whole(self, number: u64) -> String {
+        self.digits(&number.to_string())
+    }
+
     /// From a million up, to two or three digits.
-    pub fn short_number(self, number: u64) -> String {
+    pub(super) fn abbreviated(self, number: u64) -> String {
         let [millions, billions] = [1e6, 1e9].map(|unit| self.rounded(number as f64 / unit));
         match number {
-            ..1_000_000 => self.number(number),
-            1_000_000..1_000_000_000 => say!(self, "{millions}\u{A0}M", "{millions}\u{A0}mi"),
-            _ => say!(self, "{billions}\u{A0}bn", "{billions}\u{A0}bi"),
+            ..1_000_000 => self.whole(number),
+            1_000_000..1_000_000_000 => say!(self, "format.millions_m", millions),
+            _ => say!(self, "format.billions_bn", billions),
         }
     }
 
-    pub fn short_count(self, count: u64, noun: Noun) -> String {
-        format!("{} {}", self.short_number(count), self.noun(noun, count))
-    }
-
     /// In powers of 1024, as Spark and Delta count.
-    pub fn bytes(self, bytes: u64) -> String {
+    pub(super) fn size_in_units(self, bytes: u64) -> String {
         let power = (bytes.max(1).ilog2() / 10).min(5);
         let unit = SIZE_UNITS[power as usize];
         format!("{}\u{A0}{unit}", self.rounded(bytes as f64 / (1_u64 << (10 * power)) as f64))
     }
 
-    /// Never rounds to nothing or to everything.
-    pub fn percent(self, share: f64) -> String {
-        match share * 100.0 {
-            percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
-            percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
-            percent => format!("{}%", percent.round() as u64),
-        }
+    pub(super) fn tenths(self, number: f64) -> String {
+        let tenths = (number * 10.0).round() as u64;
+        self.digits(&format!("{}.{}", tenths / 10, tenths % 10))
     }
 
     pub fn noun(self, noun: Noun, count: u64) -> String {
         match (noun, count) {
-            (Noun::File, 1) => say!(self, "file", "arquivo"),
-            (Noun::File, _) => say!(self, "files", "arquivos"),
-            (Noun::RowGroup, 1) => say!(self, "row group", "row group"),
-            (Noun::RowGroup, _) => say!(self, "row groups", "row groups"),
-            (Noun::Row, 1) => say!(self, "row", "linha"),
-            (Noun::Row, _) => say!(self, "rows", "linhas"),
-            (Noun::Column, 1) => say!(self, "column", "coluna"),
-            (Noun::Column, _) => say!(self, "columns", "colunas"),
-            (Noun::Partition, 1) => say!(self, "partition", "partição"),
-            (Noun::Partition, _) => say!(self, "partitions", "partições"),
+            (Noun::File, 1) => say!(self, "format.file"),
+            (Noun::File, _) => say!(self, "format.files"),
+            (Noun::RowGroup, 1) => say!(self, "format.row_group"),
+            (Noun::RowGroup, _) => say!(self, "format.row_groups"),
+            (Noun::Row, 1) => say!(self, "format.row"),
+            (Noun::Row, _) => say!(self, "format.rows"),
+            (Noun::Column, 1) => say!(self, "format.column"),
+            (Noun::Column, _) => say!(self, "format.columns"),
+            (Noun::Partition, 1) => say!(self, "format.partition"),
+            (Noun::Partition, _) => say!(self, "format.partitions"),
         }
     }
 
-    /// "3 files".
-    pub fn count(self, count: u64, noun: Noun) -> String {
-        format!("{} {}", self.number(count), self.noun(noun, count))
-    }
-
-    /// "3 of 8 files".
-    pub fn share(self, part: u64, whole: u64, noun: Noun) -> String {
-        self.of(&self.number(part), &self.count(whole, noun))
-    }
-
     fn month(self, month: i8) -> String {
-        let names = say!(
-            self,
-            "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec",
-            "jan fev mar abr mai jun jul ago set out nov dez"
-        );
+        let names = say!(self, "format.jan_feb_mar_apr");
         names.split(' ').nth((month - 1) as usize).unwrap_or_default().into()
     }
 
@@ -127,7 +105,7 @@ impl Text {
             Shown::Date { year, month, day, clock } => {
                 let (month, clock) =
                     (self.month(*month), clock.as_ref().map(|clock| format!(" {clock}")).unwrap_or_default());
-                say!(self, "{month} {day}, {year}{clock}", "{day} {month} {year}{clock}")
+                say!(self, "format.month_day_year_clock", month, day, year, clock)
             }
         }
     }
@@ -143,8 +121,8 @@ impl Text {
                 let name = self.month(*month);
                 match clock {
                     Some(clock) if (month, day) == (last_month, last_day) => clock.clone(),
-                    Some(clock) => say!(self, "{name} {day} {clock}", "{day} {name} {clock}"),
-                    None => say!(self, "{name} {day}", "{day} {name}"),
+                    Some(clock) => say!(self, "format.name_day_clock", name, day, clock),
+                    None => say!(self, "format.name_day", name, day),
                 }
             }
             _ => self.value(value),
@@ -153,18 +131,18 @@ impl Text {
 }
 
 phrases! {
-    of(part, whole) = "{part} of {whole}", "{part} de {whole}";
+    of(part, whole) = "format.of";
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Language::{English, Portuguese};
+    use super::super::Language;
     use super::*;
 
     #[test]
     fn numbers_and_dates_follow_the_language() {
         let both = |write: fn(Text) -> String| {
-            [English, Portuguese].map(|language| write(Text(language)).replace('\u{A0}', " "))
+            ["en", "pt"].map(|tag| write(Text(Language::of_tag(tag).unwrap())).replace('\u{A0}', " "))
         };
         assert_eq!(both(|text| text.value(&Shown::Number("-1234567.50".into()))), ["-1,234,567.50", "-1.234.567,50"]);
         assert_eq!(both(|text| text.bytes(4_187_593_114)), ["3.9 GB", "3,9 GB"]);
@@ -185,7 +163,7 @@ mod tests {
     #[test]
     fn a_share_never_rounds_to_none_or_all() {
         assert_eq!(
-            [0.0, 0.001, 0.5, 0.999, 1.0].map(|share| Text(English).percent(share)),
+            [0.0, 0.001, 0.5, 0.999, 1.0].map(|share| Text::default().percent(share)),
             ["0%", "<1%", "50%", ">99%", "100%"]
         );
     }

@@ -5,22 +5,18 @@ use skipmap::protocol::{Finding, Look, Reason, Ruling, Stage};
 use super::{Noun, Text, code, strong};
 
 phrases! {
-    open_row_groups() = "Open its row groups", "Abrir os row groups";
+    open_row_groups() = "reasons.open_row_groups";
 }
 
 impl Text {
     pub fn reason_title(self, reason: &Reason) -> String {
         let unit = self.noun(if reason.unit.group.is_some() { Noun::RowGroup } else { Noun::File }, 1);
         match reason.verdict {
-            None => say!(self, "Why this {unit} is read", "Por que este {unit} é lido"),
+            None => say!(self, "reasons.why_read", unit),
             Some(_) if reason.look == Look::Unproven => {
-                say!(
-                    self,
-                    "Spark skips this {unit}, not proven safe",
-                    "O Spark pula este {unit}, sem prova de que é seguro"
-                )
+                say!(self, "reasons.spark_skips_not_proven", unit)
             }
-            Some(_) => say!(self, "Why this {unit} is skipped", "Por que este {unit} é pulado"),
+            Some(_) => say!(self, "reasons.why_skipped", unit),
         }
     }
 
@@ -28,33 +24,21 @@ impl Text {
         let findings = if reason.look == Look::Unproven { &reason.doubts } else { &reason.findings };
         let mut sentences: Vec<String> = findings.iter().map(|finding| self.finding(finding)).collect();
         if reason.look == Look::Unproven {
-            sentences.push(say!(
-                self,
-                "Spark takes the statistics at their word, and would lose such a row. Verify on the rows to be sure.",
-                "O Spark confia nas estatísticas como estão, e perderia uma linha assim. Verifique nas linhas para ter certeza."
-            ));
+            sentences.push(say!(self, "reasons.spark_takes_statistics_their"));
             return sentences;
         }
         if findings.is_empty() && reason.verdict.is_none() {
-            sentences.push(say!(
-                self,
-                "Spark has no filter that it can test here.",
-                "O Spark não tem filtro que possa testar aqui."
-            ));
+            sentences.push(say!(self, "reasons.spark_no_filter_can"));
         }
         if reason.rows == Some(0) {
-            sentences.push(say!(self, "It has no rows.", "Ele não tem linhas."));
+            sentences.push(say!(self, "reasons.no_rows"));
         }
         sentences.extend(self.stage_of(reason));
         if let Some(matching) = reason.matching {
             let rows = strong(&self.count(matching, Noun::Row));
             sentences.push(match reason.look {
-                Look::Lie => say!(
-                    self,
-                    "Yet it holds {rows} that match, and not all are read.",
-                    "Mas ele tem {rows} que atendem, e nem todas são lidas."
-                ),
-                _ => say!(self, "The predicate matches {rows} here.", "O predicado vale para {rows} aqui."),
+                Look::Lie => say!(self, "reasons.yet_holds_match_not", rows),
+                _ => say!(self, "reasons.predicate_matches", rows),
             });
         }
         sentences
@@ -64,51 +48,23 @@ impl Text {
     fn stage_of(self, reason: &Reason) -> Option<String> {
         let is_group = reason.unit.group.is_some();
         Some(match (reason.verdict, reason.row_groups) {
-            (Some(Stage::Partitions), _) if is_group => say!(
-                self,
-                "Its whole file is skipped by its partition value.",
-                "O arquivo inteiro é pulado pelo valor de partição."
-            ),
-            (Some(Stage::FileStatistics), _) if is_group => say!(
-                self,
-                "Its whole file is skipped by the log's statistics.",
-                "O arquivo inteiro é pulado pelas estatísticas do log."
-            ),
-            (Some(Stage::Partitions), _) => say!(
-                self,
-                "The partition value settles it: the file is never opened.",
-                "O valor de partição decide: o arquivo nem é aberto."
-            ),
-            (Some(Stage::FileStatistics), _) => say!(
-                self,
-                "The log's statistics settle it: the file is never opened.",
-                "As estatísticas do log decidem: o arquivo nem é aberto."
-            ),
-            (Some(Stage::Pages), None) => say!(
-                self,
-                "But the page index proves that no row meets the whole predicate.",
-                "Mas o índice de páginas prova que nenhuma linha atende ao predicado inteiro."
-            ),
+            (Some(Stage::Partitions), _) if is_group => say!(self, "reasons.whole_file_skipped_partition"),
+            (Some(Stage::FileStatistics), _) if is_group => say!(self, "reasons.whole_file_skipped_logs"),
+            (Some(Stage::Partitions), _) => say!(self, "reasons.partition_value_settles_file"),
+            (Some(Stage::FileStatistics), _) => say!(self, "reasons.logs_statistics_settle_file"),
+            (Some(Stage::Pages), None) => say!(self, "reasons.but_page_index_proves"),
             (Some(stage @ (Stage::Dictionaries | Stage::BloomFilters | Stage::Pages)), Some(_)) => {
                 let stage = strong(&self.stage(stage));
-                say!(
-                    self,
-                    "But a reader opens it and skips each of its row groups, the last at this stage: {stage}.",
-                    "Mas o leitor abre o arquivo e pula cada um dos row groups, o último nesta etapa: {stage}."
-                )
+                say!(self, "reasons.but_reader_opens_skips", stage)
             }
-            (Some(_), Some(_)) => say!(
-                self,
-                "A reader opens it, and then skips each of its row groups.",
-                "O leitor abre o arquivo, e então pula cada um dos row groups."
-            ),
+            (Some(_), Some(_)) => say!(self, "reasons.reader_opens_skips_each"),
             (None, Some(groups)) => {
                 let groups = self.share(groups.read, groups.total, Noun::RowGroup);
-                say!(self, "Inside it, a reader takes {groups}.", "Dentro dele, o leitor lê {groups}.")
+                say!(self, "reasons.inside_reader_takes", groups)
             }
             _ => {
                 let rows = self.share(reason.rows_in_pages?, reason.rows?, Noun::Row);
-                say!(self, "The page index narrows it to {rows}.", "O índice de páginas reduz a leitura a {rows}.")
+                say!(self, "reasons.page_index_narrows", rows)
             }
         })
     }
@@ -117,89 +73,45 @@ impl Text {
         let column = code(&finding.column);
         match [&finding.low, &finding.high].map(|end| end.as_ref().map(|end| strong(&self.value(end)))) {
             [Some(low), Some(_)] if finding.low == finding.high => {
-                say!(self, "{column} is always {low}", "{column} é sempre {low}")
+                say!(self, "reasons.column_always_low", column, low)
             }
             [Some(low), Some(high)] => {
-                say!(self, "{column} runs from {low} to {high}", "{column} vai de {low} a {high}")
+                say!(self, "reasons.column_runs_low_high", column, low, high)
             }
-            [Some(low), None] => say!(self, "{column} is {low} or more", "{column} é {low} ou mais"),
-            [None, Some(high)] => say!(self, "{column} is {high} or less", "{column} é {high} ou menos"),
-            [None, None] => say!(self, "Each column has one value here", "Cada coluna tem um só valor aqui"),
+            [Some(low), None] => say!(self, "reasons.column_low_more", column, low),
+            [None, Some(high)] => say!(self, "reasons.column_high_less", column, high),
+            [None, None] => say!(self, "reasons.each_column_one_value"),
         }
     }
 
     fn finding(self, finding: &Finding) -> String {
         let (sql, column, range) = (code(&finding.sql), code(&finding.column), self.range(finding));
         match finding.ruling {
-            Ruling::NeverTrue => say!(self, "{sql} is never true.", "{sql} nunca é verdadeiro."),
+            Ruling::NeverTrue => say!(self, "reasons.never_true", sql),
             Ruling::OutOfRange | Ruling::ValueFails => {
-                say!(self, "{range}, so no row can match {sql}.", "{range}, então nenhuma linha atende a {sql}.")
+                say!(self, "reasons.no_row_can_match", range, sql)
             }
-            Ruling::OnlyNulls => say!(
-                self,
-                "{column} is NULL in every row, so none can match {sql}.",
-                "{column} é NULL em todas as linhas, então nenhuma atende a {sql}."
-            ),
-            Ruling::NoNulls => say!(
-                self,
-                "{column} holds no NULL, so no row can match {sql}.",
-                "{column} não tem NULL, então nenhuma linha atende a {sql}."
-            ),
-            Ruling::NotInDictionary => say!(
-                self,
-                "The dictionary lists every value of {column} here, and none matches {sql}.",
-                "O dicionário lista todos os valores de {column} aqui, e nenhum atende a {sql}."
-            ),
-            Ruling::NotInBloomFilter => say!(
-                self,
-                "The bloom filter proves that what {sql} asks for is absent.",
-                "O filtro de Bloom prova que o que {sql} pede não está aqui."
-            ),
+            Ruling::OnlyNulls => say!(self, "reasons.null_every_row_none", column, sql),
+            Ruling::NoNulls => say!(self, "reasons.holds_no_null_no", column, sql),
+            Ruling::NotInDictionary => say!(self, "reasons.dictionary_lists_every_value", column, sql),
+            Ruling::NotInBloomFilter => say!(self, "reasons.bloom_filter_proves_what", sql),
             Ruling::AlwaysTrue if finding.sql.is_empty() => {
-                say!(self, "With no predicate, everything is read.", "Sem predicado, tudo é lido.")
+                say!(self, "reasons.no_predicate_everything_read")
             }
-            Ruling::AlwaysTrue => say!(self, "{sql} is always true.", "{sql} é sempre verdadeiro."),
+            Ruling::AlwaysTrue => say!(self, "reasons.always_true", sql),
             Ruling::InRange => {
-                say!(self, "{range}, so some row may match {sql}.", "{range}, então alguma linha pode atender a {sql}.")
+                say!(self, "reasons.some_row_may_match", range, sql)
             }
-            Ruling::ValuePasses => say!(self, "{range}, which matches {sql}.", "{range}, o que atende a {sql}."),
-            Ruling::MayHoldNulls => say!(
-                self,
-                "{column} may hold NULL, which matches {sql}.",
-                "{column} pode ter NULL, o que atende a {sql}."
-            ),
-            Ruling::MayHoldValues => say!(
-                self,
-                "{column} may hold values other than NULL, which match {sql}.",
-                "{column} pode ter valores não nulos, que atendem a {sql}."
-            ),
-            Ruling::MayHideNan => say!(
-                self,
-                "{range}, but that may leave out a NaN, which would match {sql}. Settings can assume that there is none.",
-                "{range}, mas isso pode omitir um NaN, que atenderia a {sql}. Nos Ajustes dá para supor que não há nenhum."
-            ),
-            Ruling::HoldsNan => say!(
-                self,
-                "{column} holds a NaN, which ranks above every number and matches {sql}.",
-                "{column} tem um NaN, que vale mais que qualquer número e atende a {sql}."
-            ),
-            Ruling::NoStatistics => say!(
-                self,
-                "{column} has no min and max here, so nothing rules out {sql}.",
-                "{column} não tem mínimo e máximo aqui, então nada descarta {sql}."
-            ),
-            Ruling::Distrusted => say!(
-                self,
-                "What is recorded of {column} here is of a kind that can be wrong, so nothing rules out {sql}.",
-                "O que está registrado de {column} aqui é de um tipo que pode estar errado, então nada descarta {sql}."
-            ),
-            Ruling::Unrecorded => say!(
-                self,
-                "But the log lacks statistics of {column} for this file, so Delta tests no condition on it.",
-                "Mas faltam no log as estatísticas de {column} deste arquivo, então o Delta não testa nenhuma condição nele."
-            ),
+            Ruling::ValuePasses => say!(self, "reasons.range_matches_sql", range, sql),
+            Ruling::MayHoldNulls => say!(self, "reasons.may_hold_null_matches", column, sql),
+            Ruling::MayHoldValues => say!(self, "reasons.may_hold_values_other", column, sql),
+            Ruling::MayHideNan => say!(self, "reasons.but_may_leave_out", range, sql),
+            Ruling::HoldsNan => say!(self, "reasons.holds_nan_ranks_above", column, sql),
+            Ruling::NoStatistics => say!(self, "reasons.no_min_max_nothing", column, sql),
+            Ruling::Distrusted => say!(self, "reasons.what_recorded_kind_can", column, sql),
+            Ruling::Unrecorded => say!(self, "reasons.but_log_lacks_statistics", column),
             Ruling::Untestable => {
-                say!(self, "Min and max cannot rule out {sql}.", "Mínimo e máximo não conseguem descartar {sql}.")
+                say!(self, "reasons.min_max_cannot_rule", sql)
             }
         }
     }

@@ -7,44 +7,41 @@ use skipmap::protocol::{
 use super::{Noun, Text, code, strong};
 
 phrases! {
-    predicate_placeholder(example) = "{example}, or paste a SELECT or an explain()", "{example}, ou cole um SELECT ou um explain()";
-    stale() = "Stale: the last valid predicate", "Desatualizado: o último predicado válido";
-    verify() = "Verify on the rows", "Verificar nas linhas";
-    verify_needs_data() = "Drop the table's data files too, to count the matching rows.", "Solte também os arquivos de dados, para contar as linhas que atendem.";
-    look_deeper() = "Read them", "Ler agora";
-    all_files() = "All files", "Todos os arquivos";
-    files_tab() = "Files", "Arquivos";
-    row_groups_tab() = "Row groups", "Row groups";
-    row_groups_need_data() = "Drop the data files to see their row groups.", "Solte os arquivos de dados para ver os row groups.";
-    chart_tab() = "Chart", "Gráfico";
-    table_tab() = "List", "Lista";
-    by_min() = "By min", "Pelo mínimo";
-    as_written() = "As written", "Como gravado";
-    column() = "Column", "Coluna";
-    no_statistics() = "no statistics", "sem estatísticas";
-    only_nulls() = "only NULL", "só NULL";
-    rank_axis() = "axis by rank", "eixo por posição";
-    drag_hint() = "Drag along the axis to write the predicate", "Arraste no eixo para escrever o predicado";
-    chart_keys() = "Range chart. Arrow keys select a bar, and Enter opens it.", "Gráfico de faixas. As setas selecionam uma barra, e Enter a abre.";
-    nothing_to_chart() = "There is nothing to chart here.", "Não há nada para mostrar no gráfico.";
-    name() = "Name", "Nome";
-    verdict() = "Verdict", "Veredito";
-    rows() = "Rows", "Linhas";
-    size() = "Size", "Tamanho";
-    matching() = "Matching", "Atendem";
-    min_of(column) = "{column} min", "mín. de {column}";
-    max_of(column) = "{column} max", "máx. de {column}";
+    predicate_placeholder(example) = "skipping.predicate_placeholder";
+    stale() = "skipping.stale";
+    verify() = "skipping.verify";
+    verify_needs_data() = "skipping.verify_needs_data";
+    look_deeper() = "skipping.look_deeper";
+    all_files() = "skipping.all_files";
+    files_tab() = "skipping.files_tab";
+    row_groups_tab() = "skipping.row_groups_tab";
+    row_groups_need_data() = "skipping.row_groups_need_data";
+    chart_tab() = "skipping.chart_tab";
+    table_tab() = "skipping.table_tab";
+    by_min() = "skipping.by_min";
+    as_written() = "skipping.as_written";
+    column() = "skipping.column";
+    no_statistics() = "skipping.no_statistics";
+    only_nulls() = "skipping.only_nulls";
+    rank_axis() = "skipping.rank_axis";
+    drag_hint() = "skipping.drag_hint";
+    chart_keys() = "skipping.chart_keys";
+    nothing_to_chart() = "skipping.nothing_to_chart";
+    name() = "skipping.name";
+    verdict() = "skipping.verdict";
+    rows() = "skipping.rows";
+    size() = "skipping.size";
+    matching() = "skipping.matching";
+    min_of(column) = "skipping.min_of";
+    max_of(column) = "skipping.max_of";
 }
 
 impl Text {
     pub fn headline(self, report: &Skipping, table: &Summary) -> String {
         let totals = &report.totals;
-        if let (Some(verified), Some(read)) = (&report.verified, totals.rows.read) {
-            let (read, found) = (
-                strong(&self.rows_read(read, totals.rows_at_most || !report.loose_ends.is_empty())),
-                self.number(verified.matching),
-            );
-            return say!(self, "Reads {read} to find {found}", "Lê {read} para achar {found}");
+        if let (Some(verified), Some(read)) = (&report.verified, totals.rows_read) {
+            let (read, found) = (strong(&self.count(read, Noun::Row)), self.number(verified.matching));
+            return say!(self, "skipping.reads_find", read, found);
         }
         let (count, noun) = totals
             .row_groups
@@ -52,143 +49,89 @@ impl Text {
             .map_or((totals.files, Noun::File), |groups| (groups, Noun::RowGroup));
         let units = strong(&self.share(count.read, count.total, noun));
         let bytes = self.of(&self.bytes(totals.bytes.read), &self.bytes(totals.bytes.total));
-        match report.loose_ends.is_empty() {
-            true => say!(self, "Reads {units}, {bytes}", "Lê {units}, {bytes}"),
-            false => say!(self, "Reads at most {units}, {bytes}", "Lê no máximo {units}, {bytes}"),
-        }
-    }
-
-    fn rows_read(self, rows: u64, at_most: bool) -> String {
-        let rows = self.count(rows, Noun::Row);
-        if at_most { say!(self, "at most {rows}", "no máximo {rows}") } else { rows }
+        say!(self, "skipping.reads_units_bytes", units, bytes)
     }
 
     /// What the headline's numbers rest on.
     pub fn basis(self, report: &Skipping, query: &Query) -> String {
-        let rows = match report.totals.rows {
-            Count { read: Some(read), total: Some(total) } if report.verified.is_none() => {
-                let (read, total) = (
-                    self.rows_read(read, report.totals.rows_at_most || !report.loose_ends.is_empty()),
-                    self.number(total),
-                );
-                say!(self, "That is {read} of {total}. ", "Isto é, {read} de {total}. ")
-            }
-            _ => String::new(),
-        };
+        let totals = &report.totals;
+        let rows =
+            totals.rows_read.zip(totals.total_rows).filter(|_| report.verified.is_none()).map(|(read, total)| {
+                let (read, total) = (self.count(read, Noun::Row), self.number(total));
+                say!(self, "skipping.read_total", read, total)
+            });
+        let headline = totals.rows_read.filter(|_| report.verified.is_some()).unwrap_or(totals.bytes.read);
+        let (certainty, of_stages) =
+            (self.certainty(headline.certainty), self.certainty(totals.files_opened.certainty));
+        let lacks_a_stage = headline.certainty != totals.files_opened.certainty && report.verified.is_none();
         let basis = match &report.verified {
-            Some(verified) if verified.undecided > 0 => {
-                let rows = self.count(verified.undecided, Noun::Row);
-                say!(
-                    self,
-                    "Exact, counted on every row. The predicate fails on {rows}, as by a bad cast, where Spark would raise an error.",
-                    "Exato, contado em todas as linhas. O predicado falha em {rows}, como num cast inválido, onde o Spark daria erro."
-                )
+            Some(_) => say!(self, "skipping.matches_counted_every_row", certainty),
+            None if lacks_a_stage && report.loose_ends.contains(&LooseEnd::FootersUnread) => {
+                say!(self, "skipping.partitions_file_statistics_decide", of_stages)
             }
-            Some(_) if !report.loose_ends.is_empty() => {
-                say!(self, "The matches are counted on every row.", "As linhas que atendem são contadas uma a uma.")
-            }
-            Some(_) => say!(self, "Exact, counted on every row.", "Exato, contado em todas as linhas."),
-            None if !report.loose_ends.iter().all(LooseEnd::is_later_stage) => {
-                say!(self, "These are upper bounds.", "Estes são limites superiores.")
-            }
-            None if report.loose_ends.contains(&LooseEnd::FootersUnread) => say!(
-                self,
-                "Exact for partitions and file statistics, which decide the files that are opened.",
-                "Exato para partições e estatísticas de arquivo, que decidem quais arquivos são abertos."
-            ),
-            None if !report.loose_ends.is_empty() => {
-                say!(self, "Exact as far as the row groups' statistics.", "Exato até as estatísticas dos row groups.")
-            }
+            None if lacks_a_stage => say!(self, "skipping.far_row_groups_statistics", of_stages),
             None if !report.filtered && report.form == Form::Condition => {
-                return say!(
-                    self,
-                    "Exact. Type a condition to see what it skips.",
-                    "Exato. Digite uma condição para ver o que ela pula."
-                );
+                return say!(self, "skipping.type_condition_see_what", certainty);
             }
-            None if query.engine == Engine::Spark => {
-                say!(self, "Exact, by the rules of Spark 4 with Delta.", "Exato, pelas regras do Spark 4 com Delta.")
+            None if query.engine == Engine::Spark => say!(self, "skipping.rules_spark_4_delta", certainty),
+            None => say!(self, "skipping.best_case_all_metadata", certainty),
+        };
+        let undecided = report.verified.as_ref().filter(|verified| verified.undecided > 0).map(|verified| {
+            let rows = self.count(verified.undecided, Noun::Row);
+            say!(self, "skipping.predicate_fails_bad_cast", rows)
+        });
+        let assumption = query.settings.assume_no_nan.then(|| say!(self, "skipping.assumes_no_nan"));
+        let columns = report.selected_columns.map(|count| match self.count(count, Noun::Column) {
+            _ if totals.row_groups.is_none() && totals.files.read.value > 0 => {
+                say!(self, "skipping.bytes_all_columns_since")
             }
-            None => say!(
-                self,
-                "Exact for the best case: all that the metadata proves.",
-                "Exato no melhor caso: tudo o que os metadados provam."
-            ),
-        };
-        let assumption = if query.settings.assume_no_nan {
-            say!(self, " Assumes no NaN.", " Supõe que não há NaN.")
-        } else {
-            String::new()
-        };
-        let columns = match report.selected_columns.map(|count| self.count(count, Noun::Column)) {
-            Some(_) if report.totals.row_groups.is_none() && report.totals.files.read > 0 => say!(
-                self,
-                " Bytes are for all columns, since only the files' footers tell them apart.",
-                " Os bytes são de todas as colunas, pois só os rodapés dos arquivos as distinguem."
-            ),
-            Some(columns) => {
-                say!(self, " Bytes are for the query's {columns}.", " Os bytes são de {columns} da consulta.")
-            }
-            None => String::new(),
-        };
-        format!("{rows}{basis}{columns}{assumption}")
+            columns => say!(self, "skipping.bytes_querys", columns),
+        });
+        Vec::from_iter([rows, Some(basis), undecided, columns, assumption].into_iter().flatten()).join(" ")
     }
 
     /// `trusts_bounds` where the scan takes float bounds to hold every value.
     pub fn lie(self, lie: &Lie, trusts_bounds: bool) -> String {
         let (path, rows) = (code(&lie.path), strong(&self.count(lie.rows, Noun::Row)));
-        let writer =
-            lie.writer.as_deref().map_or_else(|| say!(self, "an unnamed writer", "um programa sem nome"), code);
+        let writer = lie.writer.as_deref().map_or_else(|| say!(self, "skipping.unnamed_writer"), code);
         let cause = match trusts_bounds {
-            true => say!(
-                self,
-                "Either they hold NaN, which its bounds leave out, or its statistics lie.",
-                "Ou elas têm NaN, que os limites deixam de fora, ou as estatísticas mentem."
-            ),
-            false => say!(
-                self,
-                "Its statistics lie, and engines that trust them lose those rows. Rewrite the file.",
-                "As estatísticas dele mentem, e os motores que confiam nelas perdem essas linhas. Regrave o arquivo."
-            ),
+            true => say!(self, "skipping.either_they_hold_nan"),
+            false => say!(self, "skipping.statistics_lie_engines_trust"),
         };
-        say!(
-            self,
-            "Skipping loses {rows} of {path}, written by {writer}. {cause}",
-            "O skipping perde {rows} de {path}, gravado por {writer}. {cause}"
-        )
+        say!(self, "skipping.skipping_loses_written", rows, path, writer, cause)
     }
 
     pub fn stage(self, stage: Stage) -> String {
         match stage {
-            Stage::Partitions => say!(self, "Partitions", "Partições"),
-            Stage::FileStatistics => say!(self, "File statistics", "Estatísticas de arquivo"),
-            Stage::RowGroups => say!(self, "Row groups", "Row groups"),
-            Stage::Dictionaries => say!(self, "Dictionaries", "Dicionários"),
-            Stage::BloomFilters => say!(self, "Bloom filters", "Filtros de Bloom"),
-            Stage::Pages => say!(self, "Pages", "Páginas"),
+            Stage::Partitions => say!(self, "skipping.partitions"),
+            Stage::FileStatistics => say!(self, "skipping.file_statistics"),
+            Stage::RowGroups => say!(self, "skipping.row_groups_tab"),
+            Stage::Dictionaries => say!(self, "skipping.dictionaries"),
+            Stage::BloomFilters => say!(self, "skipping.bloom_filters"),
+            Stage::Pages => say!(self, "skipping.pages"),
         }
     }
 
     pub fn step(self, step: &Step, table: &Summary) -> String {
-        let keys = table.clustering_columns().join(", ");
+        let keys = table.clustering_columns.join(", ");
         match (step.status, step.stage) {
             (Status::Absent, Stage::Partitions) if !keys.is_empty() => {
-                say!(self, "none; clustered by {keys}", "não há; clusterizada por {keys}")
+                say!(self, "skipping.none_clustered", keys)
             }
-            (Status::Absent, Stage::Partitions) => say!(self, "not partitioned", "sem partições"),
-            (Status::Absent, _) => say!(self, "none without a Delta log", "não há sem um log Delta"),
+            (Status::Absent, Stage::Partitions) => say!(self, "skipping.not_partitioned"),
+            (Status::Absent, _) => say!(self, "skipping.none_without_delta_log"),
             (Status::NeedsDataFiles, _) if table.export.is_some() => {
-                say!(self, "not in this export", "não estão nesta exportação")
+                say!(self, "skipping.not_export")
             }
             (Status::NeedsDataFiles, _) => {
-                say!(self, "drop the data files to see", "solte os arquivos de dados para ver")
+                say!(self, "skipping.drop_data_files_see")
             }
-            (Status::Deferred, _) => say!(self, "many to read", "há muito para ler"),
-            (Status::Ran(Count { total: 0, .. }), _) => say!(self, "nothing left", "nada restou"),
+            (Status::Deferred, _) => say!(self, "skipping.many_read"),
+            (Status::Ran(Count { total: 0, .. }), _) => say!(self, "skipping.nothing_left"),
             (Status::Ran(count), Stage::Dictionaries | Stage::BloomFilters | Stage::Pages)
-                if count.read == count.total =>
+                if count.read.value == count.total =>
             {
-                say!(self, "no further gain", "sem ganho extra")
+                say!(self, "skipping.no_further_gain")
             }
             (Status::Ran(count), Stage::Partitions | Stage::FileStatistics) => {
                 self.share(count.read, count.total, Noun::File)
@@ -201,39 +144,31 @@ impl Text {
     pub fn chart_caption(self, noun: Noun, count: u64, rows: usize) -> String {
         let (one, each) = (self.noun(noun, 1), self.count(count.div_ceil(rows.max(1) as u64), noun));
         match count > rows as u64 {
-            true => say!(
-                self,
-                "Each line is {each}, darker where more of them overlap.",
-                "Cada linha são {each}, mais escura onde mais se sobrepõem."
-            ),
+            true => say!(self, "skipping.each_line_darker_where", each),
             false => {
-                say!(self, "One bar per {one}, from its min to its max.", "Uma barra por {one}, do mínimo ao máximo.")
+                say!(self, "skipping.one_bar_per_min", one)
             }
         }
     }
 
     pub fn panel_skips(self, skips: u64, noun: Noun) -> String {
         let count = self.count(skips, noun);
-        if skips == 0 {
-            say!(self, "rules out none", "não descarta nenhum")
-        } else {
-            say!(self, "rules out {count}", "descarta {count}")
-        }
+        if skips == 0 { say!(self, "skipping.rules_out_none") } else { say!(self, "skipping.rules_out", count) }
     }
 
     pub fn look(self, look: Look) -> String {
         match look {
-            Look::Read => say!(self, "read", "lido"),
-            Look::Skipped => say!(self, "skipped", "pulado"),
-            Look::Unproven => say!(self, "Spark skips, not proven safe", "o Spark pula, sem prova"),
-            Look::Wasted => say!(self, "read for nothing", "lido à toa"),
-            Look::Lie => say!(self, "wrong statistics", "estatísticas erradas"),
+            Look::Read => say!(self, "skipping.read"),
+            Look::Skipped => say!(self, "skipping.skipped"),
+            Look::Unproven => say!(self, "skipping.spark_skips_not_proven"),
+            Look::Wasted => say!(self, "skipping.read_nothing"),
+            Look::Lie => say!(self, "skipping.wrong_statistics"),
         }
     }
 
     /// Row groups count from 0, as Parquet's tools do.
     pub fn row_group(self, group: usize) -> String {
-        say!(self, "row group {group}", "row group {group}")
+        say!(self, "skipping.row_group", group)
     }
 
     /// The lesson of a sample, and the button that leads to its counterpart.
@@ -241,21 +176,13 @@ impl Text {
         let column = code("estado");
         match sample {
             Sample::AsArrived => Some((
-                say!(
-                    self,
-                    "Every file holds orders from every state, so the ranges of {column} make a wall.",
-                    "Todo arquivo tem pedidos de todos os estados, então as faixas de {column} formam um paredão."
-                ),
-                say!(self, "See the same rows sorted", "Ver as mesmas linhas ordenadas"),
+                say!(self, "skipping.every_file_holds_orders", column),
+                say!(self, "skipping.see_same_rows_sorted"),
                 Sample::SortedByState,
             )),
             Sample::SortedByState => Some((
-                say!(
-                    self,
-                    "Sorted by {column}, each file holds only a few states, so the ranges make a staircase.",
-                    "Ordenado por {column}, cada arquivo tem poucos estados, então as faixas formam uma escada."
-                ),
-                say!(self, "See them as they arrived", "Ver na ordem de chegada"),
+                say!(self, "skipping.sorted_each_file_holds", column),
+                say!(self, "skipping.see_them_they_arrived"),
                 Sample::AsArrived,
             )),
             _ => None,

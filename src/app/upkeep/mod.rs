@@ -1,11 +1,7 @@
 //! What the user has chosen in the History view.
 
-mod cautions;
-
 use skipmap::protocol::upkeep::{Clock, Mode, Options, Statement};
 use skipmap::protocol::{Platform, TableName};
-
-pub use cautions::{Caution, Remedy};
 
 /// Kept across versions, and dropped when other files are opened.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,9 +6,9 @@ use yew::prelude::*;
 
 use super::controls::{Choice, Snippet, switch};
 use super::parts::{button, card, group, paragraph};
-use crate::cell::{Cell, Host};
 use crate::page::use_page;
 use crate::state::{Action, Screen};
+use skipmap::protocol::{Cell, Host};
 
 #[component]
 pub fn CloudView() -> Html {

@@ -1,7 +1,7 @@
 //! What is open, the tabs, and the menus.
 
 use js_sys::{Array, Date, Function, Reflect};
-use skipmap::protocol::{DeltaFacts, Sample, Settings, Shown};
+use skipmap::protocol::{FormatKind, Sample, Settings, Shown, Versions};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::commands::TableNameField;
 use super::controls::{Menu, PlatformPicker};
 use super::field::WholeNumber;
+use super::lakehouse;
 use super::share::ShareForm;
 use super::welcome::Pickers;
 use crate::opener::Opening;
@@ -31,11 +32,11 @@ pub fn Header() -> Html {
         <header>
             <button class="brand" title={text.first_screen()} onclick={page.on(|_| Action::ShowScreen(Screen::Welcome))}>{"Skipmap"}</button>
             if let Some(table) = &state.table {
-                <div class="table-facts" title={text.laid_out_by(table)}>
-                    <b>{&table.name}</b>
-                    if let Some(delta) = &table.delta { {version_picker(&page, delta)} } else { <span>{"Parquet"}</span> }
+                <div class="table-facts" title={table.layout.clone()}>
+                    if let Some(tables) = &state.lakehouse { {lakehouse::switcher(&page, tables, table)} } else { <b>{&table.name}</b> }
+                    if let Some(versions) = &table.versions { {version_picker(&page, table.format, versions)} } else { <span>{table.format.name()}</span> }
                     <span>{"· "}{text.table_facts(table)}</span>
-                    if let Some(age) = table.delta.as_ref().filter(|_| table.sample.is_none()).and_then(|delta| commit_age(delta, text)) {
+                    if let Some(age) = table.versions.as_ref().filter(|_| table.sample.is_none()).and_then(|versions| commit_age(versions, text)) {
                         <span>{"· "}{age}</span>
                     }
                 </div>
@@ -46,6 +47,9 @@ pub fn Header() -> Html {
                 </nav>
             }
             <div class="tools">
+                if state.lakehouse.is_some() && state.screen != Screen::Lakehouse {
+                    <button onclick={page.on(|_| Action::ShowScreen(Screen::Lakehouse))}>{text.all_tables()}</button>
+                }
                 if let Some(table) = &state.table {
                     <span class="promise">{text.stays_local()}</span>
                     <Menu label={html! { <>{text.settings()}<span class="muted">{" · "}{&state.query.settings.time_zone}</span></> }}><SettingsForm /></Menu>
@@ -61,7 +65,7 @@ pub fn Header() -> Html {
                     </Menu>
                 }
                 <div class="languages">
-                    for language in Language::ALL {
+                    for language in Language::all() {
                         <button lang={language.tag()} title={Text(language).language_name()} onclick={choose(language)}
                             aria-pressed={(state.language == language).to_string()}>{language.code()}</button>
                     }
@@ -72,15 +76,16 @@ pub fn Header() -> Html {
 }
 
 /// An old one may mean that a synced copy is stale.
-fn commit_age(delta: &DeltaFacts, text: Text) -> Option<String> {
-    Some(text.commit_age((Date::now() as i64).saturating_sub(delta.commit.time?), delta.is_latest()))
+fn commit_age(versions: &Versions, text: Text) -> Option<String> {
+    Some(text.commit_age((Date::now() as i64).saturating_sub(versions.commit.time?), versions.is_latest()))
 }
 
-fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {
+fn version_picker(page: &Page, format: FormatKind, versions: &Versions) -> Html {
     let text = page.text();
-    let (least, most) = (delta.versions.first().map_or(0, |run| run.0), delta.versions.last().map_or(0, |run| run.1));
+    let (least, most) =
+        (versions.available.first().map_or(0, |run| run.0), versions.available.last().map_or(0, |run| run.1));
     let set = page.on_open(|version| Some(Opening::Version(version)));
-    let day = delta
+    let day = versions
         .commit
         .time
         .map(|millis| Date::new(&(millis as f64).into()))
@@ -90,11 +95,11 @@ fn version_picker(page: &Page, delta: &DeltaFacts) -> Html {
                 (date.get_utc_full_year() as i16, date.get_utc_month() as i8 + 1, date.get_utc_date() as i8);
             text.value(&Shown::Date { year, month, day, clock: None })
         });
-    let commit = [delta.commit.operation.clone(), day].into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let commit = [versions.commit.operation.clone(), day].into_iter().flatten().collect::<Vec<_>>().join(", ");
     html! {
         <label title={commit}>
-            {"Delta, "}{text.version()}{" "}
-            <WholeNumber value={delta.version} {least} {most} {set} style={format!("--digits: {}", delta.version.to_string().len())} />
+            {format.name()}{", "}{text.version()}{" "}
+            <WholeNumber value={versions.current} {least} {most} {set} style={format!("--digits: {}", versions.current.to_string().len())} />
         </label>
     }
 }

@@ -4,7 +4,7 @@ use futures::future::abortable;
 use yew::prelude::*;
 
 use super::parts::{button, group, paragraph};
-use crate::lesson::{Finding, Place, Task, measure};
+use crate::lesson::{Measurement, Place, Task, measure};
 use crate::link::Link;
 use crate::page::{Page, use_page};
 use crate::state::Action;
@@ -22,7 +22,7 @@ pub fn list(page: &Page) -> Html {
 }
 
 /// The answer that was picked, or 0 for a goal, with what the engine has found.
-type Attempt = Option<(usize, Option<Finding>)>;
+type Attempt = Option<(usize, Option<Measurement>)>;
 
 #[derive(Properties, PartialEq)]
 pub struct LessonProps {
@@ -45,7 +45,7 @@ fn use_attempt(place: Place) -> UseStateHandle<Attempt> {
                 return setter.set(None);
             }
             let ask = async |request| page.opener.ask(request).await;
-            let found = measure(step.figure, &page.state, &link.restored(&page.state), ask).await;
+            let found = measure(step.metric, &page.state, &link.restored(&page.state), ask).await;
             setter.set(found.as_ref().ok().map(|finding| (answer, Some(*finding))));
             found.err().into_iter().for_each(|problem| page.state.dispatch(Action::Failed(problem)));
         });
@@ -89,9 +89,10 @@ fn Question(props: &LessonProps) -> Html {
     };
     let verdict = attempt.map(|(_, finding)| {
         let Some(finding) = finding else { return paragraph("waiting muted", &text.working()) };
-        let measured = text.measured(step.figure, finding);
-        if matches!(finding, Finding::Measured(number) if wanted.is_some_and(|range| range.contains(&number))) {
-            let sentence = format!("{} {measured} {}", strong(&text.right()), text.words(step.moral));
+        let measured = text.measured(step.metric, finding);
+        if matches!(finding, Measurement::Measured(number) if wanted.is_some_and(|range| range.contains(&number.value)))
+        {
+            let sentence = format!("{} {measured} {}", strong(&text.right()), text.words(step.explanation));
             group("verdict right", vec![paragraph("", &sentence), onward(&page, place)])
         } else {
             paragraph("verdict wrong", &format!("{} {measured} {advice}", strong(&refusal)))

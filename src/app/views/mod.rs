@@ -7,6 +7,7 @@ mod drop_zone;
 mod field;
 mod header;
 mod history;
+mod lakehouse;
 mod layout;
 mod lesson;
 mod parts;
@@ -60,7 +61,10 @@ pub fn App() -> Html {
                 {status::notices(&page)}
                 {match (table, state.view) {
                     _ if state.screen == Screen::Cloud => html! { <cloud::CloudView /> },
-                    (None, _) => html! { <welcome::Welcome /> },
+                    (None, _) => match state.lakehouse.as_ref().filter(|_| state.screen == Screen::Lakehouse) {
+                        Some(tables) => lakehouse::view(&page, tables),
+                        None => html! { <welcome::Welcome /> },
+                    },
                     (Some(table), View::Skipping) => html! { <skipping::SkippingView {table} /> },
                     (Some(table), View::Layout) => html! { <layout::LayoutView {table} /> },
                     (Some(table), View::Table) => html! { <table::TableView {table} /> },

@@ -54,7 +54,7 @@ pub fn view(page: &Page, table: &std::rc::Rc<Summary>, facts: &SampleFacts) -> H
 
 #[component]
 fn KeysForm(props: &TableProps) -> Html {
-    let (page, picked) = (use_page(), use_state(|| props.table.clustering_columns().to_vec()));
+    let (page, picked) = (use_page(), use_state(|| props.table.clustering_columns.to_vec()));
     let key = |key: &String| {
         let (is_picked, mut toggled, setter) = (picked.contains(key), (*picked).clone(), picked.setter());
         if is_picked {

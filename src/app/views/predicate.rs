@@ -1,7 +1,8 @@
 //! The `WHERE` box, which every view shares.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use skipmap::protocol::{Engine, Problem, Report, Request, Summary, Type, is_statement};
+use skipmap::protocol::Check;
+use skipmap::protocol::{Engine, Problem, Report, is_statement};
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -10,15 +11,6 @@ use super::controls::{Choice, TableProps, switch};
 use super::sql_box::SqlBox;
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
-
-fn example(table: &Summary) -> String {
-    let condition = |(name, ty): &(String, Type)| match ty {
-        Type::String => Some(format!("{name} = 'abc'")),
-        _ if ty.is_time() => Some(format!("{name} >= '2026-01-01'")),
-        _ => ty.is_number().then(|| format!("{name} > 100")),
-    };
-    table.columns.iter().find_map(condition).unwrap_or_else(|| "a > 100".into())
-}
 
 pub fn engine_switch(page: &Page) -> Html {
     let choice = |label, engine| {
@@ -32,7 +24,7 @@ pub fn engine_switch(page: &Page) -> Html {
 pub fn PredicateCheck() -> Html {
     let page = use_page();
     let state = &page.state;
-    let request = Request::CheckPredicate(state.typed.clone(), state.query.settings.clone());
+    let request = Check::Predicate(state.typed.clone(), state.query.settings.clone());
     let answer = use_answer(state.table.as_ref().map(|_| request));
     let result = match (answer.problem, answer.report) {
         (Some(problem @ (Problem::Mistake(_) | Problem::UnknownZone(_))), _) => Some(Err(problem)),
@@ -81,6 +73,6 @@ pub fn PredicateBox(props: &TableProps) -> Html {
     };
     html! {
         <SqlBox id="where" label={if is_statement(&state.typed) { "" } else { "WHERE" }} name="WHERE" value={state.typed.clone()} on_change={page.on(Action::Type)} {problem} {inert}
-            on_undo={state.can_undo().then(|| page.on(|_| Action::Undo))} placeholder={page.text().predicate_placeholder(&example(&props.table))} />
+            on_undo={state.can_undo().then(|| page.on(|_| Action::Undo))} placeholder={page.text().predicate_placeholder(&props.table.example_predicate)} />
     }
 }

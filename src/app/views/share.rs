@@ -1,6 +1,6 @@
 //! The ways to take an analysis out of the page.
 
-use skipmap::protocol::{Request, Sheet};
+use skipmap::protocol::Sheet;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::link::{self, Link};
 use crate::page::use_page;
 use crate::report;
 use crate::state::{Action, View};
+use skipmap::protocol::TableRequest;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item {
@@ -49,7 +50,7 @@ pub fn ShareForm(props: &TableProps) -> Html {
         View::Skipping => Some(("files.csv", Sheet::Bars(state.query.clone(), state.focus.clone()))),
         View::Layout => Some(("layouts.csv", Sheet::Layouts(state.layout_question(), state.lab.layouts.clone()))),
         View::Table => Some(("columns.csv", Sheet::Columns)),
-        View::History => table.delta.as_ref().map(|_| ("commits.csv", Sheet::Commits(state.vacuum_options()))),
+        View::History => table.versions.as_ref().map(|_| ("commits.csv", Sheet::Commits(state.vacuum_options()))),
     };
     let has_chart = gloo::utils::document().query_selector(".picture canvas").is_ok_and(|chart| chart.is_some());
     let selected = state.lab.selection.layout.and_then(|place| state.lab.layouts.get(place));
@@ -67,8 +68,8 @@ pub fn ShareForm(props: &TableProps) -> Html {
             {item(Item::Report, "", text.copy_report())}
             {item(Item::ReportFile, "", text.save_report())}
             <button disabled={!has_chart} title={(!has_chart).then(|| text.needs_chart())} onclick={move |_| saver.report(save_picture(&picture, &caption))}>{text.save_chart()}</button>
-            {sheet.map(|(ending, sheet)| button("", text.save_sheet(), page.on_save(name(ending), Request::Csv(sheet))))}
-            {state.recipe().map(|recipe| button("", text.save_sample(), page.on_save(format!("skipmap-{}.zip", link::sample_key(recipe.sample)), Request::ZipSample)))}
+            {sheet.map(|(ending, sheet)| button("", text.save_sheet(), page.on_save(name(ending), TableRequest::Csv(sheet))))}
+            {state.recipe().map(|recipe| button("", text.save_sample(), page.on_save(format!("skipmap-{}.zip", link::sample_key(recipe.sample)), TableRequest::ZipSample)))}
         </>
     }
 }

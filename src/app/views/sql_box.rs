@@ -2,8 +2,9 @@
 //! A transparent textarea lies over a copy of its text.
 
 use skipmap::host::lowercase;
+use skipmap::protocol::Check;
 use skipmap::protocol::lexer::{self, TokenKind};
-use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Request, Span};
+use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Span};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -209,7 +210,7 @@ pub struct SubmitBoxProps {
     pub on_change: Callback<String>,
     /// The button's label.
     pub action: String,
-    pub check: Callback<String, Request>,
+    pub check: Callback<String, Check>,
     pub on_checked: Callback<Report>,
 }
 

@@ -1,6 +1,6 @@
 //! Problems, notices and progress.
 
-use skipmap::protocol::{Choice, LogFault, Problem, Progress};
+use skipmap::protocol::{LogFault, Problem, Progress};
 use yew::prelude::*;
 
 use crate::opener::Opening;
@@ -60,26 +60,11 @@ pub fn notices(page: &Page) -> Html {
     }
 }
 
-/// The ways in which the same files could still be opened.
+/// A log with a gap can still be opened at the last version before it.
 fn choices(page: &Page, problem: &Problem) -> Html {
-    let button = |label: String, choice: Choice| {
-        let opener = page.opener.clone();
-        html! { <button onclick={page.on_open(move |_| opener.choose(choice.clone()))}>{label}</button> }
-    };
-    let buttons: Vec<Html> = match problem {
-        Problem::SeveralTables(names) => {
-            let table = |name: &String| button(name.clone(), Choice { table: Some(name.clone()), version: None });
-            names.iter().take(NOTICES_LISTED).map(table).collect()
-        }
-        Problem::Log(LogFault::Gap { last_whole, .. }) => {
-            vec![button(
-                page.text().history_open(&last_whole.to_string()),
-                Choice { table: None, version: Some(*last_whole) },
-            )]
-        }
-        _ => return Html::default(),
-    };
-    html! { <div class="chips">{for buttons}</div> }
+    let Problem::Log(LogFault::Gap { last_whole, .. }) = *problem else { return Html::default() };
+    let (opener, label) = (page.opener.clone(), page.text().history_open(&last_whole.to_string()));
+    html! { <button onclick={page.on_open(move |_| opener.before_gap(last_whole))}>{label}</button> }
 }
 
 /// Why a view has no answer, with a way to ask again where that could help.

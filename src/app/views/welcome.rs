@@ -1,6 +1,6 @@
 //! The first screen.
 
-use skipmap::protocol::{Choice, Sample};
+use skipmap::protocol::Sample;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
@@ -87,7 +87,7 @@ pub fn Pickers() -> Html {
         let picked = intake::picked(&input.files()?.into())?;
         // So that picking the same again is a change too.
         input.set_value("");
-        Some(Opening::Picked(picked.into(), Choice::default()))
+        Some(Opening::Picked(picked.into(), None))
     });
     html! {
         <>

@@ -11,17 +11,26 @@ use super::deletion_vector::Descriptor;
 
 pub type Properties = BTreeMap<String, Option<String>>;
 
-#[derive(Debug, Default, Deserialize)]
+/// One line of a commit. A snapshot and the history want different fields of the file actions, hence `A` and `R`.
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Action {
-    pub add: Option<Add>,
-    pub remove: Option<Remove>,
+pub struct Action<A = Add, R = Remove> {
+    pub add: Option<A>,
+    pub remove: Option<R>,
+    pub cdc: Option<R>,
     pub meta_data: Option<Box<Metadata>>,
     pub protocol: Option<Box<Protocol>>,
     pub domain_metadata: Option<Box<Domain>>,
     pub sidecar: Option<Sidecar>,
     /// Free-form.
     pub commit_info: Option<serde_json::Value>,
+}
+
+impl<A, R> Default for Action<A, R> {
+    fn default() -> Self {
+        let (add, remove, cdc, commit_info) = (None, None, None, None);
+        Action { add, remove, cdc, meta_data: None, protocol: None, domain_metadata: None, sidecar: None, commit_info }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -4,7 +4,7 @@ use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::Deserialize;
 
 use super::actions::decode_path;
-use crate::import::discover::split_name;
+use crate::import::paths::split_name;
 use crate::model::{FileFault, Problem, limits};
 use crate::source::{Read, Source};
 

@@ -1,10 +1,13 @@
 //! What the names in `_delta_log` say: which commits and whole checkpoints exist, and so which versions.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::import::paths::{ancestors, split_name};
 use crate::model::LogFault;
 use crate::source::{FileId, Source};
+
+pub const LOG_FOLDER: &str = "_delta_log/";
 
 enum Name<'a> {
     Commit,
@@ -56,8 +59,26 @@ fn parse(name: &str) -> Option<(u64, Name<'_>)> {
     Some((version, kind))
 }
 
-pub fn is_log_file(name: &str) -> bool {
+fn is_log_file(name: &str) -> bool {
     !matches!(parse(&as_written(name)), None | Some((_, Name::Checksum)))
+}
+
+/// The table's folder. A log that was renamed past recognition stands for its own.
+fn root_of(log: &str) -> &str {
+    let (parent, name) = split_name(log.strip_suffix('/').unwrap_or(log));
+    if name.to_lowercase().replace(['_', '-', ' '], "").contains("deltalog") { parent } else { log }
+}
+
+/// For each Delta table in a listing: the folder to name it by, its own folder, and that of its log.
+pub fn find_logs(paths: &[String]) -> Vec<(&str, &str, &str)> {
+    let named = paths.iter().map(|path| split_name(path));
+    let logs: BTreeSet<&str> = named.filter(|(_, name)| is_log_file(name)).map(|(folder, _)| folder).collect();
+    // A copy of the log, or another table, inside a table's folder does not hide that table.
+    let is_inside_another = |log: &str| {
+        ancestors(log).any(|above| logs.get(&*format!("{above}{LOG_FOLDER}")).is_some_and(|other| *other != log))
+    };
+    let outermost = logs.iter().copied().filter(|log| !is_inside_another(log));
+    outermost.map(|log| (log.strip_suffix(LOG_FOLDER).unwrap_or(log), root_of(log), log)).collect()
 }
 
 pub struct Checkpoint {
@@ -89,6 +110,8 @@ pub struct Log {
     /// `_last_vacuum_info`, which says how far VACUUM LITE has come.
     pub vacuum_info: Option<FileId>,
     pub compactions: BTreeMap<(u64, u64), FileId>,
+    /// An export by name wrote it, from the rows of a table whose own log is closed.
+    pub is_made_up: bool,
 }
 
 impl Log {
@@ -154,8 +177,7 @@ impl Log {
 
     /// The versions that can be rebuilt, as runs from first to last.
     pub fn versions(&self) -> Vec<(u64, u64)> {
-        let mut reached: std::collections::BTreeSet<u64> =
-            self.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
+        let mut reached: BTreeSet<u64> = self.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
         let mut steps: Vec<(u64, u64)> =
             self.commits.keys().map(|version| (*version, *version)).chain(self.compactions.keys().copied()).collect();
         steps.sort_unstable();

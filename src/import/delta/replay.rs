@@ -1,27 +1,19 @@
-//! Applies actions in order. The newest for each key wins.
+//! Reads a checkpoint and the commits after it, up to one version.
 
-use std::borrow::Cow;
+use std::collections::HashSet;
 
 use bytes::Bytes;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
+use super::actions::Remove;
 use super::actions::{self, Action, Add, Metadata, Protocol, decode_path};
 use super::checkpoint::Part;
-use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
+use super::reconcile::{self, Key, LiveFiles, NamesFile};
 use crate::import::parquet::LFS_POINTER;
 use crate::model::{FileFault, Job, LogFault, Notice, Problem, Task, limits};
 use crate::source::{FileId, Read, ReadAhead, Source};
-
-/// A path and its deletion vector. A delete removes a path and adds it again under a new vector, in one commit.
-pub type Key = (String, Option<String>);
-
-pub fn key(uri: impl Into<String>, deletions: Option<&Descriptor>) -> Key {
-    let uri = uri.into();
-    let decoded = Some(decode_path(&uri)).filter(|path| *path != uri).map(Cow::into_owned);
-    (decoded.unwrap_or(uri), deletions.map(Descriptor::unique_id))
-}
 
 /// A checkpoint, whose files are left where they are, and all that came after it.
 #[derive(Default)]
@@ -59,7 +51,7 @@ impl Replay {
             if actions.is_empty() {
                 replay.notices.push(Notice::EmptyCommit(version));
             }
-            if log.commits.get(&version) != Some(&file) && names_a_file_twice(&actions) {
+            if log.commits.get(&version) != Some(&file) && !reconcile::is_reconciled(&actions) {
                 return Err(LogFault::MissingCommit(version).into());
             }
             replay.apply(actions, version);
@@ -68,26 +60,38 @@ impl Replay {
         Ok(replay)
     }
 
-    /// The order of a commit's lines means nothing, so removals go first: in doubt, a file stays live.
-    fn apply(&mut self, actions: Vec<Action>, version: u64) {
-        let removals = actions.iter().filter_map(|action| action.remove.as_ref());
-        let removed: indexmap::IndexSet<Key> =
-            removals.map(|remove| key(&remove.path, remove.deletion_vector.as_deref())).collect();
-        self.committed.extend(removed.iter().map(|key| (key.clone(), None)));
+    fn apply(&mut self, mut actions: Vec<Action>, version: u64) {
+        reconcile::apply(&mut AppliedCommit { replay: self, version, removed: HashSet::new() }, &mut actions);
         for action in actions {
-            if let Some(mut add) = action.add {
-                let key = key(std::mem::take(&mut add.path), add.deletion_vector.as_deref());
-                if !removed.is_empty() && removed.contains(&key) {
-                    self.notices.push(Notice::AddedAndRemoved { version, path: key.0.clone() });
-                }
-                self.committed.insert(key, Some(add));
-            }
             if let Some(domain) = action.domain_metadata.filter(|domain| domain.domain == "delta.clustering") {
                 self.clustering = domain.configuration.filter(|_| domain.removed != Some(true));
             }
             action.meta_data.into_iter().for_each(|metadata| self.metadata = Some(*metadata));
             action.protocol.into_iter().for_each(|protocol| self.protocol = Some(*protocol));
         }
+    }
+}
+
+/// One commit, as it is applied.
+struct AppliedCommit<'a> {
+    replay: &'a mut Replay,
+    version: u64,
+    removed: HashSet<Key>,
+}
+
+impl LiveFiles<Add, Remove> for AppliedCommit<'_> {
+    fn remove(&mut self, remove: Remove) {
+        let key = remove.key();
+        self.replay.committed.insert(key.clone(), None);
+        self.removed.insert(key);
+    }
+
+    fn add(&mut self, mut add: Add) {
+        let key = reconcile::key(std::mem::take(&mut add.path), add.deletion_vector.as_deref());
+        if !self.removed.is_empty() && self.removed.contains(&key) {
+            self.replay.notices.push(Notice::AddedAndRemoved { version: self.version, path: key.0.clone() });
+        }
+        self.replay.committed.insert(key, Some(add));
     }
 }
 
@@ -139,18 +143,4 @@ pub fn parse<A: DeserializeOwned>(
         true => FileFault::LfsPointer.at(path),
         false => LogFault::BadCommit { path: path.clone(), line }.into(),
     })
-}
-
-/// Such a compaction was never reconciled, and the order of its lines cannot be trusted.
-fn names_a_file_twice(actions: &[Action]) -> bool {
-    let added = actions
-        .iter()
-        .filter_map(|action| action.add.as_ref())
-        .map(|add| key(&add.path, add.deletion_vector.as_deref()));
-    let removed = actions
-        .iter()
-        .filter_map(|action| action.remove.as_ref())
-        .map(|remove| key(&remove.path, remove.deletion_vector.as_deref()));
-    let mut seen = std::collections::HashSet::new();
-    !added.chain(removed).all(|key| seen.insert(key))
 }

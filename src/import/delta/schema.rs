@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::actions::{Metadata, Protocol};
 use crate::import::spark_schema::{self, compares_otherwise};
-use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, LogFault, Schema, Type, same_name};
+use crate::model::{Column, DEFAULT_INDEXED_COLUMNS, FormatKind, LogFault, Schema, Type, same_name};
 use crate::predicate::{Node, parse_list};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub fn read(metadata: &Metadata, protocol: &Protocol) -> Result<Schema, LogFault
         "id" => Mapping::Id,
         _ => return Err(LogFault::ReaderFeature(format!("delta.columnMapping.mode = {mode}"))),
     };
-    let mut schema = Schema { is_delta: true, ..Schema::default() };
+    let mut schema = Schema { format: FormatKind::Delta, ..Schema::default() };
     add_fields(&mut schema, &root, &Column::new(Vec::new(), Type::Struct), mapping)?;
     let partition_columns =
         metadata.partition_columns.iter().flatten().map(|name| schema.find(std::slice::from_ref(name)));

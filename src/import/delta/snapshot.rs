@@ -5,47 +5,21 @@ use std::rc::Rc;
 
 use arrow::array::{Array, ArrayRef, RecordBatch};
 use roaring::{RoaringBitmap, RoaringTreemap};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::actions::{Action, Add, decode_path, is_absolute};
 use super::checkpoint::{Part, from_json, integer_at, text_at, to_json};
 use super::deletion_vector::Descriptor;
 use super::listing::{Checkpoint, Log};
+use super::reconcile;
 use super::replay::{self, Replay};
 use super::setup::Setup;
 use super::statistics::{self, DEFAULT_PREFIX_LENGTH};
 use crate::import::cells::descend;
-use crate::model::{
-    Column, FileFault, Job, LogFault, Notice, Platform, Problem, Schema, Task, Value, Values, Zones, limits,
-};
+use crate::import::contract::{Commit, Versions};
+use crate::model::{ColumnId, FileFault, Job, LogFault, Notice, Problem, Schema, Task, Value, Values, Zones, limits};
 use crate::source::{FileId, Source};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct DeltaFacts {
-    pub version: u64,
-    /// Every version that can be rebuilt, as runs from first to last.
-    pub versions: Vec<(u64, u64)>,
-    pub commit: Commit,
-    /// As SQL spells them, and as plain dotted paths.
-    pub clustering_columns: Vec<String>,
-    pub clustering_paths: Vec<String>,
-}
-
-impl DeltaFacts {
-    pub fn is_latest(&self) -> bool {
-        self.versions.last().is_some_and(|(_, last)| *last == self.version)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Commit {
-    pub operation: Option<String>,
-    /// In milliseconds, as the commit records it. A file's own time does not survive a download.
-    pub time: Option<i64>,
-    /// Suggested by the engine that made it.
-    pub platform: Option<Platform>,
-}
 
 /// Live files are numbered through the checkpoint's parts, then through `committed`.
 /// The checkpoint's statistics stay in its files until a column is wanted.
@@ -53,7 +27,7 @@ pub struct Commit {
 pub struct Snapshot {
     pub name: Option<String>,
     pub schema: Rc<Schema>,
-    pub facts: DeltaFacts,
+    pub versions: Versions,
     pub setup: Setup,
     /// Each part, with its rows that add a live file.
     pub(super) parts: Vec<(Part, RoaringBitmap)>,
@@ -86,7 +60,7 @@ impl Snapshot {
                 Ok((mut snapshot, files, mut notices)) => {
                     notices.extend(unusable.into_iter().map(Notice::CheckpointUnusable));
                     notices.extend(cross_check(source, log, version, &files).await);
-                    snapshot.facts.commit = commit(source, log, version).await.unwrap_or_default();
+                    snapshot.versions.commit = commit(source, log, version).await.unwrap_or_default();
                     return Ok((snapshot, files, notices));
                 }
                 Err(
@@ -113,20 +87,14 @@ impl Snapshot {
         let protocol = replay.protocol.take().ok_or(LogFault::NoMetadata)?;
         protocol.check()?;
         let metadata = replay.metadata.take().ok_or(LogFault::NoMetadata)?;
-        let schema = super::schema::read(&metadata, &protocol)?;
+        let mut schema = super::schema::read(&metadata, &protocol)?;
         let prefix_length =
             metadata.property("delta.dataSkippingStringPrefixLength").and_then(|length| length.parse().ok());
-        let keys = replay.clustering.as_deref().map(|domain| clustering_keys(domain, &schema)).unwrap_or_default();
-        let (clustering_columns, clustering_paths) = keys.iter().map(|key| (key.name(), key.path.join("."))).unzip();
+        schema.clustering_columns =
+            replay.clustering.as_deref().map(|domain| clustering_keys(domain, &schema)).unwrap_or_default();
         let mut snapshot = Snapshot {
             name: metadata.name,
-            facts: DeltaFacts {
-                version,
-                versions: log.versions(),
-                commit: Commit::default(),
-                clustering_columns,
-                clustering_paths,
-            },
+            versions: Versions { current: version, available: log.versions(), commit: Commit::default() },
             schema: Rc::new(schema),
             // Files from before the property was raised keep the default.
             prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
@@ -197,7 +165,8 @@ impl Snapshot {
                     Some(array) if array.is_valid(row) => from_json(to_json(array, row))?,
                     _ => None,
                 };
-                if replay.committed.is_empty() || !replay.committed.contains_key(&replay::key(uri, deletions.as_ref()))
+                if replay.committed.is_empty()
+                    || !replay.committed.contains_key(&reconcile::key(uri, deletions.as_ref()))
                 {
                     let records = count(&typed).or_else(|| statistics::records(text_at(json.as_ref()?, row)?));
                     self.add_file(
@@ -243,12 +212,8 @@ impl Snapshot {
         self.elsewhere.contains(file as u32)
     }
 
-    pub fn has_deletions(&self, file: usize) -> bool {
-        self.deletions.contains_key(&file)
-    }
-
-    pub fn deleted_count(&self, file: usize) -> u64 {
-        self.deletions.get(&file).map_or(0, |deletions| deletions.cardinality)
+    pub fn deleted_count(&self, file: usize) -> Option<u64> {
+        self.deletions.get(&file).map(|deletions| deletions.cardinality)
     }
 
     /// Just enough of it to load the bounds of `files`, which are in rising order.
@@ -278,11 +243,11 @@ impl Snapshot {
 }
 
 /// Each key is a physical path, or in older logs a bare physical name.
-fn clustering_keys<'a>(domain: &str, schema: &'a Schema) -> Vec<&'a Column> {
+fn clustering_keys(domain: &str, schema: &Schema) -> Vec<ColumnId> {
     let domain: Json = serde_json::from_str(domain).unwrap_or_default();
     let name = |key: &Json| {
         let path = key.as_array().map_or(std::slice::from_ref(key), Vec::as_slice);
-        schema.columns.iter().find(|column| path.iter().eq(&column.physical_path))
+        schema.columns.iter().position(|column| path.iter().eq(&column.physical_path))
     };
     domain["clusteringColumns"].as_array().into_iter().flatten().filter_map(name).collect()
 }
@@ -292,8 +257,8 @@ async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     let actions: Vec<Action> = replay::read(source, file).await.ok()?;
     let info = actions.into_iter().find_map(|action| action.commit_info)?;
     let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
-    let platform = info["engineInfo"].as_str().and_then(Platform::of_engine);
-    Some(Commit { operation: info["operation"].as_str().map(String::from), time, platform })
+    let text = |name: &str| info[name].as_str().map(String::from);
+    Some(Commit { operation: text("operation"), time, engine: text("engineInfo") })
 }
 
 /// Holds the result against the log's own summaries, which are optional and may be broken.

@@ -49,6 +49,11 @@ fn decode(bytes: &[u8], schema: Option<SchemaDescPtr>, statistics: Policy) -> Re
 }
 
 impl Footer {
+    /// An estimate: its bytes, and as much again for the column chunks that have been decoded from them.
+    pub fn memory_bytes(&self) -> u64 {
+        2 * self.group_list.len() as u64
+    }
+
     pub(super) fn parse(file: FileId, size: u64, bytes: &[u8], previous: Option<&Footer>) -> Result<Footer, FileFault> {
         let outline = Outline::of(bytes).ok_or_else(|| FileFault::damaged("Parquet footer"))?;
         let schema_bytes = &bytes[outline.schema.clone()];

@@ -28,6 +28,7 @@ pub struct Join {
     pub table: Option<String>,
     /// As it is written, with its catalog and schema.
     pub full_name: TableName,
+    pub travels_in_time: bool,
     pub alias: Option<String>,
     pub span: Span,
     pub kind: JoinKind,
@@ -166,7 +167,8 @@ impl Parser<'_> {
         let table = parts.last().and_then(|last| last.trim_end_matches('/').rsplit('/').next()).map(String::from);
         self.cursor.next += usize::from(self.cursor.sees(0, &["for"]));
         // Time travel: `VERSION AS OF 3`.
-        if self.cursor.sees(1, &["as"]) && self.cursor.sees(2, &["of"]) {
+        let travels_in_time = self.cursor.sees(1, &["as"]) && self.cursor.sees(2, &["of"]);
+        if travels_in_time {
             self.cursor.next += 3;
             self.binary(0)?;
         }
@@ -181,6 +183,7 @@ impl Parser<'_> {
         let mut join = Join {
             table,
             full_name: TableName(parts),
+            travels_in_time,
             alias,
             span: self.cursor.since(start),
             kind,

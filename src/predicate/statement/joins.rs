@@ -51,10 +51,13 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
         form: Form::Select { table: label(scope.join().span.of(text)), conditions },
         selected: scope.selected(),
         fuller_name: Some(&scope.join().full_name)
-            .filter(|its| its.0.len() > name.0.len() && name.agrees_with(&its.0))
+            .filter(|its| its.0.len() > schema.table_name.0.len() && schema.table_name.agrees_with(&its.0))
             .cloned(),
-        loose_ends: loose_ends.into_iter().filter_map(|(applies, end)| applies.then_some(end)).collect(),
-        has_other_scans,
+        loose_ends: loose_ends
+            .into_iter()
+            .chain([(has_other_scans, LooseEnd::OtherScans), (scope.join().travels_in_time, LooseEnd::TimeTravel)])
+            .filter_map(|(applies, end)| applies.then_some(end))
+            .collect(),
     };
     Ok((reaching, statement))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::parser::{self, is_select};
 use super::syntax::{Node, SUBQUERY, Syntax};
 use super::{Session, built_ins};
-use crate::model::{ColumnId, Mistake, Schema, Span, TableName, shortened};
+use crate::model::{Cause, Certainty, ColumnId, Mistake, Schema, Span, TableName, shortened};
 
 const LONGEST_SQL: usize = 120;
 
@@ -50,6 +50,10 @@ pub enum LooseEnd {
     Subquery,
     /// An outer query, a `HAVING` or a `LIMIT`.
     MoreClauses,
+    /// The table is scanned again, elsewhere in the query.
+    OtherScans,
+    /// The statement says `VERSION AS OF` or `TIMESTAMP AS OF`, and the open version is judged.
+    TimeTravel,
     PlanCutShort,
     /// A constant or a partition filter that Spark can compute, and Skipmap cannot.
     Uncomputable(String),
@@ -64,9 +68,23 @@ pub enum LooseEnd {
 }
 
 impl LooseEnd {
+    /// What it makes of the figures of what is read.
+    pub fn certainty(&self) -> Certainty {
+        match self {
+            LooseEnd::OtherScans => Certainty::AtLeast(Cause::OtherScans),
+            LooseEnd::TimeTravel => Certainty::Estimate(Cause::QueryNotModelled),
+            LooseEnd::FootersUnread | LooseEnd::IndexesUnread => Certainty::AtMost(Cause::StageNotRun),
+            _ => Certainty::AtMost(Cause::QueryNotModelled),
+        }
+    }
+
     /// The stages that did run are then exact.
     pub fn is_later_stage(&self) -> bool {
         matches!(self, LooseEnd::FootersUnread | LooseEnd::IndexesUnread)
+    }
+
+    pub fn weakest<'a>(all: impl IntoIterator<Item = &'a LooseEnd>) -> Certainty {
+        all.into_iter().map(LooseEnd::certainty).fold(Certainty::Exact, Certainty::and)
     }
 }
 
@@ -78,8 +96,6 @@ pub struct Statement {
     /// The table's name with its catalog or schema, if the statement has more of it than was known.
     pub fuller_name: Option<TableName>,
     pub loose_ends: Vec<LooseEnd>,
-    /// The table is scanned again, elsewhere in the query.
-    pub has_other_scans: bool,
 }
 
 /// Whether it is more than what follows a `WHERE`.

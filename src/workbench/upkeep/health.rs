@@ -1,11 +1,13 @@
 //! The Table view.
 
-use super::Upkeep;
+use super::cache::Upkeep;
 use crate::chart::{Chart, Order};
-use crate::health::{FooterFacts, Setting, Survey, Waste};
+use crate::health::compaction::Sizes;
+use crate::health::{FooterFacts, Setting, Waste};
 use crate::history::{HOUR, Options};
-use crate::import::{DeltaFacts, Table};
-use crate::model::{FileFault, Job, Notice, Problem, Zones};
+use crate::import::{Table, Versions};
+use crate::layout::target_file_bytes;
+use crate::model::{FileFault, Job, Notice, Platform, Problem, TableName, Zones};
 use crate::protocol::Settings;
 use crate::protocol::upkeep::{Health, PAGE_LENGTH};
 use crate::prune::Plan;
@@ -15,13 +17,18 @@ use crate::workbench::Context;
 const ROWS_PER_CHART: u16 = 24;
 
 impl Upkeep {
-    pub(super) async fn health(
+    /// `sample_sizes` are those of a sample, which is a table in miniature.
+    pub async fn health(
         &mut self,
         table: &mut Table,
-        setting: &Setting<'_>,
+        name: &TableName,
+        platform: Platform,
+        sample_sizes: Option<Sizes>,
         first_column: usize,
         context: Context<'_>,
     ) -> Result<Health, Problem> {
+        let usual = || Sizes::with_target(target_file_bytes(platform, table.files.total_bytes()));
+        let setting = &Setting { name, platform, sizes: sample_sizes.unwrap_or_else(usual) };
         let waste = self.waste(table, context).await?;
         let survey = self.survey(table, context.job).await?;
         let predicate = context.predicate("", &Settings::default(), &table.schema)?;
@@ -46,23 +53,14 @@ impl Upkeep {
             columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
             column_count: survey.all_columns().len() as u64,
             files: survey.files.clone(),
-            setup: table.setup().map(|setup| setup.pairs()).unwrap_or_default(),
+            setup: table.properties(),
         })
-    }
-
-    pub async fn survey(&mut self, table: &mut Table, job: &dyn Job) -> Result<&Survey, Problem> {
-        let version = table.delta().map(|delta| delta.version);
-        let survey = match self.survey.take().filter(|(surveyed, _)| *surveyed == version) {
-            Some((_, survey)) => survey,
-            None => Survey::take(table, job).await?,
-        };
-        Ok(&self.survey.insert((version, survey)).1)
     }
 
     /// Only for the latest version of a Delta table, and only if VACUUM has a list.
     async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<Waste>, Problem> {
         let has_gap = table.notices.iter().any(|notice| matches!(notice, Notice::LogGap { .. }));
-        if has_gap || !table.delta().is_some_and(DeltaFacts::is_latest) {
+        if has_gap || !table.versions().is_some_and(Versions::is_latest) {
             return Ok(None);
         }
         let history = self.history(table, context.job).await?;
@@ -70,10 +68,9 @@ impl Upkeep {
             .dry_run(Options::default(), context.now)
             .map(|run| run.outlook(&run.fates(), None, &table.schema.table_name));
         Ok(outlook.ok().map(|outlook| Waste {
-            bytes: outlook.deleted.bytes.saturating_add(outlook.kept.bytes),
+            bytes: outlook.deleted.bytes + outlook.kept.bytes,
             freeable: outlook.deleted.bytes,
             next_due: outlook.next_due,
-            estimated: outlook.is_estimated(),
             days_since_vacuum: history
                 .last_vacuum()
                 .map(|then| (context.now.saturating_sub(then).max(0) / (24 * HOUR)) as u64),

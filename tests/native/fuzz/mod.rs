@@ -70,16 +70,16 @@ fn briefly(outcome: impl std::fmt::Debug) -> String {
 fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
     let focus = Focus { level: bench.summary.top_level, column: None };
     let Report::Skipping(report) = bench
-        .ask(Request::Skipping { query: query.clone(), focus, order: Order::ByMin, most_rows: 20 })
+        .ask(TableRequest::Skipping { query: query.clone(), focus, order: Order::ByMin, most_rows: 20 })
         .map_err(briefly)?
     else {
         panic!()
     };
     let reason = (bench.summary.files > 0)
-        .then(|| bench.ask(Request::Explain { query: query.clone(), focus: Focus::default(), zone: 0 }).is_ok());
+        .then(|| bench.ask(TableRequest::Explain { query: query.clone(), focus: Focus::default(), zone: 0 }).is_ok());
     Ok(format!(
         "{} {reason:?} {:?}",
-        bench.ask(Request::Hints(query, Platform::default())).is_ok(),
+        bench.ask(TableRequest::Hints(query, Platform::default())).is_ok(),
         (report.totals.files, report.totals.row_groups)
     ))
 }
@@ -89,21 +89,17 @@ fn look_at(files: Files) -> Result<String, String> {
     let bench = Bench::try_open(files).map_err(briefly)?;
     let (options, layouts) = (upkeep::Options::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
-        Request::Upkeep(upkeep::Request::History(upkeep::HistoryQuestion {
+        TableRequest::History(upkeep::HistoryQuestion {
             options,
             need: Some(upkeep::Need { version: 1, until: Some(i64::MAX) }),
             ..Default::default()
-        })),
-        Request::Csv(Sheet::DeadFiles(options)),
-        Request::Csv(Sheet::Commits(options)),
-        Request::Csv(Sheet::Columns),
-        Request::Upkeep(upkeep::Request::Health {
-            name: TableName::default(),
-            platform: Platform::Fabric13,
-            first_column: 0,
         }),
-        Request::Upkeep(upkeep::Request::Footer(0)),
-        Request::Layouts {
+        TableRequest::Csv(Sheet::DeadFiles(options)),
+        TableRequest::Csv(Sheet::Commits(options)),
+        TableRequest::Csv(Sheet::Columns),
+        TableRequest::Health { name: TableName::default(), platform: Platform::Fabric13, first_column: 0 },
+        TableRequest::Footer(0),
+        TableRequest::Layouts {
             question: Question::default(),
             layouts,
             selection: Selection { layout: Some(0), query: 0 },
@@ -257,7 +253,7 @@ fn layouts_and_statements() {
             .map_err(|mistake| briefly(mistake.kind));
         let (layouts, selection) = (vec![text(input)], Selection { layout: Some(0), query: 0 });
         let Report::Layouts(report) = bench
-            .ask(Request::Layouts { question: question.clone(), layouts, selection, most_rows: 20 })
+            .ask(TableRequest::Layouts { question: question.clone(), layouts, selection, most_rows: 20 })
             .map_err(briefly)?
         else {
             panic!()

@@ -5,7 +5,7 @@ mod typed;
 
 use bytes::Bytes;
 use serde_json::json;
-use skipmap::protocol::upkeep::{self, VacuumArguments};
+use skipmap::protocol::script::VacuumArguments;
 use skipmap::protocol::*;
 
 use crate::support::Bench;
@@ -38,18 +38,18 @@ fn answers(bench: &Bench) -> [Option<u64>; 3] {
     let rows = |predicate| {
         bench.scan(json!({"where": predicate, "verify": bench.summary.has_all_data()})).unwrap().totals.rows.read
     };
-    [bench.summary.delta.as_ref().map(|delta| delta.version), rows("n > 45"), rows("city = 'São Paulo' AND n < 5")]
+    [
+        bench.summary.versions.as_ref().map(|versions| versions.current),
+        rows("n > 45"),
+        rows("city = 'São Paulo' AND n < 5"),
+    ]
 }
 
 const CLEAN: [Option<u64>; 3] = [Some(2), Some(20), Some(10)];
 
 fn doomed(bench: &Bench) -> Vec<String> {
     let arguments = VacuumArguments { retain_hours: None, ..VacuumArguments::default() };
-    let Ok(Report::Upkeep(upkeep::Report::Vacuum(answer))) =
-        bench.ask(Request::Upkeep(upkeep::Request::Vacuum(arguments)))
-    else {
-        panic!()
-    };
+    let Ok(Report::Vacuum(answer)) = bench.ask(TableRequest::Vacuum(arguments)) else { panic!() };
     answer.delete.into_iter().map(|entry| entry.path).collect()
 }
 
@@ -147,34 +147,17 @@ fn a_renamed_or_resaved_log_reads_as_the_clean_one() {
 }
 
 #[test]
-fn one_of_several_tables_can_be_chosen() {
-    let both = [
-        renamed(table(), |path| format!("lake/a/{path}")),
-        renamed(table()[..2].to_vec(), |path| format!("lake/{path}")),
-    ]
-    .concat();
-    for brought in [files([("lake.zip", zip(&both, DEFLATED))]), both] {
-        let mut bench = Bench::open(files([("f", numbers(0..1))]));
-        let names = ["lake/a/t", "lake/t"].map(String::from);
-        assert_eq!(
-            bench.replace(Request::Bring(Choice::default()), brought.clone()),
-            Err(Problem::SeveralTables(names.to_vec()))
-        );
-        bench.replace(Request::Bring(Choice { table: Some(names[0].clone()), version: None }), brought).unwrap();
-        assert_eq!(answers(&bench), CLEAN);
-    }
-}
-
-#[test]
 fn data_files_dropped_after_the_log_join_it() {
     let (log, data): (Files, Files) = table().into_iter().partition(|(path, _)| path.contains("_delta_log"));
     let mut bench = Bench::open(renamed(log, |path| path.replacen("t/", "", 1)));
-    bench.replace(Request::Bring(Choice::default()), renamed(data[..1].to_vec(), |_| "part-0.parquet".into())).unwrap();
+    bench
+        .replace(OpenRequest::Bring { version: None }, renamed(data[..1].to_vec(), |_| "part-0.parquet".into()))
+        .unwrap();
     assert_eq!((bench.summary.is_extended, bench.summary.files_at_hand), (true, 1));
-    bench.replace(Request::Bring(Choice::default()), data.clone()).unwrap();
+    bench.replace(OpenRequest::Bring { version: None }, data.clone()).unwrap();
     assert_eq!((answers(&bench), doomed(&bench)), (CLEAN, Vec::new()));
-    bench.replace(Request::Bring(Choice::default()), data).unwrap();
-    assert_eq!((bench.summary.is_extended, &bench.summary.delta), (false, &None));
+    bench.replace(OpenRequest::Bring { version: None }, data).unwrap();
+    assert_eq!((bench.summary.is_extended, &bench.summary.versions), (false, &None));
 }
 
 #[test]
@@ -196,10 +179,10 @@ fn over_a_gigabyte_of_data_files_is_not_touched_until_the_user_agrees() {
     let state =
         |bench: &Bench| (bench.summary.withheld_bytes, bench.scan(json!({"where": "n = 1"})).unwrap().totals.rows.read);
     assert_eq!(state(&bench), (None, Some(10)));
-    bench.replace(Request::Bring(Choice::default()), table).unwrap();
+    bench.replace(OpenRequest::Bring { version: None }, table).unwrap();
     bench.at(1).unwrap();
     assert_eq!(state(&bench), (Some(2 << 30), Some(30)));
-    bench.replace(Request::UseDataFiles, Vec::new()).unwrap();
+    bench.replace(OpenRequest::DataFiles, Vec::new()).unwrap();
     bench.at(2).unwrap();
     assert_eq!(state(&bench), (None, Some(10)));
 }

@@ -5,6 +5,8 @@ use arrow::compute::{concat_batches, filter_record_batch};
 use arrow::datatypes::Date32Type;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
+use skipmap::protocol::layouts::Check;
+
 use super::*;
 
 const GB: u64 = 1 << 30;
@@ -26,7 +28,7 @@ fn as_if(bytes: u64, days: Option<u32>, queries: &[&str]) -> Question {
 }
 
 fn verdict(bench: &Bench, question: &Question) -> Verdict {
-    let Ok(Report::Suggestions(suggestions)) = bench.ask(Request::Suggest(question.clone())) else { panic!() };
+    let Ok(Report::Suggestions(suggestions)) = bench.ask(TableRequest::Suggest(question.clone())) else { panic!() };
     compare(bench, question, &suggestions.shown).verdict.clone().unwrap()
 }
 
@@ -34,16 +36,19 @@ fn verdict(bench: &Bench, question: &Question) -> Verdict {
 fn two_terabytes_queried_by_date_are_well_partitioned_by_date_and_by_nothing_else() {
     let (bench, question) = (transactions(365), as_if(2048 * GB, None, &BY_DATE));
     let by_date = outcome(&bench, &question, "business_date");
-    assert_eq!((by_date.profile.partitions, by_date.objection(), by_date.profile.warning), (Some(365), None, None));
-    assert!((2 * GB..9 * GB).contains(&by_date.profile.median_partition_bytes), "{:?}", by_date.profile);
+    assert_eq!(
+        (by_date.profile.partitions, by_date.objection(), by_date.profile.warning),
+        (Some(Certainty::Estimate(Cause::Sample).of(365)), None, None)
+    );
+    assert!((2 * GB..9 * GB).contains(&by_date.profile.median_partition_bytes.value), "{:?}", by_date.profile);
     for key in ["transaction_id", "cpf"] {
         let Outcome { profile, unused_key, .. } = outcome(&bench, &question, key);
-        assert!(profile.small_files > 2_000_000, "{key}: {profile:?}");
+        assert!(profile.small_files.value > 2_000_000, "{key}: {profile:?}");
         assert_eq!((profile.warning, unused_key.as_deref()), (Some(Warning::ManyPartitions), Some(key)));
     }
     let by_status = outcome(&bench, &question, "status").profile;
     assert_eq!(by_status.warning, Some(Warning::Skewed));
-    assert!((by_status.largest_share.unwrap() - 0.9).abs() < 0.01);
+    assert!((by_status.largest_share.unwrap().value - 0.9).abs() < 0.01);
     assert_eq!(verdict(&bench, &question).advice, Advice::Partition(vec!["business_date".into()]));
 }
 
@@ -75,7 +80,7 @@ fn mixed_queries_on_date_and_customer_get_clustering() {
 fn the_user_can_say_that_a_key_does_not_multiply() {
     let mut question = as_if(2048 * GB, None, &BY_DATE);
     question.choices.scale.multiplies.insert("cpf".into(), false);
-    assert!(outcome(&transactions(365), &question, "cpf").profile.partitions.unwrap() <= 40_000);
+    assert!(outcome(&transactions(365), &question, "cpf").profile.partitions.unwrap().value <= 40_000);
 }
 
 #[test]

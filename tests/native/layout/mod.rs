@@ -62,7 +62,7 @@ fn asking(queries: &[&str], choices: Choices) -> Question {
 fn compare(bench: &Bench, question: &Question, layouts: &[impl ToString]) -> Rc<Layouts> {
     let (layouts, selection) =
         (layouts.iter().map(|it| it.to_string()).collect(), Selection { layout: Some(0), query: 0 });
-    match bench.ask(Request::Layouts { question: question.clone(), layouts, selection, most_rows: 100 }) {
+    match bench.ask(TableRequest::Layouts { question: question.clone(), layouts, selection, most_rows: 100 }) {
         Ok(Report::Layouts(report)) => report,
         other => panic!("{other:?}"),
     }
@@ -76,9 +76,9 @@ fn outcome(bench: &Bench, question: &Question, layout: &str) -> Outcome {
 fn the_view_compares_layouts_with_the_table_as_it_is() {
     let report = compare(&orders(), &asking(&["status = 'void'"], Choices::default()), &["status", "nope"]);
     let (outcome, detail) = (report.tried[0].1.as_ref().unwrap(), &report.detail);
-    assert_eq!((report.now.reads[0].rows, outcome.reads[0].rows), (Some(1000), Some(50)));
-    assert_eq!(report.queries[0].floor, Some(50));
-    assert_eq!((outcome.profile.largest_share, outcome.profile.warning), (Some(0.9), Some(Warning::Skewed)));
+    assert_eq!((report.now.reads[0].rows, outcome.reads[0].rows), (Some(1000.into()), Some(50.into())));
+    assert_eq!(report.queries[0].floor, Some(50.into()));
+    assert_eq!((outcome.profile.largest_share, outcome.profile.warning), (Some(0.9.into()), Some(Warning::Skewed)));
     let after = detail.after.as_ref().unwrap();
     assert_eq!([(detail.before.read, detail.before.count), (after.read, after.count)], [(4, 4), (1, 3)]);
     assert_eq!(detail.map.iter().filter(|tile| tile.is_read).count(), 1);
@@ -122,16 +122,16 @@ fn a_sort_serves_its_first_column_and_a_curve_serves_both() {
 fn a_sort_inside_each_file_skips_row_groups_and_no_files() {
     let choices = Choices { row_group_bytes: Some(1000), ..Choices::default() };
     let Reads { file_rows, rows, .. } = outcome(&grid(), &asking(&["y = 20"], choices), "SORT BY (y)").reads[0];
-    assert_eq!(file_rows, Some(4096));
-    assert!((64..2048).contains(&rows.unwrap()), "{rows:?}");
+    assert_eq!(file_rows, Some(4096.into()));
+    assert!((64..2048).contains(&rows.unwrap().value), "{rows:?}");
 }
 
 #[test]
 fn each_task_of_each_append_leaves_a_file_in_each_partition_that_it_meets() {
     let question = asking(&["n = 1"], Choices { appends: Some(Appends { count: 5, tasks: 2 }), ..Choices::default() });
     let [plain, partitioned] = ["ARRIVAL ORDER", "status"].map(|layout| outcome(&orders(), &question, layout).profile);
-    assert_eq!((plain.files, partitioned.files), (10, 30));
-    assert!(partitioned.bytes > plain.bytes, "each file carries a footer");
+    assert_eq!((plain.files.value, partitioned.files.value), (10, 30));
+    assert!(partitioned.bytes.value > plain.bytes.value, "each file carries a footer");
 }
 
 #[test]
@@ -165,8 +165,10 @@ fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
     let bench = Bench::open(commits(&[schema, (0..12).map(file).collect()]));
     let report =
         compare(&bench, &asking(&["day = '2026-02-01'"], Choices::default()), &["OPTIMIZE", "months(day)", "n"]);
-    let counts =
-        |outcome: &Outcome| (outcome.profile.partitions, outcome.profile.files, outcome.reads[0].rows, outcome.basis);
+    let counts = |Outcome { profile, reads, basis, .. }: &Outcome| {
+        assert_eq!(profile.files.is_exact(), *basis == Basis::Exact);
+        (profile.partitions.map(|it| it.value), profile.files.value, reads[0].rows.map(|it| it.value), *basis)
+    };
     assert_eq!(counts(&report.now), (Some(6), 12, Some(20), Basis::Exact));
     assert_eq!(report.now.checklist.len(), 4);
     assert_eq!(counts(report.tried[0].1.as_ref().unwrap()), (Some(6), 6, Some(20), Basis::Statistics));
@@ -178,5 +180,5 @@ fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
 fn with_no_workload_queries_are_proposed_and_said_to_be() {
     let report = compare(&orders(), &Question::default(), &["status"]);
     assert!(report.is_proposed && !report.queries.is_empty());
-    assert!(report.queries.iter().all(|query| query.floor.is_some_and(|rows| rows > 0)), "{:?}", report.queries);
+    assert!(report.queries.iter().all(|query| query.floor.is_some_and(|rows| rows.value > 0)), "{:?}", report.queries);
 }

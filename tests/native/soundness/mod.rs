@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use futures::executor::block_on;
 use jiff::tz::TimeZone;
-use skipmap::import::Table;
 use skipmap::model::Unwatched;
 use skipmap::predicate::{Predicate, Session};
 use skipmap::prune::Plan;
@@ -16,6 +15,7 @@ use skipmap::scan::{Matches, Options, Scan, Unit};
 use skipmap::source::Source;
 use skipmap::spark::Engine;
 
+use crate::support::only_table;
 use oracle::Condition;
 
 const TABLES: u64 = 60;
@@ -29,7 +29,7 @@ fn no_stage_skips_a_matching_row() {
     for seed in 0..TABLES {
         let random = &mut Rng::with_seed(seed);
         let (files, rows) = tables::generate(random);
-        let mut table = block_on(Table::open(Source::in_memory(files), &Unwatched)).unwrap();
+        let mut table = only_table(&Source::in_memory(files));
         for _ in 0..PREDICATES {
             let (condition, zone_name) = (Condition::random(random, 2), random.choice(ZONES).unwrap());
             let (sql, zone) = (condition.to_string(), TimeZone::get(zone_name).unwrap());
@@ -53,14 +53,16 @@ fn no_stage_skips_a_matching_row() {
             );
 
             // Spark may lose rows, by trusting bounds, but never without a warning.
-            let (sparks, best) = (Engine::Spark.plan(&predicate, &table.schema), scan.plan.clone());
-            let spark = block_on(Scan::beside(&mut table, sparks, best, &Options::default(), &Unwatched)).unwrap();
+            let sparks = Engine::Spark.plan(&predicate, &table.schema);
+            let spark = block_on(Scan::run(&mut table, sparks, &Options::default(), &Unwatched))
+                .unwrap()
+                .with_proof(scan.clone().into());
             let has_floats = predicate.expr.columns().iter().any(|column| table.schema[*column].ty.is_float());
             for row in &matching {
                 let file = (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
                 let is_warned = spark.is_unproven(Unit { file, group: Some(row.group) }) || spark.unproven_rows() > 0;
                 // It also turns a date into one range of instants, which a clock set back across midnight defeats.
-                let has_cause = has_floats || table.delta().is_some() || zone_name == ZONES[2];
+                let has_cause = has_floats || table.has_file_statistics() || zone_name == ZONES[2];
                 assert!(
                     spark.reads_row(file, row.group, row.offset) || (is_warned && has_cause),
                     "Spark, {case}: {row:?}"

@@ -21,6 +21,14 @@ const NOW: i64 = 1_798_160_400_000;
 pub struct Bench {
     workbench: Workbench,
     pub summary: Rc<Summary>,
+    /// The table that requests are about.
+    pub table: Option<TableId>,
+}
+
+/// The engine's own table, for tests that go below the requests.
+pub fn only_table(source: &Source) -> skipmap::import::Table {
+    let [only] = &block_on(skipmap::import::discover(source, &Unwatched)).unwrap()[..] else { panic!() };
+    block_on(only.open(None, &Unwatched)).unwrap()
 }
 
 pub fn spark_query(predicate: &str) -> Query {
@@ -32,57 +40,66 @@ pub fn query(predicate: &str) -> Query {
 }
 
 impl Bench {
+    pub fn of(workbench: Workbench) -> Bench {
+        Bench { workbench, summary: Rc::default(), table: None }
+    }
+
     pub fn open(files: Files) -> Bench {
         Bench::try_open(files).unwrap()
     }
 
     pub fn try_open(files: Files) -> Result<Bench, Problem> {
-        let mut bench = Bench { workbench: Workbench::default(), summary: Rc::default() };
-        bench.replace(Request::OpenFiles, files).map(|()| bench)
+        let mut bench = Bench::of(Workbench::default());
+        bench.replace(OpenRequest::Files, files).map(|()| bench)
     }
 
     pub fn sample(sample: Sample) -> Bench {
         Bench::open(sample.files().unwrap())
     }
 
-    pub fn replace(&mut self, request: Request, files: Files) -> Result<(), Problem> {
-        let context = Context { job: &Unwatched, now: NOW, files: Some(&Source::in_memory(files)) };
-        let Report::Opened(summary) = block_on(self.workbench.answer(request, context))? else { panic!() };
-        self.summary = summary;
-        Ok(())
+    pub fn replace(&mut self, request: OpenRequest, files: Files) -> Result<(), Problem> {
+        self.bring(request, files).map(|report| assert!(matches!(report, Report::Opened(_)), "{report:?}"))
+    }
+
+    /// Gives a table's summary, or a lakehouse.
+    pub fn bring(&mut self, request: OpenRequest, files: Files) -> Result<Report, Problem> {
+        let context = Context { table: self.table, job: &Unwatched, now: NOW, files: Some(&Source::in_memory(files)) };
+        let report = block_on(self.workbench.answer(request.into(), context))?;
+        self.summary = if let Report::Opened(summary) = &report { summary.clone() } else { Rc::default() };
+        self.table = matches!(report, Report::Opened(_)).then_some(self.summary.id);
+        Ok(report)
     }
 
     pub fn at(&mut self, version: u64) -> Result<(), Problem> {
-        self.replace(Request::At(version), Vec::new())
+        self.replace(OpenRequest::Table { version: Some(version) }, Vec::new())
     }
 
-    /// By way of the bytes that cross between the page and the worker.
-    pub fn ask_as(&self, request: Request, job: &dyn Job) -> Result<Report, Problem> {
-        let request = decode(&encode(&request)).unwrap();
-        decode(&encode(&block_on(self.workbench.answer(request, Context { job, now: NOW, files: None })))).unwrap()
+    pub fn ask_as(&self, request: impl Into<Request>, job: &dyn Job) -> Result<Report, Problem> {
+        block_on(self.workbench.answer(request.into(), Context { table: self.table, job, now: NOW, files: None }))
     }
 
-    pub fn ask(&self, request: Request) -> Result<Report, Problem> {
+    pub fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
         self.ask_as(request, &Unwatched)
     }
 
     /// Without its byte-order mark.
     pub fn csv(&self, sheet: Sheet) -> String {
-        let Report::File(bytes) = self.ask(Request::Csv(sheet)).unwrap() else { panic!() };
+        let Report::File(bytes) = self.ask(TableRequest::Csv(sheet)).unwrap() else { panic!() };
         String::from_utf8(bytes.into()).unwrap().strip_prefix('\u{FEFF}').unwrap().into()
     }
 
     /// Takes the arguments of `skipmap.scan`.
     pub fn scan(&self, mut arguments: serde_json::Value) -> Result<ScanAnswer, Problem> {
         arguments["list"] = true.into();
-        let Report::Scan(answer) = self.ask(Request::Scan(serde_json::from_value(arguments).unwrap()))? else {
+        let Report::Scan(answer) = self.ask(TableRequest::Scan(serde_json::from_value(arguments).unwrap()))? else {
             panic!()
         };
         Ok(*answer)
     }
 
     pub fn simulate(&self, arguments: serde_json::Value) -> Result<SimulateAnswer, Problem> {
-        let Report::Simulate(answer) = self.ask(Request::Simulate(serde_json::from_value(arguments).unwrap()))? else {
+        let Report::Simulate(answer) = self.ask(TableRequest::Simulate(serde_json::from_value(arguments).unwrap()))?
+        else {
             panic!()
         };
         Ok(answer)
@@ -107,14 +124,15 @@ impl Bench {
 
     pub fn skipping(&self, query: Query, level: Level) -> Rc<Skipping> {
         let request =
-            Request::Skipping { query, focus: Focus { level, column: None }, order: Order::ByMin, most_rows: 100 };
+            TableRequest::Skipping { query, focus: Focus { level, column: None }, order: Order::ByMin, most_rows: 100 };
         let Report::Skipping(report) = self.ask(request).unwrap() else { panic!() };
         report
     }
 
     pub fn reason(&self, predicate: &str, level: Level, zone: usize) -> Rc<Reason> {
-        let Report::Reason(reason) =
-            self.ask(Request::Explain { query: query(predicate), focus: Focus { level, column: None }, zone }).unwrap()
+        let Report::Reason(reason) = self
+            .ask(TableRequest::Explain { query: query(predicate), focus: Focus { level, column: None }, zone })
+            .unwrap()
         else {
             panic!()
         };

@@ -4,6 +4,7 @@ use skipmap::protocol::upkeep::Mode;
 use skipmap::protocol::{Platform, VacuumFault};
 
 use super::*;
+use skipmap::history::Caution;
 
 fn sql(options: Options) -> Vec<String> {
     Folder::rewritten_twice().open().outlook(options).steps.into_iter().map(|step| step.sql.code).collect()
@@ -30,5 +31,14 @@ fn the_safety_check_is_off_for_one_statement_only() {
 fn lite_has_no_figures_on_a_platform_that_lacks_it() {
     let options = Options { mode: Mode::Lite, platform: Some(Platform::Fabric13), ..Options::default() };
     let timeline = Folder::rewritten_twice().open().timeline(options, None, [0; 4]);
-    assert_eq!(timeline.outlook, Err(VacuumFault::NoLite(Platform::Fabric13)));
+    assert_eq!(timeline.outlook, Err(VacuumFault::NoLite));
+}
+
+#[test]
+fn figures_for_another_moment_come_with_what_the_command_does_today() {
+    let cautions =
+        |now| Folder::rewritten_twice().open().outlook(Options { now: Some(now), ..Options::default() }).cautions;
+    let deleted_today = skipmap::protocol::upkeep::Tally { files: 1, bytes: 100 }.into();
+    assert_eq!(cautions(days_ago(19)), [Caution::OtherMoment { deleted_today, is_more: true }]);
+    assert_eq!(cautions(NOW + HOUR), []);
 }

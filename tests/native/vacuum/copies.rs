@@ -3,6 +3,8 @@
 use skipmap::protocol::upkeep::{Clock, Fate, Risk, Tally};
 
 use super::*;
+use skipmap::protocol::Cause;
+use skipmap::protocol::Certainty;
 
 #[test]
 fn a_download_is_judged_by_the_log_s_clock_with_the_other_answer_beside_it() {
@@ -14,8 +16,8 @@ fn a_download_is_judged_by_the_log_s_clock_with_the_other_answer_beside_it() {
     let timeline = folder.open().timeline(Options::default(), None, [0; 4]);
     let outlook = timeline.outlook.as_ref().unwrap();
     assert_eq!(
-        (outlook.clock, outlook.by_other_clock, outlook.is_estimated()),
-        (Clock::Log, Some(Tally::default()), false)
+        (outlook.clock, outlook.by_other_clock, outlook.deleted.bytes.certainty),
+        (Clock::Log, Some(Tally::default()), Certainty::Exact)
     );
     assert_eq!((timeline.entries[0][0].risk, timeline.entries[1][0].path.as_str()), (Some(Risk::UnknownAge), "a"));
     assert_eq!(folder.open().deletes(json!({})), "", "a script gets what Spark would do to these very files");
@@ -27,7 +29,10 @@ fn the_log_alone_gives_the_tombstones_that_no_earlier_vacuum_took() {
     let mut folder = Folder::rewritten_twice();
     let log_alone = |folder: &Folder| folder.without(|path| !path.contains("_delta_log")).open();
     assert_eq!(log_alone(&folder).deletes(json!({})), "a");
-    assert!(log_alone(&folder).outlook(Options::default()).is_estimated());
+    assert_eq!(
+        log_alone(&folder).outlook(Options::default()).deleted.bytes.certainty,
+        Certainty::Estimate(Cause::LogOnly)
+    );
 
     let start = json!({"operation": "VACUUM START", "operationParameters": {"defaultRetentionMillis": 7 * DAY}});
     for (status, left, first_fate) in [("FAILED", "a", Fate::Breaks), ("COMPLETED", "", Fate::Broken)] {
@@ -49,7 +54,7 @@ fn loose_log_files_are_not_taken_for_untracked_ones() {
 fn a_folder_that_lacks_live_files_is_not_trusted() {
     let table = Folder::rewritten_twice().without(|path| ["t/a", "t/c"].contains(&path)).open();
     let outlook = table.outlook(Options::default());
-    assert_eq!((outlook.live_missing, outlook.deleted.files, outlook.is_estimated()), (1, 1, true));
+    assert_eq!((outlook.live_missing, outlook.deleted.files), (1, Certainty::Estimate(Cause::LogOnly).of(1)));
     let as_it_is = table.vacuum(json!({})).unwrap();
     assert_eq!((as_it_is.delete.len(), as_it_is.oldest_readable_version), (0, None));
 }

@@ -14,12 +14,16 @@ use bytes::Bytes;
 use futures::executor::block_on;
 use serde_json::{Value as Json, json};
 use skipmap::model::Unwatched;
-use skipmap::protocol::upkeep::{self, Entry, HOUR, HistoryQuestion, Need, Options, Outlook, Timeline, VacuumAnswer};
+use skipmap::protocol::upkeep::{Entry, HOUR, HistoryQuestion, Need, Options, Outlook, Timeline};
 use skipmap::protocol::{Problem, Report, Request, TableName};
 use skipmap::source::Source;
 use skipmap::workbench::{Context, Workbench};
 
 use crate::support::log::{create, field, lines, log_path};
+use skipmap::protocol::OpenRequest;
+use skipmap::protocol::TableId;
+use skipmap::protocol::TableRequest;
+use skipmap::protocol::script::VacuumAnswer;
 
 const NOW: i64 = 1_798_160_400_000;
 const DAY: i64 = 24 * HOUR;
@@ -119,23 +123,25 @@ impl Folder {
 
     fn open(&self) -> Opened {
         let (workbench, source) = (Workbench::default(), Source::in_memory_with_times(self.files.clone()));
-        block_on(workbench.answer(Request::OpenFiles, Context { job: &Unwatched, now: NOW, files: Some(&source) }))
-            .unwrap();
-        Opened(workbench)
+        let context = Context { table: None, job: &Unwatched, now: NOW, files: Some(&source) };
+        let Report::Opened(summary) = block_on(workbench.answer(OpenRequest::Files.into(), context)).unwrap() else {
+            panic!()
+        };
+        Opened(workbench, summary.id)
     }
 }
 
-struct Opened(Workbench);
+struct Opened(Workbench, TableId);
 
 impl Opened {
-    fn ask(&self, request: Request) -> Result<Report, Problem> {
-        block_on(self.0.answer(request, Context { job: &Unwatched, now: NOW, files: None }))
+    fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
+        block_on(self.0.answer(request.into(), Context { table: Some(self.1), job: &Unwatched, now: NOW, files: None }))
     }
 
     /// Takes the arguments of `skipmap.vacuum`.
     fn vacuum(&self, arguments: Json) -> Result<VacuumAnswer, Problem> {
-        let request = upkeep::Request::Vacuum(serde_json::from_value(arguments).unwrap());
-        let Report::Upkeep(upkeep::Report::Vacuum(answer)) = self.ask(Request::Upkeep(request))? else { panic!() };
+        let request = TableRequest::Vacuum(serde_json::from_value(arguments).unwrap());
+        let Report::Vacuum(answer) = self.ask(request)? else { panic!() };
         Ok(answer)
     }
 
@@ -149,8 +155,8 @@ impl Opened {
 
     fn timeline(&self, options: Options, need: Option<Need>, starts: [usize; 4]) -> Rc<Timeline> {
         let question = HistoryQuestion { name: TableName(vec!["t".into()]), options, need, starts };
-        let report = self.ask(Request::Upkeep(upkeep::Request::History(question))).unwrap();
-        let Report::Upkeep(upkeep::Report::History(timeline)) = report else { panic!() };
+        let report = self.ask(TableRequest::History(question)).unwrap();
+        let Report::History(timeline) = report else { panic!() };
         timeline
     }
 

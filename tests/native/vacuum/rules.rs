@@ -1,10 +1,14 @@
 //! What Spark deletes, what it refuses, and when Skipmap gives no list.
 
-use skipmap::protocol::upkeep::{Fate, Reason, Release, Tally};
+use skipmap::protocol::upkeep::{Fate, Reason, Release, Risk, Tally};
 use skipmap::protocol::{Notice, Sheet, VacuumFault};
 
 use super::*;
 use crate::support::log::checkpoint;
+use skipmap::protocol::Cause;
+use skipmap::protocol::Certainty;
+use skipmap::protocol::OpenRequest;
+use skipmap::protocol::TableRequest;
 
 fn retain(hours: u64, release: &str) -> Json {
     json!({"retain_hours": hours, "delta_release": release, "retention_check": false})
@@ -18,7 +22,7 @@ fn fault(folder: &Folder, arguments: Json) -> VacuumFault {
 #[test]
 fn the_clock_starts_at_removal_and_on_the_latest_version() {
     let table = Folder::rewritten_twice().open();
-    table.ask(Request::At(1)).unwrap();
+    table.ask(OpenRequest::Table { version: Some(1) }).unwrap();
     let answer = table.vacuum(json!({})).unwrap();
     let [entry] = &answer.delete[..] else { panic!() };
     assert_eq!((entry.path.as_str(), entry.reason, entry.risk), ("a", Reason::Removed, None));
@@ -34,8 +38,11 @@ fn from_delta_4_1_retain_is_ignored_unless_it_is_zero() {
     assert_eq!(lists.map(|(hours, release)| table.deletes(retain(hours, release))), ["a b", "a", "a b", "", "a"]);
     for (hours, worse, freed, other) in [(24, Release::UpTo40, 2, 1), (2000, Release::From41, 1, 0)] {
         let outlook = table.outlook(Options { retain_hours: Some(hours), ..Options::default() });
-        assert_eq!((outlook.release, outlook.deleted.files), (worse, freed));
-        assert_eq!(outlook.by_other_release, Some(Tally { files: other, bytes: other * 100 }));
+        assert_eq!(
+            (outlook.release, outlook.deleted.files),
+            (worse, Certainty::AtMost(Cause::ReleaseUnknown).of(freed))
+        );
+        assert_eq!(outlook.by_other_release, Some(Tally { files: other, bytes: other * 100 }.into()));
     }
 }
 
@@ -59,7 +66,7 @@ fn a_longer_retain_revives_no_tombstone_but_the_property_does() {
     let table = Folder::rewritten_twice().open();
     assert_eq!(table.deletes(retain(720, "4.0")), "a:RetainedVersionNeedsIt");
     let as_property = Options { retain_hours: Some(720), as_property: true, ..Options::default() };
-    assert_eq!(table.outlook(as_property).deleted.files, 0);
+    assert_eq!(table.outlook(as_property).deleted.files, 0.into());
 }
 
 #[test]
@@ -85,13 +92,37 @@ fn untracked_files_go_by_their_age_and_strangers_stand_apart() {
     for path in old.into_iter().chain(hidden) {
         folder.put(path, 40);
     }
-    folder.put("part-late.parquet", 10).put("part-young.parquet", 1);
+    folder.put("part-8.parquet", 10).put("part-9.parquet", 1);
     assert_eq!(
         folder.open().deletes(json!({})),
         "_change_data/cdc-0.parquet _day=2/part-0.parquet backup/part-0.parquet:NotTableData \
-         inner/part-0.parquet:OtherTable notes.txt:NotTableData part-late.parquet:NewerThanLog"
+         inner/part-0.parquet:OtherTable notes.txt:NotTableData part-8.parquet:NewerThanLog"
     );
     assert_eq!(folder.open().deletes(json!({"mode": "lite"})), "");
+}
+
+#[test]
+fn a_file_that_a_person_named_is_never_safe_to_delete() {
+    let id = "0b8624cd-1699-4f48-863d-e4927e5b1b7c";
+    let risk = |name: &str| {
+        let mut folder = Folder::new();
+        folder.write(30, "WRITE", &[], &["a"]).put(name, 40).open().vacuum(json!({})).unwrap().delete[0].risk
+    };
+    let by_hand = [
+        "part-list.parquet",
+        "part-0-final.parquet",
+        "deletion_vector_notes.bin",
+        "export_ID.parquet",
+        "part-0-ID (1).parquet",
+    ];
+    assert_eq!(by_hand.map(|name| risk(&name.replace("ID", id))), [Some(Risk::NotTableData); 5]);
+    let by_writers = [
+        "part-00000-ID.c000.snappy.parquet",
+        "part-00001-tid-77-ID-4-1-c000.zstd.parquet",
+        "0-ID-0.parquet",
+        "deletion_vector_ID.bin",
+    ];
+    assert_eq!(by_writers.map(|name| risk(&name.replace("ID", id))), [None; 4]);
 }
 
 #[test]
@@ -209,7 +240,9 @@ fn there_is_no_list_when_the_latest_version_is_in_doubt() {
 fn the_csv_keeps_names_as_text() {
     let mut folder = Folder::rewritten_twice();
     folder.put("=cmd(\"a\",1)", 50);
-    let Ok(Report::File(csv)) = folder.open().ask(Request::Csv(Sheet::DeadFiles(Options::default()))) else { panic!() };
+    let Ok(Report::File(csv)) = folder.open().ask(TableRequest::Csv(Sheet::DeadFiles(Options::default()))) else {
+        panic!()
+    };
     let lines = [
         r#"delete_at_risk,"'=cmd(""a"",1)",100,never_committed,not_table_data,,,,"#,
         "delete,a,100,removed,,2,UPDATE,2026-12-05 01:00:00,",

@@ -24,7 +24,7 @@ fn a_vacuum_s_two_commits_make_one_row_and_free_the_dead_bytes() {
     let keys: Vec<&str> = timeline.rows[1].details.iter().map(|(key, _)| key.as_str()).collect();
     assert_eq!(keys, ["defaultRetentionMillis", "numFilesToDelete", "status"]);
     assert_eq!([timeline.rows[2].added, timeline.rows[2].removed], [Tally { files: 1, bytes: 100 }; 2]);
-    let bytes: Vec<_> = timeline.bars.iter().map(|bar| (bar.live_bytes, bar.dead_bytes)).collect();
+    let bytes: Vec<_> = timeline.bars.iter().map(|bar| (bar.live_bytes, bar.dead_bytes.value)).collect();
     assert_eq!(bytes, [(0, 0), (100, 0), (100, 100), (100, 200), (100, 200), (200, 200), (200, 100)]);
     assert_eq!(timeline.bars[1].fate, Fate::Broken);
     assert_eq!(timeline.outlook.as_ref().unwrap().next_due, Some(days_ago(3) + 7 * DAY));

@@ -1,55 +1,65 @@
 //! What to know before running a VACUUM.
 
 use skipmap::protocol::Platform;
-use skipmap::protocol::upkeep::{LogCleanup, Needed, Outlook, RETENTION_CHECK_SETTING, RETENTION_PROPERTY, Release};
+use skipmap::protocol::upkeep::{
+    Caution, LogCleanup, Needed, Outlook, RETENTION_CHECK_SETTING, RETENTION_PROPERTY, Release,
+};
 
 use crate::text::{Noun, Text, code, strong};
 
 phrases! {
-    vacuum_needed_until() = "Needed until", "Necessária até";
-    vacuum_confirm() = "Confirm", "Confirmar";
-    vacuum_try_property() = "Try it as the property", "Testar como propriedade";
-    vacuum_keep_it(period) = "Try {period}", "Testar {period}";
-    vacuum_see_them() = "See which", "Ver quais";
-    vacuum_unmark() = "Unmark", "Desmarcar";
-    vacuum_no_lite(platform) = "{platform} has no LITE, which came with Delta 3.3. Use FULL.", "{platform} não tem LITE, que chegou no Delta 3.3. Use FULL.";
+    vacuum_needed_until() = "cautions.vacuum_needed_until";
+    vacuum_confirm() = "cautions.vacuum_confirm";
+    vacuum_try_property() = "cautions.vacuum_try_property";
+    vacuum_keep_it(period) = "cautions.vacuum_keep_it";
+    vacuum_see_them() = "cautions.vacuum_see_them";
+    vacuum_unmark() = "cautions.vacuum_unmark";
+    vacuum_no_lite(platform) = "cautions.vacuum_no_lite";
 }
 
 impl Text {
+    /// `confirmed` is the platform, once the user has chosen one.
+    pub fn vacuum_caution(self, caution: &Caution, outlook: &Outlook, confirmed: Option<Platform>) -> String {
+        match caution {
+            Caution::OtherMoment { deleted_today, .. } => {
+                let (moment, files) =
+                    (self.utc_moment(Some(outlook.now)), strong(&self.files_and_bytes(*deleted_today)));
+                say!(self, "cautions.other_moment", moment, files)
+            }
+            Caution::ShortRetention { refused_by } => {
+                let refusal = refused_by.map(|release| self.vacuum_refused(outlook, release));
+                Vec::from_iter([self.vacuum_short_retention(outlook.used_hours)].into_iter().chain(refusal)).join(" ")
+            }
+            Caution::LongRetain { .. } => self.vacuum_long_retain(outlook.table_hours),
+            Caution::RetainIgnored { is_certain, .. } => self.vacuum_releases(outlook, confirmed, *is_certain),
+            Caution::NoLite(platform) => self.vacuum_no_lite(&self.platform_name(*platform)),
+            Caution::LiveFilesMissing(count) => self.vacuum_live_missing(*count),
+            Caution::RiskyFiles(count) => self.vacuum_has_risks(*count),
+            Caution::LogCleanup(cleanup) => self.vacuum_log_cleanup(*cleanup),
+            Caution::Needed(needed) => self.vacuum_needed(needed, outlook.now),
+        }
+    }
+
     pub fn vacuum_short_retention(self, hours: u64) -> String {
         let period = self.retention_period(hours);
         if hours > 0 {
-            return say!(
-                self,
-                "A write or a query that runs for over {period} may lose its files.",
-                "Uma gravação ou consulta que dure mais de {period} pode perder seus arquivos."
-            );
+            return say!(self, "cautions.write_query_runs_over", period);
         }
-        let warning = strong(&say!(
-            self,
-            "A retention of 0 hours can corrupt the table.",
-            "Uma retenção de 0 horas pode corromper a tabela."
-        ));
-        say!(
-            self,
-            "{warning} It deletes the files of any concurrent write that has not committed yet. Stop every writer, stream and long query first.",
-            "{warning} Ela apaga os arquivos de qualquer gravação simultânea que ainda não fez commit. Pare antes todo gravador, stream e consulta longa."
-        )
+        let warning = strong(&say!(self, "cautions.retention_0_hours_can"));
+        say!(self, "cautions.deletes_files_any_concurrent", warning)
     }
 
     /// The errors are Delta's own words.
-    pub fn vacuum_refused(self, outlook: &Outlook, is_recent: bool) -> String {
-        let error = code(match is_recent {
-            true => "[DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT] The specified VACUUM retention period is too low…",
-            false => "Are you sure you would like to vacuum files with such a low retention period?",
+    pub fn vacuum_refused(self, outlook: &Outlook, release: Release) -> String {
+        let error = code(match release {
+            Release::From41 => {
+                "[DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT] The specified VACUUM retention period is too low…"
+            }
+            Release::UpTo40 => "Are you sure you would like to vacuum files with such a low retention period?",
         });
         let (period, setting) =
             (self.retention_period(outlook.table_hours), code(&format!("{RETENTION_CHECK_SETTING} = false")));
-        say!(
-            self,
-            "Below the table's {period}, Spark stops with {error} This is what happens with {setting}.",
-            "Abaixo da retenção da tabela ({period}), o Spark para com {error} Isto é o que acontece com {setting}."
-        )
+        say!(self, "cautions.below_tables_spark_stops", period, error, setting)
     }
 
     /// For a `RETAIN` that one release honours and the other ignores. `confirmed` is the user's platform.
@@ -58,125 +68,63 @@ impl Text {
             (code("RETAIN"), code(RETENTION_PROPERTY), self.retention_period(outlook.table_hours));
         let other = self.bytes(outlook.by_other_release.unwrap_or_default().bytes);
         let shown = match outlook.release {
-            Release::UpTo40 => say!(
-                self,
-                "Shown is the worse case, where it is honoured; if it is ignored, {other} is freed.",
-                "Aqui está o pior caso, em que ele é respeitado; se for ignorado, libera {other}."
-            ),
-            Release::From41 => say!(
-                self,
-                "Shown is the worse case, where it is ignored; if it is honoured, {other} is freed.",
-                "Aqui está o pior caso, em que ele é ignorado; se for respeitado, libera {other}."
-            ),
+            Release::UpTo40 => say!(self, "cautions.shown_worse_case_where", other),
+            Release::From41 => say!(self, "cautions.shown_worse_case_where_ignored", other),
         };
         match confirmed.map(|platform| self.platform_name(platform)) {
-            None => say!(
-                self,
-                "From Delta 4.1, {retain} is ignored. {shown} Which do you run?",
-                "A partir do Delta 4.1, {retain} é ignorado. {shown} Qual você usa?"
-            ),
-            Some(platform) if is_certain => say!(
-                self,
-                "{platform} ignores {retain}, and keeps to the table's {period}. Set {property} instead.",
-                "{platform} ignora {retain} e segue a retenção da tabela ({period}). Em vez dele, defina {property}."
-            ),
-            Some(platform) => say!(
-                self,
-                "{platform} may ignore {retain}, as Delta 4.1 does. {shown} {property} works on every release.",
-                "{platform} pode ignorar {retain}, como o Delta 4.1. {shown} {property} funciona em qualquer versão."
-            ),
+            None => say!(self, "cautions.delta_4_1_ignored", retain, shown),
+            Some(platform) if is_certain => {
+                say!(self, "cautions.ignores_keeps_tables_set", platform, retain, period, property)
+            }
+            Some(platform) => say!(self, "cautions.may_ignore_delta_4", platform, retain, shown, property),
         }
     }
 
     pub fn vacuum_long_retain(self, table_hours: u64) -> String {
         let (retain, property, period) = (code("RETAIN"), code(RETENTION_PROPERTY), self.retention_period(table_hours));
-        say!(
-            self,
-            "A longer {retain} does not protect an old file that was removed over {period} ago. Raise {property} instead.",
-            "Um {retain} maior não protege um arquivo antigo removido há mais de {period}. Em vez dele, aumente {property}."
-        )
+        say!(self, "cautions.longer_does_not_protect", retain, period, property)
     }
 
     pub fn vacuum_has_risks(self, count: u64) -> String {
         let files = strong(&self.count(count, Noun::File));
-        say!(
-            self,
-            "It also takes {files} that Skipmap cannot call safe to delete.",
-            "Ele leva junto {files} cuja exclusão o Skipmap não pode dar como segura."
-        )
+        say!(self, "cautions.also_takes_skipmap_cannot", files)
     }
 
     pub fn vacuum_live_missing(self, count: u64) -> String {
         let files = self.count(count, Noun::File);
-        say!(
-            self,
-            "The folder lacks {files} of the latest version. If this copy of the log is stale, live files look untracked: copy it again.",
-            "A pasta não tem {files} da versão mais recente. Se esta cópia do log estiver defasada, arquivos vivos parecem não rastreados: copie-o de novo."
-        )
+        say!(self, "cautions.folder_lacks_latest_version", files)
     }
 
     pub fn vacuum_log_cleanup(self, cleanup: LogCleanup) -> String {
         let (LogCleanup { first, last, checkpoint, .. }, property) = (cleanup, code("delta.logRetentionDuration"));
         let versions = strong(&match first == last {
-            true => say!(self, "version {first}", "a versão {first}"),
-            false => say!(self, "versions {first}–{last}", "as versões {first}–{last}"),
+            true => say!(self, "cautions.version_first", first),
+            false => say!(self, "cautions.versions_first_last", first, last),
         });
         match cleanup.by_this_run {
-            true => say!(
-                self,
-                "This run's own commits write a checkpoint, at version {checkpoint}. Delta then deletes the commits older than {property}, and you lose {versions}. Raise that property first to prevent it.",
-                "Os commits desta execução gravam um checkpoint, na versão {checkpoint}. O Delta então apaga os commits mais antigos que {property}, e você perde {versions}. Aumente antes essa propriedade para evitar isso."
-            ),
-            false => say!(
-                self,
-                "At the next checkpoint, in version {checkpoint}, Delta deletes the commits older than {property}, and you lose {versions}, with or without VACUUM.",
-                "No próximo checkpoint, na versão {checkpoint}, o Delta apaga os commits mais antigos que {property}, e você perde {versions}, com ou sem VACUUM."
-            ),
+            true => say!(self, "cautions.runs_own_commits_write", checkpoint, property, versions),
+            false => say!(self, "cautions.next_checkpoint_version_delta", checkpoint, property, versions),
         }
     }
 
     pub fn vacuum_needed(self, needed: &Needed, now: i64) -> String {
         let version = needed.need.version;
         let Some(end) = needed.protected_until else {
-            return say!(
-                self,
-                "Version {version} is lost already, and no retention brings it back.",
-                "A versão {version} já se perdeu, e nenhuma retenção a traz de volta."
-            );
+            return say!(self, "cautions.version_lost_already_no", version);
         };
         let date = strong(&format!("{} UTC", self.utc_moment(Some(end))));
         let state = match (needed.kept, end > now) {
-            (false, _) => say!(
-                self,
-                "Version {version} is still needed, and this run does not keep it usable.",
-                "A versão {version} ainda é necessária, e esta execução não a mantém utilizável."
-            ),
-            (true, true) => say!(
-                self,
-                "This run keeps version {version}, and the table's retention protects it until {date}.",
-                "Esta execução mantém a versão {version}, e a retenção da tabela a protege até {date}."
-            ),
-            (true, false) => say!(
-                self,
-                "This run keeps version {version}, but the table's retention stopped protecting it on {date}.",
-                "Esta execução mantém a versão {version}, mas a retenção da tabela deixou de protegê-la em {date}."
-            ),
+            (false, _) => say!(self, "cautions.version_still_needed_run", version),
+            (true, true) => say!(self, "cautions.run_keeps_version_tables", version, date),
+            (true, false) => say!(self, "cautions.run_keeps_version_but", version, date),
         };
         let next = match (needed.need.until, needed.remedy_hours.map(|hours| strong(&self.retention_period(hours)))) {
-            (None, _) => say!(
-                self,
-                "Say until when it is needed, to see the retention that it takes.",
-                "Diga até quando ela é necessária, para ver a retenção que isso exige."
-            ),
+            (None, _) => say!(self, "cautions.say_until_when_needed"),
             (until, Some(period)) => {
                 let day = self.utc_day(until);
-                say!(
-                    self,
-                    "Keeping it through {day} takes a table retention of {period}.",
-                    "Mantê-la até o fim de {day} exige uma retenção de {period} na tabela."
-                )
+                say!(self, "cautions.keeping_through_takes_table", day, period)
             }
-            (_, None) => say!(self, "That is long enough.", "Isso basta."),
+            (_, None) => say!(self, "cautions.long_enough"),
         };
         format!("{state} {next}")
     }

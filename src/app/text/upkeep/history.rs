@@ -5,47 +5,43 @@ use skipmap::protocol::upkeep::{Bar, Fate};
 use crate::text::{Noun, Text};
 
 phrases! {
-    history_needs_delta() = "Only a Delta table has a history", "Só uma tabela Delta tem histórico";
-    history_needs_delta_how() = "Drop a Delta table, or just its _delta_log folder, to see its commits and what VACUUM would delete.", "Solte uma tabela Delta, ou só a pasta _delta_log, para ver os commits e o que o VACUUM apagaria.";
-    history_timeline() = "Storage at each version", "Armazenamento em cada versão";
-    history_peak(bytes) = "up to {bytes}; click one to open it", "até {bytes}; clique em uma para abri-la";
-    history_live() = "live", "vivo";
-    history_dead() = "dead (estimated)", "morto (estimado)";
-    history_commits() = "Commits", "Commits";
-    history_version() = "Version", "Versão";
-    history_time() = "Time (UTC)", "Hora (UTC)";
-    history_operation() = "Operation", "Operação";
-    history_added() = "Added", "Adicionados";
-    history_removed() = "Removed", "Removidos";
-    history_state() = "State", "Estado";
-    history_after_run() = "After this VACUUM", "Após este VACUUM";
-    history_is_open(version) = "Version {version} is open", "A versão {version} está aberta";
-    history_open(version) = "Open version {version}", "Abrir a versão {version}";
-    history_see_query() = "See what a query reads here", "Ver o que uma consulta lê aqui";
-    history_still_needed() = "Still needed by a stream, a clone or a Direct Lake model", "Ainda necessária para um stream, um clone ou um modelo Direct Lake";
-    history_from_latest() = "VACUUM always works from the latest version.", "O VACUUM sempre parte da versão mais recente.";
+    history_needs_delta() = "history.history_needs_delta";
+    history_needs_delta_how() = "history.history_needs_delta_how";
+    history_timeline() = "history.history_timeline";
+    history_peak(bytes) = "history.history_peak";
+    history_live() = "history.history_live";
+    history_dead() = "history.history_dead";
+    history_commits() = "history.history_commits";
+    history_version() = "history.history_version";
+    history_time() = "history.history_time";
+    history_operation() = "history.history_operation";
+    history_added() = "history.history_added";
+    history_removed() = "history.history_removed";
+    history_state() = "history.history_state";
+    history_after_run() = "history.history_after_run";
+    history_is_open(version) = "history.history_is_open";
+    history_open(version) = "history.history_open";
+    history_see_query() = "history.history_see_query";
+    history_still_needed() = "history.history_still_needed";
+    history_from_latest() = "history.history_from_latest";
 }
 
 impl Text {
     pub fn history_fate(self, fate: Fate) -> String {
         match fate {
-            Fate::Readable => say!(self, "readable", "legível"),
-            Fate::Blocked => say!(self, "too old for Delta 4.1+", "antiga demais no Delta 4.1+"),
-            Fate::LogExpired => say!(self, "readable until the next checkpoint", "legível até o próximo checkpoint"),
-            Fate::LogCleanedUp => say!(self, "lost to the log's cleanup", "perdida na limpeza do log"),
-            Fate::LogGone => say!(self, "log is gone", "sem log"),
-            Fate::Broken => say!(self, "broken already", "já quebrada"),
-            Fate::Breaks => say!(self, "broken by this run", "quebra nesta execução"),
+            Fate::Readable => say!(self, "history.readable"),
+            Fate::Blocked => say!(self, "history.too_old_delta_4"),
+            Fate::LogExpired => say!(self, "history.readable_until_next_checkpoint"),
+            Fate::LogCleanedUp => say!(self, "history.lost_logs_cleanup"),
+            Fate::LogGone => say!(self, "history.log_gone"),
+            Fate::Broken => say!(self, "history.broken_already"),
+            Fate::Breaks => say!(self, "history.broken_run"),
         }
     }
 
     pub fn history_updated(self, count: u64) -> String {
         let files = self.count(count, Noun::File);
-        say!(
-            self,
-            "New deletion vectors or statistics for {files}",
-            "Novos vetores de exclusão ou estatísticas para {files}"
-        )
+        say!(self, "history.new_deletion_vectors_statistics", files)
     }
 
     pub fn history_bar(self, bar: &Bar) -> String {
@@ -53,13 +49,12 @@ impl Text {
         let (live, dead) = (self.bytes(bar.live_bytes), self.bytes(bar.dead_bytes));
         let parts = [
             Some(match first == last {
-                true => say!(self, "Version {last}", "Versão {last}"),
-                false => say!(self, "Versions {first}–{last}", "Versões {first}–{last}"),
+                true => say!(self, "history.version_last", last),
+                false => say!(self, "history.versions_first_last", first, last),
             }),
             bar.operation.clone(),
             bar.time.map(|_| self.utc_day(bar.time)),
-            (bar.fate != Fate::LogGone)
-                .then(|| say!(self, "{live} live, about {dead} dead", "{live} vivos, cerca de {dead} mortos")),
+            (bar.fate != Fate::LogGone).then(|| say!(self, "history.live_dead", live, dead)),
             Some(self.history_fate(bar.fate)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")

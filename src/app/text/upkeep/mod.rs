@@ -8,24 +8,23 @@ mod vacuum;
 
 use js_sys::Date;
 use skipmap::protocol::Shown;
-use skipmap::protocol::upkeep::Tally;
 
-use super::{Noun, Text};
+use super::Text;
 
 phrases! {
-    table_view() = "Table", "Tabela";
-    history_view() = "History and VACUUM", "Histórico e VACUUM";
-    maintained_sample_name() = "A month of upkeep", "Um mês de manutenção";
-    maintained_sample_summary() = "Updates, deletes and an OPTIMIZE. See what VACUUM frees.", "Updates, deletes e um OPTIMIZE. Veja o que o VACUUM libera.";
-    previous_page() = "Previous", "Anterior";
-    next_page() = "Next", "Próxima";
+    table_view() = "maintenance.table_view";
+    history_view() = "maintenance.history_view";
+    maintained_sample_name() = "maintenance.maintained_sample_name";
+    maintained_sample_summary() = "maintenance.maintained_sample_summary";
+    previous_page() = "maintenance.previous_page";
+    next_page() = "maintenance.next_page";
 }
 
 impl Text {
     fn utc_date(self, millis: Option<i64>, with_clock: bool) -> String {
         let date = millis.map(|millis| Date::new(&(millis as f64).into()));
         let Some(date) = date.filter(|date| (1..=9999).contains(&date.get_utc_full_year())) else {
-            return say!(self, "an unknown date", "data desconhecida");
+            return say!(self, "maintenance.unknown_date");
         };
         self.value(&Shown::Date {
             year: date.get_utc_full_year() as i16,
@@ -47,14 +46,9 @@ impl Text {
     pub fn retention_period(self, hours: u64) -> String {
         let (count, days) = (self.number(hours), self.number(hours / 24));
         match hours {
-            1 => say!(self, "1 hour", "1 hora"),
-            48.. if hours.is_multiple_of(24) => say!(self, "{days} days", "{days} dias"),
-            _ => say!(self, "{count} hours", "{count} horas"),
+            1 => say!(self, "maintenance.1_hour"),
+            48.. if hours.is_multiple_of(24) => say!(self, "maintenance.days_days", days),
+            _ => say!(self, "maintenance.count_hours", count),
         }
-    }
-
-    /// "3 files, 12 MB".
-    pub fn files_and_bytes(self, tally: Tally) -> String {
-        format!("{}, {}", self.count(tally.files, Noun::File), self.bytes(tally.bytes))
     }
 }

@@ -1,68 +1,61 @@
 //! A table's columns, files and footers.
 
-use skipmap::protocol::Shown;
 use skipmap::protocol::upkeep::{ColumnHealth, Files, FooterFacts, Separation};
 
 use crate::text::{Noun, Text, code};
 
 phrases! {
-    health_columns() = "Which columns can skip", "Quais colunas permitem pular";
-    health_columns_how() = "A staircase skips well, and a wall does not. Click a column to filter on it.", "Uma escada pula bem, e uma parede não. Clique em uma coluna para filtrar por ela.";
-    health_column() = "Column", "Coluna";
-    health_type() = "Type", "Tipo";
-    health_statistics() = "Statistics", "Estatísticas";
-    health_bytes() = "Bytes", "Bytes";
-    health_ranges() = "Ranges, min to max", "Faixas, do mínimo ao máximo";
-    health_skips() = "Skips", "Pula";
-    health_file_sizes() = "File sizes", "Tamanho dos arquivos";
-    health_median(size) = "median {size}", "mediana de {size}";
-    health_partitions() = "Largest partitions", "Maiores partições";
-    health_setup() = "Protocol and properties", "Protocolo e propriedades";
-    footer_title() = "One file's footer", "O rodapé de um arquivo";
-    footer_file() = "File", "Arquivo";
-    footer_of(count) = "of {count}", "de {count}";
-    footer_needs_data() = "Drop the data files too, to look inside a footer.", "Solte também os arquivos de dados, para ver um rodapé por dentro.";
-    footer_columns() = "Columns: codecs, encodings and indexes", "Colunas: codecs, codificações e índices";
-    footer_codec() = "Codec", "Codec";
-    footer_encodings() = "Encodings", "Codificações";
-    footer_dictionary() = "Dictionary", "Dicionário";
-    footer_bloom() = "Bloom filter", "Filtro de Bloom";
-    footer_page_index() = "Page index", "Índice de páginas";
-    footer_groups() = "Row groups", "Row groups";
-    footer_key_values() = "Key-value metadata", "Metadados de chave e valor";
-    footer_cut() = "Each list shows its first 300 entries.", "Cada lista mostra as primeiras 300 entradas.";
+    health_columns() = "table.health_columns";
+    health_columns_how() = "table.health_columns_how";
+    health_column() = "table.health_column";
+    health_type() = "table.health_type";
+    health_statistics() = "table.health_statistics";
+    health_bytes() = "table.health_bytes";
+    health_ranges() = "table.health_ranges";
+    health_skips() = "table.health_skips";
+    health_file_sizes() = "table.health_file_sizes";
+    health_median(size) = "table.health_median";
+    health_partitions() = "table.health_partitions";
+    health_setup() = "table.health_setup";
+    footer_title() = "table.footer_title";
+    footer_file() = "table.footer_file";
+    footer_of(count) = "table.footer_of";
+    footer_needs_data() = "table.footer_needs_data";
+    footer_columns() = "table.footer_columns";
+    footer_codec() = "table.footer_codec";
+    footer_encodings() = "table.footer_encodings";
+    footer_dictionary() = "table.footer_dictionary";
+    footer_bloom() = "table.footer_bloom";
+    footer_page_index() = "table.footer_page_index";
+    footer_groups() = "table.footer_groups";
+    footer_key_values() = "table.footer_key_values";
+    footer_cut() = "table.footer_cut";
 }
 
 impl Text {
     pub fn health_separation(self, separation: Separation) -> String {
         match separation {
-            Separation::Partition => say!(self, "by partition", "por partição"),
-            Separation::Well => say!(self, "well", "bem"),
-            Separation::Partly => say!(self, "partly", "em parte"),
-            Separation::Hardly => say!(self, "hardly", "quase nada"),
-            Separation::NoStatistics => say!(self, "no statistics", "sem estatísticas"),
+            Separation::Partition => say!(self, "table.by_partition"),
+            Separation::Well => say!(self, "table.well"),
+            Separation::Partly => say!(self, "table.partly"),
+            Separation::Hardly => say!(self, "table.hardly"),
+            Separation::NoStatistics => say!(self, "table.no_statistics"),
             Separation::NotApplicable => "–".into(),
         }
     }
 
     /// How many ranges lie over a value.
     pub fn health_depth(self, column: &ColumnHealth) -> Option<String> {
-        let tenths = |tenths: u64| self.value(&Shown::Number(format!("{}.{}", tenths / 10, tenths % 10)));
-        let (mean, most) =
-            column.overlap.map(|overlap| (tenths(overlap.mean_depth), self.number(overlap.max_depth)))?;
-        let depth = say!(self, "depth {mean}, at most {most}", "profundidade {mean}, no máximo {most}");
-        Some(match column.depth_in_partition.map(tenths) {
-            Some(within) => say!(self, "{depth}; {within} in a partition", "{depth}; {within} em uma partição"),
+        let (mean, most) = (self.short_decimal(column.mean_depth?), self.short_number(column.max_depth?));
+        let depth = say!(self, "table.depth_most", mean, most);
+        Some(match column.depth_in_partition.map(|depth| self.short_decimal(depth)) {
+            Some(within) => say!(self, "table.depth_within_partition", depth, within),
             None => depth,
         })
     }
 
     pub fn health_depth_help(self) -> String {
-        say!(
-            self,
-            "Depth is how many ranges hold a value, on average over their ends. 1 is best.",
-            "Profundidade é quantas faixas contêm um valor, em média sobre suas pontas. 1 é o ideal."
-        )
+        say!(self, "table.depth_how_many_ranges")
     }
 
     /// A class of sizes, from `from` up to `to`.
@@ -86,16 +79,8 @@ impl Text {
         let (rows, groups) = (self.count(footer.rows, Noun::Row), self.count(footer.group_count, Noun::RowGroup));
         let (path, size) = (code(&footer.path), self.bytes(footer.bytes));
         match footer.writer.as_deref().map(code) {
-            Some(writer) => say!(
-                self,
-                "{path}: {size}, {rows} in {groups}, written by {writer}.",
-                "{path}: {size}, {rows} em {groups}, gravado por {writer}."
-            ),
-            None => say!(
-                self,
-                "{path}: {size}, {rows} in {groups}. It names no writer.",
-                "{path}: {size}, {rows} em {groups}. Ele não informa o gravador."
-            ),
+            Some(writer) => say!(self, "table.path_size_rows_groups", path, size, rows, groups, writer),
+            None => say!(self, "table.names_no_writer", path, size, rows, groups),
         }
     }
 
@@ -103,7 +88,7 @@ impl Text {
     pub fn footer_presence(self, count: u64, groups: u64) -> String {
         match count {
             0 => "–".into(),
-            _ if count == groups => say!(self, "yes", "sim"),
+            _ if count == groups => say!(self, "table.yes"),
             _ => self.of(&self.number(count), &self.number(groups)),
         }
     }

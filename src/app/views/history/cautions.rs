@@ -1,28 +1,31 @@
 //! Each caution as a banner, with the buttons that answer it.
 
-use skipmap::protocol::upkeep::{HOUR, Outlook};
+use skipmap::protocol::upkeep::{Caution, HOUR, Needed, Outlook};
 use yew::prelude::*;
 
 use super::act;
 use crate::page::Page;
 use crate::state;
-use crate::upkeep::{Action, Caution, Remedy};
+use crate::upkeep::Action;
 use crate::views::controls::PlatformPicker;
 use crate::views::field::Moment;
 use crate::views::parts::{button, group, paragraph};
 
 const DAY: i64 = 24 * HOUR;
 
-fn tools(page: &Page, remedy: Remedy) -> Vec<Html> {
+fn tools(page: &Page, caution: &Caution) -> Vec<Html> {
     let (text, platform) = (page.text(), page.state.platform());
     let set_property = |label, hours| button("", label, act(page, Action::SetProperty(hours)));
-    match remedy {
-        Remedy::ConfirmPlatform => {
+    match *caution {
+        Caution::LongRetain { .. } | Caution::RetainIgnored { .. } if page.state.confirmed_platform.is_none() => {
             let confirm = page.on(move |_| state::Action::ConfirmPlatform(platform));
             vec![html! { <PlatformPicker /> }, button("", text.vacuum_confirm(), confirm)]
         }
-        Remedy::TryProperty(hours) => vec![set_property(text.vacuum_try_property(), hours)],
-        Remedy::SeeRisks => {
+        Caution::LongRetain { hours } | Caution::RetainIgnored { hours, .. } => {
+            vec![set_property(text.vacuum_try_property(), hours)]
+        }
+        Caution::OtherMoment { .. } => vec![button("", text.vacuum_reset_now(), act(page, Action::MoveNow(None)))],
+        Caution::RiskyFiles(_) => {
             let card = || gloo::utils::document().query_selector(".risky").ok().flatten();
             vec![button(
                 "link",
@@ -30,7 +33,7 @@ fn tools(page: &Page, remedy: Remedy) -> Vec<Html> {
                 Callback::from(move |_| card().iter().for_each(|card| card.scroll_into_view())),
             )]
         }
-        Remedy::KeepVersion(hours) => {
+        Caution::Needed(Needed { remedy_hours: hours, .. }) => {
             let set = page.on(|day: i64| state::Action::Upkeep(Action::NeededUntil(day + DAY - 1)));
             vec![
                 html! { <label>{text.vacuum_needed_until()}{" "}<Moment value={page.state.upkeep.needed_until} has_clock=false {set} /></label> },
@@ -40,14 +43,16 @@ fn tools(page: &Page, remedy: Remedy) -> Vec<Html> {
                 button("", text.vacuum_unmark(), act(page, Action::MarkNeeded(None))),
             ]
         }
+        _ => Vec::new(),
     }
 }
 
 /// Yew matches a list from its end. The needed version comes last, so its date keeps the focus while it is typed.
 pub fn view(page: &Page, outlook: &Outlook) -> Html {
-    let banner = |Caution { is_grave, sentence, remedy }| {
-        let tools = group("row", remedy.map(|remedy| tools(page, remedy)).unwrap_or_default());
-        group(if is_grave { "banner problem" } else { "banner caution" }, vec![paragraph("", &sentence), tools])
+    let banner = |caution: &Caution| {
+        let sentence = page.text().vacuum_caution(caution, outlook, page.state.confirmed_platform);
+        let class = if caution.is_grave() { "banner problem" } else { "banner caution" };
+        group(class, vec![paragraph("", &sentence), group("row", tools(page, caution))])
     };
-    page.state.vacuum_cautions(outlook).into_iter().map(banner).collect()
+    outlook.cautions.iter().map(banner).collect()
 }

@@ -1,7 +1,7 @@
 //! `DESCRIBE HISTORY`, and the version that is open.
 
 use skipmap::protocol::upkeep::{Row, Tally, Timeline};
-use skipmap::protocol::{DeltaFacts, VacuumFault};
+use skipmap::protocol::{VacuumFault, Versions};
 use yew::prelude::*;
 
 use super::timeline::{fate_class, swatch};
@@ -28,7 +28,7 @@ fn updated(text: Text, row: &Row) -> Html {
     if row.updated == 0 { Html::default() } else { paragraph("muted", &text.history_updated(row.updated)) }
 }
 
-pub fn open_card(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
+pub fn open_card(page: &Page, report: &Timeline, versions: &Versions) -> Html {
     let text = page.text();
     let Some(row) = &report.open else { return Html::default() };
     let is_needed = page.state.upkeep.needed == Some(row.version);
@@ -48,17 +48,17 @@ pub fn open_card(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
         html! { <label class="mark"><input type="checkbox" checked={is_needed} onclick={mark} />{text.history_still_needed()}</label> },
         button("", text.history_see_query(), page.on(|_| state::Action::Show(View::Skipping))),
     ];
-    body.extend((!delta.is_latest()).then(|| paragraph("muted", &text.history_from_latest())));
+    body.extend((!versions.is_latest()).then(|| paragraph("muted", &text.history_from_latest())));
     let fate = swatch(fate_class(row.fate), text.history_fate(row.fate));
     card("open-version", text.history_is_open(&row.version.to_string()), vec![fate], body)
 }
 
-pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
+pub fn view(page: &Page, report: &Timeline, versions: &Versions) -> Html {
     let text = page.text();
     let cells = |row: &Row| {
         let label = row.end.map_or(row.version.to_string(), |end| format!("{}–{end}", row.version));
-        let can_open = delta.versions.iter().any(|(first, last)| (*first..=*last).contains(&row.version));
-        let is_open = row.version == delta.version || row.end == Some(delta.version);
+        let can_open = versions.available.iter().any(|(first, last)| (*first..=*last).contains(&row.version));
+        let is_open = row.version == versions.current || row.end == Some(versions.current);
         vec![
             match can_open {
                 true => html! {

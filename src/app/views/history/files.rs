@@ -1,7 +1,7 @@
 //! The files that go and stay, and the commands.
 
+use skipmap::protocol::Sheet;
 use skipmap::protocol::upkeep::{Entry, Group, Outlook, Timeline, VacuumStep};
-use skipmap::protocol::{Request, Sheet};
 use yew::prelude::*;
 
 use super::act;
@@ -10,6 +10,7 @@ use crate::upkeep::Action;
 use crate::views::commands::TableNameField;
 use crate::views::controls::{Choice, Snippet, switch};
 use crate::views::parts::{button, card, grid, group, name, pager, paragraph, span, words};
+use skipmap::protocol::TableRequest;
 
 fn list(page: &Page, report: &Timeline, kind: Group, total: u64) -> Vec<Html> {
     let (text, list) = (page.text(), kind as usize);
@@ -35,29 +36,29 @@ fn list(page: &Page, report: &Timeline, kind: Group, total: u64) -> Vec<Html> {
 
 pub fn view(page: &Page, report: &Timeline, outlook: &Outlook) -> Html {
     let (choices, text, risky) = (&page.state.upkeep, page.text(), outlook.risky);
-    let safe = outlook.deleted.files - risky.files;
+    let safe = outlook.deleted.files.less(risky.files);
     let mut cards = Vec::new();
-    if risky.files > 0 {
+    if risky.files.value > 0 {
         cards.push(card(
             "risky",
             text.vacuum_risky(&text.files_and_bytes(risky)),
             Vec::new(),
-            list(page, report, Group::Risky, risky.files),
+            list(page, report, Group::Risky, risky.files.value),
         ));
     }
     let tabs = [
-        (false, text.vacuum_to_delete(&text.number(safe))),
-        (true, text.vacuum_kept(&text.number(outlook.kept.files))),
+        (false, text.vacuum_to_delete(&text.short_number(safe))),
+        (true, text.vacuum_kept(&text.short_number(outlook.kept.files))),
     ];
     let tabs =
         tabs.map(|(kept, label)| Choice::new(label, choices.show_kept == kept, act(page, Action::ShowKept(kept))));
     let (kind, count, bytes) = match choices.show_kept {
         true => (Group::Kept, outlook.kept.files, outlook.kept.bytes),
-        false => (Group::Deleted, safe, outlook.deleted.bytes.saturating_sub(risky.bytes)),
+        false => (Group::Deleted, safe, outlook.deleted.bytes.less(risky.bytes)),
     };
-    let export = page.on_save("vacuum.csv".into(), Request::Csv(Sheet::DeadFiles(page.state.vacuum_options())));
+    let export = page.on_save("vacuum.csv".into(), TableRequest::Csv(Sheet::DeadFiles(page.state.vacuum_options())));
     let tools = vec![switch(tabs), span("muted spacer", &text.bytes(bytes)), button("", text.vacuum_export(), export)];
-    cards.push(card("files", text.vacuum_files(), tools, list(page, report, kind, count)));
+    cards.push(card("files", text.vacuum_files(), tools, list(page, report, kind, count.value)));
     group("split", vec![group("stack", cards), commands(page, outlook)])
 }
 

@@ -9,7 +9,7 @@ mod timeline;
 use std::rc::Rc;
 
 use skipmap::protocol::upkeep::{Clock, Outlook, Timeline};
-use skipmap::protocol::{Report, Summary, upkeep};
+use skipmap::protocol::{Report, Summary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
@@ -32,16 +32,16 @@ fn open_version(page: &Page, version: u64) -> Callback<MouseEvent> {
 pub fn HistoryView(props: &TableProps) -> Html {
     let page = use_page();
     let (text, table) = (page.text(), &props.table);
-    let answer = use_answer(table.delta.as_ref().map(|_| page.state.history_request()));
+    let answer = use_answer(table.versions.as_ref().map(|_| page.state.history_request()));
     // While another version of the same log opens, the last answer stays, so that the page does not jump.
     let held = use_mut_ref(|| None::<(Rc<Summary>, Rc<Timeline>)>);
-    if let Some(Report::Upkeep(upkeep::Report::History(report))) = &answer.report {
+    if let Some(Report::History(report)) = &answer.report {
         held.replace(Some((table.clone(), report.clone())));
     }
-    let Some(delta) = &table.delta else {
+    let Some(versions) = &table.versions else {
         return headline(&text.history_needs_delta(), vec![paragraph("muted", &text.history_needs_delta_how())]);
     };
-    let same_log = |old: &Summary| old.delta.as_ref().is_some_and(|old| old.versions == delta.versions);
+    let same_log = |old: &Summary| old.versions.as_ref().is_some_and(|old| old.available == versions.available);
     let report = held.borrow().clone().filter(|(old, _)| same_log(old)).map(|(_, report)| report);
     let outlook = report.as_ref().and_then(|report| report.outlook.as_ref().ok());
     let by_name = table.export.as_ref().is_some_and(|export| export.by_name);
@@ -55,9 +55,9 @@ pub fn HistoryView(props: &TableProps) -> Html {
                     Ok(outlook) => summary(&page, outlook, is_stale),
                     Err(fault) => headline(&text.vacuum_no_list(), vec![paragraph("", &text.vacuum_fault(fault))]),
                 }}
-                if !by_name { {group("split", vec![timeline::view(&page, report, delta), commits::open_card(&page, report, delta)])} }
+                if !by_name { {group("split", vec![timeline::view(&page, report, versions), commits::open_card(&page, report, versions)])} }
                 {for outlook.map(|outlook| files::view(&page, report, outlook))}
-                {commits::view(&page, report, delta)}
+                {commits::view(&page, report, versions)}
             </div>
         },
     };

@@ -1,6 +1,6 @@
 //! Live and dead bytes at each version, over a strip that shows the version's fate.
 
-use skipmap::protocol::DeltaFacts;
+use skipmap::protocol::Versions;
 use skipmap::protocol::upkeep::{Bar, Fate, Timeline};
 use yew::prelude::*;
 
@@ -22,9 +22,9 @@ pub fn fate_class(fate: Fate) -> &'static str {
     }
 }
 
-pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
+pub fn view(page: &Page, report: &Timeline, versions: &Versions) -> Html {
     let (text, bars) = (page.text(), &report.bars);
-    let tallest = bars.iter().map(|bar| bar.live_bytes.saturating_add(bar.dead_bytes)).max().unwrap_or(0);
+    let tallest = bars.iter().map(|bar| bar.live_bytes.saturating_add(bar.dead_bytes.value)).max().unwrap_or(0);
     let height = |bytes: u64| (bytes as f64 / tallest.max(1) as f64 * 1000.0) as u32;
     // The table of commits is the way there for a keyboard, so the bars take no tab stops.
     let bar = |bar: &Bar| {
@@ -35,8 +35,8 @@ pub fn view(page: &Page, report: &Timeline, delta: &DeltaFacts) -> Html {
             bar.operation.as_deref().filter(|name| !matches!(*name, "WRITE" | "STREAMING UPDATE" | "VACUUM END"));
         html! {
             <button class={classes!(fate_class(bar.fate), is_needed.then_some("needed"))} title={text.history_bar(bar)} tabindex="-1"
-                style={format!("--live: {}; --dead: {}", height(bar.live_bytes), height(bar.dead_bytes))}
-                aria-current={holds(delta.version).then_some("true")} onclick={open_version(page, bar.last)}
+                style={format!("--live: {}; --dead: {}", height(bar.live_bytes), height(bar.dead_bytes.value))}
+                aria-current={holds(versions.current).then_some("true")} onclick={open_version(page, bar.last)}
                 disabled={bar.fate == Fate::LogGone} data-letter={letter.map(|name| name.chars().take(1).collect::<String>())}>
                 <i />
             </button>

@@ -51,7 +51,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
                 <section class="card">
                     <h2>{if detail.map.is_empty() { text.file_sizes_title() } else { text.partition_map() }}</h2>
                     if !detail.map.is_empty() { <ul class="map">{for detail.map.iter().map(|tile| self::tile(tile, text))}</ul> }
-                    <p class="muted">{text.spread(outcome, selected.is_none() && !report.is_scaled)}</p>
+                    <p class="muted">{text.spread(outcome)}</p>
                 </section>
             </aside>
         </div>
@@ -85,6 +85,6 @@ fn tile(tile: &Tile, text: Text) -> Html {
         (_, true) => "read",
         _ => "skipped",
     };
-    let title = format!("{name} · ≈ {}", text.bytes(tile.bytes));
+    let title = format!("{name} · {}", text.short_bytes(tile.bytes));
     html! { <li {class} {style} {title}><span>{name}</span></li> }
 }

@@ -7,7 +7,7 @@ mod settings;
 mod workload;
 
 use skipmap::protocol::layouts::{Choices, Layouts, Scale};
-use skipmap::protocol::{Problem, Report, Request, Summary};
+use skipmap::protocol::{Problem, Report, Summary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
@@ -17,6 +17,7 @@ use crate::lab;
 use crate::page::{Page, use_answer, use_page};
 use crate::state::Action;
 use crate::text::rich;
+use skipmap::protocol::TableRequest;
 
 const LARGE_TABLE_BYTES: u64 = 2 << 40;
 /// Enough files to show a staircase.
@@ -40,7 +41,7 @@ pub fn LayoutView(props: &TableProps) -> Html {
     let (lab, table, text) = (&page.state.lab, &props.table, page.text());
     let (answer, suggested) = (
         use_answer(Some(page.state.layouts_request())),
-        use_answer(lab.is_suggesting.then(|| Request::Suggest(page.state.layout_question()))),
+        use_answer(lab.is_suggesting.then(|| TableRequest::Suggest(page.state.layout_question()))),
     );
     let report = if let Some(Report::Layouts(report)) = &answer.report { Some(report.clone()) } else { None };
     let next = match (&suggested.report, &answer.problem) {

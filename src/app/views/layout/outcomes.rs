@@ -1,6 +1,6 @@
 //! The layouts side by side, against each query.
 
-use skipmap::protocol::layouts::{Basis, Layouts, Outcome, Selection};
+use skipmap::protocol::layouts::{Layouts, Outcome, Selection};
 use yew::prelude::*;
 
 use crate::lab;
@@ -28,7 +28,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
             </tr>
         }
     };
-    let laid_out_by = page.state.table.as_ref().and_then(|table| text.laid_out_by(table));
+    let laid_out_by = page.state.table.as_ref().and_then(|table| table.layout.clone());
     let now =
         html! { <>{text.as_it_is()}if let Some(clause) = laid_out_by { {" "}<code class="muted">{clause}</code> }</> };
     html! {
@@ -63,35 +63,26 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     }
 }
 
-fn about(is_exact: bool) -> &'static str {
-    if is_exact { "" } else { "≈\u{A0}" }
-}
-
 fn cells(text: Text, report: &Layouts, place: Option<usize>, outcome: &Outcome) -> Html {
-    let (profile, counts) = (&outcome.profile, about(outcome.basis == Basis::Exact));
-    let sizes = about(place.is_none() && outcome.basis == Basis::Exact);
+    let profile = &outcome.profile;
     let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == place);
     let read = |(query, reads): (usize, &skipmap::protocol::layouts::Reads)| {
-        let share = reads
-            .rows
-            .zip(profile.rows)
-            .map_or(reads.bytes as f64 / profile.bytes.max(1) as f64, |(read, all)| read as f64 / all.max(1) as f64);
         html! {
-            <td class="reads" title={reads.rows.map(|rows| format!("{counts}{}", text.count(rows, Noun::Row)))}>
-                {meter(share)}<b>{text.percent(share.min(1.0))}</b>
-                if let Some(margin) = text.margin(reads.margin) { <span class="muted">{margin}</span> }
+            <td class="reads" title={reads.rows.map(|rows| text.count(rows, Noun::Row))}>
+                {meter(reads.share.value)}<b>{text.short_percent(reads.share)}</b>
+                if let Some(margin) = text.margin(reads.share) { <span class="muted">{margin}</span> }
                 if outcome.is_worse(&report.now, query) { <span class="badge warning">{text.worse()}</span> }
-                <div class="muted">{counts}{text.short_count(reads.files, Noun::File)}{", "}{sizes}{text.bytes(reads.bytes)}</div>
+                <div class="muted">{text.short_count(reads.files, Noun::File)}{", "}{text.short_bytes(reads.bytes)}</div>
             </td>
         }
     };
     html! {
         <>
-            <td>{profile.partitions.map_or("–".into(), |count| format!("{}{}", if profile.is_counted { "" } else { counts }, text.short_number(count)))}</td>
-            <td>{counts}{text.short_number(profile.files)}</td>
-            <td>{sizes}{text.bytes(profile.median_file_bytes)}</td>
+            <td>{profile.partitions.map_or("–".into(), |count| text.short_number(count))}</td>
+            <td>{text.short_number(profile.files)}</td>
+            <td>{text.short_bytes(profile.median_file_bytes)}</td>
             {for outcome.reads.iter().enumerate().map(read)}
-            <td>{about(false)}{text.bytes(outcome.cost)}</td>
+            <td>{text.short_bytes(outcome.cost)}</td>
             <td class="remark">
                 if is_best { <span class="badge good">{text.best_here()}</span> }
                 if let Some(warning) = text.warning(outcome).filter(|_| !is_best) { <span class="badge warning">{warning}</span> }
@@ -101,16 +92,15 @@ fn cells(text: Text, report: &Layouts, place: Option<usize>, outcome: &Outcome) 
 }
 
 fn floor(text: Text, report: &Layouts) -> Html {
-    let (all, counts) =
-        (report.now.profile.rows.unwrap_or(0).max(1), about(report.rows_used == report.now.profile.rows));
+    let all = report.now.profile.rows.unwrap_or_default();
     html! {
         <tr class="floor">
             <th scope="row" colspan="4">{text.floor()}</th>
             for facts in &report.queries {
                 <td class="reads">
                     if let Some(rows) = facts.floor {
-                        {meter(rows as f64 / all as f64)}<b>{text.percent((rows as f64 / all as f64).min(1.0))}</b>
-                        <div class="muted">{counts}{text.short_count(rows, Noun::Row)}</div>
+                        {meter(rows.share_of(all).value)}<b>{text.short_percent(rows.share_of(all))}</b>
+                        <div class="muted">{text.short_count(rows, Noun::Row)}</div>
                     }
                 </td>
             }

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use skipmap::layout::picked_keys::{clause, toggled, transformed_keys};
+use skipmap::protocol::Check;
 use skipmap::protocol::layouts::{KEYED_CLAUSES, KEYLESS_CLAUSES, KeyFacts};
-use skipmap::protocol::{Report, Request, Summary, Type};
+use skipmap::protocol::{Report, Summary, Type};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -12,22 +14,10 @@ use crate::page::use_page;
 use crate::state::Action;
 use crate::views::sql_box::SubmitBox;
 
-/// A column with more values than this is offered in buckets too.
-const MANY_VALUES: u64 = 1_000;
-
 #[derive(Properties, PartialEq)]
 pub struct PickerProps {
     pub table: Rc<Summary>,
     pub keys: Vec<KeyFacts>,
-}
-
-/// The clause that the picked keys make, each with the place of its kind.
-fn clause(picked: &[(usize, String)]) -> String {
-    let of_kind = |(kind, words): (usize, &&str)| {
-        let keys: Vec<&str> = picked.iter().filter(|(its, _)| *its == kind).map(|(_, key)| key.as_str()).collect();
-        (!keys.is_empty()).then(|| format!("{words} ({})", keys.join(", ")))
-    };
-    KEYED_CLAUSES.iter().enumerate().filter_map(of_kind).collect::<Vec<_>>().join(" ")
 }
 
 #[component]
@@ -40,12 +30,7 @@ pub fn Picker(props: &PickerProps) -> Html {
     let chip = |key: String, facts: Option<&KeyFacts>| {
         let entry = (*kind, key.clone());
         let is_picked = picked_now.contains(&entry);
-        // Partitions go with one order inside them, and clustering goes alone.
-        let fits = |other: &&(usize, String)| {
-            **other != entry && (other.0 == *kind || (other.0.min(*kind) == 0 && other.0.max(*kind) > 1))
-        };
-        let toggled: Vec<_> =
-            picked_now.iter().filter(fits).cloned().chain((!is_picked).then(|| entry.clone())).collect();
+        let toggled = toggled(&picked_now, &entry);
         let (draft, picked) = (draft.setter(), picked.setter());
         let onclick = move |_| {
             draft.set(clause(&toggled));
@@ -53,27 +38,15 @@ pub fn Picker(props: &PickerProps) -> Html {
         };
         html! {
             <button aria-pressed={is_picked.to_string()} title={facts.map(|facts| text.distinct_values(facts))} {onclick}>
-                {key}if let Some(facts) = facts { <span>{" "}{if facts.is_exact { "" } else { "≈" }}{text.short_number(facts.distinct)}</span> }
+                {key}if let Some(facts) = facts { <span>{" "}{text.short_number(facts.distinct)}</span> }
             </button>
         }
     };
     let chips = |(name, ty): &(String, Type)| {
         let facts = props.keys.iter().find(|facts| facts.column == *name);
-        let transforms: &[&str] = match ty {
-            _ if *kind > 0 => &[],
-            Type::Date => &["months("],
-            Type::Timestamp | Type::TimestampNtz => &["months(", "days("],
-            _ if facts.is_some_and(|facts| facts.distinct > MANY_VALUES)
-                && (ty.is_integer() || *ty == Type::String) =>
-            {
-                &["bucket(16, "]
-            }
-            _ => &[],
-        };
-        [chip(name.clone(), facts)]
-            .into_iter()
-            .chain(transforms.iter().map(|start| chip(format!("{start}{name})"), None)))
-            .collect::<Html>()
+        let transformed =
+            transformed_keys(name, *ty, facts.map(|facts| facts.distinct.value)).into_iter().filter(|_| *kind == 0);
+        [chip(name.clone(), facts)].into_iter().chain(transformed.map(|key| chip(key, None))).collect::<Html>()
     };
     let (set_draft, set_kind, suggest) =
         (draft.setter(), kind.setter(), page.on(|_| Action::Lab(lab::Action::Suggest(true))));
@@ -85,7 +58,7 @@ pub fn Picker(props: &PickerProps) -> Html {
         <>
             <div class="question">
                 <SubmitBox id="layout" name={text.layout()} value={(*draft).clone()} on_change={move |typed| set_draft.set(typed)} placeholder={text.layout_placeholder()}
-                    action={text.simulate()} check={Callback::from(Request::CheckLayout)} {on_checked} />
+                    action={text.simulate()} check={Callback::from(Check::Layout)} {on_checked} />
                 <button class="primary" disabled={page.state.lab.is_suggesting} onclick={suggest}>{text.suggest_layouts()}</button>
             </div>
             <div class="chips" role="group" aria-label={text.pick_keys()}>

@@ -1,7 +1,8 @@
 //! The queries that the layouts are judged by, and their weights.
 
+use skipmap::protocol::Check;
+use skipmap::protocol::Report;
 use skipmap::protocol::layouts::Weighted;
-use skipmap::protocol::{Report, Request};
 use yew::prelude::*;
 
 use super::settings::whole_number;
@@ -40,7 +41,7 @@ pub fn Workload(props: &WorkloadProps) -> Html {
             <div class="question">
                 <SubmitBox id="query" name={text.add_query()} value={(*draft).clone()} on_change={move |typed| set_draft.set(typed)} action={text.add_query()}
                     placeholder={if props.is_proposed { text.replace_proposed() } else { text.query_placeholder() }}
-                    check={Callback::from(move |typed| Request::CheckQueries(typed, settings.clone()))} {on_checked} />
+                    check={Callback::from(move |typed| Check::Queries(typed, settings.clone()))} {on_checked} />
             </div>
             if !props.workload.is_empty() {
                 <details open={props.is_open}>

@@ -20,7 +20,6 @@ pub fn conditions(report: &Skipping, text: Text) -> Html {
                     </li>
                 }
             </ul>
-            if report.has_other_scans { <p class="muted">{text.has_other_scans()}</p> }
         </section>
     }
 }

@@ -24,7 +24,7 @@ pub fn view(page: &Page, report: &Skipping, table: &Summary) -> Html {
                 for step in &report.funnel {
                     <li class={(!matches!(step.status, Status::Ran(_))).then_some("idle")}>
                         <b>{text.stage(step.stage)}</b>
-                        {meter(step.bytes_left as f64 / report.totals.bytes.total.max(1) as f64)}
+                        {meter(step.bytes_left.share_of(report.totals.bytes.total).value)}
                         <span class="muted">
                             {text.step(step, table)}
                             if step.status == Status::Deferred {
@@ -45,7 +45,7 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
         .spark
         .filters
         .iter()
-        .find(|filter| filter.is_idle() && engine == Engine::Spark && report.totals.files.read > 0);
+        .find(|filter| filter.is_idle() && engine == Engine::Spark && report.totals.files.read.value > 0);
     let unproven = text.unproven(report).filter(|_| engine == Engine::Spark && report.verified.is_none());
     html! {
         <>

@@ -1,11 +1,12 @@
 //! Why the selected bar is read or skipped.
 
-use skipmap::protocol::{FileFault, Focus, Level, Report, Request};
+use skipmap::protocol::{FileFault, Focus, Level, Report};
 use yew::prelude::*;
 
 use crate::page::{use_answer, use_page};
 use crate::state::Action;
 use crate::text::{Noun, rich};
+use skipmap::protocol::TableRequest;
 
 #[derive(Properties, PartialEq)]
 pub struct ReasonProps {
@@ -19,7 +20,7 @@ pub struct ReasonProps {
 pub fn ReasonCard(props: &ReasonProps) -> Html {
     let page = use_page();
     let text = page.text();
-    let answer = use_answer(props.ready.then(|| Request::Explain {
+    let answer = use_answer(props.ready.then(|| TableRequest::Explain {
         query: page.state.query.clone(),
         focus: Focus { level: props.level, ..page.state.focus.clone() },
         zone: props.zone,

@@ -1,12 +1,13 @@
 //! The chart's data as a sortable table. Only the rows in sight exist.
 
-use skipmap::protocol::{Entry, Level, Report, Request, Sort, SortKey};
+use skipmap::protocol::{Entry, Level, Report, Sort, SortKey};
 use web_sys::Element;
 use yew::prelude::*;
 
 use crate::chart::{Controls, look_class};
 use crate::page::{use_answer, use_page};
 use crate::text::Text;
+use skipmap::protocol::TableRequest;
 
 const ROW_HEIGHT: usize = 30;
 const ROWS_FETCHED: usize = 60;
@@ -25,7 +26,7 @@ pub fn BarTable(props: &TableProps) -> Html {
     let page = use_page();
     let (text, focus) = (page.text(), &page.state.focus);
     let (sort, start) = (use_state(Sort::default), use_state_eq(|| 0));
-    let answer = use_answer(Some(Request::List {
+    let answer = use_answer(Some(TableRequest::List {
         query: page.state.query.clone(),
         focus: focus.clone(),
         sort: *sort,

@@ -23,7 +23,6 @@ pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
             Separation::Partly => "skips",
             _ => "skips muted",
         };
-        let covered = column.with_statistics as f64 / coverage.zones.max(1) as f64;
         vec![
             group("", vec![button("column", column.name.clone(), filter), paragraph("muted", &column.ty.to_string())]),
             group(
@@ -38,8 +37,8 @@ pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
                 .clone()
                 .map(|scene| html! { <RangeChart {scene} {noun} filtered=false /> })
                 .unwrap_or_default(),
-            words(text.percent(covered)),
-            words(column.share.map_or("–".into(), |share| text.percent(share))),
+            words(text.short_percent(column.coverage)),
+            words(column.share.map_or("–".into(), |share| text.short_percent(share))),
         ]
     };
     let headings = [

@@ -13,14 +13,14 @@ fn next_step(page: &Page, finding: &Finding, table: &Summary) -> Html {
     let text = page.text();
     let show = |label, view| button("", label, page.on(move |_| Action::Show(view)));
     match finding {
-        Finding::SmallFiles { left: Some(_), sizes, .. } if table.delta.is_some() && table.sample.is_none() => {
+        Finding::SmallFiles { left: Some(_), sizes, .. } if table.versions.is_some() && table.sample.is_none() => {
             let target_bytes = sizes.target_bytes;
             button("", text.health_try_optimize(), page.on(move |_| Action::TryLayout("OPTIMIZE".into(), target_bytes)))
         }
         Finding::SmallFiles { .. } | Finding::ManyPartitions | Finding::SkewedPartitions(_) => {
             show(text.health_try_layouts(), View::Layout)
         }
-        Finding::DeadBytes(waste) if waste.freeable > 0 => show(text.health_plan_vacuum(), View::History),
+        Finding::DeadBytes(waste) if waste.freeable.value > 0 => show(text.health_plan_vacuum(), View::History),
         _ if finding.commands().is_empty() => Html::default(),
         _ => fold(words(text.health_show_commands()), commands::view(text, finding.commands())),
     }

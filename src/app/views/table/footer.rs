@@ -1,7 +1,7 @@
 //! One file's footer.
 
+use skipmap::protocol::Report;
 use skipmap::protocol::upkeep::{FooterFacts, Leaf};
-use skipmap::protocol::{Report, Request, upkeep};
 
 use yew::prelude::*;
 
@@ -11,6 +11,7 @@ use crate::views::controls::TableProps;
 use crate::views::field::WholeNumber;
 use crate::views::parts::{card, fold, grid, name, pairs, paragraph, words};
 use crate::views::status::failure;
+use skipmap::protocol::TableRequest;
 
 #[component]
 pub fn FooterCard(props: &TableProps) -> Html {
@@ -18,7 +19,7 @@ pub fn FooterCard(props: &TableProps) -> Html {
     let (text, count) = (page.text(), props.table.footers_at_hand as usize);
     let chosen = use_state(|| 0_usize);
     let place = count.checked_sub(1).map(|last| last.min(*chosen));
-    let answer = use_answer(place.map(|place| Request::Upkeep(upkeep::Request::Footer(place))));
+    let answer = use_answer(place.map(|place| TableRequest::Footer(place)));
     let Some(place) = place else {
         return card("footer", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
     };
@@ -32,7 +33,7 @@ pub fn FooterCard(props: &TableProps) -> Html {
     };
     let body = match (&answer.problem, &answer.report) {
         (Some(problem), _) => vec![failure(&page, problem)],
-        (_, Some(Report::Upkeep(upkeep::Report::Footer(footer)))) => facts(text, footer),
+        (_, Some(Report::Footer(footer))) => facts(text, footer),
         _ => Vec::new(),
     };
     card("footer", text.footer_title(), vec![picker], body)

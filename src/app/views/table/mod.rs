@@ -5,7 +5,7 @@ mod findings;
 mod footer;
 mod sizes;
 
-use skipmap::protocol::{Report, upkeep};
+use skipmap::protocol::Report;
 use yew::prelude::*;
 
 use super::controls::TableProps;
@@ -24,7 +24,7 @@ pub fn TableView(props: &TableProps) -> Html {
     if let Some(problem) = &answer.problem {
         return failure(&page, problem);
     }
-    let Some(Report::Upkeep(upkeep::Report::Health(health))) = &answer.report else {
+    let Some(Report::Health(health)) = &answer.report else {
         return paragraph("waiting muted", &text.working());
     };
     let turn = |start| {

@@ -5,9 +5,11 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::import::cells::descend;
+use crate::import::delta::actions::Action;
 use crate::import::delta::checkpoint::{from_json, integer_at, text_at, to_json};
 use crate::import::delta::deletion_vector::Descriptor;
 use crate::import::delta::listing::{Checkpoint, Log};
+use crate::import::delta::reconcile::{Key, NamesFile, key};
 use crate::import::delta::replay;
 use crate::model::{FileFault, Job, Problem, Task, shortened};
 use crate::source::Source;
@@ -15,14 +17,7 @@ use crate::source::Source;
 /// A MERGE's parameters can hold a whole query plan.
 const LONGEST_VALUE: usize = 400;
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Line {
-    pub add: Option<FileAction>,
-    pub remove: Option<FileAction>,
-    pub cdc: Option<FileAction>,
-    pub commit_info: Option<Json>,
-}
+pub type Line = Action<FileAction, FileAction>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +27,12 @@ pub struct FileAction {
     pub modification_time: Option<i64>,
     pub deletion_timestamp: Option<i64>,
     pub deletion_vector: Option<Descriptor>,
+}
+
+impl NamesFile for FileAction {
+    fn key(&self) -> Key {
+        key(&self.path, self.deletion_vector.as_ref())
+    }
 }
 
 /// What a commit says of itself. All of it is optional.

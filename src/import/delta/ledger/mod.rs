@@ -7,12 +7,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 pub use super::actions::is_absolute;
 pub use lines::Info;
 
-use super::{Log, Setup, replay};
+use super::listing::Log;
+use super::reconcile;
+use super::{Setup, replay};
 use crate::import::Table;
 use crate::model::{Job, Notice, Problem, Task, VacuumFault};
 use crate::source::Source;
@@ -24,18 +25,7 @@ pub type Place = usize;
 /// A position in [`Ledger::files`].
 pub type LoggedId = usize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
-    pub files: u64,
-    pub bytes: u64,
-}
-
-impl Tally {
-    pub fn add(&mut self, bytes: Option<u64>) {
-        self.files += 1;
-        self.bytes = self.bytes.saturating_add(bytes.unwrap_or(0));
-    }
-}
+pub use crate::model::Tally;
 
 /// Times are in epoch milliseconds.
 #[derive(Debug, Default)]
@@ -118,8 +108,7 @@ impl Ledger {
         let differs = ledger.versions.last().is_none_or(|version| version.live != Some(live));
         let newer_checksum = log.checksums.keys().next_back().copied().filter(|version| *version > log.newest());
         let notice = latest.notices.iter().find(|notice| casts_doubt(notice)).cloned();
-        let by_name = latest.export.as_ref().is_some_and(|export| export.facts.by_name);
-        ledger.doubt = (by_name.then_some(VacuumFault::ExportedByName))
+        ledger.doubt = (log.is_made_up.then_some(VacuumFault::ExportedByName))
             .or(notice.map(VacuumFault::InDoubt))
             .or(setup.protocol.check_for_vacuum().err())
             .or(newer_checksum.or(differs.then(|| log.newest())).map(VacuumFault::LogDisagrees))
@@ -178,9 +167,10 @@ async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> R
         if !walk.is_current() {
             let mut compactions = log.compactions.iter();
             if let Some((_, &file)) = compactions.find(|((first, last), _)| *last == number && walk.reaches(*first))
-                && let Ok(lines) = replay::read(source, file).await
+                && let Ok(lines) = replay::read::<Line>(source, file).await
+                && reconcile::is_reconciled(&lines)
             {
-                walk.apply(&lines);
+                walk.apply(lines);
             }
         }
     }

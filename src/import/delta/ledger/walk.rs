@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 use super::lines::{FileAction, Info, Line};
 use super::{Discard, Ledger, Logged, LoggedId, Place, Role, Tally, Version};
 use crate::import::delta::actions::decode_path;
+use crate::import::delta::reconcile::{self, LiveFiles};
 use crate::model::VacuumFault;
 
 /// A data file under one deletion vector.
@@ -150,29 +151,13 @@ impl Walk {
             }
         }
         if self.reaches(self.version.number) {
-            self.apply(&lines);
+            self.apply(lines);
         }
     }
 
-    /// Removals go first, as in a snapshot: in doubt, a file stays live.
-    pub fn apply(&mut self, lines: &[Line]) {
-        lines.iter().filter_map(|line| line.remove.as_ref()).for_each(|remove| self.remove(remove));
-        lines.iter().filter_map(|line| line.add.as_ref()).for_each(|add| self.add(add));
+    pub fn apply(&mut self, mut lines: Vec<Line>) {
+        reconcile::apply(self, &mut lines);
         self.arrive();
-    }
-
-    fn add(&mut self, add: &FileAction) {
-        let (key, bytes) = (self.key(add, Role::Data), size_of(add).unwrap_or(0));
-        self.tombstones.remove(&key);
-        self.end(&key);
-        self.live.insert(key, (self.place(), bytes));
-        self.live_bytes = self.live_bytes.saturating_add(bytes);
-    }
-
-    fn remove(&mut self, remove: &FileAction) {
-        let key = self.key(remove, Role::Data);
-        self.end(&key);
-        self.bury(key, remove);
     }
 
     fn bury(&mut self, key: Key, remove: &FileAction) {
@@ -204,7 +189,7 @@ impl Walk {
 
     /// Takes a checkpoint's line.
     pub fn restore(&mut self, line: Line) {
-        line.add.inspect(|add| self.add(add));
+        line.add.into_iter().for_each(|add| self.add(add));
         if let Some(remove) = &line.remove {
             let key = self.key(remove, Role::Data);
             self.bury(key, remove);
@@ -230,5 +215,21 @@ impl Walk {
         // In the files' order, so that each dry run goes through memory once.
         self.ledger.needs.sort_unstable_by_key(|(file, _)| *file);
         self.ledger
+    }
+}
+
+impl LiveFiles<FileAction, FileAction> for Walk {
+    fn remove(&mut self, remove: FileAction) {
+        let key = self.key(&remove, Role::Data);
+        self.end(&key);
+        self.bury(key, &remove);
+    }
+
+    fn add(&mut self, add: FileAction) {
+        let (key, bytes) = (self.key(&add, Role::Data), size_of(&add).unwrap_or(0));
+        self.tombstones.remove(&key);
+        self.end(&key);
+        self.live.insert(key, (self.place(), bytes));
+        self.live_bytes = self.live_bytes.saturating_add(bytes);
     }
 }

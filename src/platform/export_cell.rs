@@ -1,6 +1,6 @@
 //! The notebook cell, filled in with the user's choices.
 
-use skipmap::protocol::string_literal;
+use super::string_literal;
 
 const SOURCE: &str = include_str!("../../www/export.py");
 const SAMPLE_ROWS: u32 = 200_000;

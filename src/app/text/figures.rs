@@ -1,0 +1,108 @@
+//! Every number on the page is written here, from a [`Figure`], so that it cannot lose its certainty on the way.
+//! Sentences get words, as in "at most 3 files". The `short_` forms are for tables, and get signs, as in "≤ 3 files".
+
+use skipmap::protocol::upkeep::Tally;
+use skipmap::protocol::{Certainty, Figure};
+
+use super::{Noun, Text};
+
+/// Never rounds to nothing or to everything.
+fn percentage(share: f64) -> String {
+    match share * 100.0 {
+        percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
+        percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
+        percent => format!("{}%", percent.round() as u64),
+    }
+}
+
+fn with_sign(certainty: Certainty, number: String) -> String {
+    match certainty {
+        Certainty::Exact => number,
+        Certainty::AtMost(_) => format!("≤\u{A0}{number}"),
+        Certainty::AtLeast(_) => format!("≥\u{A0}{number}"),
+        Certainty::Estimate(_) => format!("≈\u{A0}{number}"),
+    }
+}
+
+impl Text {
+    /// The word that opens a statement of what some figures rest on. No other sentence may call a figure exact.
+    pub fn certainty(self, certainty: Certainty) -> String {
+        match certainty {
+            Certainty::Exact => say!(self, "figures.exact"),
+            Certainty::AtMost(_) => say!(self, "figures.upper_bound"),
+            Certainty::AtLeast(_) => say!(self, "figures.lower_bound"),
+            Certainty::Estimate(_) => say!(self, "figures.estimated"),
+        }
+    }
+
+    fn with_words(self, certainty: Certainty, number: String) -> String {
+        match certainty {
+            Certainty::Exact => number,
+            Certainty::AtMost(_) => say!(self, "figures.most_number", number),
+            Certainty::AtLeast(_) => say!(self, "figures.least_number", number),
+            Certainty::Estimate(_) => say!(self, "figures.about_number", number),
+        }
+    }
+
+    pub fn number(self, figure: impl Into<Figure>) -> String {
+        let figure = figure.into();
+        self.with_words(figure.certainty, self.whole(figure.value))
+    }
+
+    pub fn bytes(self, figure: impl Into<Figure>) -> String {
+        let figure = figure.into();
+        self.with_words(figure.certainty, self.size_in_units(figure.value))
+    }
+
+    pub fn percent(self, share: impl Into<Figure<f64>>) -> String {
+        let share = share.into();
+        self.with_words(share.certainty, percentage(share.value))
+    }
+
+    /// For a share that is in percent already, and may pass 100.
+    pub fn percent_points(self, percent: Figure) -> String {
+        self.with_words(percent.certainty, format!("{}%", percent.value))
+    }
+
+    /// "3 files".
+    pub fn count(self, figure: impl Into<Figure>, noun: Noun) -> String {
+        let figure = figure.into();
+        format!("{} {}", self.number(figure), self.noun(noun, figure.value))
+    }
+
+    /// "3 of 8 files".
+    pub fn share(self, part: impl Into<Figure>, whole: u64, noun: Noun) -> String {
+        self.of(&self.number(part), &self.count(whole, noun))
+    }
+
+    /// "3 files, 12 MB".
+    pub fn files_and_bytes(self, tally: impl Into<Tally<Figure>>) -> String {
+        let tally = tally.into();
+        format!("{}, {}", self.count(tally.files, Noun::File), self.bytes(tally.bytes))
+    }
+
+    pub fn short_number(self, figure: Figure) -> String {
+        with_sign(figure.certainty, self.abbreviated(figure.value))
+    }
+
+    pub fn short_count(self, figure: Figure, noun: Noun) -> String {
+        format!("{} {}", self.short_number(figure), self.noun(noun, figure.value))
+    }
+
+    pub fn short_bytes(self, figure: Figure) -> String {
+        with_sign(figure.certainty, self.size_in_units(figure.value))
+    }
+
+    pub fn short_percent(self, share: Figure<f64>) -> String {
+        with_sign(share.certainty, percentage(share.value))
+    }
+
+    pub fn short_decimal(self, figure: Figure<f64>) -> String {
+        with_sign(figure.certainty, self.tenths(figure.value))
+    }
+
+    /// In percentage points. `None` if it has none, or if that rounds to nothing.
+    pub fn margin(self, share: Figure<f64>) -> Option<String> {
+        share.margin.filter(|margin| *margin >= 0.005).map(|margin| format!("±{}", (margin * 100.0).round() as u64))
+    }
+}

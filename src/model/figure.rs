@@ -1,0 +1,175 @@
+//! A number together with how far it can be trusted. Arithmetic on figures keeps the weakest certainty.
+
+use std::ops::{Add, Mul};
+
+use serde::{Deserialize, Serialize};
+
+/// Why a figure is not exact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// Spark may skip by a part of the query that Skipmap does not model.
+    QueryNotModelled,
+    /// The statement scans the table again, and only one scan is counted.
+    OtherScans,
+    /// A stage of skipping did not run, since its files are not at hand or were too many to read unasked.
+    StageNotRun,
+    /// The count includes rows that a deletion vector may hide.
+    DeletedRows,
+    /// It is worked out from a sample of the rows, files or footers.
+    Sample,
+    /// It is about files that do not exist yet.
+    Rewrite,
+    /// The log stands in for a folder that is not all there.
+    LogOnly,
+    /// Delta releases differ here, and the one that deletes more is assumed.
+    ReleaseUnknown,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    #[default]
+    Exact,
+    AtMost(Cause),
+    AtLeast(Cause),
+    Estimate(Cause),
+}
+
+impl Certainty {
+    /// The weaker of the two. Bounds in opposite directions leave only an estimate.
+    pub fn and(self, other: Certainty) -> Certainty {
+        use Certainty::*;
+        match (self, other) {
+            (Exact, weaker) | (weaker, Exact) => weaker,
+            (AtMost(_), AtMost(_)) | (AtLeast(_), AtLeast(_)) | (Estimate(_), _) => self,
+            (_, AtMost(cause) | AtLeast(cause) | Estimate(cause)) => Estimate(cause),
+        }
+    }
+
+    /// This certainty where `applies`, and otherwise exact.
+    pub fn when(self, applies: bool) -> Certainty {
+        if applies { self } else { Certainty::Exact }
+    }
+
+    /// That of a result which falls as the figure rises.
+    pub fn reversed(self) -> Certainty {
+        match self {
+            Certainty::AtMost(cause) => Certainty::AtLeast(cause),
+            Certainty::AtLeast(cause) => Certainty::AtMost(cause),
+            other => other,
+        }
+    }
+
+    pub fn of<T>(self, value: T) -> Figure<T> {
+        Figure { value, certainty: self, margin: None }
+    }
+}
+
+/// A count or a size or, as `Figure<f64>`, a share. A plain number converts to an exact figure.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Figure<T = u64> {
+    pub value: T,
+    pub certainty: Certainty,
+    /// How far an estimate may be off in either direction, where that has been measured.
+    pub margin: Option<T>,
+}
+
+impl<T> From<T> for Figure<T> {
+    fn from(value: T) -> Self {
+        Certainty::Exact.of(value)
+    }
+}
+
+impl<T> Figure<T> {
+    pub fn is_exact(&self) -> bool {
+        self.certainty == Certainty::Exact
+    }
+
+    pub fn weakened(self, by: Certainty) -> Self {
+        Figure { certainty: self.certainty.and(by), ..self }
+    }
+}
+
+impl Figure {
+    /// What is left without `part`, which was counted as a part of it.
+    pub fn less(self, part: Figure) -> Figure {
+        self.certainty.and(part.certainty).of(self.value.saturating_sub(part.value))
+    }
+
+    /// Its share of `whole`, from 0 to 1.
+    pub fn share_of(self, whole: impl Into<Figure>) -> Figure<f64> {
+        let whole = whole.into();
+        self.certainty.and(whole.certainty.reversed()).of((self.value as f64 / whole.value.max(1) as f64).min(1.0))
+    }
+
+    /// The share of `before` that is saved by having this instead.
+    pub fn saving_on(self, before: Figure) -> Figure<f64> {
+        let left = self.share_of(before);
+        left.certainty.reversed().of(1.0 - left.value)
+    }
+}
+
+impl Add for Figure {
+    type Output = Figure;
+
+    fn add(self, other: Figure) -> Figure {
+        self.certainty.and(other.certainty).of(self.value.saturating_add(other.value))
+    }
+}
+
+impl Mul<Figure<f64>> for Figure {
+    type Output = Figure;
+
+    fn mul(self, factor: Figure<f64>) -> Figure {
+        self.certainty.and(factor.certainty).of((self.value as f64 * factor.value) as u64)
+    }
+}
+
+/// A number of files, and their size.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally<T = u64> {
+    pub files: T,
+    pub bytes: T,
+}
+
+impl Tally {
+    pub fn add(&mut self, bytes: Option<u64>) {
+        self.files += 1;
+        self.bytes = self.bytes.saturating_add(bytes.unwrap_or(0));
+    }
+
+    pub fn with(self, certainty: Certainty) -> Tally<Figure> {
+        Tally { files: certainty.of(self.files), bytes: certainty.of(self.bytes) }
+    }
+}
+
+impl From<Tally> for Tally<Figure> {
+    fn from(tally: Tally) -> Self {
+        tally.with(Certainty::Exact)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cause::*;
+    use super::Certainty::*;
+    use super::Figure;
+
+    #[test]
+    fn arithmetic_keeps_the_weakest_certainty() {
+        let (exact, at_most, at_least) = (Figure::from(10), AtMost(StageNotRun).of(5), AtLeast(OtherScans).of(1));
+        assert_eq!([exact + exact, exact + at_most], [20.into(), AtMost(StageNotRun).of(15)]);
+        assert_eq!(at_most + at_least, Estimate(OtherScans).of(6));
+        assert_eq!(at_most * Estimate(Sample).of(0.4), Estimate(Sample).of(2));
+    }
+
+    #[test]
+    fn a_bound_turns_around_in_a_divisor_and_in_a_saving() {
+        let (exact, at_most) = (Figure::from(10), AtMost(StageNotRun).of(5));
+        assert_eq!(at_most.share_of(exact), AtMost(StageNotRun).of(0.5));
+        assert_eq!(Figure::from(1).share_of(at_most), AtLeast(StageNotRun).of(0.2));
+        assert_eq!(at_most.saving_on(exact), AtLeast(StageNotRun).of(0.5));
+        assert_eq!(at_most.saving_on(AtMost(StageNotRun).of(10)).certainty, Estimate(StageNotRun));
+    }
+}

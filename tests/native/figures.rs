@@ -1,0 +1,63 @@
+//! Whatever is not understood changes the certainty of every figure that it touches.
+
+use serde_json::json;
+use skipmap::protocol::Cause::{OtherScans, QueryNotModelled, StageNotRun};
+use skipmap::protocol::Certainty::*;
+use skipmap::protocol::script::CertaintyName;
+use skipmap::protocol::*;
+
+use crate::support::{Bench, spark_query};
+
+#[test]
+fn a_scans_figures_are_no_surer_than_its_query_is_understood() {
+    let bench = Bench::sample(Sample::SortedByState);
+    let twice = "SELECT * FROM vendas a JOIN vendas b ON a.pedido_id = b.pedido_id WHERE a.estado = 'RS'";
+    let cases = [
+        ("estado = 'RS'", Exact),
+        ("estado = 'RS' AND my_function(valor)", AtMost(QueryNotModelled)),
+        ("estado IN (SELECT uf FROM states)", AtMost(QueryNotModelled)),
+        (twice, AtLeast(OtherScans)),
+        ("SELECT * FROM vendas VERSION AS OF 0 WHERE estado = 'RS'", Estimate(QueryNotModelled)),
+    ];
+    for (sql, expected) in cases {
+        let report = bench.skipping(spark_query(sql), Level::Files);
+        let Totals { files, rows_read, bytes, files_opened, .. } = report.totals;
+        let figures = [files.read, rows_read.unwrap(), bytes.read, files_opened, report.funnel[1].bytes_left];
+        assert_eq!(figures.map(|figure| figure.certainty), [expected; 5], "{sql}");
+        assert!(bench.spark(sql).totals.certainty.values().all(|name| *name == expected.into()), "{sql}");
+    }
+}
+
+#[test]
+fn a_log_alone_is_exact_only_for_the_files_that_are_opened() {
+    let log = Sample::SortedByState.files().unwrap().into_iter().filter(|(path, _)| path.contains("_delta_log"));
+    let totals = Bench::open(log.collect()).skipping(spark_query("estado = 'RS'"), Level::Files).totals.clone();
+    assert_eq!([totals.files_opened, totals.files.read], [2.into(), AtMost(StageNotRun).of(2)]);
+}
+
+#[test]
+fn a_simulations_counts_follow_its_rows_and_its_query_and_its_bytes_are_estimates() {
+    use CertaintyName as Name;
+    let bench = Bench::sample(Sample::AsArrived);
+    let names = |scale: Option<u64>, predicate: &str| {
+        let answer =
+            bench.simulate(json!({"layout": "estado", "where": [predicate], "scale_to_bytes": scale})).unwrap();
+        let query = &answer.queries[0].certainty;
+        [answer.certainty["files"], answer.certainty["bytes"], query["files_read"], query["bytes_read"]]
+    };
+    assert_eq!(names(None, "estado = 'RS'"), [Name::Exact, Name::Estimate, Name::Exact, Name::Estimate]);
+    assert_eq!(names(None, "my_function(estado)"), [Name::Exact, Name::Estimate, Name::AtMost, Name::Estimate]);
+    assert_eq!(names(Some(1 << 40), "estado = 'RS'"), [Name::Estimate; 4]);
+}
+
+#[test]
+fn a_script_and_the_view_get_the_same_totals() {
+    let bench = Bench::sample(Sample::AsArrived);
+    for sql in ["", "pedido_id < 900", "SELECT valor FROM vendas_demo WHERE year(data) = 2026 AND cliente_id = 7"] {
+        assert_eq!(
+            bench.spark(sql).totals,
+            bench.skipping(spark_query(sql), Level::Files).totals.clone().into(),
+            "{sql}"
+        );
+    }
+}
