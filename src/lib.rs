@@ -1,19 +1,17 @@
 //! Skipmap's engine and the protocol that the page speaks to it. Only `host` touches the browser.
 
 pub mod chart;
-pub mod health;
+pub mod engine;
+pub mod formats;
 pub mod hints;
-pub mod history;
 pub mod host;
-pub mod import;
 pub mod layout;
+pub mod maintenance;
 pub mod model;
 pub mod platform;
-pub mod predicate;
 pub mod protocol;
-pub mod prune;
+pub mod pruning;
 pub mod samples;
-pub mod scan;
-pub mod source;
-pub mod spark;
-pub mod workbench;
+pub mod skipping;
+pub mod sql;
+pub mod storage;

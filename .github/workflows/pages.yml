@@ -1,4 +1,5 @@
-# Publishes main to GitHub Pages. In the repository's settings, set the source of Pages to "GitHub Actions".
+# Tests main, and publishes it to GitHub Pages if it passes.
+# In the repository's settings, set the source of Pages to "GitHub Actions".
 name: Pages
 
 on:
@@ -22,8 +23,9 @@ jobs:
           path: ~/.cache/skipmap
           key: skipmap-${{ hashFiles('Cargo.lock', '.ci/tools.sh') }}
       # zstd is C, and `./dev` would ask before it used sudo.
-      - run: sudo apt-get update -qq && sudo apt-get install -y -qq clang llvm
-      - run: ./dev package
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq clang llvm shellcheck
+      # The tests package the site, so what is deployed is what they passed on.
+      - run: .ci/run
       - run: unzip -q release/skipmap-site.zip -d site
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -1,7 +1,7 @@
 //! What the page needs of the browser, most of it by way of `www/browser.js`.
 
 use js_sys::Reflect;
-use skipmap::protocol::Problem;
+use skipmap::model::Error;
 use wasm_bindgen::prelude::*;
 
 // An exception that passes through Rust code leaves the page's state locked, so each of these catches.
@@ -32,17 +32,17 @@ extern "C" {
     pub fn show_crash(cause: &str) -> Result<(), JsValue>;
 }
 
-fn cannot_save(error: JsValue) -> Problem {
+fn cannot_save(error: JsValue) -> Error {
     let message = Reflect::get(&error, &"message".into()).ok().and_then(|message| message.as_string());
-    Problem::CannotSave(message.unwrap_or_default())
+    Error::CannotSave(message.unwrap_or_default())
 }
 
-pub fn save_file(name: &str, bytes: &[u8]) -> Result<(), Problem> {
+pub fn save_file(name: &str, bytes: &[u8]) -> Result<(), Error> {
     js_save_file(name, bytes).map_err(cannot_save)
 }
 
 /// Of the charts on the page, under the view's headline and `caption`.
-pub fn save_picture(name: &str, caption: &str) -> Result<(), Problem> {
+pub fn save_picture(name: &str, caption: &str) -> Result<(), Error> {
     js_save_picture(name, caption).map_err(cannot_save)
 }
 
@@ -51,7 +51,7 @@ pub fn has_extra(name: &str) -> bool {
     js_has_extra(name).unwrap_or(false)
 }
 
-pub async fn save_extra(name: &str) -> Result<(), Problem> {
+pub async fn save_extra(name: &str) -> Result<(), Error> {
     js_save_extra(name).await.map_err(cannot_save)
 }
 

@@ -1,22 +1,22 @@
 //! The page. It knows the engine only through `skipmap::protocol`, and the engine runs in the worker.
 
-mod asking;
 mod browser;
 mod chart;
-mod engine;
-mod intake;
-mod lab;
+mod file_input;
+mod history_state;
+mod layout_state;
 mod lesson;
 mod link;
+mod markdown;
 mod opener;
 mod page;
 mod preferences;
-mod report;
+mod requests;
 mod script;
 mod state;
 mod text;
-mod upkeep;
 mod views;
+mod worker_client;
 
 fn main() {
     yew::set_custom_panic_hook(Box::new(|panic| {

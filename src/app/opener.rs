@@ -4,22 +4,24 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
-use skipmap::protocol::{Lakehouse, LogFault, OpenRequest, Play, Problem, Recipe, Report, Request, TableId};
+use skipmap::model::{Error, LogError};
+use skipmap::protocol::{Lakehouse, OpenRequest, Report, Request, TableId};
+use skipmap::samples::{Play, Recipe};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
 use yew::prelude::*;
 
-use crate::engine::{Engine, Ticket};
-use crate::intake::{self, Files};
-use crate::state::{Action, Origin, State};
+use crate::file_input::{self, PickedFiles};
+use crate::state::{Origin, PageAction, State};
+use crate::worker_client::{RequestHandle, WorkerClient};
 
 #[derive(Clone)]
 pub enum Opening {
     Dropped(Vec<FileSystemEntry>),
     /// At this version, or else at the newest.
-    Picked(Rc<Files>, Option<u64>),
+    Picked(Rc<PickedFiles>, Option<u64>),
     /// By a script, which is asked no questions.
-    Handed(Rc<Files>),
+    Handed(Rc<PickedFiles>),
     Sample(Recipe),
     /// A table of the open lakehouse, by its name.
     Table(String, Option<u64>),
@@ -32,7 +34,7 @@ pub enum Opening {
 }
 
 pub struct Opener {
-    pub engine: Rc<Engine>,
+    pub engine: Rc<WorkerClient>,
     dispatcher: UseReducerDispatcher<State>,
     under_way: Cell<u32>,
     /// What led to the table that is open.
@@ -67,9 +69,9 @@ impl Opener {
     }
 
     /// Waits while a new worker opens the table again.
-    pub async fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
+    pub async fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
         drop(self.reopening.lock().await);
-        self.engine.ticket().ask(self.table.get(), request.into()).await
+        self.engine.handle().ask(self.table.get(), request.into()).await
     }
 
     pub fn before_gap(&self, version: u64) -> Option<Opening> {
@@ -80,12 +82,12 @@ impl Opener {
         }
     }
 
-    fn table_named(&self, name: &str) -> Result<TableId, Problem> {
+    fn table_named(&self, name: &str) -> Result<TableId, Error> {
         let lakehouse = self.lakehouse.borrow();
         let tables = lakehouse.as_ref().map_or(&[][..], |lakehouse| &lakehouse.tables);
         let known = || tables.iter().map(|table| table.name.clone()).collect();
         let found = tables.iter().find(|table| table.name == name);
-        found.map(|table| table.id).ok_or_else(|| Problem::NoSuchTable { name: name.into(), known: known() })
+        found.map(|table| table.id).ok_or_else(|| Error::NoSuchTable { name: name.into(), known: known() })
     }
 
     /// A failure reaches the page through the state.
@@ -100,7 +102,7 @@ impl Opener {
     }
 
     /// The page follows, whoever asked.
-    pub async fn open(&self, opening: Opening) -> Result<Report, Problem> {
+    pub async fn open(&self, opening: Opening) -> Result<Report, Error> {
         let origin = match opening {
             Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) | Opening::Sample(_) => Origin::NewTable,
             Opening::Table(..) => Origin::Lakehouse,
@@ -109,30 +111,30 @@ impl Opener {
         let _turn = if let Opening::Play(_) = opening { Some(self.playing.lock().await) } else { None };
         // Long work on the old table would hold up the new one.
         let has_cancelled = origin == Origin::NewTable && self.engine.cancel_long_work();
-        let ticket = self.engine.ticket();
-        let id = ticket.id;
-        let result = self.load(opening, ticket).await;
+        let handle = self.engine.handle();
+        let id = handle.id;
+        let result = self.load(opening, handle).await;
         match result.clone() {
             Ok(Report::Opened(summary)) => {
                 let origin = if summary.is_extended { Origin::SameTable } else { origin };
-                self.dispatcher.dispatch(Action::Opened(summary, origin));
+                self.dispatcher.dispatch(PageAction::Opened(summary, origin));
             }
-            Ok(Report::Lakehouse(lakehouse)) => self.dispatcher.dispatch(Action::OpenedLakehouse(lakehouse)),
-            Ok(_) => self.dispatcher.dispatch(Action::Failed(Problem::Crashed)),
+            Ok(Report::Lakehouse(lakehouse)) => self.dispatcher.dispatch(PageAction::OpenedLakehouse(lakehouse)),
+            Ok(_) => self.dispatcher.dispatch(PageAction::Failed(Error::Crashed)),
             // A later opening has taken its place.
-            Err(Problem::Cancelled) if self.under_way.get() != id => {}
-            Err(problem) => self.dispatcher.dispatch(Action::Failed(problem)),
+            Err(Error::Cancelled) if self.under_way.get() != id => {}
+            Err(error) => self.dispatcher.dispatch(PageAction::Failed(error)),
         }
-        if has_cancelled && result.as_ref().is_err_and(|problem| *problem != Problem::Cancelled) {
-            self.dispatcher.dispatch(Action::Retry);
+        if has_cancelled && result.as_ref().is_err_and(|error| *error != Error::Cancelled) {
+            self.dispatcher.dispatch(PageAction::Retry);
         }
         result
     }
 
     /// The open sample with one more play, or else with none.
-    fn recipe_after(&self, play: Option<Play>) -> Result<Recipe, Problem> {
+    fn recipe_after(&self, play: Option<Play>) -> Result<Recipe, Error> {
         let Some(Opening::Sample(mut recipe)) = self.steps.borrow().first().cloned() else {
-            return Err(Problem::NothingOpen);
+            return Err(Error::NothingOpen);
         };
         match play {
             Some(play) => recipe.plays.push(play),
@@ -141,13 +143,13 @@ impl Opener {
         Ok(recipe)
     }
 
-    async fn load(&self, opening: Opening, ticket: Ticket) -> Result<Report, Problem> {
-        self.engine.cancel(self.under_way.replace(ticket.id));
+    async fn load(&self, opening: Opening, handle: RequestHandle) -> Result<Report, Error> {
+        self.engine.cancel(self.under_way.replace(handle.id));
         let sample = |recipe: Recipe| (OpenRequest::Sample(recipe.clone()), Opening::Sample(recipe));
         let (request, opening) = match opening.clone() {
             Opening::Dropped(entries) => (
                 OpenRequest::Bring { version: None },
-                Opening::Picked(intake::list(entries, &ticket).await?.into(), None),
+                Opening::Picked(file_input::list(entries, &handle).await?.into(), None),
             ),
             Opening::Picked(_, version) => (OpenRequest::Bring { version }, opening),
             Opening::Handed(_) => (OpenRequest::Files, opening),
@@ -159,12 +161,12 @@ impl Opener {
             Opening::DataFiles => (OpenRequest::DataFiles, opening),
         };
         if let Opening::Picked(files, _) | Opening::Handed(files) = &opening {
-            ticket.hand_over(files).await?;
+            handle.hand_over(files).await?;
         }
         let table =
             if let Opening::Table(name, _) = &opening { Some(self.table_named(name)?) } else { self.table.get() };
-        let answer = ticket.ask(table, request.into()).await;
-        if let Err(Problem::Log(LogFault::Gap { .. })) = &answer {
+        let answer = handle.ask(table, request.into()).await;
+        if let Err(Error::Log(LogError::Gap { .. })) = &answer {
             self.with_gap.replace(Some(opening.clone()));
         }
         answer.inspect(|report| self.remember(opening, report))
@@ -194,11 +196,11 @@ impl Opener {
     /// The steps are taken out first, so a table that kills the worker as it opens is not tried forever.
     async fn reopen(self: Rc<Self>) {
         let _reopening = self.reopening.lock().await;
-        self.dispatcher.dispatch(Action::Failed(Problem::Restarted));
+        self.dispatcher.dispatch(PageAction::Failed(Error::Restarted));
         self.table.set(None);
         for step in self.steps.take() {
-            if let Err(problem) = self.load(step, self.engine.ticket()).await {
-                return self.dispatcher.dispatch(Action::Failed(problem));
+            if let Err(error) = self.load(step, self.engine.handle()).await {
+                return self.dispatcher.dispatch(PageAction::Failed(error));
             }
         }
     }

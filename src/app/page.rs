@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use futures::future::abortable;
 use skipmap::host::next_task;
-use skipmap::protocol::{Problem, Report, Request, TableRequest};
+use skipmap::model::Error;
+use skipmap::protocol::{Report, Request, TableRequest};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::browser::save_file;
 use crate::opener::{Opener, Opening};
-use crate::state::{Action, State};
+use crate::state::{PageAction, State};
 use crate::text::Text;
 
 #[derive(Clone)]
@@ -31,7 +32,7 @@ impl Page {
     }
 
     /// A callback that dispatches the action made from its event.
-    pub fn on<E: 'static>(&self, action: impl Fn(E) -> Action + 'static) -> Callback<E> {
+    pub fn on<E: 'static>(&self, action: impl Fn(E) -> PageAction + 'static) -> Callback<E> {
         let dispatcher = self.state.dispatcher();
         Callback::from(move |event| dispatcher.dispatch(action(event)))
     }
@@ -39,14 +40,14 @@ impl Page {
     /// The user's own choice of a sample comes before a link that is still being followed.
     pub fn open(&self, opening: Opening) {
         if matches!(opening, Opening::Sample(_) | Opening::Play(_) | Opening::Reset) {
-            self.state.dispatch(Action::ForgetLink);
+            self.state.dispatch(PageAction::ForgetLink);
         }
         self.opener.start(opening);
     }
 
     /// Shows the problem, if there is one.
-    pub fn report(&self, result: Result<(), Problem>) {
-        result.unwrap_or_else(|problem| self.state.dispatch(Action::Failed(problem)));
+    pub fn report(&self, result: Result<(), Error>) {
+        result.unwrap_or_else(|error| self.state.dispatch(PageAction::Failed(error)));
     }
 
     /// A callback that saves the file which the worker makes.
@@ -57,7 +58,7 @@ impl Page {
             spawn_local(async move {
                 page.report(match page.opener.ask(request).await {
                     Ok(Report::File(bytes)) => save_file(&name, &bytes),
-                    answer => Err(answer.err().unwrap_or(Problem::Crashed)),
+                    answer => Err(answer.err().unwrap_or(Error::Crashed)),
                 });
             });
         })
@@ -81,7 +82,7 @@ pub struct Answer {
     /// The latest report on the open table, which may be for an earlier request.
     pub report: Option<Report>,
     /// Why the current request failed.
-    pub problem: Option<Problem>,
+    pub error: Option<Error>,
     /// `report` is for the current request.
     pub fresh: bool,
 }
@@ -104,7 +105,7 @@ pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
                     set_bad.set(None);
                     set_good.set(Some((question, report)));
                 }
-                Err(problem) => set_bad.set(Some((question, problem))),
+                Err(error) => set_bad.set(Some((question, error))),
             }
         });
         spawn_local(async move { asking.await.unwrap_or_default() });
@@ -113,7 +114,7 @@ pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
     let good = good.as_ref().filter(|(asked, _)| asked.0 == question.0);
     Answer {
         report: good.map(|(_, report)| report.clone()),
-        problem: bad.as_ref().filter(|(asked, _)| *asked == question).map(|(_, problem)| problem.clone()),
+        error: bad.as_ref().filter(|(asked, _)| *asked == question).map(|(_, error)| error.clone()),
         fresh: good.is_some_and(|(asked, _)| *asked == question),
     }
 }

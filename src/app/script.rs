@@ -7,13 +7,13 @@ use js_sys::{Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
-use skipmap::protocol::script::{FileRead, ScanAnswer};
-use skipmap::protocol::{
-    Certainty, FormatKind, LakehouseTable, Problem, Pushdown, Report, Summary, TableRequest, Verified,
-};
+use skipmap::model::{Certainty, Error, FormatKind};
+use skipmap::platform::Pushdown;
+use skipmap::protocol::{FileRead, LakehouseTable, Report, ScanAnswer, TableRequest, TableSummary};
+use skipmap::skipping::Verified;
 use wasm_bindgen::prelude::*;
 
-use crate::intake;
+use crate::file_input;
 use crate::opener::{Opener, Opening};
 use crate::text::{Text, plain};
 
@@ -66,21 +66,21 @@ struct ScanDetails {
     unproven_rows: Option<u64>,
 }
 
-fn bad_argument(error: serde_wasm_bindgen::Error) -> Problem {
-    Problem::BadArgument(error.to_string().trim_start_matches("Error: ").into())
+fn bad_argument(error: serde_wasm_bindgen::Error) -> Error {
+    Error::BadArgument(error.to_string().trim_start_matches("Error: ").into())
 }
 
 /// Options may be left out altogether.
-fn read<T: DeserializeOwned>(argument: JsValue) -> Result<T, Problem> {
+fn read<T: DeserializeOwned>(argument: JsValue) -> Result<T, Error> {
     serde_wasm_bindgen::from_value(if argument.is_undefined() { Object::new().into() } else { argument })
         .map_err(bad_argument)
 }
 
-fn write(answer: &impl Serialize) -> Result<JsValue, Problem> {
+fn write(answer: &impl Serialize) -> Result<JsValue, Error> {
     answer.serialize(&Serializer::json_compatible()).map_err(bad_argument)
 }
 
-fn opened_table(summary: &Summary, text: Text) -> OpenedTable<'_> {
+fn opened_table(summary: &TableSummary, text: Text) -> OpenedTable<'_> {
     OpenedTable {
         kind: summary.format,
         version: summary.versions.as_ref().map(|versions| versions.current),
@@ -102,25 +102,25 @@ fn listed_table(table: &LakehouseTable, text: Text) -> ListedTable<'_> {
         files: size.map(|size| size.files as f64),
         bytes: size.map(|size| size.bytes as f64),
         rows: size.and_then(|size| size.rows).map(|rows| rows as f64),
-        error: table.size.as_ref().err().map(|problem| plain(&text.problem(problem))),
+        error: table.size.as_ref().err().map(|error| plain(&text.error(error))),
     }
 }
 
-fn scanned(answer: ScanAnswer, text: Text) -> Result<JsValue, Problem> {
-    let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, loose_ends } = answer;
+fn scanned(answer: ScanAnswer, text: Text) -> Result<JsValue, Error> {
+    let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, caveats } = answer;
     let sentences = |is_upper_bound: bool| {
-        let ends = loose_ends.iter().filter(|end| matches!(end.certainty(), Certainty::AtMost(_)) == is_upper_bound);
-        ends.map(|end| plain(&text.loose_end(end))).collect()
+        let ends = caveats.iter().filter(|end| matches!(end.certainty(), Certainty::AtMost(_)) == is_upper_bound);
+        ends.map(|end| plain(&text.caveat(end))).collect()
     };
     let (at_most, may_read_more) = (sentences(true), sentences(false));
     let details = ScanDetails { at_most, may_read_more, read, verified, pushdown, unproven, unproven_rows };
     Ok(Object::assign(write(&totals)?.unchecked_ref::<Object>(), write(&details)?.unchecked_ref()).into())
 }
 
-async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Problem> {
-    let bad = |what: &str| Problem::BadArgument(what.into());
+async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Error> {
+    let bad = |what: &str| Error::BadArgument(what.into());
     let report = match name {
-        "open" => opener.open(Opening::Handed(intake::picked(&argument).ok_or_else(|| bad("files"))?.into())).await,
+        "open" => opener.open(Opening::Handed(file_input::picked(&argument).ok_or_else(|| bad("files"))?.into())).await,
         "use" => opener.open(Opening::Table(argument.as_string().ok_or_else(|| bad("name"))?, None)).await,
         "at" => opener.open(Opening::Version(read(argument).map_err(|_| bad("version"))?)).await,
         "scan" => opener.ask(TableRequest::Scan(read(argument)?)).await,
@@ -140,7 +140,7 @@ async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Res
         Report::Scan(answer) => scanned(*answer, text),
         Report::Simulate(answer) => write(&answer),
         Report::Vacuum(answer) => write(&answer),
-        _ => Err(Problem::Crashed),
+        _ => Err(Error::Crashed),
     }
 }
 
@@ -154,7 +154,7 @@ pub fn install(opener: &Rc<Opener>, text: &Rc<Cell<Text>>) -> Result<bool, JsVal
             wasm_bindgen_futures::future_to_promise(async move {
                 call(method, argument, &opener, text)
                     .await
-                    .map_err(|problem| js_sys::Error::new(&plain(&text.problem(&problem))).into())
+                    .map_err(|error| js_sys::Error::new(&plain(&text.error(&error))).into())
             })
         });
         Reflect::set(&api, &method.into(), &function.into_js_value())?;

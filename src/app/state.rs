@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use skipmap::protocol::{
-    Engine, Focus, Lakehouse, Level, Order, Platform, Problem, Query, Recipe, Sample, Settings, Span, Summary,
-    TableName, ValidPredicate,
-};
+use skipmap::chart::BarOrder;
+use skipmap::model::{Error, Span, TableName};
+use skipmap::platform::{Platform, QueryEngine};
+use skipmap::protocol::{Focus, Lakehouse, Query, Settings, TableSummary, ValidPredicate};
+use skipmap::samples::{Recipe, Sample};
+use skipmap::skipping::Level;
 use yew::Reducible;
 
-use crate::lab::{self, Lab};
-use crate::lesson::Place;
+use crate::history_state::{HistoryAction, HistoryState};
+use crate::layout_state::{LayoutAction, LayoutState};
+use crate::lesson::LessonPosition;
 use crate::link::{Link, Missing};
 use crate::text::Language;
-use crate::upkeep;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum View {
@@ -36,7 +38,7 @@ pub enum Screen {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub language: Language,
-    pub table: Option<Rc<Summary>>,
+    pub table: Option<Rc<TableSummary>>,
     /// Set while the open files hold several tables.
     pub lakehouse: Option<Rc<Lakehouse>>,
     /// The value of `opened` when these files were first opened.
@@ -47,34 +49,34 @@ pub struct State {
     pub awaits_files: bool,
     /// So that the address is written anew even if the link changed nothing.
     pub links_followed: u32,
-    pub lesson: Option<Place>,
+    pub lesson: Option<LessonPosition>,
     /// Counts the tables opened, so that one's answers are never shown for another.
     pub opened: u32,
     /// Rises when the same requests must be asked again.
     pub attempt: u32,
     /// Why the last table did not open.
-    pub problem: Option<Problem>,
+    pub error: Option<Error>,
     /// Set once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
     /// The user typed the table's name, so no pasted statement changes it.
     pub is_name_typed: bool,
     pub view: View,
     pub screen: Screen,
-    pub upkeep: upkeep::Choices,
+    pub history_state: HistoryState,
     /// The text in the predicate box.
     pub typed: String,
     /// Each text that the page wrote there, after the one that it replaced.
     pub rewrites: Vec<[String; 2]>,
     /// Of the last text that was checked: the parts that cannot skip, or what is wrong.
-    pub checked: Option<Result<Vec<Span>, Problem>>,
+    pub checked: Option<Result<Vec<Span>, Error>>,
     /// Holds the last valid predicate.
     pub query: Query,
     pub focus: Focus,
-    pub order: Order,
+    pub order: BarOrder,
     pub as_table: bool,
     /// A zone of the level in focus.
     pub selected: Option<usize>,
-    pub lab: Lab,
+    pub layout_state: LayoutState,
 }
 
 /// How a table came to be open.
@@ -87,11 +89,11 @@ pub enum Origin {
     SameTable,
 }
 
-pub enum Action {
+pub enum PageAction {
     SetLanguage(Language),
-    Opened(Rc<Summary>, Origin),
+    Opened(Rc<TableSummary>, Origin),
     OpenedLakehouse(Rc<Lakehouse>),
-    Failed(Problem),
+    Failed(Error),
     Dismiss,
     Retry,
     Show(View),
@@ -100,32 +102,32 @@ pub enum Action {
     Follow(Rc<Link>, bool),
     ForgetLink,
     LeaveLesson,
-    Upkeep(upkeep::Action),
+    History(HistoryAction),
     Type(String),
     /// The page writes the predicate, as for a hint or a drag on the chart.
     Rewrite(String),
     Undo,
-    Checked(String, Result<ValidPredicate, Problem>),
+    Checked(String, Result<ValidPredicate, Error>),
     NameTable(TableName),
     ChangeSettings(Settings),
     ConfirmPlatform(Platform),
-    SetEngine(Engine),
+    SetEngine(QueryEngine),
     LookDeeper,
     Verify(bool),
     GoTo(Level),
     PickColumn(String),
-    SetOrder(Order),
+    SetOrder(BarOrder),
     ShowTable(bool),
     Select(usize),
     AddLayout(String),
     /// With files of this size.
     TryLayout(String, u64),
-    Lab(lab::Action),
+    Layout(LayoutAction),
 }
 
 impl State {
     pub fn new(language: Language) -> State {
-        State { language, query: Query { engine: Engine::Spark, ..Query::default() }, ..State::default() }
+        State { language, query: Query { engine: QueryEngine::Spark, ..Query::default() }, ..State::default() }
     }
 
     pub fn recipe(&self) -> Option<&Recipe> {
@@ -143,12 +145,12 @@ impl State {
     }
 
     /// Why the typed predicate is not in use, if no earlier one is either.
-    pub fn dropped_predicate(&self) -> Option<&Problem> {
+    pub fn dropped_predicate(&self) -> Option<&Error> {
         self.checked
             .as_ref()?
             .as_ref()
             .err()
-            .filter(|_| self.query.predicate.is_empty() && self.lab.choices.workload.is_empty())
+            .filter(|_| self.query.predicate.is_empty() && self.layout_state.choices.workload.is_empty())
     }
 
     pub fn can_undo(&self) -> bool {
@@ -167,97 +169,98 @@ impl State {
         self.confirmed_platform.or_else(suggested).unwrap_or_default()
     }
 
-    fn apply(&mut self, action: Action) {
+    fn apply(&mut self, action: PageAction) {
         match action {
-            Action::SetLanguage(language) => self.language = language,
-            Action::Opened(summary, origin) => self.open(summary, origin),
-            Action::OpenedLakehouse(lakehouse) => {
-                (self.lakehouse, self.table, self.problem, self.lesson) = (Some(lakehouse), None, None, None);
+            PageAction::SetLanguage(language) => self.language = language,
+            PageAction::Opened(summary, origin) => self.open(summary, origin),
+            PageAction::OpenedLakehouse(lakehouse) => {
+                (self.lakehouse, self.table, self.error, self.lesson) = (Some(lakehouse), None, None, None);
                 (self.screen, self.opened) = (Screen::Lakehouse, self.opened + 1);
             }
-            Action::Failed(problem) => {
+            PageAction::Failed(error) => {
                 match self.missing() {
                     Some(Missing::Version(_)) => self.restore(),
                     Some(Missing::Sample(_)) => self.awaited = None,
                     Some(Missing::Files) | None => {}
                 }
-                self.problem = Some(problem).filter(|problem| *problem != Problem::Cancelled);
+                self.error = Some(error).filter(|error| *error != Error::Cancelled);
             }
-            Action::Dismiss => self.problem = None,
-            Action::Retry => self.attempt += 1,
-            Action::Show(view) => {
+            PageAction::Dismiss => self.error = None,
+            PageAction::Retry => self.attempt += 1,
+            PageAction::Show(view) => {
                 (self.view, self.screen) = (view, Screen::View);
                 if self.awaits_files {
-                    self.apply(Action::ForgetLink);
+                    self.apply(PageAction::ForgetLink);
                 }
             }
-            Action::ShowScreen(screen) => self.screen = screen,
-            Action::Follow(link, is_same_files) => {
+            PageAction::ShowScreen(screen) => self.screen = screen,
+            PageAction::Follow(link, is_same_files) => {
                 let has_files = is_same_files && self.table.is_some() && self.recipe().is_none();
                 self.awaits_files = link.recipe.is_none() && !has_files;
                 if self.awaits_files {
                     self.screen = Screen::Welcome;
                 }
-                (self.awaited, self.problem) = (Some(link), None);
+                (self.awaited, self.error) = (Some(link), None);
             }
-            Action::ForgetLink => (self.awaited, self.awaits_files) = (None, false),
-            Action::LeaveLesson => self.lesson = None,
-            Action::Upkeep(action) => {
-                if let Some(name) = self.upkeep.apply(action).filter(|name| *name != self.table_name()) {
+            PageAction::ForgetLink => (self.awaited, self.awaits_files) = (None, false),
+            PageAction::LeaveLesson => self.lesson = None,
+            PageAction::History(action) => {
+                if let Some(name) = self.history_state.apply(action).filter(|name| *name != self.table_name()) {
                     (self.query.settings.table_name, self.is_name_typed) = (Some(name), true);
                 }
             }
-            Action::NameTable(name) => {
-                (self.query.settings.table_name, self.upkeep.typed, self.is_name_typed) = (Some(name), None, true)
+            PageAction::NameTable(name) => {
+                (self.query.settings.table_name, self.history_state.typed, self.is_name_typed) =
+                    (Some(name), None, true)
             }
-            Action::Rewrite(text) if text == self.typed => {}
-            Action::Rewrite(text) => self.rewrites.push([std::mem::replace(&mut self.typed, text.clone()), text]),
-            Action::Undo if self.can_undo() => {
+            PageAction::Rewrite(text) if text == self.typed => {}
+            PageAction::Rewrite(text) => self.rewrites.push([std::mem::replace(&mut self.typed, text.clone()), text]),
+            PageAction::Undo if self.can_undo() => {
                 self.typed = self.rewrites.pop().map(|[before, _]| before).unwrap_or_default()
             }
-            Action::Undo => {}
-            Action::Type(text) => self.typed = text,
-            Action::Checked(text, _) if text != self.typed => {}
-            Action::Checked(text, result) => {
+            PageAction::Undo => {}
+            PageAction::Type(text) => self.typed = text,
+            PageAction::Checked(text, _) if text != self.typed => {}
+            PageAction::Checked(text, result) => {
                 if result.is_ok() && text != self.query.predicate {
                     self.ask(text, self.query.settings.clone());
-                } else if matches!(result, Err(Problem::Mistake(_))) && text == self.query.predicate {
+                } else if matches!(result, Err(Error::Parse(_))) && text == self.query.predicate {
                     // A link's predicate may not fit the files that were opened for it.
                     self.ask(String::new(), self.query.settings.clone());
                 }
                 if let Some(name) =
                     result.as_ref().ok().and_then(|valid| valid.fuller_name.clone()).filter(|_| !self.is_name_typed)
                 {
-                    (self.query.settings.table_name, self.upkeep.typed) = (Some(name), None);
+                    (self.query.settings.table_name, self.history_state.typed) = (Some(name), None);
                 }
                 self.checked = Some(result.map(|valid| valid.inert));
             }
-            Action::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
-            Action::ConfirmPlatform(platform) => {
-                (self.confirmed_platform, self.upkeep.starts) = (Some(platform), [0; 4])
+            PageAction::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
+            PageAction::ConfirmPlatform(platform) => {
+                (self.confirmed_platform, self.history_state.starts) = (Some(platform), [0; 4])
             }
-            Action::SetEngine(engine) => self.query.engine = engine,
-            Action::LookDeeper => self.query.thorough = true,
-            Action::Verify(verify) => self.query.verify = verify,
-            Action::GoTo(level) => {
+            PageAction::SetEngine(engine) => self.query.engine = engine,
+            PageAction::LookDeeper => self.query.thorough = true,
+            PageAction::Verify(verify) => self.query.verify = verify,
+            PageAction::GoTo(level) => {
                 // Coming back up, the file that was open stays selected.
                 self.selected =
                     if let (Level::File(file), Level::Files) = (self.focus.level, level) { Some(file) } else { None };
                 self.focus.level = level;
             }
-            Action::PickColumn(column) => self.focus.column = Some(column),
-            Action::SetOrder(order) => self.order = order,
-            Action::ShowTable(as_table) => self.as_table = as_table,
-            Action::Select(zone) => self.selected = Some(zone),
-            Action::AddLayout(layout) => {
+            PageAction::PickColumn(column) => self.focus.column = Some(column),
+            PageAction::SetOrder(order) => self.order = order,
+            PageAction::ShowTable(as_table) => self.as_table = as_table,
+            PageAction::Select(zone) => self.selected = Some(zone),
+            PageAction::AddLayout(layout) => {
                 self.view = View::Layout;
-                self.lab.apply(lab::Action::Add(layout));
+                self.layout_state.apply(LayoutAction::Add(layout));
             }
-            Action::TryLayout(layout, file_bytes) => {
-                self.lab.choices.target_file_bytes = Some(file_bytes);
-                self.apply(Action::AddLayout(layout));
+            PageAction::TryLayout(layout, file_bytes) => {
+                self.layout_state.choices.target_file_bytes = Some(file_bytes);
+                self.apply(PageAction::AddLayout(layout));
             }
-            Action::Lab(action) => self.lab.apply(action),
+            PageAction::Layout(action) => self.layout_state.apply(action),
         }
         if self.missing().is_none() {
             self.restore();
@@ -277,7 +280,7 @@ impl State {
         self.query = Query { predicate, settings, engine: self.query.engine, ..Query::default() };
     }
 
-    fn open(&mut self, summary: Rc<Summary>, origin: Origin) {
+    fn open(&mut self, summary: Rc<TableSummary>, origin: Origin) {
         let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
         let sample = summary.sample.as_ref().map(|facts| facts.recipe.sample);
         if sample.is_none() {
@@ -292,7 +295,7 @@ impl State {
                 _ if same_columns => std::mem::take(&mut self.typed),
                 _ => String::new(),
             };
-            (self.lab, self.upkeep) = (Lab::for_sample(sample), upkeep::Choices::default());
+            (self.layout_state, self.history_state) = (LayoutState::for_sample(sample), HistoryState::default());
             self.view = match sample {
                 Some(Sample::Transactions) => View::Layout,
                 Some(Sample::Maintained) => View::History,
@@ -313,15 +316,15 @@ impl State {
         };
         self.ask(predicate, self.query.settings.clone());
         self.focus = Focus { level: summary.top_level, column: None };
-        (self.table, self.problem, self.checked, self.selected) = (Some(summary), None, None, None);
+        (self.table, self.error, self.checked, self.selected) = (Some(summary), None, None, None);
         (self.screen, self.opened) = (Screen::View, self.opened + 1);
     }
 }
 
 impl Reducible for State {
-    type Action = Action;
+    type Action = PageAction;
 
-    fn reduce(mut self: Rc<Self>, action: Action) -> Rc<Self> {
+    fn reduce(mut self: Rc<Self>, action: PageAction) -> Rc<Self> {
         let mut next = (*self).clone();
         next.apply(action);
         if next != *self {
@@ -335,44 +338,48 @@ impl Reducible for State {
 mod tests {
     use super::*;
 
-    fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
-        let opened = Action::Opened(Rc::new(Summary { files: 3, ..Summary::default() }), Origin::NewTable);
+    fn after(actions: impl IntoIterator<Item = PageAction>) -> Rc<State> {
+        let opened =
+            PageAction::Opened(Rc::new(TableSummary { files: 3, ..TableSummary::default() }), Origin::NewTable);
         let typed = [
-            Action::Type("estado = 'RS'".into()),
-            Action::Checked("estado = 'RS'".into(), Ok(ValidPredicate::default())),
+            PageAction::Type("estado = 'RS'".into()),
+            PageAction::Checked("estado = 'RS'".into(), Ok(ValidPredicate::default())),
         ];
         [opened].into_iter().chain(typed).chain(actions).fold(Rc::default(), Reducible::reduce)
     }
 
     #[test]
     fn a_link_to_other_files_waits_for_them_through_a_failure() {
-        let follow = || Action::Follow(Link::parse("v=1&view=table&where=a > 1").unwrap().into(), false);
-        let waiting = after([follow(), Action::Failed(Problem::NoTableFound)]);
+        let follow = || PageAction::Follow(Link::parse("v=1&view=table&where=a > 1").unwrap().into(), false);
+        let waiting = after([follow(), PageAction::Failed(Error::NoTableFound)]);
         assert_eq!((waiting.screen, waiting.missing()), (Screen::Welcome, Some(Missing::Files)));
-        let restored = waiting.reduce(Action::Opened(Rc::default(), Origin::NewTable));
+        let restored = waiting.reduce(PageAction::Opened(Rc::default(), Origin::NewTable));
         assert_eq!((restored.screen, restored.view, &restored.typed[..]), (Screen::View, View::Table, "a > 1"));
     }
 
     #[test]
     fn a_mistake_keeps_the_last_good_predicate_and_marks_it_stale() {
-        let state = after([Action::Type("estdo".into()), Action::Checked("estdo".into(), Err(Problem::NothingOpen))]);
+        let state =
+            after([PageAction::Type("estdo".into()), PageAction::Checked("estdo".into(), Err(Error::NothingOpen))]);
         assert!(state.is_stale());
         assert_eq!(state.query.predicate, "estado = 'RS'");
     }
 
     #[test]
     fn a_late_check_of_older_text_is_dropped() {
-        let state =
-            after([Action::Type("a = 12".into()), Action::Checked("a = 1".into(), Ok(ValidPredicate::default()))]);
+        let state = after([
+            PageAction::Type("a = 12".into()),
+            PageAction::Checked("a = 1".into(), Ok(ValidPredicate::default())),
+        ]);
         assert_eq!(state.query.predicate, "estado = 'RS'");
     }
 
     #[test]
     fn a_new_predicate_is_not_verified_until_asked() {
         let state = after([
-            Action::Verify(true),
-            Action::Type("a".into()),
-            Action::Checked("a".into(), Ok(ValidPredicate::default())),
+            PageAction::Verify(true),
+            PageAction::Type("a".into()),
+            PageAction::Checked("a".into(), Ok(ValidPredicate::default())),
         ]);
         assert_eq!((state.query.predicate.as_str(), state.query.verify), ("a", false));
     }
@@ -381,16 +388,16 @@ mod tests {
     fn the_tables_name_follows_each_statement_until_the_user_types_one() {
         let pasted = |name: &str| {
             let valid = ValidPredicate { fuller_name: TableName::parse(name), ..ValidPredicate::default() };
-            [Action::Type(name.into()), Action::Checked(name.into(), Ok(valid))]
+            [PageAction::Type(name.into()), PageAction::Checked(name.into(), Ok(valid))]
         };
         assert_eq!(after(pasted("dev.sales").into_iter().chain(pasted("prod.sales"))).table_name().sql(), "prod.sales");
-        let typed = Action::NameTable(TableName(vec!["own".into(), "sales".into()]));
+        let typed = PageAction::NameTable(TableName(vec!["own".into(), "sales".into()]));
         assert_eq!(after([typed].into_iter().chain(pasted("prod.sales"))).table_name().sql(), "own.sales");
     }
 
     #[test]
     fn a_failed_open_leaves_the_table_open() {
-        let state = after([Action::Failed(Problem::NoTableFound)]);
-        assert!(state.table.is_some() && state.problem.is_some());
+        let state = after([PageAction::Failed(Error::NoTableFound)]);
+        assert!(state.table.is_some() && state.error.is_some());
     }
 }

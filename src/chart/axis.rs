@@ -2,8 +2,8 @@
 
 use super::ticks;
 use crate::model::time::TimeZone;
-use crate::model::{Bounds, ColumnId, Nulls, Shown, Type, Value, Zones};
-use crate::prune::{Condition, Cut, Filter, Plan, Test};
+use crate::model::{Bounds, ColumnId, ContainerStats, DisplayValue, Nulls, Type, Value};
+use crate::pruning::{Condition, ConditionTest, Cut, Filter, PruningPlan};
 
 /// Room at each end, where a band beyond all the data shows clear of the bars.
 const MARGIN: f64 = 0.015;
@@ -16,10 +16,10 @@ const CROWDED: f64 = 0.05;
 
 pub struct Axis {
     ty: Type,
-    scale: Scale,
+    scale: AxisScale,
 }
 
-enum Scale {
+enum AxisScale {
     Linear(Value<'static>, Value<'static>),
     /// `named` holds the ranks of the predicate's own values.
     Rank {
@@ -42,36 +42,38 @@ fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
 }
 
 impl Axis {
-    pub fn fit(ty: Type, column: ColumnId, series: &[&Zones], plan: &Plan) -> Axis {
-        let ends = |zones: &'_ Zones, step: usize| -> Vec<Value<'static>> {
-            let all = zones.columns.get(&column);
+    pub fn fit(ty: Type, column: ColumnId, series: &[&ContainerStats], plan: &PruningPlan) -> Axis {
+        let ends = |containers: &'_ ContainerStats, step: usize| -> Vec<Value<'static>> {
+            let all = containers.columns.get(&column);
             let finite = |value: &Value| !ty.is_float() || value.as_float().is_some_and(f64::is_finite);
             let both = |bounds: Bounds<'_>| [bounds.low, bounds.high].map(|end| end.map(Value::into_owned));
             let extremes = [
                 all.and_then(|all| all.lows().flatten().filter(finite).min()),
                 all.and_then(|all| all.highs().flatten().filter(finite).max()),
             ];
-            (0..zones.len())
+            (0..containers.len())
                 .step_by(step)
-                .map(|zone| zones.bounds(zone, column))
+                .map(|container| containers.bounds(container, column))
                 .flat_map(both)
                 .chain(extremes.map(|end| end.map(Value::into_owned)))
                 .flatten()
                 .filter(finite)
                 .collect()
         };
-        let mut points: Vec<Value> =
-            series.iter().flat_map(|zones| ends(zones, zones.len().div_ceil(MOST_SAMPLED_ZONES).max(1))).collect();
+        let mut points: Vec<Value> = series
+            .iter()
+            .flat_map(|containers| ends(containers, containers.len().div_ceil(MOST_SAMPLED_ZONES).max(1)))
+            .collect();
         points.sort();
         points.dedup();
         if let (true, [low, .., high]) = (ty.is_number() || ty.is_time(), &points[..]) {
             let tenth = points.len() / 10;
             if distance(&points[tenth], &points[points.len() - 1 - tenth], ty) >= CROWDED * distance(low, high, ty) {
-                return Axis { ty, scale: Scale::Linear(low.clone(), high.clone()) };
+                return Axis { ty, scale: AxisScale::Linear(low.clone(), high.clone()) };
             }
         }
         let wanted = plan.conditions_on(column).into_iter().flat_map(|condition| match &condition.test {
-            Test::Values { through: None, wanted, .. } => wanted.intervals(),
+            ConditionTest::Values { through: None, wanted, .. } => wanted.intervals(),
             _ => Vec::new(),
         });
         let wanted: Vec<Value> =
@@ -80,25 +82,25 @@ impl Axis {
         points.sort();
         points.dedup();
         let named = wanted.iter().filter_map(|value| points.binary_search(value).ok()).collect();
-        Axis { ty, scale: Scale::Rank { points, named } }
+        Axis { ty, scale: AxisScale::Rank { points, named } }
     }
 
     pub fn is_ranked(&self) -> bool {
-        matches!(&self.scale, Scale::Rank { points, .. } if points.len() > 2)
+        matches!(&self.scale, AxisScale::Rank { points, .. } if points.len() > 2)
     }
 
     /// How far a bar reaches past its ends. Few ranks leave room for a bar of one value to have a length.
     pub fn overhang(&self) -> f32 {
         match &self.scale {
-            Scale::Linear(..) => 0.0,
-            Scale::Rank { points, .. } => (0.35 / points.len().max(1) as f32).min(0.012),
+            AxisScale::Linear(..) => 0.0,
+            AxisScale::Rank { points, .. } => (0.35 / points.len().max(1) as f32).min(0.012),
         }
     }
 
     pub fn position(&self, value: &Value) -> f32 {
         let share = match &self.scale {
-            Scale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
-            Scale::Rank { points, .. } => {
+            AxisScale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
+            AxisScale::Rank { points, .. } => {
                 let rank = points
                     .binary_search_by(|point| point.borrowed().cmp(value))
                     .map_or_else(|next| next as f64 - 0.5, |at| at as f64);
@@ -110,10 +112,10 @@ impl Axis {
     }
 
     /// About `count` round values, rising.
-    pub fn ticks(&self, count: usize, zone: &TimeZone) -> Vec<(Value<'static>, Shown)> {
+    pub fn ticks(&self, count: usize, zone: &TimeZone) -> Vec<(Value<'static>, DisplayValue)> {
         match &self.scale {
-            Scale::Linear(low, high) => ticks::round_values(low, high, self.ty, count, zone),
-            Scale::Rank { points, named } => {
+            AxisScale::Linear(low, high) => ticks::round_values(low, high, self.ty, count, zone),
+            AxisScale::Rank { points, named } => {
                 let count = count.min(points.len());
                 let mut ranks: Vec<usize> =
                     (0..count).map(|tick| tick * (points.len() - 1) / (count - 1).max(1)).collect();
@@ -121,15 +123,18 @@ impl Axis {
                 for &rank in named {
                     ranks.iter_mut().min_by_key(|tick| tick.abs_diff(rank)).into_iter().for_each(|tick| *tick = rank);
                 }
-                ranks.into_iter().map(|rank| (points[rank].clone(), Shown::of(&points[rank], self.ty, zone))).collect()
+                ranks
+                    .into_iter()
+                    .map(|rank| (points[rank].clone(), DisplayValue::of(&points[rank], self.ty, zone)))
+                    .collect()
             }
         }
     }
 
-    pub fn bands(&self, column: ColumnId, plan: &Plan) -> Vec<(f32, f32)> {
+    pub fn bands(&self, column: ColumnId, plan: &PruningPlan) -> Vec<(f32, f32)> {
         let mut bands: Vec<(f32, f32)> = match plan.filter.about(column) {
             None => Vec::new(),
-            Some(Filter::Leaf(Condition { test: Test::Values { through: None, wanted, .. }, .. })) => {
+            Some(Filter::Leaf(Condition { test: ConditionTest::Values { through: None, wanted, .. }, .. })) => {
                 let at = |cut: Option<Cut>, open: f32| cut.map_or(open, |cut| self.position(&cut.value));
                 let intervals = wanted.intervals().into_iter().filter(|_| !wanted.is_everything());
                 intervals.map(|(start, end)| (at(start, 0.0), at(end, 1.0))).collect()
@@ -150,7 +155,7 @@ impl Axis {
     }
 
     /// The part of a cell that may match. Where only one of its edges does, the band stops at that edge.
-    fn stretch(&self, low: &Value, high: &Value, filter: &Filter, plan: &Plan) -> Option<(f32, f32)> {
+    fn stretch(&self, low: &Value, high: &Value, filter: &Filter, plan: &PruningPlan) -> Option<(f32, f32)> {
         let may_match = |low: &Value, high: &Value| {
             let bounds = Bounds {
                 low: Some(low.borrowed()),
@@ -170,8 +175,8 @@ impl Axis {
 
     fn cell_edges(&self) -> Vec<Value<'static>> {
         let (low, high) = match &self.scale {
-            Scale::Linear(low, high) => (low, high),
-            Scale::Rank { points, .. } => return points.clone(),
+            AxisScale::Linear(low, high) => (low, high),
+            AxisScale::Rank { points, .. } => return points.clone(),
         };
         let edge = |cell: usize| {
             let past = distance(low, high, self.ty) * cell as f64 / BAND_CELLS as f64;

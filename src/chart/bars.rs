@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::axis::Axis;
-use super::{Mark, Shape};
-use crate::model::{Bounds, ColumnId, Nulls, Zones};
-use crate::scan::Look;
+use super::scene::{Mark, MarkShape};
+use crate::model::{Bounds, ColumnId, ContainerStats, Nulls};
+use crate::skipping::ScanStatus;
 
 const CELLS: usize = 200;
 const SHADES: usize = 6;
 
-fn extent(bounds: &Bounds, axis: &Axis) -> (Shape, f32, f32) {
+fn extent(bounds: &Bounds, axis: &Axis) -> (MarkShape, f32, f32) {
     match (&bounds.low, &bounds.high) {
-        _ if bounds.nulls == Nulls::All => (Shape::OnlyNulls, 0.0, 1.0),
-        (None, None) => (Shape::NoStatistics, 0.0, 1.0),
+        _ if bounds.nulls == Nulls::All => (MarkShape::OnlyNulls, 0.0, 1.0),
+        (None, None) => (MarkShape::NoStatistics, 0.0, 1.0),
         (low, high) => (
-            Shape::Range,
+            MarkShape::Range,
             low.as_ref().map_or(0.0, |low| axis.position(low) - axis.overhang()),
             high.as_ref().map_or(1.0, |high| axis.position(high) + axis.overhang()),
         ),
@@ -24,21 +24,28 @@ fn extent(bounds: &Bounds, axis: &Axis) -> (Shape, f32, f32) {
 
 /// Several zones in a row are shaded by how many cover each stretch, since one bar around them all would invent
 /// overlap. The more important looks come last, and so are drawn on top.
-pub fn marks(row: u16, members: &[usize], zones: &Zones, column: ColumnId, looks: &[Look], axis: &Axis) -> Vec<Mark> {
-    if let [zone] = *members {
-        let (shape, from, to) = extent(&zones.bounds(zone, column), axis);
-        return vec![Mark { row, from, to, look: looks[zone], shape, shade: 1.0 }];
+pub fn marks(
+    row: u16,
+    members: &[usize],
+    containers: &ContainerStats,
+    column: ColumnId,
+    statuses: &[ScanStatus],
+    axis: &Axis,
+) -> Vec<Mark> {
+    if let [container] = *members {
+        let (shape, from, to) = extent(&containers.bounds(container, column), axis);
+        return vec![Mark { row, from, to, status: statuses[container], shape, shade: 1.0 }];
     }
-    let mut changes: BTreeMap<(Look, Shape), [i32; CELLS + 1]> = BTreeMap::new();
-    for &zone in members {
-        let (shape, from, to) = extent(&zones.bounds(zone, column), axis);
+    let mut changes: BTreeMap<(ScanStatus, MarkShape), [i32; CELLS + 1]> = BTreeMap::new();
+    for &container in members {
+        let (shape, from, to) = extent(&containers.bounds(container, column), axis);
         let cell = |position: f32| ((position * CELLS as f32) as usize).min(CELLS - 1);
-        let changes = changes.entry((looks[zone], shape)).or_insert([0; CELLS + 1]);
+        let changes = changes.entry((statuses[container], shape)).or_insert([0; CELLS + 1]);
         changes[cell(from)] += 1;
         changes[cell(to) + 1] -= 1;
     }
     let mut marks = Vec::new();
-    for ((look, shape), changes) in changes {
+    for ((status, shape), changes) in changes {
         let (mut covering, mut start) = (0, 0);
         let shades = changes[..CELLS].iter().map(|change| {
             covering += change;
@@ -50,7 +57,7 @@ pub fn marks(row: u16, members: &[usize], zones: &Zones, column: ColumnId, looks
                 row,
                 from,
                 to,
-                look,
+                status,
                 shape,
                 shade: run[0] as f32 / SHADES as f32,
             }));

@@ -2,8 +2,8 @@
 
 use jiff::civil::Date;
 
-use crate::model::time::{self, DAY, HOUR, MINUTE, SECOND, TimeZone};
-use crate::model::{Shown, Type, Value, cast, decimal};
+use crate::model::time::{self, TimeZone};
+use crate::model::{DAY, DisplayValue, HOUR, MINUTE, SECOND, Type, Value, cast, decimal};
 
 const CLOCK_STEPS: [i64; 16] = [
     1,
@@ -23,9 +23,9 @@ const CLOCK_STEPS: [i64; 16] = [
     7 * DAY,
     14 * DAY,
 ];
-const MONTH_STEPS: [i64; 12] = [1, 2, 3, 6, 12, 24, 60, 120, 300, 1_200, 6_000, 24_000];
 
-pub type Tick = (Value<'static>, Shown);
+const MONTH_STEPS: [i64; 12] = [1, 2, 3, 6, 12, 24, 60, 120, 300, 1_200, 6_000, 24_000];
+pub type Tick = (Value<'static>, DisplayValue);
 
 /// At most about `count` of them, from `low` to `high`.
 pub fn round_values(low: &Value, high: &Value, ty: Type, count: usize, zone: &TimeZone) -> Vec<Tick> {
@@ -34,7 +34,7 @@ pub fn round_values(low: &Value, high: &Value, ty: Type, count: usize, zone: &Ti
         _ if ty.is_float() => floats(low, high, ty, count as f64),
         _ => exact(low, high, ty, count as i128),
     };
-    let ends = || [low, high].map(|end| (end.clone().into_owned(), Shown::of(end, ty, zone))).into();
+    let ends = || [low, high].map(|end| (end.clone().into_owned(), DisplayValue::of(end, ty, zone))).into();
     ticks.filter(|ticks| ticks.len() >= 2).unwrap_or_else(ends)
 }
 
@@ -51,8 +51,9 @@ fn exact(low: &Value, high: &Value, ty: Type, count: i128) -> Option<Vec<Tick>> 
     let (low, high, scale) = (low.as_number()?, high.as_number()?, ty.scale()?);
     let step = round_step(high.checked_sub(low)? / count)?;
     let spare_zeros = (step.ilog10() as i32).min(scale);
-    let label =
-        |number: i128| Shown::Number(decimal::format(number / 10_i128.pow(spare_zeros as u32), scale - spare_zeros));
+    let label = |number: i128| {
+        DisplayValue::Number(decimal::format(number / 10_i128.pow(spare_zeros as u32), scale - spare_zeros))
+    };
     Some(multiples(step, low, high).map(|number| (Value::Number(number), label(number))).collect())
 }
 
@@ -66,7 +67,7 @@ fn floats(low: &Value, high: &Value, ty: Type, count: f64) -> Option<Vec<Tick>> 
     let values = multiples(round_step(high.checked_sub(low)? / count as i128)?, low, high);
     let tick = |number| {
         cast::from_text(&format!("{number}e{exponent}"), ty, &TimeZone::UTC)
-            .map(|value| (value.clone(), Shown::of(&value, ty, &TimeZone::UTC)))
+            .map(|value| (value.clone(), DisplayValue::of(&value, ty, &TimeZone::UTC)))
     };
     values.map(tick).collect()
 }
@@ -79,7 +80,7 @@ fn times(low: &Value, high: &Value, ty: Type, count: i64, zone: &TimeZone) -> Op
             let local = local as i64;
             Some((
                 cast::from_local(local, ty, zone)?,
-                Shown::day(local.div_euclid(DAY), (step < DAY).then(|| time::format_clock(local)))?,
+                DisplayValue::day(local.div_euclid(DAY), (step < DAY).then(|| time::format_clock(local)))?,
             ))
         };
         return multiples(step.into(), low.into(), high.into()).map(tick).collect();
@@ -91,7 +92,10 @@ fn times(low: &Value, high: &Value, ty: Type, count: i64, zone: &TimeZone) -> Op
     let tick = |months: i128| {
         let (year, month) = (months.div_euclid(12) as i16, months.rem_euclid(12) as i8 + 1);
         let value = cast::from_local(time::days(Date::new(year, month, 1).ok()?) * DAY, ty, zone)?;
-        Some((value, if step < 12 { Shown::Month { year, month } } else { Shown::Text(year.to_string()) }))
+        Some((
+            value,
+            if step < 12 { DisplayValue::Month { year, month } } else { DisplayValue::Text(year.to_string()) },
+        ))
     };
     multiples(step.into(), month_of(low - 1)? + 1, month_of(high)?).map(tick).collect()
 }

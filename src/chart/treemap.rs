@@ -1,3 +1,5 @@
+//! Divides a rectangle into tiles whose areas follow their sizes.
+
 use serde::{Deserialize, Serialize};
 
 /// In fractions of the whole map.
@@ -38,10 +40,12 @@ fn split(sizes: &[u64], area: Rectangle, aspect: f32, tiles: &mut Vec<Rectangle>
 
 #[cfg(test)]
 mod tests {
+    use super::treemap;
+
     #[test]
     fn each_tile_has_its_share_of_the_area() {
         let sizes = [900, 50, 30, 15, 5];
-        for (tile, size) in super::treemap(&sizes, 1.5).iter().zip(sizes) {
+        for (tile, size) in treemap(&sizes, 1.5).iter().zip(sizes) {
             assert!((tile.width * tile.height - size as f32 / 1000.0).abs() < 1e-5);
         }
     }

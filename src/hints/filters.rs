@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::import::Table;
+use crate::formats::Table;
 use crate::model::{ColumnId, shortened};
-use crate::scan::{Scan, Stage};
-use crate::spark::{Limit, Part, Role, SparkPlan};
+use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
+use crate::pruning::Stage;
+use crate::skipping::Scan;
 
 const MOST_FILTERS: usize = 24;
 const LONGEST_SQL: usize = 100;
@@ -13,7 +14,7 @@ const LONGEST_SQL: usize = 100;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FilterUse {
     pub sql: String,
-    pub role: Role,
+    pub role: FilterRole,
     /// The stages that its role can reach on this table.
     pub stages: Vec<StageUse>,
     /// An `IS NOT NULL`, which Spark mostly adds by itself.
@@ -25,7 +26,7 @@ pub struct StageUse {
     pub stage: Stage,
     /// Of the files, row groups or rows that reach the stage, those that this filter would skip by itself.
     pub skips: u64,
-    pub limit: Option<Limit>,
+    pub limit: Option<PushdownLimit>,
 }
 
 impl FilterUse {
@@ -35,33 +36,37 @@ impl FilterUse {
 
     /// Listed under `PushedFilters`, and of no use.
     pub fn is_idle(&self) -> bool {
-        self.role == Role::Pushed && self.skips_nothing()
+        self.role == FilterRole::Pushed && self.skips_nothing()
     }
 }
 
 /// Why the opened files' way of storing a column keeps Spark from filtering on it.
-pub fn storage_limit(column: ColumnId, scan: &Scan, table: &Table) -> Option<Limit> {
+pub fn storage_limit(column: ColumnId, scan: &Scan, table: &Table) -> Option<PushdownLimit> {
     let mut chunks = scan.groups.keys().filter_map(|file| table.footer(*file).ok()?.chunk(&table.schema[column], 0));
-    chunks.find(|chunk| !chunk.spark_filters()).map(|chunk| if chunk.is_int96() { Limit::Int96 } else { Limit::Type })
+    chunks
+        .find(|chunk| !chunk.spark_filters())
+        .map(|chunk| if chunk.is_int96() { PushdownLimit::Int96 } else { PushdownLimit::Type })
 }
 
 pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterUse> {
-    let describe = |(number, part): (usize, &Part)| {
+    let describe = |(number, part): (usize, &Conjunct)| {
         let stored = || part.expr.columns().into_iter().find_map(|column| storage_limit(column, scan, table));
         let stage_use = |stage| {
             let limit = match (stage, part.role) {
-                (Stage::Partitions, Role::Partition) => None,
-                (Stage::Partitions, _) | (_, Role::Partition) => return None,
+                (Stage::Partitions, FilterRole::Partition) => None,
+                (Stage::Partitions, _) | (_, FilterRole::Partition) => return None,
                 // An export by name does not say which columns the table keeps statistics for.
-                (Stage::FileStatistics, _) => table
-                    .has_file_statistics()
-                    .then(|| part.in_log.filter(|limit| !table.is_exported_by_name() || *limit != Limit::NotIndexed))?,
-                (Stage::RowGroups, _) => {
-                    part.in_parquet.filter(|limit| *limit != Limit::InAsRange).or_else(stored).or(part.in_parquet)
-                }
+                (Stage::FileStatistics, _) => table.has_file_statistics().then(|| {
+                    part.in_log.filter(|limit| !table.is_exported_by_name() || *limit != PushdownLimit::NotIndexed)
+                })?,
+                (Stage::RowGroups, _) => part
+                    .in_parquet
+                    .filter(|limit| *limit != PushdownLimit::InAsRange)
+                    .or_else(stored)
+                    .or(part.in_parquet),
                 _ => None,
             };
-            Some(StageUse { stage, skips: scan.credits.at(stage).get(number).copied().unwrap_or(0), limit })
+            Some(StageUse { stage, skips: scan.metrics.at(stage).get(number).copied().unwrap_or(0), limit })
         };
         FilterUse {
             sql: shortened(&part.text, LONGEST_SQL),

@@ -8,16 +8,15 @@ mod storage;
 
 use serde::{Deserialize, Serialize};
 
-pub use filters::{FilterUse, StageUse, filter_uses};
-pub use ranges::{Rewrite, as_ranges};
+use crate::formats::Table;
+use crate::layout::SimulationCache;
+use crate::model::{Certainty, Error, Figure, Job};
+use crate::platform::{Command, Platform, SparkPlan};
+use crate::skipping::{Scan, ScanOptions};
+use crate::sql::Predicate;
 
-use crate::import::Table;
-use crate::layout::Lab;
-use crate::model::{Certainty, Figure, Job, Platform, Problem};
-use crate::platform::Command;
-use crate::predicate::Predicate;
-use crate::scan::{Options, Scan};
-use crate::spark::SparkPlan;
+pub use filters::{FilterUse, StageUse, filter_uses};
+pub use ranges::as_ranges;
 
 /// The most rows that a frugal scan reads to measure a hint.
 const FRUGAL_ROWS: u64 = 2_000_000;
@@ -27,7 +26,7 @@ const MOST_HINTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hints {
-    pub now: Reads,
+    pub now: HintReads,
     /// The greatest gain first.
     pub hints: Vec<(Hint, Gain)>,
 }
@@ -82,14 +81,14 @@ impl Hint {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Gain {
-    Measured(Reads),
+    Measured(HintReads),
     NeedsDataFiles,
     /// Too many rows to read unasked.
     Deferred,
 }
 
 impl Gain {
-    pub fn reads(self) -> Option<Reads> {
+    pub fn reads(self) -> Option<HintReads> {
         match self {
             Gain::Measured(reads) => Some(reads),
             Gain::NeedsDataFiles | Gain::Deferred => None,
@@ -98,37 +97,37 @@ impl Gain {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reads {
+pub struct HintReads {
     pub files_opened: Figure,
     pub bytes: Figure,
 }
 
-impl Reads {
-    fn of(scan: &Scan, table: &Table) -> Reads {
+impl HintReads {
+    fn of(scan: &Scan, table: &Table) -> HintReads {
         let totals = scan.totals(table);
-        Reads { files_opened: totals.files_opened, bytes: totals.bytes.read }
+        HintReads { files_opened: totals.files_opened, bytes: totals.bytes.read }
     }
 
-    fn weakened(self, by: Certainty) -> Reads {
-        Reads { files_opened: self.files_opened.weakened(by), bytes: self.bytes.weakened(by) }
+    fn weakened(self, by: Certainty) -> HintReads {
+        HintReads { files_opened: self.files_opened.weakened(by), bytes: self.bytes.weakened(by) }
     }
 }
 
 /// A scan by Spark, and the means to try variations of it.
-pub struct Study<'a> {
-    pub lab: &'a mut Lab,
+pub struct HintFinder<'a> {
+    pub cache: &'a mut SimulationCache,
     pub table: &'a mut Table,
     pub predicate: &'a Predicate,
     pub spark: &'a SparkPlan,
     pub scan: &'a Scan,
-    pub options: &'a Options,
+    pub options: &'a ScanOptions,
     pub platform: Platform,
     pub job: &'a dyn Job,
 }
 
-impl Study<'_> {
-    pub async fn hints(&mut self) -> Result<Hints, Problem> {
-        let now = Reads::of(self.scan, self.table);
+impl HintFinder<'_> {
+    pub async fn hints(&mut self) -> Result<Hints, Error> {
+        let now = HintReads::of(self.scan, self.table);
         let mut hints = Vec::new();
         if now.files_opened.value > 0 && !self.predicate.is_blank() {
             hints.extend(self.hidden_columns().await?);
@@ -150,12 +149,12 @@ impl Study<'_> {
     }
 
     /// What Spark reads for other text, with that text's own columns. `None` if it is not valid.
-    async fn measure(&mut self, typed: &str) -> Result<Option<Gain>, Problem> {
+    async fn measure(&mut self, typed: &str) -> Result<Option<Gain>, Error> {
         let schema = self.table.schema.clone();
         let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
-        let options = Options { selected: predicate.statement.selected.clone(), ..self.options.clone() };
+        let options = ScanOptions { selected: predicate.statement.selected.clone(), ..self.options.clone() };
         let scan = Scan::run(self.table, SparkPlan::new(&predicate, &schema).plan, &options, self.job).await?;
-        Ok(Some(Gain::Measured(Reads::of(&scan, self.table))))
+        Ok(Some(Gain::Measured(HintReads::of(&scan, self.table))))
     }
 
     /// Why the rows cannot be read now, if they cannot.
@@ -169,9 +168,9 @@ impl Study<'_> {
 }
 
 /// A hint whose rows cannot be decoded is left out, rather than failing the others.
-fn unless_unreadable<T>(result: Result<T, Problem>) -> Result<Option<T>, Problem> {
+fn unless_unreadable<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
-        Err(Problem::Cancelled) => Err(Problem::Cancelled),
+        Err(Error::Cancelled) => Err(Error::Cancelled),
         result => Ok(result.ok()),
     }
 }

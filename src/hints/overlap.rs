@@ -1,31 +1,34 @@
 //! The hint that a column's ranges overlap, so that a filter which Spark can use still skips little.
 
 use super::filters::storage_limit;
-use super::{Gain, Hint, LEAST_GAIN, Reads, Study, unless_unreadable};
-use crate::health::Overlap;
-use crate::layout::{Experiment, FileLimit, Inside, Key, Layout, Writing};
-use crate::model::{Bounds, ColumnId, Problem, Value};
-use crate::prune::{Test, ValueSet};
-use crate::scan::Stage;
-use crate::spark::{Limit, Part, Role, SparkPlan};
+use super::{Gain, Hint, HintFinder, HintReads, LEAST_GAIN, unless_unreadable};
+use crate::layout::{FileLimit, Simulator, WriteOptions};
+use crate::maintenance::Overlap;
+use crate::model::{Bounds, ColumnId, Error, Value};
+use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
+use crate::pruning::{ConditionTest, Stage, ValueSet};
+use crate::sql::{Layout, PartitionKey, SortOrder};
 
 /// In tenths. The range of a sorted file meets its two neighbours at most, and only by its ends.
 const MOST_OVERLAPS_WHEN_SORTED: u64 = 20;
 
-impl Study<'_> {
+impl HintFinder<'_> {
     /// Each file's bounds or, for a table of one file, those of its row groups.
     fn ranges_of(&self, column: ColumnId) -> Vec<Bounds<'static>> {
         let table = &*self.table;
         let groups = table.row_groups(0, &[column]).ok().filter(|_| table.files.len() == 1);
-        let zones = groups.as_ref().unwrap_or(&table.files);
-        let is_opened = |zone: &usize| groups.is_some() || self.scan.files[*zone] != Some(Stage::Partitions);
-        (0..zones.len()).filter(is_opened).map(|zone| Bounds::copy_of(&zones.bounds(zone, column))).collect()
+        let containers = groups.as_ref().unwrap_or(&table.files);
+        let is_opened = |container: &usize| groups.is_some() || self.scan.files[*container] != Some(Stage::Partitions);
+        (0..containers.len())
+            .filter(is_opened)
+            .map(|container| Bounds::copy_of(&containers.bounds(container, column)))
+            .collect()
     }
 
     /// Whether most ranges hold both wanted values and others, and lie on top of each other.
     fn overlap_defeats(&self, column: ColumnId) -> bool {
         let sets = self.scan.plan.conditions_on(column).into_iter().filter_map(|condition| match &condition.test {
-            Test::Values { through: None, wanted, .. } => Some(wanted.clone()),
+            ConditionTest::Values { through: None, wanted, .. } => Some(wanted.clone()),
             _ => None,
         });
         let (wanted, all) = (ValueSet::intersection(sets), self.ranges_of(column));
@@ -43,12 +46,12 @@ impl Study<'_> {
             && Overlap::of(&mixed).is_some_and(|overlap| overlap.mean_overlaps >= least_overlaps)
     }
 
-    pub(super) async fn overlap(&mut self) -> Result<Option<(Hint, Gain)>, Problem> {
+    pub(super) async fn overlap(&mut self) -> Result<Option<(Hint, Gain)>, Error> {
         let (scan, schema) = (self.scan, self.table.schema.clone());
-        let is_usable = |part: &&Part| {
-            part.role == Role::Pushed
+        let is_usable = |part: &&Conjunct| {
+            part.role == FilterRole::Pushed
                 && !part.expr.is_not_null()
-                && part.in_parquet.is_none_or(|limit| limit == Limit::InAsRange)
+                && part.in_parquet.is_none_or(|limit| limit == PushdownLimit::InAsRange)
         };
         let columns =
             self.spark.parts.iter().filter(is_usable).filter_map(|part| <[_; 1]>::try_from(part.expr.columns()).ok());
@@ -61,11 +64,11 @@ impl Study<'_> {
             return Ok(None);
         };
         let layout = Layout {
-            keys: Key::all_of(&schema),
+            keys: PartitionKey::all_of(&schema),
             inside: if schema.partition_columns.is_empty() {
-                Inside::Clustered(vec![column])
+                SortOrder::Clustered(vec![column])
             } else {
-                Inside::ZOrder(vec![column])
+                SortOrder::ZOrder(vec![column])
             },
         };
         // One file's row groups count as its files.
@@ -76,14 +79,19 @@ impl Study<'_> {
             return Ok(Some((hint, gain)));
         }
         let rows_now = scan.totals(self.table).rows_read;
-        let writing = Writing::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
-        let mut experiment =
-            Experiment { lab: self.lab, table: self.table, writing, columns: scan.plan.columns.clone(), job: self.job };
-        let Some(trial) = unless_unreadable(experiment.trial(&layout).await)? else { return Ok(None) };
-        let plan = SparkPlan::new(self.predicate, &trial.simulation.schema).plan;
-        let reads = trial.reads(&plan, experiment.column_share(self.predicate).await?);
+        let writing = WriteOptions::new(FileLimit::Bytes(file_bytes), self.predicate.session.zone.clone());
+        let mut simulator = Simulator {
+            cache: self.cache,
+            table: self.table,
+            writing,
+            columns: scan.plan.columns.clone(),
+            job: self.job,
+        };
+        let Some(simulated) = unless_unreadable(simulator.simulated(&layout).await)? else { return Ok(None) };
+        let plan = SparkPlan::new(self.predicate, &simulated.simulation.schema).plan;
+        let reads = simulated.reads(&plan, simulator.column_share(self.predicate).await?);
         // A rewrite may compress better without skipping anything, which is not what this hint says.
         let skips_more = reads.rows.zip(rows_now).is_none_or(|(after, now)| after.saving_on(now).value >= LEAST_GAIN);
-        Ok(skips_more.then_some((hint, Gain::Measured(Reads { files_opened: reads.files, bytes: reads.bytes }))))
+        Ok(skips_more.then_some((hint, Gain::Measured(HintReads { files_opened: reads.files, bytes: reads.bytes }))))
     }
 }

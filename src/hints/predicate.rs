@@ -1,20 +1,20 @@
 //! Hints that change the query.
 
-use super::{Gain, Hint, Study, as_ranges, unless_unreadable};
-use crate::model::{ColumnId, Problem, Span, Type, Value, cast, shortened, time};
-use crate::predicate::{Expr, Kind};
-use crate::prune::{Condition, Cut, Filter, Test};
-use crate::scan::{Matches, Unit};
-use crate::spark::Limit;
+use super::ranges::as_ranges;
+use super::{Gain, Hint, HintFinder, unless_unreadable};
+use crate::model::{ColumnId, Error, Span, Type, Value, cast, shortened, time};
+use crate::platform::PushdownLimit;
+use crate::pruning::{Condition, ConditionTest, Cut, Filter};
+use crate::skipping::{Matches, ScanUnit};
+use crate::sql::{Expr, ExprKind};
 
 const LONGEST_SQL: usize = 120;
 /// Each takes a scan.
 const MOST_BRANCHES_TRIED: usize = 4;
+type FoundHint = Result<Option<(Hint, Gain)>, Error>;
 
-type Found = Result<Option<(Hint, Gain)>, Problem>;
-
-impl Study<'_> {
-    pub(super) async fn hidden_columns(&mut self) -> Found {
+impl HintFinder<'_> {
+    pub(super) async fn hidden_columns(&mut self) -> FoundHint {
         let (predicate, rewrites) = (self.predicate, as_ranges(self.predicate, &self.table.schema));
         let Some((first, last)) = rewrites.first().zip(rewrites.last()) else { return Ok(None) };
         let (mut range, mut next) = (String::new(), first.span.start);
@@ -29,22 +29,22 @@ impl Study<'_> {
         Ok(self.measure(&typed).await?.map(|gain| (Hint::Hidden { sql, range, typed }, gain)))
     }
 
-    pub(super) async fn spoiling_branch(&mut self) -> Found {
+    pub(super) async fn spoiling_branch(&mut self) -> FoundHint {
         let (predicate, is_limited) =
-            (self.predicate, self.spark.parts.iter().any(|part| part.in_parquet == Some(Limit::Or)));
+            (self.predicate, self.spark.parts.iter().any(|part| part.in_parquet == Some(PushdownLimit::Or)));
         let is_mixed = |expr: &&Expr| {
             let is_written_out = expr.operands.windows(2).all(|pair| pair[0].span.end < pair[1].span.start);
-            expr.kind == Kind::Or
+            expr.kind == ExprKind::Or
                 && is_written_out
                 && expr.operands.len() <= MOST_BRANCHES_TRIED
                 && (is_limited || expr.columns().len() > 1)
         };
         let Some(or) = predicate.conjuncts().iter().find(is_mixed) else { return Ok(None) };
         let mut tried = Vec::new();
-        for (place, branch) in or.operands.iter().enumerate() {
-            let with_its_or = match place {
+        for (index, branch) in or.operands.iter().enumerate() {
+            let with_its_or = match index {
                 0 => Span { end: or.operands[1].span.start, ..branch.span },
-                _ => Span { start: or.operands[place - 1].span.end, ..branch.span },
+                _ => Span { start: or.operands[index - 1].span.end, ..branch.span },
             };
             let Some(typed) = predicate.replacing(with_its_or, "", &self.table.schema) else { continue };
             let branch = shortened(branch.span.of(&predicate.text), LONGEST_SQL);
@@ -68,8 +68,9 @@ impl Study<'_> {
             _ => None,
         })?;
         let alone = conjuncts.iter().filter(|part| part.columns() == [column]).cloned().collect();
-        let (filter, _) = Filter::written(&Expr { kind: Kind::And, operands: alone, ..*anchor }, "", schema);
-        let Filter::Leaf(Condition { test: Test::Values { through: None, wanted, null: false, .. }, .. }) = filter
+        let (filter, _) = Filter::written(&Expr { kind: ExprKind::And, operands: alone, ..*anchor }, "", schema);
+        let Filter::Leaf(Condition { test: ConditionTest::Values { through: None, wanted, null: false, .. }, .. }) =
+            filter
         else {
             return None;
         };
@@ -83,7 +84,7 @@ impl Study<'_> {
     }
 
     /// Offered only once it is proven, by statistics or on the rows, that the other partitions hold no match.
-    pub(super) async fn missed_partition(&mut self) -> Found {
+    pub(super) async fn missed_partition(&mut self) -> FoundHint {
         let (predicate, schema, scan) = (self.predicate, self.table.schema.clone(), self.scan);
         let Some((anchor, days)) = self.days_asked().map(|(anchor, days)| (anchor.clone(), days)) else {
             return Ok(None);
@@ -121,7 +122,7 @@ impl Study<'_> {
             let Some(matches) = unless_unreadable(Matches::count(self.table, predicate, scan, self.job).await)? else {
                 return Ok(None);
             };
-            doubtful.retain(|&(file, _)| matches.of(Unit { file, group: None }) != Default::default());
+            doubtful.retain(|&(file, _)| matches.of(ScanUnit { file, group: None }) != Default::default());
         }
         let Some(margin) = margin_for(&doubtful) else { return Ok(None) };
         let (name, date) = (schema[partition].name(), |day: Option<i64>, by: i64| time::format_date(day? + by));
@@ -133,7 +134,7 @@ impl Study<'_> {
             (None, None) => return Ok(None),
         };
         let written = anchor.span.of(&predicate.text);
-        let both = if anchor.kind == Kind::Or {
+        let both = if anchor.kind == ExprKind::Or {
             format!("{condition} AND ({written})")
         } else {
             format!("{condition} AND {written}")

@@ -1,10 +1,10 @@
 //! Turns a test of a function of a column into a range of the column itself, which selects exactly the same rows.
 
-use crate::model::time::{self, DAY, TimeZone};
-use crate::model::{Schema, Span, Type, Value, cast};
-use crate::predicate::{Comparison, Expr, Function, Kind, Predicate, Unit, to_sql};
-use crate::prune::{CLOCK_CHANGE_MARGIN, Cut, ValueSet, rising_column, values_for};
-use crate::spark::hides_column;
+use crate::model::time::{self, TimeZone};
+use crate::model::{DAY, Schema, Span, Type, Value, cast};
+use crate::platform::hides_column;
+use crate::pruning::{CLOCK_CHANGE_MARGIN, Cut, ValueSet, rising_column, values_for};
+use crate::sql::{Comparison, Expr, ExprKind, Function, Predicate, TimeUnit, to_sql};
 
 const MOST_RANGES: usize = 8;
 /// The years 1 to 9999, with room for any time zone.
@@ -41,14 +41,15 @@ impl Rewriter<'_> {
     /// `is_nested` inside an OR or a NOT, where a range of two conditions needs parentheses.
     fn visit(&mut self, expr: &Expr, is_nested: bool) {
         let is_stored = expr.columns().iter().all(|column| !self.schema.is_partition(*column));
-        let is_junction = matches!(expr.kind, Kind::And | Kind::Or) && !is_one_phrase(expr);
+        let is_junction = matches!(expr.kind, ExprKind::And | ExprKind::Or) && !is_one_phrase(expr);
         if !is_junction {
             let sql = (is_stored && hides_column(expr, self.schema, self.zone))
                 .then(|| self.prefix(expr).or_else(|| self.sql(self.solve(expr)?, is_nested)));
             match (sql.flatten(), &expr.kind) {
                 (Some(sql), _) => self.rewrites.push(Rewrite { span: expr.span, sql }),
-                (None, Kind::Not)
-                    if matches!(expr.operands[0].kind, Kind::And | Kind::Or) && !is_one_phrase(&expr.operands[0]) =>
+                (None, ExprKind::Not)
+                    if matches!(expr.operands[0].kind, ExprKind::And | ExprKind::Or)
+                        && !is_one_phrase(&expr.operands[0]) =>
                 {
                     self.visit(&expr.operands[0], true)
                 }
@@ -58,11 +59,11 @@ impl Rewriter<'_> {
         }
         let mut rest = &expr.operands[..];
         while let Some(first) = rest.first() {
-            let period = self.period(rest).filter(|_| expr.kind == Kind::And);
+            let period = self.period(rest).filter(|_| expr.kind == ExprKind::And);
             let used = period.as_ref().map_or(1, |(_, used)| *used);
             match period {
                 Some((sql, _)) => self.rewrites.push(Rewrite { span: first.span.to(rest[used - 1].span), sql }),
-                None => self.visit(first, is_nested || expr.kind == Kind::Or),
+                None => self.visit(first, is_nested || expr.kind == ExprKind::Or),
             }
             rest = &rest[used..];
         }
@@ -72,8 +73,8 @@ impl Rewriter<'_> {
     fn period(&self, conditions: &[Expr]) -> Option<(String, usize)> {
         let field = |condition: &'_ Expr| match (&condition.kind, &condition.operands[..]) {
             (
-                Kind::Compare(Comparison::Equal),
-                [Expr { kind: Kind::Call(Function::Field(unit)), operands, .. }, number],
+                ExprKind::Compare(Comparison::Equal),
+                [Expr { kind: ExprKind::Call(Function::Field(unit)), operands, .. }, number],
             ) => Some((
                 *unit,
                 operands[0].clone(),
@@ -91,7 +92,7 @@ impl Rewriter<'_> {
             let run = conditions.get(..count).filter(|run| run.windows(2).all(is_joined))?;
             let mut fields: Vec<_> = run.iter().map(field).collect::<Option<_>>()?;
             fields.sort_by_key(|(unit, ..)| *unit);
-            let (units, date) = (&[Unit::Year, Unit::Month, Unit::Day][..count], fields[0].1.clone());
+            let (units, date) = (&[TimeUnit::Year, TimeUnit::Month, TimeUnit::Day][..count], fields[0].1.clone());
             if !fields.iter().zip(units).all(|(field, unit)| field.0 == *unit && field.1 == date)
                 || self.schema.is_partition(rising_column(&date)?)
             {
@@ -99,18 +100,21 @@ impl Rewriter<'_> {
             }
             let text = fields.iter().map(|field| field.2.to_string()).collect::<Vec<_>>().join("-");
             let start = cast::from_text(&text, Type::Date, self.zone)?;
-            let subject =
-                Expr { kind: Kind::Call(Function::Truncate(units[count - 1])), operands: vec![date.clone()], ..date };
+            let subject = Expr {
+                kind: ExprKind::Call(Function::Truncate(units[count - 1])),
+                operands: vec![date.clone()],
+                ..date
+            };
             Some((self.sql(self.preimage(&subject, &ValueSet::points([&start]))?, false)?, count))
         })
     }
 
     /// `substring(c, 1, 2) = 'RS'`.
     fn prefix(&self, expr: &Expr) -> Option<String> {
-        let (Kind::Compare(Comparison::Equal), [call, constant]) = (&expr.kind, &expr.operands[..]) else {
+        let (ExprKind::Compare(Comparison::Equal), [call, constant]) = (&expr.kind, &expr.operands[..]) else {
             return None;
         };
-        let (Kind::Call(Function::Substring), [column, start, length]) = (&call.kind, &call.operands[..]) else {
+        let (ExprKind::Call(Function::Substring), [column, start, length]) = (&call.kind, &call.operands[..]) else {
             return None;
         };
         let (text, name) =
@@ -124,16 +128,16 @@ impl Rewriter<'_> {
     /// The column, and its values for which `expr` is TRUE. It is FALSE for the others, and NULL for NULL.
     fn solve(&self, expr: &Expr) -> Option<(Expr, ValueSet)> {
         match &expr.kind {
-            Kind::Not => self.solve(&expr.operands[0]).map(|(column, set)| (column, set.complement())),
-            Kind::And if is_one_phrase(expr) => {
+            ExprKind::Not => self.solve(&expr.operands[0]).map(|(column, set)| (column, set.complement())),
+            ExprKind::And if is_one_phrase(expr) => {
                 let ((column, low), (other, high)) =
                     (self.solve(&expr.operands[0])?, self.solve(expr.operands.get(1)?)?);
                 (column == other && expr.operands.len() == 2)
                     .then(|| (column, ValueSet::intersection([low, high].into_iter())))
             }
-            Kind::Compare(Comparison::NullSafeEqual) => None,
-            Kind::In(list) if list.has_null => None,
-            Kind::Compare(_) | Kind::In(_)
+            ExprKind::Compare(Comparison::NullSafeEqual) => None,
+            ExprKind::In(list) if list.has_null => None,
+            ExprKind::Compare(_) | ExprKind::In(_)
                 if expr.operands.iter().all(|operand| operand.as_literal() != Some(&None)) =>
             {
                 values_for(expr, true).and_then(|(_, subject, wanted, _)| self.preimage(subject, &wanted))

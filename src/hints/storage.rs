@@ -5,28 +5,28 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 
 use super::filters::storage_limit;
-use super::{Gain, Hint, Reads, Study, unless_unreadable};
-use crate::health::statistics;
-use crate::layout::new_table_properties;
-use crate::model::{Bounds, Cause, Certainty, ColumnId, Problem, TableName, Type};
-use crate::platform::Command;
-use crate::platform::writing::{FileShape, TIMESTAMPS_AS_MICROS, file_by_file};
-use crate::predicate::quoted;
-use crate::prune::Evidence;
-use crate::scan::{Stage, Unit};
-use crate::spark::{Limit, Role, SparkPlan};
+use super::{Gain, Hint, HintFinder, HintReads, unless_unreadable};
+use crate::formats::Rows;
+use crate::maintenance::health::statistics;
+use crate::model::{Bounds, Cause, Certainty, ColumnId, Error, TableName, Type};
+use crate::platform::{
+    Command, FileShape, FilterRole, PushdownLimit, SparkPlan, TIMESTAMPS_AS_MICROS, file_by_file, new_table_properties,
+};
+use crate::pruning::{PruningStatistics, Stage};
+use crate::skipping::ScanUnit;
+use crate::sql::quoted;
 
 /// Evidence in which some columns have other bounds.
-struct With<'a, E>(&'a BTreeMap<ColumnId, Bounds<'static>>, E);
+struct WithBounds<'a, E>(&'a BTreeMap<ColumnId, Bounds<'static>>, E);
 
-impl<E: Evidence> Evidence for With<'_, E> {
+impl<E: PruningStatistics> PruningStatistics for WithBounds<'_, E> {
     fn bounds(&self, column: ColumnId) -> Bounds<'_> {
         self.0.get(&column).map_or_else(|| self.1.bounds(column), Bounds::borrowed)
     }
 }
 
 /// The copy's name, and any `LOCATION`. Only Delta can be created by its path, so a folder's copy is named after it.
-fn place_of_copy(old: &TableName, format: &str) -> (String, Option<String>) {
+fn name_of_copy(old: &TableName, format: &str) -> (String, Option<String>) {
     let new = old.for_new_table(format);
     let folder = new.0.last().filter(|_| format != "delta").and_then(|path| Some((path, path.rsplit_once('/')?.1)));
     let Some((path, folder)) = folder else { return (new.sql(), None) };
@@ -34,16 +34,18 @@ fn place_of_copy(old: &TableName, format: &str) -> (String, Option<String>) {
     (name.sql(), Some(format!("LOCATION {}", quoted(path))))
 }
 
-impl Study<'_> {
+impl HintFinder<'_> {
     /// The gain is measured with the bounds that the files' own footers give.
     pub(super) fn missing_statistics(&self) -> Option<(Hint, Gain)> {
         let (table, scan, old) = (&*self.table, self.scan, &self.table.schema);
-        table.delta_configuration().filter(|_| statistics::can_recompute(table, self.platform))?;
+        if !statistics::can_recompute(table, self.platform) {
+            return None;
+        }
         let pushed =
-            self.spark.parts.iter().filter(|part| part.role == Role::Pushed).flat_map(|part| part.expr.columns());
+            self.spark.parts.iter().filter(|part| part.role == FilterRole::Pushed).flat_map(|part| part.expr.columns());
         let mut columns: IndexSet<ColumnId> =
             pushed.filter(|column| !old[*column].indexed && old[*column].ty.has_logged_bounds()).collect();
-        let lacking = |file| scan.plan.pass(Stage::FileStatistics).lacking(&scan.plan.evidence(&table.files, file));
+        let lacking = |file| scan.plan.pass(Stage::FileStatistics).lacking(&scan.plan.statistics(&table.files, file));
         columns.extend(scan.opened().find_map(lacking));
         let (first, name) = (&old[*columns.first()?], self.predicate.session.table_name(old));
         let (commands, schema) = statistics::adding(&Vec::from_iter(columns), table, name, self.platform);
@@ -59,12 +61,12 @@ impl Study<'_> {
         let mut skipped = Vec::new();
         for (file, footer) in scan.opened().filter_map(|file| Some((file, table.footer(file).ok()?))) {
             let bounds = BTreeMap::from_iter(tested().map(|column| (column, footer.file_bounds(&schema[column]))));
-            let evidence = With(&bounds, plan.evidence(&table.files, file));
-            is_exact &= !table.has_deletions(file) && plan.pass(Stage::FileStatistics).lacking(&evidence).is_none();
-            skipped.extend(plan.skips(Stage::FileStatistics, &evidence).then_some(Unit { file, group: None }));
+            let statistics = WithBounds(&bounds, plan.statistics(&table.files, file));
+            is_exact &= !table.has_deletions(file) && plan.pass(Stage::FileStatistics).lacking(&statistics).is_none();
+            skipped.extend(plan.skips(Stage::FileStatistics, &statistics).then_some(ScanUnit { file, group: None }));
         }
 
-        let reads = Reads::of(&scan.also_skipping(skipped.into_iter()), table);
+        let reads = HintReads::of(&scan.also_skipping(skipped.into_iter()), table);
         Some((hint, Gain::Measured(reads.weakened(Certainty::Estimate(Cause::Rewrite).when(!is_exact)))))
     }
 
@@ -73,7 +75,7 @@ impl Study<'_> {
         let (table, schema) = (&*self.table, &self.table.schema);
         let format = &schema.format.name().to_lowercase();
         let old = self.predicate.session.table_name(schema).in_format(format);
-        let (new_table, location) = place_of_copy(&old, format);
+        let (new_table, location) = name_of_copy(&old, format);
         let keys = Vec::from_iter(schema.partition_columns.iter().map(|column| schema[*column].name()));
         let lines = [
             Some(format!("CREATE TABLE {new_table} USING {}", format.to_uppercase())),
@@ -95,15 +97,16 @@ impl Study<'_> {
     }
 
     /// The gain is measured with the bounds that each row group's rows give.
-    pub(super) async fn int96(&mut self) -> Result<Option<(Hint, Gain)>, Problem> {
+    pub(super) async fn int96(&mut self) -> Result<Option<(Hint, Gain)>, Error> {
         let (scan, zone) = (self.scan, &self.predicate.session.zone);
         let mut pushed = self
             .spark
             .parts
             .iter()
-            .filter(|part| part.role == Role::Pushed && !part.expr.is_not_null())
+            .filter(|part| part.role == FilterRole::Pushed && !part.expr.is_not_null())
             .flat_map(|part| part.expr.columns());
-        let Some(column) = pushed.find(|column| storage_limit(*column, scan, self.table) == Some(Limit::Int96)) else {
+        let Some(column) = pushed.find(|column| storage_limit(*column, scan, self.table) == Some(PushdownLimit::Int96))
+        else {
             return Ok(None);
         };
         let hint = self.without_int96(column);
@@ -111,7 +114,7 @@ impl Study<'_> {
             return Ok(Some((hint, gain)));
         }
         let mut found = BTreeMap::new();
-        let cover = |rows: &crate::import::Rows| {
+        let cover = |rows: &Rows| {
             let bounds = found.entry((rows.file, rows.group)).or_insert(Bounds::constant(None));
             rows.live.iter().for_each(|row| bounds.cover(&Bounds::constant(rows.value(column, *row))));
             Ok(())
@@ -120,19 +123,20 @@ impl Study<'_> {
             return Ok(None);
         };
         let mut skipped = Vec::new();
-        for (&file, zones) in
+        for (&file, containers) in
             scan.groups.keys().filter_map(|file| Some((file, self.table.row_groups(*file, &scan.plan.columns).ok()?)))
         {
-            for group in 0..zones.len() {
+            for group in 0..containers.len() {
                 let bounds = BTreeMap::from_iter(found.remove(&(file, group)).map(|bounds| (column, bounds)));
-                let is_skipped = scan.plan.skips(Stage::RowGroups, &With(&bounds, scan.plan.evidence(&zones, group)));
-                skipped.extend(is_skipped.then_some(Unit { file, group: Some(group) }));
+                let is_skipped =
+                    scan.plan.skips(Stage::RowGroups, &WithBounds(&bounds, scan.plan.statistics(&containers, group)));
+                skipped.extend(is_skipped.then_some(ScanUnit { file, group: Some(group) }));
             }
         }
         Ok(Some((
             hint,
             Gain::Measured(
-                Reads::of(&scan.also_skipping(skipped.into_iter()), self.table)
+                HintReads::of(&scan.also_skipping(skipped.into_iter()), self.table)
                     .weakened(Certainty::Estimate(Cause::Rewrite)),
             ),
         )))

@@ -2,40 +2,17 @@
 //! and advice on which layout to take.
 
 mod advice;
-mod arrangement;
-mod bounds;
-mod clause;
-mod coder;
-mod curves;
-mod ddl;
-mod extract;
-mod key;
-mod lab;
-pub mod picked_keys;
-mod population;
-mod profile;
-mod reads;
-mod regroup;
+mod sampling;
 mod simulation;
-mod sizes;
-mod sorting;
-mod specimen;
 mod thresholds;
-mod trial;
-mod workload;
-mod writing;
 
-pub use advice::{Advice, Check, Judging, Outcome, Verdict, candidates, is_advisable, verdict};
-pub use clause::{Inside, KEYED_CLAUSES, KEYLESS_CLAUSES, Layout};
-pub use curves::clustered_order;
-pub use ddl::{Ddl, Derived, Target, ddl, new_table_properties};
-pub use key::{Key, Transform};
-pub use lab::{Experiment, Lab};
-pub use population::{Days, KeyFacts, Scale};
-pub use profile::{Partitions, Profile, Tile, Warning};
-pub use reads::Reads;
-pub use simulation::Simulation;
-pub use thresholds::*;
-pub use trial::{Basis, Trial};
-pub use workload::{Weighted, split_queries};
-pub use writing::{Appends, FileLimit, Writing};
+pub use advice::{
+    Advice, CostModel, LayoutOutcome, PartitionCheck, Recommendation, WeightedQuery, candidates, is_advisable,
+    split_queries, verdict,
+};
+pub use sampling::{Days, KeyFacts, Scale};
+pub use simulation::{
+    Appends, Basis, Candidate, CompactionSizes, FileLimit, LayoutWarning, MOST_DELETED_SHARE, Partitions, Profile,
+    QueryReads, SimulatedLayout, SimulationCache, Simulator, Tile, WriteOptions, bins, clustered_order,
+};
+pub use thresholds::{DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, LEAST_PARTITION_BYTES, SMALL_FILE_BYTES};

@@ -2,20 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use crate::model::Platform;
+use crate::model::{GIB, MIB, TIB};
 
-const MIB: u64 = 1 << 20;
-const GIB: u64 = 1 << 30;
-const TIB: u64 = 1 << 40;
-
-/// What `OPTIMIZE` aims for in open-source Delta.
-pub const DEFAULT_TARGET_FILE_BYTES: u64 = GIB;
 pub const DEFAULT_ROW_GROUP_BYTES: u64 = 128 * MIB;
 /// What Spark's planner charges for opening a file.
 pub const DEFAULT_OPEN_COST_BYTES: u64 = 4 * MIB;
 /// Spark reads in splits of 128 MiB; a file under a quarter of that costs more to open than it saves.
 pub const SMALL_FILE_BYTES: u64 = 32 * MIB;
-
 pub const LEAST_TABLE_BYTES_TO_PARTITION: u64 = TIB;
 pub const LEAST_PARTITION_BYTES: u64 = GIB;
 /// Tens to hundreds.
@@ -23,30 +16,15 @@ pub const GOOD_PARTITION_COUNTS: RangeInclusive<u64> = 10..=999;
 pub const MANY_PARTITIONS: u64 = 10_000;
 /// Of the rows in one partition, or of the queries that filter on a column.
 pub const MOST: f64 = 0.5;
-
 /// The share of the cost that a rewrite must save to be advised. What is left as it is stays within 10% of the best.
 pub const LEAST_SAVING: f64 = 0.08;
 /// The share that a layout must add to a query's cost to be called worse.
 pub const NOTABLE_CHANGE: f64 = 0.2;
 /// Layouts whose costs differ by no more than this share count as equal, and the simpler one wins.
 pub const TIE: f64 = 0.05;
-
-pub const MOST_CLUSTERING_KEYS: usize = 4;
 /// Liquid clustering orders this much data at a time.
 pub const CUBE_BYTES: u64 = 150 * GIB;
-
 /// For the rows of the columns that are needed, and for sorting them.
 pub const MEMORY_BUDGET_BYTES: u64 = 768 * MIB;
 /// Kept of a table that is over the budget.
 pub const SAMPLE_ROWS: u64 = 1_000_000;
-
-/// Databricks and Fabric 2.0 aim for larger files as a table grows, up to 1 GB at 10 TB.
-pub fn target_file_bytes(platform: Platform, table_bytes: u64) -> u64 {
-    let (least, from) = match platform {
-        Platform::Databricks => (256 * MIB, 256 * TIB / 100),
-        Platform::Fabric20 => (128 * MIB, 10 * GIB),
-        _ => return DEFAULT_TARGET_FILE_BYTES,
-    };
-    let along = (table_bytes.clamp(from, 10 * TIB) - from) as f64 / (10 * TIB - from) as f64;
-    least + ((GIB - least) as f64 * along) as u64 / MIB * MIB
-}

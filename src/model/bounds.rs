@@ -1,4 +1,4 @@
-use super::Value;
+use super::value::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Nulls {
@@ -129,29 +129,29 @@ fn is_raised_prefix(short: &Value, whole: &Value) -> bool {
 
 /// One column in one zone, read in both ways.
 #[derive(Clone, Debug, Default)]
-pub struct Readings<'a> {
+pub struct BothReadings<'a> {
     pub proven: Bounds<'a>,
     pub recorded: Bounds<'a>,
 }
 
 /// How statistics are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum StatsReading {
     /// Widened or dropped wherever they could be wrong.
     Proven,
     /// As Spark takes them: at their word, and not at all where it builds no filter.
     Recorded,
 }
 
-impl<'a> From<Bounds<'a>> for Readings<'a> {
+impl<'a> From<Bounds<'a>> for BothReadings<'a> {
     fn from(bounds: Bounds<'a>) -> Self {
-        Readings { proven: bounds.clone(), recorded: bounds }
+        BothReadings { proven: bounds.clone(), recorded: bounds }
     }
 }
 
-impl<'a> Readings<'a> {
-    pub fn take(self, reading: Reading) -> Bounds<'a> {
-        if reading == Reading::Proven { self.proven } else { self.recorded }
+impl<'a> BothReadings<'a> {
+    pub fn take(self, reading: StatsReading) -> Bounds<'a> {
+        if reading == StatsReading::Proven { self.proven } else { self.recorded }
     }
 }
 

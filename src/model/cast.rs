@@ -2,7 +2,8 @@
 
 use super::decimal::{self, Rounding};
 use super::time::{self, DAY, TimeZone};
-use super::{Type, Value};
+use super::types::Type;
+use super::value::Value;
 
 pub fn from_text(text: &str, to: Type, zone: &TimeZone) -> Option<Value<'static>> {
     let trimmed = text.trim_matches(|c: char| c <= ' ');

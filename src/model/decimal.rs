@@ -34,13 +34,13 @@ pub fn parse(text: &str, scale: i32, rounding: Rounding) -> Option<i128> {
     let count = (whole.len() + fraction.len()) as i64;
     let kept = whole.len() as i64 + i64::from(exponent.parse::<i32>().ok()?) + i64::from(scale);
     let (mut unscaled, mut inexact, mut half_or_more) = (0_i128, false, false);
-    for (place, digit) in (0..).zip(whole.chars().chain(fraction.chars())) {
+    for (index, digit) in (0..).zip(whole.chars().chain(fraction.chars())) {
         let digit = digit.to_digit(10)?;
-        if place < kept {
+        if index < kept {
             unscaled = unscaled.checked_mul(10)?.checked_add(digit.into())?;
         } else {
             inexact |= digit > 0;
-            half_or_more |= place == kept && digit >= 5;
+            half_or_more |= index == kept && digit >= 5;
         }
     }
     if kept > count && unscaled != 0 {

@@ -128,24 +128,24 @@ impl Mul<Figure<f64>> for Figure {
 
 /// A number of files, and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tally<T = u64> {
+pub struct FileTotals<T = u64> {
     pub files: T,
     pub bytes: T,
 }
 
-impl Tally {
+impl FileTotals {
     pub fn add(&mut self, bytes: Option<u64>) {
         self.files += 1;
         self.bytes = self.bytes.saturating_add(bytes.unwrap_or(0));
     }
 
-    pub fn with(self, certainty: Certainty) -> Tally<Figure> {
-        Tally { files: certainty.of(self.files), bytes: certainty.of(self.bytes) }
+    pub fn with(self, certainty: Certainty) -> FileTotals<Figure> {
+        FileTotals { files: certainty.of(self.files), bytes: certainty.of(self.bytes) }
     }
 }
 
-impl From<Tally> for Tally<Figure> {
-    fn from(tally: Tally) -> Self {
+impl From<FileTotals> for FileTotals<Figure> {
+    fn from(tally: FileTotals) -> Self {
         tally.with(Certainty::Exact)
     }
 }

@@ -2,7 +2,7 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::error::Error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
@@ -32,14 +32,14 @@ impl Task {
 /// Whoever waits for a long piece of work.
 pub trait Job {
     /// Called often, between steps: reports progress, lets messages in, and fails once cancelled.
-    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>>;
+    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Error>>;
 }
 
 /// Work that nobody watches or cancels.
 pub struct Unwatched;
 
 impl Job for Unwatched {
-    fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
+    fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
         async { Ok(()) }.boxed_local()
     }
 }

@@ -1,6 +1,8 @@
 //! The most that is accepted of any input. Each is checked before memory is set aside for it.
 
-const MIB: u64 = 1 << 20;
+pub const MIB: u64 = 1 << 20;
+pub const GIB: u64 = 1 << 30;
+pub const TIB: u64 = 1 << 40;
 
 /// Dropped, zipped or live.
 pub const FILES: u64 = 5_000_000;

@@ -7,6 +7,7 @@ use crate::host::composed;
 /// Spark takes these for keywords in some place where a name can stand.
 const KEYWORDS: &str = "all and anti case cross distinct except false from full inner intersect interval join lateral \
     left natural not null on or right select semi true union using where";
+
 const PATH_FORMATS: [&str; 2] = ["delta", "parquet"];
 const NEW_PLACEHOLDER: &str = "<new_table_name>";
 

@@ -1,4 +1,6 @@
-use super::{FormatKind, TableName, Type, dotted, same_name};
+use super::format::FormatKind;
+use super::names::{TableName, dotted, same_name};
+use super::types::Type;
 
 /// A column's position in its [`Schema`].
 pub type ColumnId = usize;

@@ -11,7 +11,6 @@ pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
 /// No zone is further than this from UTC.
 pub const FURTHEST_OFFSET: i64 = 18 * HOUR;
-
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
 pub fn date(days: i64) -> Option<Date> {

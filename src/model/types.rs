@@ -2,7 +2,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Value, decimal, time};
+use super::decimal::{self, MAX_PRECISION};
+use super::time;
+use super::value::Value;
 
 /// A Spark SQL type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,7 +34,7 @@ pub enum Type {
 
 impl Type {
     pub fn decimal(precision: i32, scale: i32) -> Option<Type> {
-        let fits = (1..=decimal::MAX_PRECISION).contains(&precision) && (0..=precision).contains(&scale);
+        let fits = (1..=MAX_PRECISION).contains(&precision) && (0..=precision).contains(&scale);
         fits.then_some(Type::Decimal { precision: precision as u8, scale: scale as u8 })
     }
 

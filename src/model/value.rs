@@ -85,12 +85,12 @@ impl<'a> Value<'a> {
 /// A column of optional values, with no allocation per value.
 #[derive(Clone, Debug, Default)]
 pub struct Values {
-    slots: Vec<Slot>,
+    slots: Vec<ValueSlot>,
     bytes: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Slot {
+enum ValueSlot {
     Null,
     /// Bytes rather than an `i64`, whose alignment would pad every slot.
     Number([u8; 8]),
@@ -123,38 +123,38 @@ impl Values {
 
     #[inline(always)]
     pub fn push_number(&mut self, number: i64) {
-        self.slots.push(Slot::Number(number.to_le_bytes()));
+        self.slots.push(ValueSlot::Number(number.to_le_bytes()));
     }
 
     pub fn push(&mut self, value: Option<Value>) {
         let start = self.bytes.len();
         self.slots.push(match value {
-            None => Slot::Null,
+            None => ValueSlot::Null,
             Some(Value::Number(number)) => i64::try_from(number).map_or_else(
                 |_| {
                     self.bytes.extend_from_slice(&number.to_le_bytes());
-                    Slot::Wide { start }
+                    ValueSlot::Wide { start }
                 },
-                |number| Slot::Number(number.to_le_bytes()),
+                |number| ValueSlot::Number(number.to_le_bytes()),
             ),
             Some(Value::Bytes(bytes)) => {
                 self.bytes.extend_from_slice(&bytes);
-                Slot::Bytes { start, end: self.bytes.len() }
+                ValueSlot::Bytes { start, end: self.bytes.len() }
             }
         });
     }
 
     pub fn get(&self, index: usize) -> Option<Value<'_>> {
         match *self.slots.get(index)? {
-            Slot::Null => None,
-            Slot::Number(number) => Some(Value::Number(i64::from_le_bytes(number).into())),
-            Slot::Wide { start } => Some(Value::Number(i128::from_le_bytes(*self.bytes[start..].first_chunk()?))),
-            Slot::Bytes { start, end } => Some(Value::Bytes(Cow::Borrowed(&self.bytes[start..end]))),
+            ValueSlot::Null => None,
+            ValueSlot::Number(number) => Some(Value::Number(i64::from_le_bytes(number).into())),
+            ValueSlot::Wide { start } => Some(Value::Number(i128::from_le_bytes(*self.bytes[start..].first_chunk()?))),
+            ValueSlot::Bytes { start, end } => Some(Value::Bytes(Cow::Borrowed(&self.bytes[start..end]))),
         }
     }
 
     pub fn text(&self, index: usize) -> Option<&str> {
-        let Slot::Bytes { start, end } = *self.slots.get(index)? else { return None };
+        let ValueSlot::Bytes { start, end } = *self.slots.get(index)? else { return None };
         str::from_utf8(&self.bytes[start..end]).ok()
     }
 

@@ -1,50 +1,16 @@
-//! The text of every command that Skipmap prints. Whoever asks for one also works out the figures that it yields.
+//! All that differs between Spark, Fabric and Databricks: releases, defaults, what is pushed down, and every command's text.
 
-pub mod export_cell;
-pub mod maintenance;
-pub mod writing;
+pub mod commands;
+mod file_sizes;
+mod runtime;
+mod spark;
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::TableName;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Language {
-    Sql,
-    Python,
-    Scala,
-}
-
-/// Code for one notebook cell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Command {
-    pub language: Language,
-    pub code: String,
-}
-
-impl Command {
-    pub fn sql(statements: impl IntoIterator<Item = String>) -> Command {
-        let lines = Vec::from_iter(statements.into_iter().map(|statement| statement + ";"));
-        Command { language: Language::Sql, code: lines.join("\n") }
-    }
-
-    /// For statements that may open with settings. SQL has no `finally`, so a placeholder must stop the cell first.
-    pub fn sql_on(table: &TableName, statements: Vec<String>) -> Command {
-        let sets_first = statements.first().is_some_and(|first| first.starts_with("SET "));
-        let stop = (sets_first && !table.is_known()).then(|| format!("DESCRIBE TABLE {}", table.sql()));
-        Command::sql(stop.into_iter().chain(statements))
-    }
-}
-
-/// Text as a literal of Python or of Scala.
-pub fn string_literal(text: &str) -> String {
-    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
-    format!("\"{escaped}\"")
-}
-
-/// `statements`, with each session setting in force only while they run, so that it spoils no later query.
-pub fn with_settings(settings: &[(&str, String)], statements: Vec<String>) -> Vec<String> {
-    let set = settings.iter().map(|(name, value)| format!("SET {name} = {value}"));
-    set.chain(statements).chain(settings.iter().map(|(name, _)| format!("RESET {name}"))).collect()
-}
+pub use commands::ddl;
+pub use commands::{
+    Command, CommandLanguage, Ddl, DdlTarget, ExportCell, FileShape, INDEXED_COUNT_PROPERTY, LOG_RETENTION_PROPERTY,
+    NotebookHost, RETENTION_CHECK_SETTING, RETENTION_PROPERTY, STATISTICS_COLUMNS_PROPERTY, TIMESTAMPS_AS_MICROS,
+    VacuumStep, VacuumStepKind, file_by_file, new_table_properties, purge, recompute_statistics, set_properties,
+};
+pub use file_sizes::{DEFAULT_TARGET_FILE_BYTES, target_file_bytes};
+pub use runtime::Platform;
+pub use spark::{Conjunct, FilterRole, Pushdown, PushdownLimit, QueryEngine, SparkPlan, hides_column};

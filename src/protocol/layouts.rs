@@ -2,21 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Engine, Figure, Platform, Problem, Scene, Settings};
-pub use crate::layout::{
-    Advice, Appends, Basis, Check, Days, Ddl, Derived, KeyFacts, Outcome, Reads, Scale, Verdict, Weighted,
-};
-pub use crate::layout::{
-    DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, KEYED_CLAUSES, KEYLESS_CLAUSES, LEAST_PARTITION_BYTES, Profile,
-    SMALL_FILE_BYTES, Tile, Warning,
-};
+use super::query::Settings;
+use crate::chart::Scene;
+use crate::layout::{Appends, Days, KeyFacts, LayoutOutcome, Recommendation, Scale, Tile, WeightedQuery};
+use crate::model::{Error, Figure};
+use crate::platform::{Ddl, Platform, QueryEngine};
 
 /// What the user has chosen. Whatever is `None` takes its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Choices {
+pub struct LayoutChoices {
     /// If there are none, some are proposed.
-    pub workload: Vec<Weighted>,
+    pub workload: Vec<WeightedQuery>,
     pub target_file_bytes: Option<u64>,
     /// Cuts files by their rows instead of their size.
     pub rows_per_file: Option<u64>,
@@ -29,10 +26,10 @@ pub struct Choices {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Question {
-    pub choices: Choices,
+pub struct LayoutQuestion {
+    pub choices: LayoutChoices,
     pub settings: Settings,
-    pub engine: Engine,
+    pub engine: QueryEngine,
     pub platform: Platform,
 }
 
@@ -56,16 +53,16 @@ pub struct Layouts {
     pub queries: Vec<QueryFacts>,
     /// The queries are Skipmap's own.
     pub is_proposed: bool,
-    pub now: Outcome,
-    pub tried: Vec<(String, Result<Outcome, Problem>)>,
+    pub now: LayoutOutcome,
+    pub tried: Vec<(String, Result<LayoutOutcome, Error>)>,
     /// `None` until some layout has been tried.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<Recommendation>,
     pub detail: Detail,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryFacts {
-    pub query: Weighted,
+    pub query: WeightedQuery,
     /// The rows that match, which no layout can go below.
     pub floor: Option<Figure>,
 }

@@ -1,12 +1,14 @@
 //! What crosses between the page and the worker, as JavaScript values that `postMessage` can clone.
 
 use serde::{Deserialize, Serialize};
-use serde_wasm_bindgen::{Error, Serializer, from_value};
+use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::JsValue;
 
+use super::query::TableId;
 use super::report::Report;
-use super::{Request, TableId};
-use crate::model::{Problem, Progress};
+use super::request::Request;
+use crate::model::Error;
+use crate::model::Progress;
 
 /// Files travel beside a message, since they cannot be serialized.
 #[derive(Debug, Serialize, Deserialize)]
@@ -36,7 +38,7 @@ pub enum ToPage {
     },
     Done {
         id: u32,
-        result: Box<Result<Report, Problem>>,
+        result: Box<Result<Report, Error>>,
     },
     /// The worker has panicked, and must be replaced.
     Died,
@@ -46,21 +48,21 @@ pub enum ToPage {
 const SERIALIZER: Serializer = Serializer::new().serialize_large_number_types_as_bigints(true);
 
 impl ToWorker {
-    pub fn to_js(&self) -> Result<JsValue, Error> {
+    pub fn to_js(&self) -> Result<JsValue, serde_wasm_bindgen::Error> {
         self.serialize(&SERIALIZER)
     }
 
-    pub fn from_js(message: JsValue) -> Result<ToWorker, Error> {
+    pub fn from_js(message: JsValue) -> Result<ToWorker, serde_wasm_bindgen::Error> {
         from_value(message)
     }
 }
 
 impl ToPage {
-    pub fn to_js(&self) -> Result<JsValue, Error> {
+    pub fn to_js(&self) -> Result<JsValue, serde_wasm_bindgen::Error> {
         self.serialize(&SERIALIZER)
     }
 
-    pub fn from_js(message: JsValue) -> Result<ToPage, Error> {
+    pub fn from_js(message: JsValue) -> Result<ToPage, serde_wasm_bindgen::Error> {
         from_value(message)
     }
 }

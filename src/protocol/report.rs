@@ -2,29 +2,37 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::layouts::{Layouts, Suggestions};
+use super::maintenance::{Health, Timeline};
+use super::query::TableId;
 use super::script::{ScanAnswer, SimulateAnswer, VacuumAnswer};
-use super::{
-    Figure, FilterUse, Form, FormatKind, Hints, Level, Look, LooseEnd, Notice, Platform, Problem, Pushdown, Reason,
-    Scene, Shown, Span, Step, TableId, TableName, Totals, Type, Unit, Verified, Versions,
-};
+use crate::chart::Scene;
+use crate::formats::{ExportFacts, Versions};
+use crate::hints::{FilterUse, Hints};
+use crate::maintenance::FooterFacts;
+use crate::model::{DisplayValue, Error, Figure, FormatKind, Notice, Span, TableName, Type};
+use crate::platform::{Platform, Pushdown};
+use crate::samples::SampleFacts;
+use crate::skipping::{Explanation, FunnelStep, Level, ScanStatus, ScanUnit, Totals, Verified};
+use crate::sql::{Caveat, StatementForm};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Report {
-    Opened(Rc<Summary>),
+    Opened(Rc<TableSummary>),
     Lakehouse(Rc<Lakehouse>),
     PredicateChecked(ValidPredicate),
     /// A valid layout, in its usual spelling.
     LayoutChecked(String),
     QueriesChecked(Vec<String>),
     Skipping(Rc<Skipping>),
-    Reason(Rc<Reason>),
+    Reason(Rc<Explanation>),
     Hints(Rc<Hints>),
     Listing(Rc<Listing>),
-    Layouts(Rc<super::layouts::Layouts>),
-    Suggestions(super::layouts::Suggestions),
-    History(Rc<super::upkeep::Timeline>),
-    Health(Rc<super::upkeep::Health>),
-    Footer(Rc<super::upkeep::FooterFacts>),
+    Layouts(Rc<Layouts>),
+    Suggestions(Suggestions),
+    History(Rc<Timeline>),
+    Health(Rc<Health>),
+    Footer(Rc<FooterFacts>),
     Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
     Vacuum(VacuumAnswer),
@@ -44,7 +52,7 @@ pub struct LakehouseTable {
     /// Its folder, from the dropped one and without it.
     pub name: String,
     /// Or why it cannot be opened.
-    pub size: Result<TableSize, Problem>,
+    pub size: Result<TableSize, Error>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +72,7 @@ pub struct ValidPredicate {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct TableSummary {
     pub id: TableId,
     /// What the header shows.
     pub name: String,
@@ -78,10 +86,10 @@ pub struct Summary {
     pub files: u64,
     pub files_at_hand: u64,
     pub footers_at_hand: u64,
-    pub export: Option<super::ExportFacts>,
+    pub export: Option<ExportFacts>,
     /// Data files or an export's sample, on which layouts can be tried.
     pub has_rows: bool,
-    pub sample: Option<super::SampleFacts>,
+    pub sample: Option<SampleFacts>,
     /// The size of the data files that are there, but count as absent until the user agrees.
     pub withheld_bytes: Option<u64>,
     /// It is the table that was open before, with more of its files.
@@ -101,7 +109,7 @@ pub struct Summary {
     pub notices: Vec<Notice>,
 }
 
-impl Summary {
+impl TableSummary {
     pub fn is_one_parquet_file(&self) -> bool {
         self.top_level != Level::Files
     }
@@ -116,15 +124,15 @@ pub struct Skipping {
     /// Whether there is a predicate at all.
     pub filtered: bool,
     pub totals: Totals,
-    pub funnel: Vec<Step>,
+    pub funnel: Vec<FunnelStep>,
     pub verified: Option<Verified>,
-    pub form: Form,
+    pub form: StatementForm,
     /// A plan as SQL that reads the same.
     pub as_sql: Option<String>,
     /// How many columns' bytes are counted, unless all are.
     pub selected_columns: Option<u64>,
     /// Why less may be read than the totals say.
-    pub loose_ends: Vec<LooseEnd>,
+    pub caveats: Vec<Caveat>,
     /// What the engine that was not asked for reads.
     pub other_engine: Totals,
     pub spark: SparkFacts,
@@ -152,18 +160,18 @@ pub struct Listing {
     pub total: usize,
     pub start: usize,
     pub columns: Vec<String>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ListedContainer>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
-    pub zone: usize,
-    pub unit: Unit,
+pub struct ListedContainer {
+    pub container: usize,
+    pub unit: ScanUnit,
     pub path: String,
-    pub look: Look,
+    pub status: ScanStatus,
     pub rows: Option<u64>,
     pub bytes: u64,
     pub matching: Option<u64>,
     /// The low and high bound of each column.
-    pub bounds: Vec<[Option<Shown>; 2]>,
+    pub bounds: Vec<[Option<DisplayValue>; 2]>,
 }

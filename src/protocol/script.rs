@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::{Clock, Entry, Fate, LogCleanup, Mode, Release};
-use crate::layout::{Appends, Basis, Outcome, Reads};
+use crate::layout::{Appends, Basis, LayoutOutcome, QueryReads};
+use crate::maintenance::{Clock, DeadFile, DeltaRelease, LogCleanup, VacuumMode, VersionStatus};
 use crate::model::{Cause, Certainty, Figure};
-use crate::predicate::LooseEnd;
-use crate::scan::{Count, Depth, Totals, Verified};
-use crate::spark::{Engine, Pushdown};
+use crate::platform::{Pushdown, QueryEngine};
+use crate::skipping::{Count, Depth, Totals, Verified};
+use crate::sql::Caveat;
 
 /// A figure's certainty, in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,7 +83,7 @@ impl From<Totals> for PlainTotals {
 pub struct ScanArguments {
     pub r#where: Option<String>,
     pub columns: Option<Vec<String>>,
-    pub engine: Option<Engine>,
+    pub engine: Option<QueryEngine>,
     pub depth: Option<Depth>,
     pub timezone: Option<String>,
     pub assume_no_nan: Option<bool>,
@@ -100,7 +100,7 @@ pub struct ScanAnswer {
     /// What Spark skips without proof. `row_groups` is `None` for a whole file.
     pub unproven: Option<Vec<FileRead>>,
     pub unproven_rows: Option<u64>,
-    pub loose_ends: Vec<LooseEnd>,
+    pub caveats: Vec<Caveat>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +113,7 @@ pub struct FileRead {
 pub struct SimulateArguments {
     pub layout: String,
     pub r#where: Option<Vec<String>>,
-    pub engine: Option<Engine>,
+    pub engine: Option<QueryEngine>,
     pub rows_per_file: Option<u64>,
     pub target_file_bytes: Option<u64>,
     pub scale_to_bytes: Option<u64>,
@@ -136,7 +136,7 @@ pub struct SimulateAnswer {
 }
 
 impl SimulateAnswer {
-    pub fn new(Outcome { basis, profile, .. }: &Outcome, queries: Vec<QueryAnswer>) -> SimulateAnswer {
+    pub fn new(LayoutOutcome { basis, profile, .. }: &LayoutOutcome, queries: Vec<QueryAnswer>) -> SimulateAnswer {
         let (partitions, files, rows, bytes) = (profile.partitions, profile.files, profile.rows, profile.bytes);
         SimulateAnswer {
             basis: *basis,
@@ -168,7 +168,7 @@ pub struct QueryAnswer {
 }
 
 impl QueryAnswer {
-    pub fn new((text, reads): (String, &Reads)) -> QueryAnswer {
+    pub fn new((text, reads): (String, &QueryReads)) -> QueryAnswer {
         QueryAnswer {
             r#where: text,
             files_read: reads.files.value,
@@ -192,20 +192,20 @@ impl QueryAnswer {
 pub struct VacuumArguments {
     pub now: Option<f64>,
     pub retain_hours: Option<f64>,
-    pub mode: Option<Mode>,
-    pub delta_release: Option<Release>,
+    pub mode: Option<VacuumMode>,
+    pub delta_release: Option<DeltaRelease>,
     pub retention_check: Option<bool>,
     pub clock: Option<Clock>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct VacuumAnswer {
-    pub delete: Vec<Entry>,
+    pub delete: Vec<DeadFile>,
     pub bytes: u64,
     pub certainty: CertaintyName,
     pub oldest_readable_version: Option<u64>,
     /// Each version that left a trace, after the run.
-    pub versions: Vec<(u64, Fate)>,
+    pub versions: Vec<(u64, VersionStatus)>,
     pub log_cleanup: Option<LogCleanup>,
     pub clock: Clock,
     pub times_reset: bool,

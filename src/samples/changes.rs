@@ -3,14 +3,15 @@
 use serde_json::{Value as Json, json};
 
 use super::END_OF_2026;
-use super::orders::{Order, PAID, PENDING};
-use super::table::{HOUR, Live, Table, Written};
-use crate::health::compaction::{Candidate, Sizes, bins};
-use crate::history::{Group, History, Options};
-use crate::import::discover;
-use crate::model::{Job, Problem};
-use crate::platform::maintenance::VacuumStepKind;
-use crate::source::Source;
+use super::orders::{PAID, PENDING};
+use super::row::SampleRow;
+use super::table::{HOUR, LiveFile, SampleTable, Written};
+use crate::formats::discover;
+use crate::layout::{Candidate, CompactionSizes, bins};
+use crate::maintenance::{DeleteGroup, History, VacuumOptions};
+use crate::model::{Error, Job};
+use crate::platform::VacuumStepKind;
+use crate::storage::Source;
 
 const BITMAP_MAGIC: u32 = 1_681_511_377;
 
@@ -18,10 +19,10 @@ fn predicate(sql: &str) -> Json {
     json!({"predicate": json!([sql]).to_string()})
 }
 
-impl Table {
-    fn record_changes(&mut self, changes: &[(Order, &'static str)]) -> Written {
+impl SampleTable {
+    fn record_changes(&mut self, changes: &[(SampleRow, &'static str)]) -> Written {
         if self.has_features {
-            let (orders, kinds): (Vec<Order>, Vec<&str>) = changes.iter().copied().unzip();
+            let (orders, kinds): (Vec<SampleRow>, Vec<&str>) = changes.iter().copied().unzip();
             let path = format!("_change_data/cdc-{:05}.snappy.parquet", self.files_written);
             let bytes = self.shape.parquet(&orders, Some(&kinds), orders.len())?;
             self.actions
@@ -31,7 +32,7 @@ impl Table {
         Ok(())
     }
 
-    pub fn start_as_one_file(&mut self, orders: &[Order], rows_per_group: usize) -> Written {
+    pub fn start_as_one_file(&mut self, orders: &[SampleRow], rows_per_group: usize) -> Written {
         let usual = std::mem::replace(&mut self.rows_per_group, rows_per_group);
         self.add(orders, true)?;
         self.commit("CONVERT", json!({"numFiles": 1}), &[("numConvertedFiles", 1)]);
@@ -39,7 +40,7 @@ impl Table {
         Ok(())
     }
 
-    pub fn append(&mut self, orders: &[Order], rows_per_file: usize) -> Written {
+    pub fn append(&mut self, orders: &[SampleRow], rows_per_file: usize) -> Written {
         orders.chunks(rows_per_file).try_for_each(|orders| self.add(orders, true))?;
         let metrics = [("numFiles", orders.len().div_ceil(rows_per_file)), ("numOutputRows", orders.len())];
         self.commit("WRITE", json!({"mode": "Append"}), &metrics);
@@ -47,8 +48,8 @@ impl Table {
     }
 
     /// Rewrites the files with a pending order that `matches`, with those paid. With `arrivals`, it is a MERGE.
-    pub fn pay(&mut self, sql: &str, matches: impl Fn(&Order) -> bool, arrivals: &[Order]) -> Written {
-        let matches = |order: &Order| order.status == PENDING && matches(order);
+    pub fn pay(&mut self, sql: &str, matches: impl Fn(&SampleRow) -> bool, arrivals: &[SampleRow]) -> Written {
+        let matches = |order: &SampleRow| order.status == PENDING && matches(order);
         let (mut files, mut changes) =
             (self.take(|file| file.rows().any(|(_, order)| matches(&order)), true), Vec::new());
         for order in files.iter_mut().flatten().filter(|order| matches(order)) {
@@ -75,8 +76,8 @@ impl Table {
         Ok(())
     }
 
-    pub fn delete(&mut self, sql: &str, matches: impl Fn(&Order) -> bool) -> Written {
-        let rows = self.live.iter().flat_map(Live::rows).map(|(_, order)| order);
+    pub fn delete(&mut self, sql: &str, matches: impl Fn(&SampleRow) -> bool) -> Written {
+        let rows = self.live.iter().flat_map(LiveFile::rows).map(|(_, order)| order);
         let changes = Vec::from_iter(rows.filter(&matches).map(|order| (order, "delete")));
         if changes.is_empty() {
             return Ok(());
@@ -97,7 +98,7 @@ impl Table {
     }
 
     /// With deletion vectors, which share one file.
-    fn hide(&mut self, matches: impl Fn(&Order) -> bool) -> Written {
+    fn hide(&mut self, matches: impl Fn(&SampleRow) -> bool) -> Written {
         let (id, mut vectors) = (self.files_written as u128, vec![1_u8]);
         let path = format!("deletion_vector_00000000-0000-0000-0000-{id:012x}.bin");
         for mut file in std::mem::take(&mut self.live) {
@@ -142,8 +143,8 @@ impl Table {
     }
 
     /// Takes the files that a plain `OPTIMIZE` merges, and gives the rows of each file that they become.
-    pub fn take_bins(&mut self, sizes: Sizes) -> Vec<Vec<Order>> {
-        let candidate = |file: &Live| Candidate {
+    pub fn take_bins(&mut self, sizes: CompactionSizes) -> Vec<Vec<SampleRow>> {
+        let candidate = |file: &LiveFile| Candidate {
             partition: 0,
             bytes: self.stored[&file.path].bytes.len() as u64,
             deleted_share: file.deleted.len() as f64 / file.orders.len().max(1) as f64,
@@ -155,32 +156,31 @@ impl Table {
     }
 
     /// Deletes what a dry run with these options lists, and gives that run's SQL. Their `now` counts from the present.
-    pub async fn vacuum(&mut self, options: Options, job: &dyn Job) -> Result<String, Problem> {
+    pub async fn vacuum(&mut self, options: VacuumOptions, job: &dyn Job) -> Result<String, Error> {
         let files = self.files(END_OF_2026).into_iter().map(|(path, bytes, at)| (path, bytes, Some(at)));
         let table = discover(&Source::in_memory_with_times(files), job).await?[0].open(None, job).await?;
         let (history, now) =
             (History::read(&table, job).await?, options.now.map(|later| later.saturating_add(END_OF_2026)));
-        let run = history.dry_run(Options { now, ..options }, END_OF_2026).map_err(Problem::Vacuum)?;
-        let outlook = run.outlook(&run.fates(), None, &table.schema.table_name);
+        let run = history.dry_run(VacuumOptions { now, ..options }, END_OF_2026).map_err(Error::Vacuum)?;
+        let vacuum_summary = run.vacuum_summary(&run.statuses(), None, &table.schema.table_name);
         if !run.properties().is_empty() {
             self.properties.extend(run.properties());
             self.actions.push(self.metadata());
             let properties = Json::from_iter(run.properties()).to_string();
             self.commit("SET TBLPROPERTIES", json!({"properties": properties}), &[]);
         }
-        for entry in [Group::Risky, Group::Deleted].into_iter().flat_map(|group| run.entries(group, 0)) {
+        for entry in [DeleteGroup::Risky, DeleteGroup::Deleted].into_iter().flat_map(|group| run.entries(group, 0)) {
             self.stored.shift_remove(&entry.path);
         }
-        let own_hours = if options.as_property { outlook.used_hours } else { outlook.table_hours };
-        let mut parameters =
-            json!({"retentionCheckEnabled": !outlook.refused, "defaultRetentionMillis": own_hours as i64 * HOUR});
-        if outlook.used_hours != own_hours {
-            parameters["specifiedRetentionMillis"] = (outlook.used_hours as i64 * HOUR).into();
+        let own_hours = if options.as_property { vacuum_summary.used_hours } else { vacuum_summary.table_hours };
+        let mut parameters = json!({"retentionCheckEnabled": !vacuum_summary.refused, "defaultRetentionMillis": own_hours as i64 * HOUR});
+        if vacuum_summary.used_hours != own_hours {
+            parameters["specifiedRetentionMillis"] = (vacuum_summary.used_hours as i64 * HOUR).into();
         }
-        let (count, bytes) = (outlook.deleted.files.value as usize, outlook.deleted.bytes.value as usize);
+        let (count, bytes) = (vacuum_summary.deleted.files.value as usize, vacuum_summary.deleted.bytes.value as usize);
         self.commit("VACUUM START", parameters, &[("numFilesToDelete", count), ("sizeOfDataToDelete", bytes)]);
         self.commit("VACUUM END", json!({"status": "COMPLETED"}), &[("numDeletedFiles", count)]);
-        let steps = outlook.steps.into_iter().filter(|step| step.kind != VacuumStepKind::DryRun);
+        let steps = vacuum_summary.steps.into_iter().filter(|step| step.kind != VacuumStepKind::DryRun);
         Ok(Vec::from_iter(steps.map(|step| step.sql.code)).join("\n").trim_end_matches(';').into())
     }
 }

@@ -5,18 +5,20 @@ mod changes;
 mod month;
 mod orders;
 mod play;
+mod row;
 mod shape;
 mod table;
 mod transactions;
 
-use parquet::errors::ParquetError;
 use serde::{Deserialize, Serialize};
 
-pub use play::{MOST_KEYS, Play, Playground, Recipe, SampleFacts};
-
-use crate::model::{FileFault, Job, Problem, Task};
+use crate::model::{Error, Job, Task};
 use orders::ORDERS;
-use table::{HOUR, Table};
+use shape::failed;
+use table::{HOUR, SampleTable};
+use transactions::SHAPE;
+
+pub use play::{MOST_KEYS, Play, Playground, Recipe, SampleFacts};
 
 const END_OF_2026: i64 = 1_798_761_600_000;
 const ROWS: usize = 60_000;
@@ -53,15 +55,15 @@ impl Sample {
         }
     }
 
-    async fn table(self, job: &dyn Job) -> Result<Table, Problem> {
+    async fn table(self, job: &dyn Job) -> Result<SampleTable, Error> {
         let count = if self == Sample::Full { FULL_ROWS } else { ROWS };
         let (mut table, mut rows) = match self {
             Sample::Maintained => return month::table(job).await,
-            Sample::Transactions => (Table::new("transactions", &transactions::SHAPE, 3_000), transactions::generate()),
+            Sample::Transactions => (SampleTable::new("transactions", &SHAPE, 3_000), transactions::generate()),
             Sample::SortedByState => {
-                (Table::new("vendas_demo_ordenada", &ORDERS, count / FILES), orders::generate(count))
+                (SampleTable::new("vendas_demo_ordenada", &ORDERS, count / FILES), orders::generate(count))
             }
-            _ => (Table::new("vendas_demo", &ORDERS, count.div_ceil(FILES)), orders::generate(count)),
+            _ => (SampleTable::new("vendas_demo", &ORDERS, count.div_ceil(FILES)), orders::generate(count)),
         };
         match self {
             Sample::Transactions => table.start_as_one_file(&rows, rows.len()),
@@ -82,8 +84,4 @@ impl Sample {
         .map_err(failed)?;
         Ok(table)
     }
-}
-
-fn failed(error: ParquetError) -> Problem {
-    FileFault::damaged(error).at("sample")
 }

@@ -2,25 +2,25 @@
 
 use serde_json::json;
 
-use super::failed;
-use super::orders::{self, CANCELLED, FIRST_DAY, ORDERS, Order};
-use super::table::{HOUR, Stored, Table};
-use crate::history::Options;
-use crate::model::time::DAY;
-use crate::model::{Job, Problem};
+use super::orders::{self, CANCELLED, FIRST_DAY, ORDERS};
+use super::row::SampleRow;
+use super::shape::failed;
+use super::table::{HOUR, SampleTable, StoredFile};
+use crate::maintenance::VacuumOptions;
+use crate::model::{DAY, Error, Job};
 
 const DAYS: i64 = 30;
 const ORDERS_PER_DAY: usize = 1_000;
 const FIRST_OF_NOVEMBER: i64 = FIRST_DAY + 304;
 
-pub async fn table(job: &dyn Job) -> Result<Table, Problem> {
+pub async fn table(job: &dyn Job) -> Result<SampleTable, Error> {
     let orders = orders::following(0, FIRST_OF_NOVEMBER * DAY, DAYS * DAY, DAYS as usize * ORDERS_PER_DAY);
-    let mut table = Table::new("vendas", &ORDERS, 2_500);
+    let mut table = SampleTable::new("vendas", &ORDERS, 2_500);
     (table.has_features, table.pace, table.rows_per_group) = (true, HOUR, table.rows_per_file);
     for (day, arrivals) in (1..).zip(orders.chunks(ORDERS_PER_DAY)) {
         table.now = day * 24 * HOUR;
         let first_recent = (arrivals[0].id).saturating_sub(ORDERS_PER_DAY as u32);
-        let is_recent = |order: &Order| order.id >= first_recent;
+        let is_recent = |order: &SampleRow| order.id >= first_recent;
         match day {
             6 | 17 | 27 => table.pay("t.pedido_id = s.pedido_id", is_recent, arrivals),
             _ => table.append(arrivals, ORDERS_PER_DAY),
@@ -32,7 +32,7 @@ pub async fn table(job: &dyn Job) -> Result<Table, Problem> {
                 .map_err(failed)?,
             13 | 21 => table.delete("status = 'cancelado'", |order| order.status == CANCELLED).map_err(failed)?,
             28 => table.delete("estado = 'RJ'", |order| order.state() == "RJ").map_err(failed)?,
-            12 => _ = table.vacuum(Options::default(), job).await?,
+            12 => _ = table.vacuum(VacuumOptions::default(), job).await?,
             22 => {
                 let mut all = table.take(|_| true, false).concat();
                 all.sort_by_key(|order| order.state);
@@ -49,7 +49,7 @@ pub async fn table(job: &dyn Job) -> Result<Table, Problem> {
     let written = 20 * 24 * HOUR;
     table
         .stored
-        .extend(litter.map(|(path, bytes)| (path.into(), Stored { bytes, written, dead_since: Some(written) })));
+        .extend(litter.map(|(path, bytes)| (path.into(), StoredFile { bytes, written, dead_since: Some(written) })));
     // Half a day keeps every commit clear of the edge of a retention in whole days.
     table.now = (DAYS * 24 + 36) * HOUR;
     Ok(table)

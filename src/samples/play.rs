@@ -1,20 +1,18 @@
 //! What a learner does to a sample. The same plays always give the same files, so a link holds only their names.
 
 use bytes::Bytes;
+use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::orders::{self, CANCELLED, Order};
-use super::table::{HOUR, MINUTE, RETENTION, Table};
-use super::{END_OF_2026, Sample, archive, failed};
-use crate::health::compaction::Sizes;
-use crate::history::Options;
-use crate::import::ledger::Tally;
-use crate::layout::clustered_order;
-use crate::model::Unwatched;
-use crate::model::time::DAY;
-use crate::model::{Job, LinkFault, Problem, Task};
-use futures::FutureExt;
+use super::orders::{self, CANCELLED, PENDING};
+use super::row::SampleRow;
+use super::shape::failed;
+use super::table::{HOUR, MINUTE, RETENTION, SampleTable};
+use super::{END_OF_2026, Sample, archive};
+use crate::layout::{CompactionSizes, clustered_order};
+use crate::maintenance::VacuumOptions;
+use crate::model::{DAY, Error, FileTotals, Job, LinkError, Task, Unwatched};
 
 pub const MOST_KEYS: usize = 4;
 const MOST_PLAYS: usize = 200;
@@ -30,7 +28,7 @@ pub enum Play {
     ClusterBy(Vec<String>),
     Week,
     /// As the History view describes it. Its `now` counts from the present.
-    Vacuum(Options),
+    Vacuum(VacuumOptions),
 }
 
 impl Play {
@@ -63,14 +61,14 @@ pub struct SampleFacts {
     /// The columns that it can be clustered by.
     pub keys: Vec<String>,
     /// Outside the log.
-    pub live: Tally,
-    pub dead: Tally,
+    pub live: FileTotals,
+    pub dead: FileTotals,
 }
 
 #[derive(Clone)]
 pub struct Playground {
     recipe: Recipe,
-    table: Table,
+    table: SampleTable,
     target_file_bytes: u64,
     sql: String,
     effect: [u64; 3],
@@ -78,7 +76,7 @@ pub struct Playground {
 
 impl Playground {
     /// Goes on from `before`, if that is on the way.
-    pub async fn make(recipe: Recipe, before: Option<&Playground>, job: &dyn Job) -> Result<Playground, Problem> {
+    pub async fn make(recipe: Recipe, before: Option<&Playground>, job: &dyn Job) -> Result<Playground, Error> {
         let leads_there =
             |it: &&Playground| it.recipe.sample == recipe.sample && recipe.plays.starts_with(&it.recipe.plays);
         let mut ground = match before.filter(leads_there) {
@@ -101,7 +99,7 @@ impl Playground {
             let ([live, dead], written) = (ground.tallies(), ground.table.files_written);
             let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED && !matches!(play, Play::Week | Play::Vacuum(_));
             if is_full || ground.recipe.plays.len() >= MOST_PLAYS {
-                return Err(Problem::SampleFull);
+                return Err(Error::SampleFull);
             }
             job.pause(Task::Writing.at(ground.recipe.plays.len(), 0)).await?;
             (ground.sql, ground.table.pace) = (ground.sql(&play), MINUTE);
@@ -125,7 +123,7 @@ impl Playground {
     }
 
     /// As a Delta table, with each file's time.
-    pub fn zipped(&self, now: i64) -> Result<Vec<u8>, Problem> {
+    pub fn zipped(&self, now: i64) -> Result<Vec<u8>, Error> {
         archive::zip(&self.table.files(now)).map_err(|error| failed(std::io::Error::other(error).into()))
     }
 
@@ -144,20 +142,20 @@ impl Playground {
     }
 
     /// A sample is a table in miniature, so its files count as small only beside its own.
-    pub fn sizes(&self) -> Sizes {
+    pub fn sizes(&self) -> CompactionSizes {
         let (target_bytes, half) = (self.target_file_bytes, self.target_file_bytes / 2);
-        Sizes { merged_below: half, target_bytes, small_below: half }
+        CompactionSizes { merged_below: half, target_bytes, small_below: half }
     }
 
-    fn tallies(&self) -> [Tally; 2] {
-        let mut tallies = [Tally::default(); 2];
+    fn tallies(&self) -> [FileTotals; 2] {
+        let mut tallies = [FileTotals::default(); 2];
         for file in self.table.stored.values() {
             tallies[usize::from(file.dead_since.is_some())].add(Some(file.bytes.len() as u64));
         }
         tallies
     }
 
-    fn orders(&self) -> impl Iterator<Item = &Order> {
+    fn orders(&self) -> impl Iterator<Item = &SampleRow> {
         self.table.live.iter().flat_map(|file| &*file.orders)
     }
 
@@ -165,12 +163,12 @@ impl Playground {
     fn target(&self, play: &Play) -> (std::ops::RangeInclusive<u32>, String) {
         let (turn, shape) = (self.recipe.plays.iter().filter(|earlier| *earlier == play).count(), self.table.shape);
         let [low, high] = [turn, turn + 1].map(|turn| (turn * self.table.rows_per_file) as u32);
-        let status = shape.statuses[if *play == Play::Update { orders::PENDING } else { CANCELLED } as usize];
+        let status = shape.statuses[if *play == Play::Update { PENDING } else { CANCELLED } as usize];
         (low + 1..=high, format!("status = '{status}' AND {} BETWEEN {} AND {high}", shape.fields[0].name, low + 1))
     }
 
     fn sql(&self, play: &Play) -> String {
-        let Table { name, shape, keys, live, .. } = &self.table;
+        let SampleTable { name, shape, keys, live, .. } = &self.table;
         let has_old_keys = !keys.is_empty() && live.iter().any(|file| !file.keys.is_empty() && file.keys != *keys);
         match play {
             Play::Append => format!("INSERT INTO {name} SELECT * FROM staging"),
@@ -184,7 +182,7 @@ impl Playground {
         }
     }
 
-    async fn play(&mut self, play: &Play, job: &dyn Job) -> Result<(), Problem> {
+    async fn play(&mut self, play: &Play, job: &dyn Job) -> Result<(), Error> {
         let (ids, condition) = self.target(play);
         match play {
             Play::Append => {
@@ -203,7 +201,7 @@ impl Playground {
             Play::ClusterBy(keys) => {
                 let known = self.table.indexed_fields().iter().filter(|field| keys.iter().any(|key| key == field.name));
                 if keys.len() > MOST_KEYS || known.count() < keys.len() {
-                    return Err(Problem::Link(LinkFault::Damaged));
+                    return Err(Error::Link(LinkError::Damaged));
                 }
                 self.table.cluster_by(keys);
             }
@@ -214,7 +212,7 @@ impl Playground {
     }
 
     /// With keys, any file that is not clustered has all rewritten, as in a table of less than one cube.
-    async fn optimize(&mut self, job: &dyn Job) -> Result<(), Problem> {
+    async fn optimize(&mut self, job: &dyn Job) -> Result<(), Error> {
         let (sizes, table) = (self.sizes(), &mut self.table);
         let (keys, most_rows) = (table.keys.clone(), table.rows_per_file);
         let files = if keys.is_empty() {
@@ -241,15 +239,15 @@ impl Playground {
 }
 
 impl Sample {
-    pub fn files(self) -> Result<Vec<(String, Bytes)>, Problem> {
+    pub fn files(self) -> Result<Vec<(String, Bytes)>, Error> {
         self.files_at(END_OF_2026)
     }
 
     /// `now` is in epoch milliseconds.
-    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Problem> {
+    pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Error> {
         let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
         Ok(made
-            .unwrap_or(Err(Problem::Cancelled))?
+            .unwrap_or(Err(Error::Cancelled))?
             .files(now)
             .into_iter()
             .map(|(path, bytes, _)| (path, bytes))

@@ -6,23 +6,24 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value as Json, json};
 
-use super::orders::Order;
-use crate::import::parquet::writing::{self, Column};
-use crate::model::{Type, Value, time};
+use super::row::SampleRow;
+use crate::formats::FlatColumn;
+use crate::formats::parquet::writing;
+use crate::model::{Error, FileError, Type, Value, time};
 
-pub struct Shape {
+pub struct SampleSchema {
     /// The first is the id.
-    pub fields: &'static [Field],
+    pub fields: &'static [SampleField],
     /// What it calls a row that is paid, pending or cancelled.
     pub statuses: [&'static str; 3],
 }
 
-pub struct Field {
+pub struct SampleField {
     pub name: &'static str,
     /// As a Delta schema spells it.
     type_name: &'static str,
     has_dictionary: bool,
-    pub value: fn(&Order) -> Value<'static>,
+    pub value: fn(&SampleRow) -> Value<'static>,
 }
 
 pub fn number(number: impl Into<i128>) -> Value<'static> {
@@ -33,13 +34,21 @@ pub fn text(text: &'static str) -> Value<'static> {
     Value::Bytes(text.as_bytes().into())
 }
 
-impl Field {
-    pub const fn plain(name: &'static str, type_name: &'static str, value: fn(&Order) -> Value<'static>) -> Field {
-        Field { name, type_name, has_dictionary: false, value }
+impl SampleField {
+    pub const fn plain(
+        name: &'static str,
+        type_name: &'static str,
+        value: fn(&SampleRow) -> Value<'static>,
+    ) -> SampleField {
+        SampleField { name, type_name, has_dictionary: false, value }
     }
 
-    pub const fn coded(name: &'static str, type_name: &'static str, value: fn(&Order) -> Value<'static>) -> Field {
-        Field { has_dictionary: true, ..Field::plain(name, type_name, value) }
+    pub const fn dictionary_encoded(
+        name: &'static str,
+        type_name: &'static str,
+        value: fn(&SampleRow) -> Value<'static>,
+    ) -> SampleField {
+        SampleField { has_dictionary: true, ..SampleField::plain(name, type_name, value) }
     }
 
     pub fn ty(&self) -> Type {
@@ -57,15 +66,15 @@ impl Field {
     }
 }
 
-impl Shape {
+impl SampleSchema {
     /// With `changes`, a file of the change data feed, which says what happened to each row.
     pub fn parquet(
         &self,
-        rows: &[Order],
+        rows: &[SampleRow],
         changes: Option<&[&'static str]>,
         rows_per_group: usize,
     ) -> Result<Bytes, ParquetError> {
-        let (mut columns, mut properties) = (Vec::<Column>::new(), WriterProperties::builder());
+        let (mut columns, mut properties) = (Vec::<FlatColumn>::new(), WriterProperties::builder());
         for field in self.fields {
             columns.push((field.name, field.ty(), Box::new(|row| Some((field.value)(&rows[row])))));
             properties = properties.set_column_dictionary_enabled(field.name.into(), field.has_dictionary);
@@ -77,13 +86,12 @@ impl Shape {
     }
 
     pub fn schema(&self) -> Json {
-        let field =
-            |field: &Field| json!({"name": field.name, "type": field.type_name, "nullable": true, "metadata": {}});
+        let field = |field: &SampleField| json!({"name": field.name, "type": field.type_name, "nullable": true, "metadata": {}});
         json!({"type": "struct", "fields": Json::from_iter(self.fields.iter().map(field))})
     }
 }
 
-pub fn statistics(fields: &[Field], rows: &[Order]) -> Json {
+pub fn statistics(fields: &[SampleField], rows: &[SampleRow]) -> Json {
     let mut all = json!({"numRecords": rows.len()});
     for field in fields {
         let values = || rows.iter().map(field.value);
@@ -92,4 +100,8 @@ pub fn statistics(fields: &[Field], rows: &[Order]) -> Json {
         all["nullCount"][field.name] = 0.into();
     }
     all
+}
+
+pub fn failed(error: ParquetError) -> Error {
+    FileError::damaged(error).at("sample")
 }

@@ -8,34 +8,33 @@ use parquet::errors::ParquetError;
 use roaring::RoaringTreemap;
 use serde_json::{Value as Json, json};
 
-use super::orders::Order;
-use super::shape::{Field, Shape, statistics};
+use super::row::SampleRow;
+use super::shape::{SampleField, SampleSchema, statistics};
 
 pub const MINUTE: i64 = 60_000;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const RETENTION: i64 = 168 * HOUR;
-
 pub type Written = Result<(), ParquetError>;
 
 #[derive(Clone)]
-pub struct Live {
+pub struct LiveFile {
     pub path: String,
     pub add: Json,
-    pub orders: Rc<[Order]>,
+    pub orders: Rc<[SampleRow]>,
     pub deleted: RoaringTreemap,
     pub vector_path: Option<String>,
     /// The clustering keys by which it was written.
     pub keys: Vec<String>,
 }
 
-impl Live {
-    pub fn rows(&self) -> impl Iterator<Item = (u64, Order)> {
+impl LiveFile {
+    pub fn rows(&self) -> impl Iterator<Item = (u64, SampleRow)> {
         (0..).zip(self.orders.iter().copied()).filter(|(row, _)| !self.deleted.contains(*row))
     }
 }
 
 #[derive(Clone)]
-pub struct Stored {
+pub struct StoredFile {
     pub bytes: Bytes,
     pub written: i64,
     /// Since when the latest version has not needed it.
@@ -43,9 +42,9 @@ pub struct Stored {
 }
 
 #[derive(Clone)]
-pub struct Table {
+pub struct SampleTable {
     pub name: &'static str,
-    pub shape: &'static Shape,
+    pub shape: &'static SampleSchema,
     pub rows_per_file: usize,
     pub rows_per_group: usize,
     /// It has deletion vectors and change data, and no statistics for its last column.
@@ -56,17 +55,17 @@ pub struct Table {
     /// In milliseconds, on the table's own clock. Each commit takes `pace`.
     pub now: i64,
     pub pace: i64,
-    pub live: Vec<Live>,
-    pub stored: IndexMap<String, Stored>,
+    pub live: Vec<LiveFile>,
+    pub stored: IndexMap<String, StoredFile>,
     pub files_written: usize,
     /// Of the commit under way.
     pub actions: Vec<Json>,
     log: Vec<(i64, Vec<Json>)>,
 }
 
-impl Table {
-    pub fn new(name: &'static str, shape: &'static Shape, rows_per_file: usize) -> Table {
-        Table {
+impl SampleTable {
+    pub fn new(name: &'static str, shape: &'static SampleSchema, rows_per_file: usize) -> SampleTable {
+        SampleTable {
             name,
             shape,
             rows_per_file,
@@ -84,12 +83,12 @@ impl Table {
         }
     }
 
-    pub fn indexed_fields(&self) -> &'static [Field] {
+    pub fn indexed_fields(&self) -> &'static [SampleField] {
         &self.shape.fields[..self.shape.fields.len() - usize::from(self.has_features)]
     }
 
     pub fn store(&mut self, path: &str, bytes: Bytes) {
-        self.stored.insert(path.into(), Stored { bytes, written: self.now, dead_since: None });
+        self.stored.insert(path.into(), StoredFile { bytes, written: self.now, dead_since: None });
         self.files_written += 1;
     }
 
@@ -114,7 +113,7 @@ impl Table {
         data.chain(commits).map(|(path, bytes, time)| (format!("{}/{path}", self.name), bytes, time + shift)).collect()
     }
 
-    pub fn add(&mut self, orders: &[Order], changes_data: bool) -> Written {
+    pub fn add(&mut self, orders: &[SampleRow], changes_data: bool) -> Written {
         let path = format!("part-{:05}.snappy.parquet", self.files_written);
         let bytes = self.shape.parquet(orders, None, self.rows_per_group)?;
         let add = json!({
@@ -124,7 +123,7 @@ impl Table {
         self.store(&path, bytes);
         self.actions.push(json!({"add": add}));
         let keys = if changes_data { Vec::new() } else { self.keys.clone() };
-        self.live.push(Live {
+        self.live.push(LiveFile {
             path,
             add,
             orders: orders.into(),
@@ -142,7 +141,7 @@ impl Table {
     }
 
     /// Removes the files that are chosen, and gives the rows of each.
-    pub fn take(&mut self, mut is_chosen: impl FnMut(&Live) -> bool, changes_data: bool) -> Vec<Vec<Order>> {
+    pub fn take(&mut self, mut is_chosen: impl FnMut(&LiveFile) -> bool, changes_data: bool) -> Vec<Vec<SampleRow>> {
         let taken = Vec::from_iter(self.live.extract_if(.., |file| is_chosen(file)));
         taken.iter().for_each(|file| self.remove(&file.add, changes_data));
         taken.iter().map(|file| file.rows().map(|(_, order)| order).collect()).collect()

@@ -2,23 +2,23 @@
 
 use fastrand::Rng;
 
-use super::orders::{FIRST_DAY, Order};
-use super::shape::{Field, Shape, number, text};
-use crate::model::Value;
-use crate::model::time::DAY;
+use super::orders::FIRST_DAY;
+use super::row::SampleRow;
+use super::shape::{SampleField, SampleSchema, number, text};
+use crate::model::{DAY, Value};
 
 const ROWS: u32 = 73_000;
 const SEED: u64 = 365;
 const CUSTOMERS: u64 = 40_000;
 const STATUSES: [&str; 3] = ["approved", "declined", "reversed"];
 
-pub const SHAPE: Shape = Shape {
+pub const SHAPE: SampleSchema = SampleSchema {
     fields: &[
-        Field::plain("transaction_id", "long", |row| number(row.id)),
-        Field::coded("business_date", "date", |row| number(row.placed_at / DAY)),
-        Field::coded("cpf", "string", |row| Value::text(cpf(row.customer.into()))),
-        Field::coded("status", "string", |row| text(STATUSES[usize::from(row.status)])),
-        Field::coded("amount", "decimal(10,2)", |row| number(row.cents)),
+        SampleField::plain("transaction_id", "long", |row| number(row.id)),
+        SampleField::dictionary_encoded("business_date", "date", |row| number(row.placed_at / DAY)),
+        SampleField::dictionary_encoded("cpf", "string", |row| Value::text(cpf(row.customer.into()))),
+        SampleField::dictionary_encoded("status", "string", |row| text(STATUSES[usize::from(row.status)])),
+        SampleField::dictionary_encoded("amount", "decimal(10,2)", |row| number(row.cents)),
     ],
     statuses: STATUSES,
 };
@@ -29,14 +29,14 @@ fn cpf(customer: u64) -> String {
     format!("{:03}.{:03}.{:03}-XX", number / 1_000_000, number / 1_000 % 1_000, number % 1_000)
 }
 
-pub fn generate() -> Vec<Order> {
+pub fn generate() -> Vec<SampleRow> {
     let mut random = Rng::with_seed(SEED);
     let placed_at = |index: u32| (FIRST_DAY + i64::from(index * 365 / ROWS)) * DAY;
     let blank =
-        |index| Order { id: index + 1, placed_at: placed_at(index), state: 0, status: 0, customer: 0, cents: 0 };
+        |index| SampleRow { id: index + 1, placed_at: placed_at(index), state: 0, status: 0, customer: 0, cents: 0 };
     let mut rows = Vec::from_iter((0..ROWS).map(blank));
     // `shuffle` draws otherwise where a `usize` has 32 bits, and the page's rows would differ from the tests'.
-    (1..ROWS).for_each(|place| rows.swap(place as usize, random.u64(..=u64::from(place)) as usize));
+    (1..ROWS).for_each(|index| rows.swap(index as usize, random.u64(..=u64::from(index)) as usize));
     rows.iter_mut().for_each(|row| row.customer = random.u64(..CUSTOMERS) as u32);
     let status = |draw: u8| u8::from(draw >= 90) + u8::from(draw >= 97);
     rows.iter_mut().for_each(|row| row.status = status(random.u8(..100)));

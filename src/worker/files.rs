@@ -7,8 +7,8 @@ use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use js_sys::{Array, Uint8Array};
-use skipmap::protocol::FileFault;
-use skipmap::source::{FileId, Read, Source, Storage};
+use skipmap::model::FileError;
+use skipmap::storage::{FileId, Read, Source, Storage};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
@@ -20,12 +20,12 @@ const LONGEST_GAP: u64 = 64 << 10;
 
 /// Files on their way in, a batch at a time.
 #[derive(Default)]
-pub struct Handed {
+pub struct IncomingFiles {
     paths: Vec<String>,
     files: BrowserFiles,
 }
 
-impl Handed {
+impl IncomingFiles {
     pub fn add(&mut self, paths: Vec<String>, files: &Array) {
         self.paths.extend(paths);
         self.files.0.extend(files.iter().map(|file| (file.unchecked_into(), OnceCell::new())));
@@ -68,14 +68,14 @@ impl BrowserFiles {
     }
 
     /// One bad file fails the joined read, so then each is tried alone.
-    async fn read_each(&self, reads: &[Read]) -> Vec<Result<Bytes, FileFault>> {
+    async fn read_each(&self, reads: &[Read]) -> Vec<Result<Bytes, FileError>> {
         if let Ok(all) = self.read_joined(reads).await {
             return all.into_iter().map(Ok).collect();
         }
         let alone = join_all(reads.chunks(1).map(|read| self.read_joined(read))).await;
         alone
             .into_iter()
-            .map(|bytes| bytes.ok().and_then(|mut bytes| bytes.pop()).ok_or(FileFault::Unreadable))
+            .map(|bytes| bytes.ok().and_then(|mut bytes| bytes.pop()).ok_or(FileError::Unreadable))
             .collect()
     }
 }
@@ -90,7 +90,7 @@ impl Storage for BrowserFiles {
         Some(self.0[file].0.last_modified() as i64)
     }
 
-    fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>> {
+    fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileError>>> {
         join_all(reads.chunks(READS_PER_JOIN).map(|reads| self.read_each(reads)))
             .map(|results| results.concat())
             .boxed_local()

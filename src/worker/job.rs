@@ -4,8 +4,10 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use js_sys::Date;
 use skipmap::host::next_task;
-use skipmap::model::Job;
-use skipmap::protocol::{Problem, Progress, ToPage};
+use skipmap::model::{Error, Job, Progress};
+use skipmap::protocol::ToPage;
+
+use crate::port::post;
 
 /// A busy worker hears no message, so it steps aside this often.
 const MILLIS_BETWEEN_YIELDS: f64 = 50.0;
@@ -27,14 +29,14 @@ impl WorkerJob {
 }
 
 impl Job for WorkerJob {
-    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
+    fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
         let pause = async move {
             if Date::now() - self.last_yield.get() >= MILLIS_BETWEEN_YIELDS {
-                crate::port::post(&ToPage::Progress { id: self.id, progress });
+                post(&ToPage::Progress { id: self.id, progress });
                 next_task().await;
                 self.last_yield.set(Date::now());
             }
-            if self.cancelled.get() { Err(Problem::Cancelled) } else { Ok(()) }
+            if self.cancelled.get() { Err(Error::Cancelled) } else { Ok(()) }
         };
         pause.boxed_local()
     }

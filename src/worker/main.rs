@@ -10,23 +10,22 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use js_sys::Array;
+use skipmap::engine::{Context, Engine};
 use skipmap::protocol::{Request, TableId, ToPage, ToWorker};
-use skipmap::workbench::{Context, Workbench};
 use wasm_bindgen::JsCast;
 use web_sys::MessageEvent;
 
-use files::Handed;
+use files::IncomingFiles;
 use job::WorkerJob;
-
 use port::{post, scope};
 
 const FIRST_HEAP_BYTES: usize = 256 << 20;
 
 #[derive(Default)]
 struct Worker {
-    workbench: Workbench,
+    engine: Engine,
     /// By the number of the request that they are for.
-    handed: RefCell<HashMap<u32, Handed>>,
+    handed: RefCell<HashMap<u32, IncomingFiles>>,
     running: RefCell<HashMap<u32, Rc<WorkerJob>>>,
 }
 
@@ -51,8 +50,8 @@ impl Worker {
     }
 
     async fn run(self: Rc<Self>, id: u32, table: Option<TableId>, request: Request, now: i64, job: Rc<WorkerJob>) {
-        let files = self.handed.borrow_mut().remove(&id).map(Handed::into_source);
-        let result = self.workbench.answer(request, Context { table, job: &*job, now, files: files.as_ref() }).await;
+        let files = self.handed.borrow_mut().remove(&id).map(IncomingFiles::into_source);
+        let result = self.engine.answer(request, Context { table, job: &*job, now, files: files.as_ref() }).await;
         self.running.borrow_mut().remove(&id);
         post(&ToPage::Done { id, result: result.into() });
     }

@@ -9,10 +9,11 @@ use std::path::PathBuf;
 
 use futures::executor::block_on;
 use serde::Deserialize;
-use skipmap::model::Unwatched;
-use skipmap::protocol::{OpenRequest, Problem, Report, Request, Sample};
-use skipmap::source::Source;
-use skipmap::workbench::{Context, Workbench};
+use skipmap::engine::{Context, Engine};
+use skipmap::model::{Error, Unwatched};
+use skipmap::protocol::{OpenRequest, Report, Request};
+use skipmap::samples::Sample;
+use skipmap::storage::Source;
 
 #[derive(Deserialize)]
 enum Command {
@@ -23,15 +24,15 @@ enum Command {
 }
 
 fn main() {
-    let workbench = Workbench::default();
+    let engine = Engine::default();
     // Each request is about the table that was opened last.
     let table = Cell::new(None);
     let answer = |request, now, files: Option<&Source>| {
-        let report = block_on(workbench.answer(request, Context { table: table.get(), job: &Unwatched, now, files }))?;
+        let report = block_on(engine.answer(request, Context { table: table.get(), job: &Unwatched, now, files }))?;
         if let Report::Opened(summary) = &report {
             table.set(Some(summary.id));
         }
-        Ok::<_, Problem>(Some(report))
+        Ok::<_, Error>(Some(report))
     };
     for line in std::io::stdin().lines() {
         let result = match serde_json::from_str(&line.unwrap()).unwrap() {

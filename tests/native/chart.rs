@@ -1,7 +1,11 @@
 //! The range chart's scene, and the same bars as a table.
 
 use serde_json::json;
-use skipmap::protocol::*;
+use skipmap::chart::BarOrder;
+use skipmap::model::DisplayValue;
+use skipmap::protocol::{Focus, Report, Sort, SortKey, TableRequest};
+use skipmap::skipping::{Level, ScanStatus};
+use skipmap::sql::ConditionSlot;
 
 use crate::support::log::*;
 use crate::support::{Bench, query};
@@ -21,7 +25,9 @@ fn the_band_crosses_just_the_bars_that_are_read() {
         let report = staircase(10).skipping(query(predicate), Level::Files);
         let [panel] = &report.scene.panels[..] else { panic!() };
         let [(from, to)] = panel.bands[..] else { panic!("{:?}", panel.bands) };
-        assert!(panel.marks.iter().all(|mark| (mark.from <= to && from <= mark.to) == (mark.look == Look::Read)));
+        assert!(
+            panel.marks.iter().all(|mark| (mark.from <= to && from <= mark.to) == (mark.status == ScanStatus::Read))
+        );
         assert_eq!((panel.skips, report.scene.read, panel.ranked), (7, 3, false));
     }
 }
@@ -29,9 +35,9 @@ fn the_band_crosses_just_the_bars_that_are_read() {
 #[test]
 fn many_bars_are_bucketed_and_the_one_that_is_read_stays() {
     let report = staircase(5000).skipping(query("c = 31415"), Level::Files);
-    let read: Vec<_> = report.scene.rows.iter().filter(|(_, look)| *look == Look::Read).collect();
-    assert_eq!((report.scene.rows.len(), read), (100, vec![&(3141, Look::Read)]));
-    assert!(report.scene.panels[0].marks.iter().any(|mark| mark.look == Look::Read));
+    let read: Vec<_> = report.scene.rows.iter().filter(|(_, status)| *status == ScanStatus::Read).collect();
+    assert_eq!((report.scene.rows.len(), read), (100, vec![&(3141, ScanStatus::Read)]));
+    assert!(report.scene.panels[0].marks.iter().any(|mark| mark.status == ScanStatus::Read));
 }
 
 #[test]
@@ -45,7 +51,7 @@ fn a_bucket_does_not_invent_overlap_between_its_bars() {
     let request = TableRequest::Skipping {
         query: query("c > 0"),
         focus: Focus::default(),
-        order: Order::AsWritten,
+        order: BarOrder::AsWritten,
         most_rows: 100,
     };
     let Ok(Report::Skipping(report)) = bench.ask(request) else { panic!() };
@@ -56,9 +62,9 @@ fn a_bucket_does_not_invent_overlap_between_its_bars() {
 fn axes_speak_the_columns_type_and_skewed_numbers_go_by_rank() {
     let panel = |bench: Bench| bench.skipping(query(""), Level::Files).scene.panels[0].clone();
     let dates = panel(files_spanning("date", [(json!("2026-01-01"), json!("2026-12-31"))].into_iter()));
-    assert_eq!(dates.ticks[1].1, Shown::Month { year: 2026, month: 3 });
+    assert_eq!(dates.ticks[1].1, DisplayValue::Month { year: 2026, month: 3 });
     let decimals = panel(files_spanning("decimal(5,2)", [(json!(0.05), json!(1.2))].into_iter()));
-    assert_eq!(decimals.ticks[0].1, Shown::Number("0.2".into()));
+    assert_eq!(decimals.ticks[0].1, DisplayValue::Number("0.2".into()));
     assert!(
         panel(files_spanning(
             "long",
@@ -74,7 +80,7 @@ fn a_text_axis_labels_the_value_that_is_asked_for() {
     let ticks = bench.skipping(query("c = 'v'"), Level::Files).scene.panels[0].ticks.clone();
     assert_eq!(
         ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>(),
-        ["a", "e", "i", "m", "q", "v", "z"].map(|letter| Shown::Text(letter.into()))
+        ["a", "e", "i", "m", "q", "v", "z"].map(|letter| DisplayValue::Text(letter.into()))
     );
 }
 
@@ -83,7 +89,7 @@ fn a_drag_keeps_the_other_columns_conditions_and_writes_valid_literals() {
     let bench = files_spanning("string", [(json!("it's"), json!("z\\"))].into_iter());
     let panel = |predicate| bench.skipping(query(predicate), Level::Files).scene.panels[0].clone();
     let dragged = |predicate| {
-        panel(predicate).slot.map(|Slot { before, column, after }| format!("{before}{column} = 'q'{after}"))
+        panel(predicate).slot.map(|ConditionSlot { before, column, after }| format!("{before}{column} = 'q'{after}"))
     };
     let cases = [
         ("c > 'a' AND other BETWEEN 1 AND 2 AND c < 'x'", "c = 'q' AND other BETWEEN 1 AND 2"),
@@ -115,8 +121,8 @@ fn the_table_is_sorted_and_comes_a_window_at_a_time() {
     }) else {
         panic!()
     };
-    let entries: Vec<_> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry.look)).collect();
-    assert_eq!((listing.total, entries), (50, vec![("48", Look::Skipped), ("47", Look::Read)]));
+    let entries: Vec<_> = listing.entries.iter().map(|entry| (entry.path.as_str(), entry.status)).collect();
+    assert_eq!((listing.total, entries), (50, vec![("48", ScanStatus::Skipped), ("47", ScanStatus::Read)]));
 }
 
 #[test]

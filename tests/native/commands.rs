@@ -2,8 +2,9 @@
 
 use arrow::array::{Int64Array, StringArray};
 use serde_json::json;
-use skipmap::protocol::layouts::{Ddl, Question, Selection};
-use skipmap::protocol::*;
+use skipmap::model::TableName;
+use skipmap::platform::Ddl;
+use skipmap::protocol::{LayoutQuestion, Report, Selection, Settings, TableRequest};
 
 use crate::support::Bench;
 use crate::support::files::{array, groups_of, parquet};
@@ -12,7 +13,7 @@ use crate::support::log::{add, bounds, commits, create, field};
 fn ddl(bench: &Bench, layout: &str, name: Option<&str>) -> Ddl {
     let settings = Settings { table_name: name.and_then(TableName::parse), ..Settings::default() };
     let request = TableRequest::Layouts {
-        question: Question { settings, ..Question::default() },
+        question: LayoutQuestion { settings, ..LayoutQuestion::default() },
         layouts: vec![layout.into()],
         selection: Selection { layout: Some(0), query: 0 },
         most_rows: 100,

@@ -32,8 +32,8 @@ fn forged(has_dictionary: bool, within: fn(&ColumnChunkMetaData) -> Range<u64>, 
     let part = within(ParquetMetaDataReader::new().parse_and_finish(&file).unwrap().row_group(0).column(0));
     let mut bytes = file.to_vec();
     let part = &mut bytes[part.start as usize..part.end as usize];
-    let place = part.windows(8).position(|number| number == from.to_le_bytes()).unwrap();
-    part[place..][..8].copy_from_slice(&to.to_le_bytes());
+    let index = part.windows(8).position(|number| number == from.to_le_bytes()).unwrap();
+    part[index..][..8].copy_from_slice(&to.to_le_bytes());
     Bench::open(files([("f", bytes.into())]))
 }
 

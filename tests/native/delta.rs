@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use arrow::array::{Int64Array, RecordBatch};
 use arrow::datatypes::{DataType, Field, Schema};
 use serde_json::{Value as Json, json};
-use skipmap::protocol::*;
+use skipmap::model::{Error, FileError, LogError, Notice, limits};
+use skipmap::protocol::{OpenRequest, ReadOfTotal};
+use skipmap::samples::Sample;
+use skipmap::sql::Caveat;
 
 use crate::support::Bench;
 use crate::support::files::{Files, array, groups_of, numbers, write};
@@ -167,12 +170,12 @@ fn a_stored_deletion_vector_hides_its_rows() {
     let mut files = commits(&[create(&[field("n", "long")], &[]), vec![action]]);
     files.push(("t/f".into(), numbers(0..20)));
     let verify = |files: &Files| Bench::open(files.clone()).scan(json!({"where": "n >= 10", "verify": true}));
-    assert!(matches!(verify(&files), Err(Problem::File { fault: FileFault::Absent, .. })));
+    assert!(matches!(verify(&files), Err(Error::File { error: FileError::Absent, .. })));
     files.push(("t/ab/deletion_vector_11111111-1111-1111-1111-111111111111.bin".into(), stored.into()));
     let answer = verify(&files).unwrap();
     assert_eq!(
         (answer.verified.unwrap().matching, answer.totals.rows, answer.totals.rows_at_most),
-        (9, script::ReadOfTotal { total: Some(18), read: Some(10) }, true)
+        (9, ReadOfTotal { total: Some(18), read: Some(10) }, true)
     );
 }
 
@@ -180,14 +183,14 @@ fn a_stored_deletion_vector_hides_its_rows() {
 fn what_cannot_be_read_is_refused_by_name() {
     let refusal = |action: Json| Bench::try_open(commits(&[create(&[field("n", "long")], &[]), vec![action]])).err();
     let unknown = json!({"protocol": {"minReaderVersion": 3, "readerFeatures": ["teleport"]}});
-    assert_eq!(refusal(unknown), Some(LogFault::ReaderFeature("teleport".into()).into()));
-    assert_eq!(refusal(json!({"protocol": {"minReaderVersion": 4}})), Some(LogFault::ReaderVersion(4).into()));
+    assert_eq!(refusal(unknown), Some(LogError::ReaderFeature("teleport".into()).into()));
+    assert_eq!(refusal(json!({"protocol": {"minReaderVersion": 4}})), Some(LogError::ReaderVersion(4).into()));
     let narrowed =
         with_metadata(field("n", "integer"), json!({"delta.typeChanges": [{"fromType": "long", "toType": "integer"}]}));
-    assert!(matches!(refusal(create(&[narrowed], &[]).remove(1)), Some(Problem::Log(LogFault::TypeChange { .. }))));
+    assert!(matches!(refusal(create(&[narrowed], &[]).remove(1)), Some(Error::Log(LogError::TypeChange { .. }))));
     assert_eq!(
         refusal(json!({"add": {"size": 1}})),
-        Some(LogFault::BadCommit { path: log_path(1, "json"), line: 1 }.into())
+        Some(LogError::BadCommit { path: log_path(1, "json"), line: 1 }.into())
     );
 }
 
@@ -195,12 +198,12 @@ fn what_cannot_be_read_is_refused_by_name() {
 fn a_gap_is_refused_unless_a_compaction_covers_it() {
     let mut files = three_commits();
     let (_, lost) = files.remove(1);
-    assert_eq!(Bench::try_open(files.clone()).err(), Some(LogFault::Gap { missing: 1, last_whole: 0 }.into()));
+    assert_eq!(Bench::try_open(files.clone()).err(), Some(LogError::Gap { missing: 1, last_whole: 0 }.into()));
     files.push((log_path(1, &format!("{:020}.compacted.json", 2)), [&lost[..], &files[1].1].concat().into()));
     let mut bench = Bench::open(files);
     assert_eq!(bench.files_read("n > 0"), "f1 f2");
     assert_eq!(bench.summary.versions.as_ref().unwrap().available, [(0, 0), (2, 2)]);
-    assert_eq!(bench.at(1), Err(LogFault::MissingCommit(1).into()));
+    assert_eq!(bench.at(1), Err(LogError::MissingCommit(1).into()));
     assert_eq!(bench.files_read("n > 0"), "f1 f2");
 }
 
@@ -261,7 +264,7 @@ fn a_deep_struct_opens_up_to_a_limit_that_is_named() {
         let (bench, path) = (open(depth).unwrap(), "s.".repeat(depth));
         assert_eq!([3, 6].map(|value| bench.files_read(&format!("{path}n = {value}"))), ["f", ""]);
     }
-    assert_eq!(open(2 * limits::SCHEMA_DEPTH).err(), Some(Problem::Log(LogFault::SchemaTooDeep)));
+    assert_eq!(open(2 * limits::SCHEMA_DEPTH).err(), Some(Error::Log(LogError::SchemaTooDeep)));
 }
 
 #[test]
@@ -270,15 +273,15 @@ fn a_log_with_a_gap_offers_its_last_whole_version() {
     log.push((log_path(4, "json"), lines(&[add("f4", json!({}), bounds("n", 40, 49))])));
     let mut bench = Bench::sample(Sample::OneFile);
     let mut bring = |version| bench.replace(OpenRequest::Bring { version }, log.clone());
-    assert_eq!(bring(None), Err(Problem::Log(LogFault::Gap { missing: 3, last_whole: 2 })));
+    assert_eq!(bring(None), Err(Error::Log(LogError::Gap { missing: 3, last_whole: 2 })));
     bring(Some(2)).unwrap();
     assert_eq!((bench.summary.files, &bench.summary.notices[..]), (2, &[Notice::LogGap { missing: 3, newest: 4 }][..]));
 }
 
 #[test]
 fn an_answer_says_which_stages_it_lacked() {
-    let ends = |files: Files, predicate: &str| Bench::open(files).spark(predicate).loose_ends;
+    let ends = |files: Files, predicate: &str| Bench::open(files).spark(predicate).caveats;
     let whole = || [three_commits(), vec![("t/f1".into(), numbers(10..20)), ("t/f2".into(), numbers(20..30))]].concat();
-    assert_eq!(ends(three_commits(), "n = 15"), [LooseEnd::FootersUnread]);
+    assert_eq!(ends(three_commits(), "n = 15"), [Caveat::FootersUnread]);
     assert_eq!([ends(three_commits(), "n = 99"), ends(three_commits(), ""), ends(whole(), "n = 15")], [[], [], []]);
 }

@@ -2,13 +2,15 @@
 
 use bytes::Bytes;
 use serde_json::json;
-use skipmap::protocol::layouts::Basis;
-use skipmap::protocol::*;
+use skipmap::layout::Basis;
+use skipmap::model::{Error, TableName, VacuumError};
+use skipmap::platform::Platform;
+use skipmap::protocol::{Report, TableRequest, VacuumAnswer, VacuumArguments};
+use skipmap::sql::Caveat;
 
 use crate::support::files::files;
 use crate::support::zip::{Style, zip};
 use crate::support::{Bench, spark_query};
-use skipmap::protocol::script::{VacuumAnswer, VacuumArguments};
 
 fn open(archive: &'static [u8]) -> Bench {
     Bench::open(files([("skipmap.zip", Bytes::from_static(archive))]))
@@ -22,7 +24,7 @@ fn by_name() -> Bench {
     open(include_bytes!("recorded/export/v1-by-name.zip"))
 }
 
-fn vacuum(bench: &Bench) -> Result<VacuumAnswer, Problem> {
+fn vacuum(bench: &Bench) -> Result<VacuumAnswer, Error> {
     let arguments: VacuumArguments = serde_json::from_value(json!({"now": 4_000_000_000_000_u64})).unwrap();
     let Report::Vacuum(answer) = bench.ask(TableRequest::Vacuum(arguments))? else { panic!() };
     Ok(answer)
@@ -39,7 +41,7 @@ fn both_kinds_of_format_1_skip_the_same_files_and_count_the_same_partitions() {
         assert_eq!((states.partitions, states.basis), (Some(27), Basis::Sampled));
         // More than its 500 sampled rows hold.
         assert_eq!(bench.simulate(json!({"layout": "day"})).unwrap().partitions, Some(348));
-        assert_eq!(bench.simulate(json!({"layout": "amount"})).err(), Some(Problem::NotSampled("amount".into())));
+        assert_eq!(bench.simulate(json!({"layout": "amount"})).err(), Some(Error::NotSampled("amount".into())));
     }
 }
 
@@ -47,7 +49,7 @@ fn both_kinds_of_format_1_skip_the_same_files_and_count_the_same_partitions() {
 fn an_export_by_path_has_footers_and_a_listing_but_no_rows() {
     let mut bench = by_path();
     assert!(bench.spark("day = '2026-03-09'").totals.row_groups.is_some());
-    assert!(matches!(bench.scan(json!({"verify": true})), Err(Problem::NeedsDataFiles { .. })));
+    assert!(matches!(bench.scan(json!({"verify": true})), Err(Error::NeedsDataFiles { .. })));
     let doomed = vacuum(&bench).unwrap().delete;
     assert!(doomed.iter().any(|entry| entry.path == "notes.txt" && entry.risk.is_some()));
     assert!(doomed.iter().any(|entry| entry.path.starts_with("_change_data/")));
@@ -57,13 +59,13 @@ fn an_export_by_path_has_footers_and_a_listing_but_no_rows() {
 
 #[test]
 fn an_export_by_name_says_why_vacuum_has_no_list() {
-    assert_eq!(vacuum(&by_name()).err(), Some(Problem::Vacuum(VacuumFault::ExportedByName)));
+    assert_eq!(vacuum(&by_name()).err(), Some(Error::Vacuum(VacuumError::ExportedByName)));
 }
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let archive = zip(&files([("skipmap.json", r#"{"format": 2}"#.into())]), Style::default());
-    assert_eq!(Bench::try_open(files([("skipmap.zip", archive)])).err(), Some(Problem::NewerExport(2)));
+    assert_eq!(Bench::try_open(files([("skipmap.zip", archive)])).err(), Some(Error::NewerExport(2)));
 }
 
 #[test]
@@ -74,9 +76,9 @@ fn an_export_by_name_offers_no_change_to_settings_that_it_does_not_know() {
         panic!()
     };
     assert_eq!(found.hints, []);
-    assert_eq!(bench.spark("amount > 5").loose_ends[0], LooseEnd::NotExported("amount".into()));
+    assert_eq!(bench.spark("amount > 5").caveats[0], Caveat::NotExported("amount".into()));
     let request = TableRequest::Health { name: TableName::default(), platform: Platform::default(), first_column: 0 };
     let Ok(Report::Health(health)) = bench.ask(request) else { panic!() };
     assert!(health.findings.iter().all(|finding| finding.commands().is_empty()), "{:?}", health.findings);
-    assert_eq!(health.setup, []);
+    assert_eq!(health.configuration, []);
 }

@@ -1,10 +1,11 @@
 //! Whatever is not understood changes the certainty of every figure that it touches.
 
 use serde_json::json;
-use skipmap::protocol::Cause::{OtherScans, QueryNotModelled, StageNotRun};
-use skipmap::protocol::Certainty::*;
-use skipmap::protocol::script::CertaintyName;
-use skipmap::protocol::*;
+use skipmap::model::Cause::{OtherScans, QueryNotModelled, StageNotRun};
+use skipmap::model::Certainty::*;
+use skipmap::protocol::CertaintyName;
+use skipmap::samples::Sample;
+use skipmap::skipping::{Level, Totals};
 
 use crate::support::{Bench, spark_query};
 

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use arrow::array::Int64Array;
 use serde_json::{Value as Json, json};
-use skipmap::protocol::upkeep::{ColumnHealth, Finding, Health, Separation};
-use skipmap::protocol::{Cause, Certainty, Platform, Play, Recipe, Report, Sample};
+use skipmap::maintenance::{ColumnHealth, Finding, Separation};
+use skipmap::model::{Cause, Certainty};
+use skipmap::platform::Platform;
+use skipmap::protocol::{Health, OpenRequest, Report, TableRequest};
+use skipmap::samples::{Play, Recipe, Sample};
 
 use crate::support::Bench;
 use crate::support::files::{array, files, groups_of, numbers, parquet};
 use crate::support::log::{add, bounds, checkpoint, commits, create, field, lines, log_path};
-use skipmap::protocol::OpenRequest;
-use skipmap::protocol::TableRequest;
 
 fn health(bench: &Bench) -> Rc<Health> {
     health_on(bench, Platform::default())
@@ -116,7 +117,7 @@ fn a_large_table_is_sampled_through_its_checkpoint_and_its_commits() {
     let health = health(&bench);
     let n = column(&health, "n");
     assert_eq!(
-        (health.coverage.zones, n.with_statistics, n.max_depth),
+        (health.coverage.containers, n.with_statistics, n.max_depth),
         (2000, 2000, Some(Certainty::Estimate(Cause::Sample).of(1)))
     );
 }

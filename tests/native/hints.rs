@@ -6,11 +6,13 @@ use arrow::array::{Int64Array, TimestampMicrosecondArray};
 use fastrand::Rng;
 use parquet::file::properties::EnabledStatistics;
 use serde_json::json;
-use skipmap::hints::as_ranges;
-use skipmap::model::time::{self, DAY, HOUR};
-use skipmap::model::{Column, Schema, Value};
-use skipmap::predicate::{Predicate, Session};
-use skipmap::protocol::*;
+use skipmap::hints::{Gain, Hint, HintReads, Hints, as_ranges};
+use skipmap::model::{Column, DAY, HOUR, Schema, Type, Value, time};
+use skipmap::platform::{CommandLanguage, Platform};
+use skipmap::protocol::{Report, TableRequest};
+use skipmap::samples::Sample;
+use skipmap::skipping::{Level, Totals};
+use skipmap::sql::{Predicate, Session};
 
 use crate::support::files::{array, groups_of, parquet};
 use crate::support::{Bench, disk, spark_query};
@@ -107,7 +109,7 @@ fn every_hint_that_changes_the_query_gives_what_it_promised() {
                 continue;
             };
             let Totals { files_opened, bytes, .. } = bench.skipping(spark_query(&typed), Level::Files).totals;
-            assert_eq!(gain, Gain::Measured(Reads { files_opened, bytes: bytes.read }), "{text} as {typed}");
+            assert_eq!(gain, Gain::Measured(HintReads { files_opened, bytes: bytes.read }), "{text} as {typed}");
             applied[form] += 1;
         }
     }
@@ -257,15 +259,15 @@ fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
         let text = random
             .choice([a.clone(), format!("NOT ({a})"), format!("{a} OR {b}"), format!("NOT ({a} AND ({b}))")])
             .unwrap();
-        let before =
-            Predicate::parse(&text, &schema, session.clone()).unwrap_or_else(|mistake| panic!("{text}: {mistake:?}"));
+        let before = Predicate::parse(&text, &schema, session.clone())
+            .unwrap_or_else(|parse_error| panic!("{text}: {parse_error:?}"));
         let mut changed = text.clone();
         as_ranges(&before, &schema)
             .iter()
             .rev()
             .for_each(|rewrite| changed.replace_range(rewrite.span.start..rewrite.span.end, &rewrite.sql));
         let after = Predicate::parse(&changed, &schema, session.clone())
-            .unwrap_or_else(|mistake| panic!("{changed}: {mistake:?}"));
+            .unwrap_or_else(|parse_error| panic!("{changed}: {parse_error:?}"));
         rewritten += usize::from(changed != text);
         // Rows at and around the edges of the ranges, and others far from them.
         let edges: Vec<_> =

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
-use skipmap::protocol::Notice;
+use skipmap::model::Notice;
 
 use crate::support::Bench;
 use crate::support::files::Files;

@@ -3,8 +3,9 @@
 use arrow::array::Int64Array;
 use bytes::Bytes;
 use serde_json::json;
-use skipmap::protocol::*;
-use skipmap::workbench::Workbench;
+use skipmap::engine::Engine;
+use skipmap::model::{Error, Notice};
+use skipmap::protocol::{CheckRequest, LakehouseTable, OpenRequest, Report, TableId};
 
 use crate::support::Bench;
 use crate::support::files::{Files, array, files, groups_of, numbers, parquet};
@@ -46,8 +47,7 @@ fn mixed() -> Files {
 
 /// Each table's name, with its format, files and rows.
 fn listed(brought: Files) -> Vec<String> {
-    let Report::Lakehouse(lakehouse) = Bench::of(Workbench::default()).bring(OpenRequest::Files, brought).unwrap()
-    else {
+    let Report::Lakehouse(lakehouse) = Bench::of(Engine::default()).bring(OpenRequest::Files, brought).unwrap() else {
         panic!()
     };
     let describe = |table: &LakehouseTable| match &table.size {
@@ -116,10 +116,10 @@ fn a_tables_own_data_files_beside_its_folder_are_no_second_table() {
 
 #[test]
 fn each_request_is_about_the_table_that_it_names() {
-    for workbench in [Workbench::default(), Workbench::with_budget(0)] {
-        let mut bench = Bench::of(workbench);
+    for engine in [Engine::default(), Engine::with_budget(0)] {
+        let mut bench = Bench::of(engine);
         let id = bench.lakehouse(mixed());
-        assert_eq!(bench.scan(json!({})).err(), Some(Problem::NoTableChosen));
+        assert_eq!(bench.scan(json!({})).err(), Some(Error::NoTableChosen));
         bench.table = id("dbo/orders");
         bench.at(0).unwrap();
         bench.table = id("events");
@@ -129,7 +129,7 @@ fn each_request_is_about_the_table_that_it_names() {
         bench.replace(OpenRequest::Table { version: None }, Vec::new()).unwrap();
         assert_eq!(bench.summary.files, 2);
         bench.table = id("ice");
-        assert_eq!(bench.scan(json!({})).err(), Some(Problem::OtherFormat("Iceberg".into())));
+        assert_eq!(bench.scan(json!({})).err(), Some(Error::OtherFormat("Iceberg".into())));
     }
 }
 
@@ -139,6 +139,6 @@ fn a_request_about_a_closed_table_is_never_answered_about_another() {
     let first = bench.table;
     bench.replace(OpenRequest::Files, delta("b")).unwrap();
     bench.table = first;
-    assert_eq!(bench.scan(json!({})).err(), Some(Problem::TableClosed));
-    assert_eq!(bench.ask(Check::Layout("n".into())).err(), Some(Problem::TableClosed));
+    assert_eq!(bench.scan(json!({})).err(), Some(Error::TableClosed));
+    assert_eq!(bench.ask(CheckRequest::Layout("n".into())).err(), Some(Error::TableClosed));
 }

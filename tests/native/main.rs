@@ -1,6 +1,7 @@
 //! Drives the workbench as the page does. One binary, since each would link the whole engine again.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod architecture;
 mod chart;
 mod commands;
 mod contradictions;

@@ -2,7 +2,9 @@
 
 use arrow::array::{Int64Array, StringArray};
 use serde_json::json;
-use skipmap::protocol::*;
+use skipmap::model::{Error, ParseErrorKind, TableName};
+use skipmap::protocol::{CheckRequest, Query, Report, Settings};
+use skipmap::skipping::Level;
 
 use crate::support::files::{array, files, groups_of, parquet};
 use crate::support::log::{add, bounds, commits, create, field};
@@ -20,7 +22,7 @@ fn the_metadata_column_is_not_a_column_of_the_same_name() {
     for start in selects {
         let predicate = format!("{start}_metadata.file_name = 'part-0.parquet'");
         assert_eq!(bench.files_read(&predicate), "part-0.parquet", "{predicate}");
-        assert_ne!(bench.spark(&predicate).loose_ends, [], "Spark skips files by it, so this is an upper bound");
+        assert_ne!(bench.spark(&predicate).caveats, [], "Spark skips files by it, so this is an upper bound");
     }
 }
 
@@ -33,8 +35,8 @@ fn a_qualifier_is_dropped_only_if_it_names_the_table() {
         assert_eq!(bench.files_read(predicate), "", "{predicate}");
     }
     for predicate in ["other.n = 2", "address.n = 2", "uploads.other.n = 2", "SELECT * FROM uploads u WHERE v.n = 2"] {
-        let Err(Problem::Mistake(mistake)) = bench.scan(json!({"where": predicate})) else { panic!("{predicate}") };
-        assert!(matches!(mistake.kind, MistakeKind::NoColumn { suggestion: Some(name), .. } if name == "n"));
+        let Err(Error::Parse(parse_error)) = bench.scan(json!({"where": predicate})) else { panic!("{predicate}") };
+        assert!(matches!(parse_error.kind, ParseErrorKind::NoColumn { suggestion: Some(name), .. } if name == "n"));
     }
     assert!(
         bench.scan(json!({"columns": ["uploads.n"]})).is_ok() && bench.scan(json!({"columns": ["other.n"]})).is_err()
@@ -60,7 +62,7 @@ fn a_table_is_named_by_its_log_or_its_folder_or_not_at_all() {
 
 #[test]
 fn a_statement_gives_the_table_its_catalog_and_schema() {
-    let fuller = |sql: &str| match uploads().ask(Check::Predicate(sql.into(), Settings::default())) {
+    let fuller = |sql: &str| match uploads().ask(CheckRequest::Predicate(sql.into(), Settings::default())) {
         Ok(Report::PredicateChecked(valid)) => valid.fuller_name.map(|name| name.sql()),
         other => panic!("{other:?}"),
     };

@@ -9,8 +9,9 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use parquet::basic::Compression;
 use serde_json::json;
-use skipmap::protocol::*;
-use skipmap::source::{FileId, Read, Source, Storage};
+use skipmap::model::{Error, FileError, Notice, Type};
+use skipmap::protocol::{OpenRequest, ReadOfTotal};
+use skipmap::storage::{FileId, Read, Source, Storage};
 
 use crate::support::files::*;
 use crate::support::{Bench, only_table};
@@ -30,7 +31,7 @@ fn a_hive_folder_has_typed_partition_columns() {
     }
     assert_eq!(
         bench.scan(json!({"where": "shop IS NULL"})).unwrap().totals.row_groups,
-        Some(script::ReadOfTotal { total: 2, read: 1 })
+        Some(ReadOfTotal { total: 2, read: 1 })
     );
 }
 
@@ -57,18 +58,18 @@ fn schemas_merge_by_name_and_a_missing_column_is_null() {
 fn a_bad_file_is_named_with_its_cause_and_the_rest_open() {
     let whole = numbers(0..10);
     let cases = [
-        (whole.slice(..100), FileFault::Truncated),
-        (Bytes::new(), FileFault::Empty),
-        ("id,name\r\n1,José\r\n".into(), FileFault::Text),
-        ("version https://git-lfs.github.com/spec/v1\n".into(), FileFault::LfsPointer),
-        (Bytes::from_static(b"PARE\0\0\0\0\0\0\0\0PARE"), FileFault::Encrypted),
-        (Bytes::from_static(b"PAR1\xFF\xFF\xFF\x7FPAR1"), FileFault::Truncated),
-        (Bytes::from_static(b"\x89PNG\0"), FileFault::NotParquet),
+        (whole.slice(..100), FileError::Truncated),
+        (Bytes::new(), FileError::Empty),
+        ("id,name\r\n1,José\r\n".into(), FileError::Text),
+        ("version https://git-lfs.github.com/spec/v1\n".into(), FileError::LfsPointer),
+        (Bytes::from_static(b"PARE\0\0\0\0\0\0\0\0PARE"), FileError::Encrypted),
+        (Bytes::from_static(b"PAR1\xFF\xFF\xFF\x7FPAR1"), FileError::Truncated),
+        (Bytes::from_static(b"\x89PNG\0"), FileError::NotParquet),
     ];
-    for (bytes, fault) in cases {
+    for (bytes, error) in cases {
         let mut bench = Bench::open(files([("bad.parquet", bytes.clone()), ("good.parquet", whole.clone())]));
-        assert_eq!(bench.summary.notices, [Notice::LeftOut { path: "bad.parquet".into(), fault: fault.clone() }]);
-        assert_eq!(bench.replace(OpenRequest::Files, files([("bad.parquet", bytes)])), Err(fault.at("bad.parquet")));
+        assert_eq!(bench.summary.notices, [Notice::LeftOut { path: "bad.parquet".into(), error: error.clone() }]);
+        assert_eq!(bench.replace(OpenRequest::Files, files([("bad.parquet", bytes)])), Err(error.at("bad.parquet")));
         assert_eq!(bench.files_read("n = 1"), "good.parquet");
     }
 }
@@ -77,7 +78,7 @@ fn a_bad_file_is_named_with_its_cause_and_the_rest_open() {
 fn another_formats_data_files_are_not_passed_off_as_its_table() {
     for (marker, format) in [("t/metadata/v1.metadata.json", "Iceberg"), ("t/.hoodie/hoodie.properties", "Hudi")] {
         let opened = Bench::try_open(files([("t/data/a.parquet", numbers(0..1)), (marker, "{}".into())]));
-        assert_eq!(opened.err(), Some(Problem::OtherFormat(format.into())));
+        assert_eq!(opened.err(), Some(Error::OtherFormat(format.into())));
     }
 }
 
@@ -101,7 +102,7 @@ fn opening_a_huge_file_reads_only_its_ends() {
         fn size(&self, _: FileId) -> u64 {
             SIZE
         }
-        fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileFault>>> {
+        fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileError>>> {
             let byte = |at: u64| at.checked_sub(SIZE - self.0.len() as u64).map_or(0, |at| self.0[at as usize]);
             self.1.set(self.1.get() + reads.iter().map(|read| read.range.end - read.range.start).sum::<u64>());
             async move { reads.iter().map(|read| Ok(read.range.clone().map(byte).collect())).collect() }.boxed_local()

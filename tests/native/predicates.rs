@@ -2,7 +2,9 @@
 
 use arrow::array::*;
 use serde_json::json;
-use skipmap::protocol::*;
+use skipmap::model::{Error, ParseError, ParseErrorKind, Type};
+use skipmap::protocol::{CheckRequest, Report, Settings};
+use skipmap::sql::Caveat;
 
 use crate::support::Bench;
 use crate::support::files::*;
@@ -122,15 +124,15 @@ fn the_time_zone_moves_literals_and_today() {
         ],
         [1, 1, 0]
     );
-    assert_eq!(table().scan(json!({"timezone": "Mars"})).err(), Some(Problem::UnknownZone("Mars".into())));
+    assert_eq!(table().scan(json!({"timezone": "Mars"})).err(), Some(Error::UnknownZone("Mars".into())));
 }
 
 #[test]
 fn a_mistake_points_at_its_text() {
-    use MistakeKind::*;
+    use ParseErrorKind::*;
     let deep = "(".repeat(5000);
     let copied = format!("{}n{}", "int(".repeat(40), " BETWEEN 1 AND 2)".repeat(40));
-    assert!(matches!(table().scan(json!({"where": copied})), Err(Problem::Mistake(Mistake { kind: TooDeep, .. }))));
+    assert!(matches!(table().scan(json!({"where": copied})), Err(Error::Parse(ParseError { kind: TooDeep, .. }))));
     let cases = [
         ("n = 1 AND estdo = 'RS'", "estdo", NoColumn { name: "estdo".into(), suggestion: Some("estado".into()) }),
         ("estado = SP", "SP", UnquotedText { name: "SP".into(), offers: vec!["'SP'".into()] }),
@@ -157,16 +159,16 @@ fn a_mistake_points_at_its_text() {
     ];
     let bench = table();
     for (predicate, underlined, kind) in cases {
-        let Err(Problem::Mistake(mistake)) = bench.scan(json!({"where": predicate})) else { panic!("{predicate}") };
-        assert_eq!((mistake.span.of(predicate), mistake.kind), (underlined, kind));
+        let Err(Error::Parse(parse_error)) = bench.scan(json!({"where": predicate})) else { panic!("{predicate}") };
+        assert_eq!((parse_error.span.of(predicate), parse_error.kind), (underlined, kind));
     }
 }
 
 #[test]
 fn an_unknown_function_is_said_to_be_the_users_own() {
-    let ends = |predicate| table().spark(predicate).loose_ends;
-    assert_eq!(ends("fiscal_year(date) = 2026"), [LooseEnd::OwnFunction("fiscal_year".into())]);
-    assert_eq!(ends("`yaer`(date) = 2026"), [LooseEnd::OwnFunction("yaer".into())]);
+    let ends = |predicate| table().spark(predicate).caveats;
+    assert_eq!(ends("fiscal_year(date) = 2026"), [Caveat::OwnFunction("fiscal_year".into())]);
+    assert_eq!(ends("`yaer`(date) = 2026"), [Caveat::OwnFunction("yaer".into())]);
     assert_eq!(ends("soundex(estado) = 'R200'"), []);
 }
 
@@ -218,7 +220,8 @@ fn nanoseconds_count_in_verdicts_and_on_rows() {
 fn what_bounds_cannot_answer_is_marked() {
     let predicate =
         "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n IN (SELECT 1)) AND exists(array(n), x -> x > 1)";
-    let Ok(Report::PredicateChecked(valid)) = table().ask(Check::Predicate(predicate.into(), Settings::default()))
+    let Ok(Report::PredicateChecked(valid)) =
+        table().ask(CheckRequest::Predicate(predicate.into(), Settings::default()))
     else {
         panic!()
     };
@@ -248,6 +251,6 @@ fn scrambled_text_gets_an_answer_or_a_mistake() {
             .map(|_| *random.choice(&pieces).unwrap())
             .collect::<Vec<_>>()
             .join(random.choice([" ", " ", ""]).unwrap());
-        assert!(matches!(bench.scan(json!({"where": predicate})), Ok(_) | Err(Problem::Mistake(_))), "{predicate}");
+        assert!(matches!(bench.scan(json!({"where": predicate})), Ok(_) | Err(Error::Parse(_))), "{predicate}");
     }
 }

@@ -4,7 +4,12 @@ use std::path::Path;
 
 use arrow::array::Float64Array;
 use serde_json::{Value as Json, json};
-use skipmap::protocol::*;
+use skipmap::platform::{Pushdown, PushdownLimit};
+use skipmap::protocol::{Focus, Report, TableRequest};
+use skipmap::pruning::{PruneReason, Stage};
+use skipmap::samples::Sample;
+use skipmap::skipping::{Level, ScanStatus};
+use skipmap::sql::is_statement;
 
 use crate::support::files::{array, files, groups_of, parquet};
 use crate::support::log::{add, bounds, commits, create, field};
@@ -70,9 +75,9 @@ fn a_pushed_filter_can_skip_nothing() {
 fn the_gap_to_the_best_case_has_a_cause() {
     let bench = Bench::sample(Sample::SortedByState);
     let cases = [
-        ("estado IN ('AC', 'TO')", Limit::InAsRange),
-        ("substring(estado, 1, 1) = 'R'", Limit::Function),
-        ("estado = 'AC' OR left(estado, 1) = 'T'", Limit::Or),
+        ("estado IN ('AC', 'TO')", PushdownLimit::InAsRange),
+        ("substring(estado, 1, 1) = 'R'", PushdownLimit::Function),
+        ("estado = 'AC' OR left(estado, 1) = 'T'", PushdownLimit::Or),
     ];
     for (predicate, limit) in cases {
         let report = bench.skipping(spark_query(predicate), Level::Files);
@@ -86,15 +91,18 @@ fn a_skip_that_could_lose_a_nan_is_not_called_skipped() {
     let log =
         commits(&[[create(&[field("x", "double")], &[]), vec![add("a", json!({}), bounds("x", 1.0, 2.0))]].concat()]);
     let bench = Bench::open(log);
-    let look = |predicate| bench.skipping(spark_query(predicate), Level::Files).scene.rows[0].1;
-    assert_eq!([look("x > 5"), look("x < 0"), look("x > 1")], [Look::Unproven, Look::Skipped, Look::Read]);
+    let status = |predicate| bench.skipping(spark_query(predicate), Level::Files).scene.rows[0].1;
+    assert_eq!(
+        [status("x > 5"), status("x < 0"), status("x > 1")],
+        [ScanStatus::Unproven, ScanStatus::Skipped, ScanStatus::Read]
+    );
     assert_eq!(bench.spark("x > 5").unproven.unwrap()[0].path, "a");
     let Ok(Report::Reason(reason)) =
-        bench.ask(TableRequest::Explain { query: spark_query("x > 5"), focus: Focus::default(), zone: 0 })
+        bench.ask(TableRequest::Explain { query: spark_query("x > 5"), focus: Focus::default(), container: 0 })
     else {
         panic!()
     };
-    assert_eq!(reason.doubts[0].ruling, Ruling::MayHideNan);
+    assert_eq!(reason.doubts[0].prune_reason, PruneReason::MayHideNan);
 }
 
 #[test]

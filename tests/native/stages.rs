@@ -3,12 +3,18 @@
 use arrow::array::Int64Array;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use parquet::file::properties::EnabledStatistics;
-use parquet::file::properties::WriterPropertiesBuilder;
+use parquet::file::properties::{EnabledStatistics, WriterPropertiesBuilder};
 use serde_json::json;
-use skipmap::model::Job;
-use skipmap::protocol::*;
+use skipmap::model::{Cause, Certainty, Error, Job, Progress, Task};
+use skipmap::protocol::{Query, Report, TableRequest};
+use skipmap::pruning::{PruneReason, Stage};
+use skipmap::samples::Sample;
+use skipmap::skipping::{Count, Level, ScanStatus, StageStatus, StatsViolation, Verified};
 
+use crate::support::files::array;
+use crate::support::files::files;
+use crate::support::files::groups_of;
+use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::{Bench, query};
@@ -23,21 +29,21 @@ fn evens(properties: WriterPropertiesBuilder) -> Bench {
     Bench::open(files([("f", parquet(columns, properties.set_write_batch_size(10).set_data_page_row_count_limit(10)))]))
 }
 
-fn verdict(bench: &Bench, predicate: &str) -> (Option<Stage>, Ruling) {
+fn verdict(bench: &Bench, predicate: &str) -> (Option<Stage>, PruneReason) {
     let reason = bench.reason(predicate, Level::File(0), 0);
-    (reason.verdict, reason.findings[0].ruling)
+    (reason.verdict, reason.findings[0].prune_reason)
 }
 
 #[test]
 fn a_reason_names_the_stage_that_proves_it() {
     let (dictionary, bloom) =
         (evens(groups_of(100)), evens(groups_of(100).set_dictionary_enabled(false).set_bloom_filter_enabled(true)));
-    assert_eq!(verdict(&dictionary, "even = 777"), (Some(Stage::RowGroups), Ruling::OutOfRange));
-    assert_eq!(verdict(&dictionary, "even = 77"), (Some(Stage::Dictionaries), Ruling::NotInDictionary));
-    assert_eq!(verdict(&dictionary, "even % 2 = 1"), (Some(Stage::Dictionaries), Ruling::NotInDictionary));
-    assert_eq!(verdict(&bloom, "even IN (77, 777)"), (Some(Stage::BloomFilters), Ruling::NotInBloomFilter));
+    assert_eq!(verdict(&dictionary, "even = 777"), (Some(Stage::RowGroups), PruneReason::OutOfRange));
+    assert_eq!(verdict(&dictionary, "even = 77"), (Some(Stage::Dictionaries), PruneReason::NotInDictionary));
+    assert_eq!(verdict(&dictionary, "even % 2 = 1"), (Some(Stage::Dictionaries), PruneReason::NotInDictionary));
+    assert_eq!(verdict(&bloom, "even IN (77, 777)"), (Some(Stage::BloomFilters), PruneReason::NotInBloomFilter));
     assert_eq!(verdict(&bloom, "even < 20 AND down < 20").0, Some(Stage::Pages));
-    assert_eq!(verdict(&bloom, "even = 78"), (None, Ruling::InRange));
+    assert_eq!(verdict(&bloom, "even = 78"), (None, PruneReason::InRange));
 }
 
 #[test]
@@ -62,10 +68,10 @@ fn the_samples_show_a_wall_and_then_a_staircase() {
         let report = Bench::sample(sample).skipping(query(sample.predicate()), Level::Files);
         report.funnel.iter().take(3).map(|step| step.status).collect::<Vec<_>>()
     };
-    let ran = |read: u64, total| Status::Ran(Count { total, read: read.into() });
-    assert_eq!(funnel(Sample::AsArrived), [Status::Absent, ran(24, 24), ran(96, 96)]);
-    assert_eq!(funnel(Sample::SortedByState), [Status::Absent, ran(2, 24), ran(6, 8)]);
-    assert_eq!(funnel(Sample::OneFile), [Status::Absent, Status::Absent, ran(2, 8)]);
+    let ran = |read: u64, total| StageStatus::Ran(Count { total, read: read.into() });
+    assert_eq!(funnel(Sample::AsArrived), [StageStatus::Absent, ran(24, 24), ran(96, 96)]);
+    assert_eq!(funnel(Sample::SortedByState), [StageStatus::Absent, ran(2, 24), ran(6, 8)]);
+    assert_eq!(funnel(Sample::OneFile), [StageStatus::Absent, StageStatus::Absent, ran(2, 8)]);
 }
 
 #[test]
@@ -89,15 +95,18 @@ fn verifying_tells_needed_from_wasted_and_names_a_file_that_lies() {
         ("t/skipped", numbers(50..60)),
     ]));
     let report = Bench::open(table).skipping(Query { verify: true, ..query("n = 5") }, Level::Files);
-    let lie = Lie { path: "lies".into(), writer: Some("Acme 1.0".into()), rows: 2 };
-    assert_eq!(report.verified, Some(Verified { matching: 3, undecided: 0, missed: 2, lies: vec![lie] }));
-    assert_eq!(report.scene.rows, [(0, Look::Read), (1, Look::Wasted), (2, Look::Lie), (3, Look::Skipped)]);
+    let violation = StatsViolation { path: "lies".into(), writer: Some("Acme 1.0".into()), rows: 2 };
+    assert_eq!(report.verified, Some(Verified { matching: 3, undecided: 0, missed: 2, violations: vec![violation] }));
+    assert_eq!(
+        report.scene.rows,
+        [(0, ScanStatus::Read), (1, ScanStatus::Wasted), (2, ScanStatus::StatsViolation), (3, ScanStatus::Skipped)]
+    );
 }
 
 #[test]
 fn verifying_refuses_what_it_cannot_compute() {
     let refusal = evens(groups_of(100)).scan(json!({"where": "even > 1 AND my_udf(down)", "verify": true})).err();
-    assert_eq!(refusal, Some(Problem::CannotCompute("my_udf(down)".into())));
+    assert_eq!(refusal, Some(Error::CannotCompute("my_udf(down)".into())));
 }
 
 #[test]
@@ -106,7 +115,7 @@ fn the_page_asks_before_a_stage_that_would_read_much() {
     let report = bench.skipping(query("n = 1"), Level::Files);
     assert_eq!(
         (report.funnel[3].status, report.totals.files.read),
-        (Status::Deferred, Certainty::AtMost(Cause::StageNotRun).of(1))
+        (StageStatus::Deferred, Certainty::AtMost(Cause::StageNotRun).of(1))
     );
     assert_eq!(bench.skipping(Query { thorough: true, ..query("n = 1") }, Level::Files).totals.files.read, 0.into());
 }
@@ -115,13 +124,13 @@ fn the_page_asks_before_a_stage_that_would_read_much() {
 fn a_cancelled_job_stops_and_leaves_the_table_usable() {
     struct CancelsOnRows;
     impl Job for CancelsOnRows {
-        fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Problem>> {
-            async move { if progress.task == Task::Rows { Err(Problem::Cancelled) } else { Ok(()) } }.boxed_local()
+        fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
+            async move { if progress.task == Task::Rows { Err(Error::Cancelled) } else { Ok(()) } }.boxed_local()
         }
     }
     let bench = evens(groups_of(10));
     let request = || TableRequest::Scan(serde_json::from_value(json!({"where": "even < 10", "verify": true})).unwrap());
-    assert_eq!(bench.ask_as(request(), &CancelsOnRows).err(), Some(Problem::Cancelled));
+    assert_eq!(bench.ask_as(request(), &CancelsOnRows).err(), Some(Error::Cancelled));
     assert!(
         matches!(bench.ask(request()), Ok(Report::Scan(answer)) if answer.verified.as_ref().unwrap().matching == 5)
     );

@@ -1,12 +1,15 @@
 //! Whole queries and pasted plans.
 
 use serde_json::json;
-use skipmap::protocol::*;
+use skipmap::model::{Error, ParseErrorKind};
+use skipmap::samples::Sample;
+use skipmap::skipping::Level;
+use skipmap::sql::{Caveat, StatementForm};
 
 use crate::support::{Bench, spark_query};
 
-fn fates(bench: &Bench, sql: &str) -> Vec<String> {
-    let Form::Select { conditions, .. } = bench.skipping(spark_query(sql), Level::Files).form.clone() else {
+fn statuses(bench: &Bench, sql: &str) -> Vec<String> {
+    let StatementForm::Select { conditions, .. } = bench.skipping(spark_query(sql), Level::Files).form.clone() else {
         panic!("{sql}")
     };
     conditions.into_iter().map(|(sql, reach)| format!("{sql}: {reach:?}")).collect()
@@ -16,7 +19,10 @@ fn fates(bench: &Bench, sql: &str) -> Vec<String> {
 fn conditions_reach_the_table_below_a_join_or_say_why_not() {
     let bench = Bench::sample(Sample::SortedByState);
     let joined = |join: &str, rest: &str| {
-        fates(&bench, &format!("select v.valor, c.nome from vendas v {join} clientes c on v.cliente_id = c.id {rest};"))
+        statuses(
+            &bench,
+            &format!("select v.valor, c.nome from vendas v {join} clientes c on v.cliente_id = c.id {rest};"),
+        )
     };
     let key = "v.cliente_id = c.id: BothTables";
     assert_eq!(
@@ -33,21 +39,21 @@ fn conditions_reach_the_table_below_a_join_or_say_why_not() {
     assert_eq!(joined("full outer join", "where v.estado is null"), [key, "v.estado is null: AfterOuterJoin"]);
     // As text, '007' would differ from '7', with which it may join as a number.
     assert!(
-        !fates(&bench, "SELECT * FROM vendas v JOIN c ON v.estado = c.k WHERE c.k = '7'")
+        !statuses(&bench, "SELECT * FROM vendas v JOIN c ON v.estado = c.k WHERE c.k = '7'")
             .iter()
-            .any(|fate| fate.starts_with("estado ="))
+            .any(|status| status.starts_with("estado ="))
     );
 }
 
 #[test]
 fn the_answer_is_an_upper_bound_where_spark_may_know_more() {
     let bench = Bench::sample(Sample::SortedByState);
-    let ends = |sql: &str| bench.spark(sql).loose_ends;
+    let ends = |sql: &str| bench.spark(sql).caveats;
     let join = "SELECT valor FROM clientes c JOIN loja.vendas ON cliente_id = c.id WHERE vendas.estado = 'RS'";
     assert_eq!(ends(join), []);
-    assert_eq!(ends(&format!("{join} AND c.nome = 'Ana'")), [LooseEnd::OtherTableFiltered]);
-    assert_eq!(ends("WITH t AS (SELECT * FROM vendas) SELECT * FROM t WHERE estado = 'RS'"), [LooseEnd::MoreClauses]);
-    assert_eq!(ends("cliente_id IN (SELECT id FROM clientes)"), [LooseEnd::Subquery]);
+    assert_eq!(ends(&format!("{join} AND c.nome = 'Ana'")), [Caveat::OtherTableFiltered]);
+    assert_eq!(ends("WITH t AS (SELECT * FROM vendas) SELECT * FROM t WHERE estado = 'RS'"), [Caveat::MoreClauses]);
+    assert_eq!(ends("cliente_id IN (SELECT id FROM clientes)"), [Caveat::Subquery]);
 }
 
 #[test]
@@ -64,13 +70,14 @@ fn bytes_are_counted_for_the_columns_that_a_query_names() {
 fn a_faulty_statement_is_named() {
     let bench = Bench::sample(Sample::AsArrived);
     let kind = |text: &str| match bench.scan(json!({"where": text})) {
-        Err(Problem::Mistake(mistake)) => (mistake.kind, mistake.span.of(text).to_owned()),
+        Err(Error::Parse(parse_error)) => (parse_error.kind, parse_error.span.of(text).to_owned()),
         other => panic!("{text}: {other:?}"),
     };
-    let no_column = |name: &str, like: &str| MistakeKind::NoColumn { name: name.into(), suggestion: Some(like.into()) };
+    let no_column =
+        |name: &str, like: &str| ParseErrorKind::NoColumn { name: name.into(), suggestion: Some(like.into()) };
     assert_eq!(kind("SELECT * FROM vendas v WHERE v.estdo = 'RS'"), (no_column("estdo", "estado"), "v.estdo".into()));
-    assert_eq!(kind("SELECT 1").0, MistakeKind::NoTableInQuery);
-    assert_eq!(kind("== Physical Plan ==\n*(1) Range (0, 5)").0, MistakeKind::NoScanInPlan);
+    assert_eq!(kind("SELECT 1").0, ParseErrorKind::NoTableInQuery);
+    assert_eq!(kind("== Physical Plan ==\n*(1) Range (0, 5)").0, ParseErrorKind::NoScanInPlan);
     assert_eq!(kind("DataFilters: [(estdo#3 = RS)]"), (no_column("estdo", "estado"), "estdo".into()));
 }
 
@@ -79,12 +86,12 @@ fn a_pasted_plan_gives_its_filters_and_says_when_they_were_cut() {
     let bench = Bench::sample(Sample::SortedByState);
     let taken = |plan: &str| {
         let report = bench.skipping(spark_query(plan), Level::Files);
-        let Form::Plan(sql) = report.form.clone() else { panic!() };
-        (sql, report.loose_ends.clone())
+        let StatementForm::Plan(sql) = report.form.clone() else { panic!() };
+        (sql, report.caveats.clone())
     };
     let scan = "FileScan parquet [estado#3,valor#6] Batched: true, DataFilters: [isnotnull(estado#3), (estado#3 = São Paulo, d'Oeste), (valor#6 > 10..., \
                 Format: Parquet, PartitionFilters: [], PushedFilters: [IsNotNull(estado), Greater..., ReadSchema: struct<estado:string>";
-    assert_eq!(taken(scan), (r"estado = 'São Paulo, d\'Oeste'".into(), vec![LooseEnd::PlanCutShort]));
+    assert_eq!(taken(scan), (r"estado = 'São Paulo, d\'Oeste'".into(), vec![Caveat::PlanCutShort]));
     let whole = format!(
         "== Physical Plan ==\r\n*(1) Filter ((estado#3 = RS) AND NOT valor#6 IN (1.00,2.50))\r\n+- *(1) ColumnarToRow\r\n   +- {scan}\r\n\r\n"
     );
@@ -101,11 +108,14 @@ fn a_plan_is_read_as_show_and_collect_print_it() {
     let bench = Bench::sample(Sample::SortedByState);
     let plan = r"== Physical Plan ==\n*(1) Filter (estado#3 = RS)\n+- FileScan parquet [estado#3] Batched: true, DataFilters: [(estado#3 = RS)], Format: Parquet, PartitionFilters: [], PushedFilters: [EqualTo(estado,RS)], ReadSchema: struct<estado:string>\n\n";
     for printed in [format!("+----+\n|plan|\n+----+\n|{plan}|\n+----+\n"), format!("[Row(plan='{plan}')]")] {
-        assert_eq!(bench.skipping(spark_query(&printed), Level::Files).form, Form::Plan("estado = 'RS'".into()));
+        assert_eq!(
+            bench.skipping(spark_query(&printed), Level::Files).form,
+            StatementForm::Plan("estado = 'RS'".into())
+        );
     }
     let cut = "+--------------------+\n|                plan|\n+--------------------+\n|== Physical Plan ...|\n+--------------------+";
     assert!(
-        matches!(bench.scan(json!({"where": cut})), Err(Problem::Mistake(it)) if it.kind == MistakeKind::PlanTruncated)
+        matches!(bench.scan(json!({"where": cut})), Err(Error::Parse(it)) if it.kind == ParseErrorKind::PlanTruncated)
     );
 }
 

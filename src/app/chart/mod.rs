@@ -3,12 +3,16 @@
 mod paint;
 mod panel;
 
-use skipmap::protocol::{Look, Scene, Shape};
+use skipmap::chart::{MarkShape, Scene};
+use skipmap::skipping::ScanStatus;
 use yew::prelude::*;
 
 use crate::page::use_page;
 use crate::text::Noun;
 use panel::PanelView;
+
+pub use paint::status_class;
+pub use panel::Controls;
 
 /// A row is never under two pixels high.
 pub const MOST_ROWS: u16 = 140;
@@ -24,15 +28,6 @@ pub struct ChartProps {
     pub controls: Option<Controls>,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Controls {
-    pub selected: Option<usize>,
-    pub select: Callback<usize>,
-    pub descend: Callback<usize>,
-    /// Takes the whole new predicate.
-    pub write: Callback<String>,
-}
-
 #[component]
 pub fn RangeChart(props: &ChartProps) -> Html {
     let text = use_page().text();
@@ -40,19 +35,20 @@ pub fn RangeChart(props: &ChartProps) -> Html {
     if scene.panels.is_empty() || scene.rows.is_empty() {
         return html! { <p class="muted">{text.nothing_to_chart()}</p> };
     }
-    let selected_row =
-        controls.as_ref().and_then(|controls| scene.rows.iter().position(|(zone, _)| Some(*zone) == controls.selected));
-    let zones: Vec<usize> = scene.rows.iter().map(|(zone, _)| *zone).collect();
+    let selected_row = controls
+        .as_ref()
+        .and_then(|controls| scene.rows.iter().position(|(container, _)| Some(*container) == controls.selected));
+    let containers: Vec<usize> = scene.rows.iter().map(|(container, _)| *container).collect();
     let onkeydown = controls.clone().map(|controls| {
-        let zones = zones.clone();
+        let containers = containers.clone();
         move |event: KeyboardEvent| {
-            let (row, last) = (selected_row.unwrap_or(0), zones.len() - 1);
+            let (row, last) = (selected_row.unwrap_or(0), containers.len() - 1);
             match event.key().as_str() {
-                "ArrowDown" => controls.select.emit(zones[(row + 1).min(last)]),
-                "ArrowUp" => controls.select.emit(zones[row.saturating_sub(1)]),
-                "Home" => controls.select.emit(zones[0]),
-                "End" => controls.select.emit(zones[last]),
-                "Enter" => controls.descend.emit(zones[row]),
+                "ArrowDown" => controls.select.emit(containers[(row + 1).min(last)]),
+                "ArrowUp" => controls.select.emit(containers[row.saturating_sub(1)]),
+                "Home" => controls.select.emit(containers[0]),
+                "End" => controls.select.emit(containers[last]),
+                "Enter" => controls.descend.emit(containers[row]),
                 _ => return,
             }
             event.prevent_default();
@@ -61,7 +57,7 @@ pub fn RangeChart(props: &ChartProps) -> Html {
     let label = controls.as_ref().map(|_| text.chart_keys());
     html! {
         <div class="chart" role="group" aria-label={label} tabindex={controls.as_ref().map(|_| "0")} {onkeydown}
-            style={format!("--rows: {}", zones.len())}>
+            style={format!("--rows: {}", containers.len())}>
             for panel in &scene.panels {
                 <figure>
                     <figcaption>
@@ -69,20 +65,10 @@ pub fn RangeChart(props: &ChartProps) -> Html {
                         if *filtered && controls.is_some() { <span>{" · "}{text.panel_skips(panel.skips, *noun)}</span> }
                         if panel.ranked { <span class="muted">{" · "}{text.rank_axis()}</span> }
                     </figcaption>
-                    <PanelView panel={panel.clone()} zones={zones.clone()} {selected_row} controls={controls.clone()} />
+                    <PanelView panel={panel.clone()} containers={containers.clone()} {selected_row} controls={controls.clone()} />
                 </figure>
             }
         </div>
-    }
-}
-
-pub fn look_class(look: Look) -> &'static str {
-    match look {
-        Look::Read => "read",
-        Look::Skipped => "skipped",
-        Look::Unproven => "unproven",
-        Look::Wasted => "wasted",
-        Look::Lie => "lie",
     }
 }
 
@@ -96,17 +82,22 @@ pub struct LegendProps {
 pub fn Legend(props: &LegendProps) -> Html {
     let text = use_page().text();
     let marks = || props.scene.panels.iter().flat_map(|panel| &panel.marks);
-    let rarer =
-        [Look::Unproven, Look::Wasted, Look::Lie].into_iter().filter(|look| marks().any(|mark| mark.look == *look));
-    let looks = [Look::Read, Look::Skipped].into_iter().chain(rarer).map(|look| (look_class(look), text.look(look)));
-    let shapes = [(Shape::NoStatistics, "blind", text.no_statistics()), (Shape::OnlyNulls, "nulls", text.only_nulls())];
+    let rarer = [ScanStatus::Unproven, ScanStatus::Wasted, ScanStatus::StatsViolation]
+        .into_iter()
+        .filter(|status| marks().any(|mark| mark.status == *status));
+    let statuses = [ScanStatus::Read, ScanStatus::Skipped]
+        .into_iter()
+        .chain(rarer)
+        .map(|status| (status_class(status), text.status(status)));
+    let shapes =
+        [(MarkShape::NoStatistics, "blind", text.no_statistics()), (MarkShape::OnlyNulls, "nulls", text.only_nulls())];
     let shapes = shapes
         .into_iter()
         .filter(|(shape, ..)| marks().any(|mark| mark.shape == *shape))
         .map(|(_, class, name)| (class, name));
     html! {
         <ul class="legend">
-            for (class, name) in looks.chain(shapes) {
+            for (class, name) in statuses.chain(shapes) {
                 <li><i class={classes!("swatch", class)} />{name}</li>
             }
         </ul>

@@ -1,11 +1,11 @@
 //! Draws a panel. Lengths are in CSS pixels.
 
 use js_sys::Array;
-use skipmap::protocol::{Look, Mark, Panel, Shape};
+use skipmap::chart::{Mark, MarkShape, Panel};
+use skipmap::skipping::ScanStatus;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d as Pen, CssStyleDeclaration, HtmlCanvasElement};
 
-use super::look_class;
 use crate::text::Text;
 
 pub const AXIS_HEIGHT: f64 = 28.0;
@@ -44,7 +44,7 @@ impl Picture {
         let pen: Pen = canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
         pen.scale(density, density)?;
         let (style, height) = (window.get_computed_style(canvas)?.ok_or(JsValue::NULL)?, height - AXIS_HEIGHT);
-        let few_read = self.panel.marks.iter().filter(|mark| mark.look.is_read()).count() <= FEW_BARS;
+        let few_read = self.panel.marks.iter().filter(|mark| mark.status.is_read()).count() <= FEW_BARS;
         let plot = Plot { few_read, pen, style, width, height, pitch: height / self.rows as f64 };
         let bands = self.dragged.as_ref().map_or(&self.panel.bands[..], std::slice::from_ref);
         if let Some(row) = self.selected_row {
@@ -53,7 +53,7 @@ impl Picture {
         }
         bands.iter().for_each(|band| plot.band(*band));
         // What is read goes on top, since among many bars it is drawn larger than its row.
-        let (skipped, read): (Vec<&Mark>, _) = self.panel.marks.iter().partition(|mark| !mark.look.is_read());
+        let (skipped, read): (Vec<&Mark>, _) = self.panel.marks.iter().partition(|mark| !mark.status.is_read());
         for mark in skipped.into_iter().chain(read) {
             plot.bar(mark, self.selected_row == Some(mark.row.into()))?;
         }
@@ -97,9 +97,13 @@ impl Plot {
         let pen = &self.pen;
         let roomy = self.pitch >= 6.0;
         let thickness = (self.pitch * if self.pitch >= 4.0 { 0.72 } else { 1.0 }).min(THICKEST_BAR);
-        let (length, thickness) = match (self.x(mark.to - mark.from), mark.look) {
-            (length, Look::Skipped | Look::Unproven) if roomy => (length.max(NARROWEST_BAR), thickness * 0.6),
-            (length, Look::Skipped | Look::Unproven) => (length.max(NARROWEST_BAR * f64::from(mark.shade)), thickness),
+        let (length, thickness) = match (self.x(mark.to - mark.from), mark.status) {
+            (length, ScanStatus::Skipped | ScanStatus::Unproven) if roomy => {
+                (length.max(NARROWEST_BAR), thickness * 0.6)
+            }
+            (length, ScanStatus::Skipped | ScanStatus::Unproven) => {
+                (length.max(NARROWEST_BAR * f64::from(mark.shade)), thickness)
+            }
             (length, _) if length < SMALLEST_READ_BAR.0 && self.few_read => {
                 (SMALLEST_READ_BAR.0, thickness.max(SMALLEST_READ_BAR.1))
             }
@@ -109,9 +113,9 @@ impl Plot {
             self.x((mark.from + mark.to) / 2.0) - length / 2.0,
             (f64::from(mark.row) + 0.5) * self.pitch - thickness / 2.0,
         );
-        self.use_colour(look_class(if mark.look == Look::Wasted { Look::Read } else { mark.look }));
-        let faintest = match mark.look {
-            Look::Skipped => 0.35,
+        self.use_colour(status_class(if mark.status == ScanStatus::Wasted { ScanStatus::Read } else { mark.status }));
+        let faintest = match mark.status {
+            ScanStatus::Skipped => 0.35,
             _ if self.few_read => 1.0,
             _ => 0.5,
         };
@@ -120,14 +124,16 @@ impl Plot {
         pen.begin_path();
         pen.round_rect_with_f64(x, y, length, thickness, if roomy { 2.5 } else { 0.0 })?;
         match mark.shape {
-            Shape::Range if matches!(mark.look, Look::Wasted | Look::Unproven) && roomy => pen.stroke(),
-            Shape::Range if mark.look == Look::Wasted => {
+            MarkShape::Range if matches!(mark.status, ScanStatus::Wasted | ScanStatus::Unproven) && roomy => {
+                pen.stroke()
+            }
+            MarkShape::Range if mark.status == ScanStatus::Wasted => {
                 pen.set_global_alpha(0.35);
                 pen.fill();
             }
-            Shape::Range => pen.fill(),
-            Shape::NoStatistics => self.hatch(x, y, length, thickness),
-            Shape::OnlyNulls => {
+            MarkShape::Range => pen.fill(),
+            MarkShape::NoStatistics => self.hatch(x, y, length, thickness),
+            MarkShape::OnlyNulls => {
                 pen.set_line_dash(&Array::of2(&2.into(), &5.into()))?;
                 self.line((x, y + thickness / 2.0), (x + length, y + thickness / 2.0));
                 pen.set_line_dash(&Array::new())?;
@@ -176,5 +182,15 @@ impl Plot {
             }
         }
         Ok(())
+    }
+}
+
+pub fn status_class(status: ScanStatus) -> &'static str {
+    match status {
+        ScanStatus::Read => "read",
+        ScanStatus::Skipped => "skipped",
+        ScanStatus::Unproven => "unproven",
+        ScanStatus::Wasted => "wasted",
+        ScanStatus::StatsViolation => "lie",
     }
 }

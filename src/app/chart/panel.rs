@@ -1,12 +1,11 @@
 //! One column's canvas, and what the pointer does on it.
 
 use gloo::events::EventListener;
-use skipmap::protocol::Panel;
+use skipmap::chart::Panel;
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlCanvasElement, ResizeObserver};
 use yew::prelude::*;
 
-use super::Controls;
 use super::paint::{AXIS_HEIGHT, Picture};
 use crate::page::use_page;
 
@@ -17,7 +16,7 @@ type Drag = Option<(usize, usize)>;
 pub struct PanelProps {
     pub panel: Panel,
     /// The zone that each row stands for.
-    pub zones: Vec<usize>,
+    pub containers: Vec<usize>,
     pub selected_row: Option<usize>,
     pub controls: Option<Controls>,
 }
@@ -49,13 +48,13 @@ fn condition_for(panel: &Panel, from: usize, to: usize) -> Option<(String, Strin
 #[component]
 pub fn PanelView(props: &PanelProps) -> Html {
     let text = use_page().text();
-    let PanelProps { panel, zones, selected_row, controls } = props;
+    let PanelProps { panel, containers, selected_row, controls } = props;
     let canvas = use_node_ref();
     let drag = use_state(Drag::default);
     use_repaint(&canvas);
     let stop_at = |stop: usize| panel.stops.get(stop).map(|(position, _)| *position);
     let dragged = drag.and_then(|(from, to)| stop_at(from.min(to)).zip(stop_at(from.max(to))));
-    let picture = Picture { panel: panel.clone(), rows: zones.len(), selected_row: *selected_row, dragged, text };
+    let picture = Picture { panel: panel.clone(), rows: containers.len(), selected_row: *selected_row, dragged, text };
     let to_paint = canvas.clone();
     use_effect(move || {
         to_paint.cast::<HtmlCanvasElement>().into_iter().for_each(|canvas| picture.paint(&canvas).unwrap_or_default())
@@ -63,7 +62,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
     let Some(controls) = controls else { return html! { <div class="plot"><canvas ref={canvas} /></div> } };
 
     // Where the pointer is, in fractions of the plot.
-    let place = {
+    let index = {
         let canvas = canvas.clone();
         move |event: &MouseEvent| {
             let frame = canvas.cast::<Element>()?.get_bounding_client_rect();
@@ -72,17 +71,17 @@ pub fn PanelView(props: &PanelProps) -> Html {
         }
     };
     let on_row = |callback: &Callback<usize>| {
-        let (place, zones) = (place.clone(), zones.clone());
+        let (index, containers) = (index.clone(), containers.clone());
         let on_zone = callback.filter_reform(move |event: MouseEvent| {
-            zones.get((place(&event)?.1 * zones.len() as f64) as usize).copied()
+            containers.get((index(&event)?.1 * containers.len() as f64) as usize).copied()
         });
         move |event| on_zone.emit(event).unwrap_or_default()
     };
     let on_axis = |act: fn(Drag, usize) -> Drag| {
-        let (place, drag, positions) =
-            (place.clone(), drag.clone(), panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>());
+        let (index, drag, positions) =
+            (index.clone(), drag.clone(), panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>());
         move |event: PointerEvent| {
-            let Some((x, _)) = place(&event) else { return };
+            let Some((x, _)) = index(&event) else { return };
             let nearest =
                 (0..positions.len()).min_by_key(|stop| ((f64::from(positions[*stop]) - x).abs() * 1e6) as u64);
             let next = nearest.and_then(|stop| act(*drag, stop));
@@ -110,4 +109,13 @@ pub fn PanelView(props: &PanelProps) -> Html {
             if let Some(preview) = preview { <code class="preview">{preview}</code> }
         </div>
     }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Controls {
+    pub selected: Option<usize>,
+    pub select: Callback<usize>,
+    pub descend: Callback<usize>,
+    /// Takes the whole new predicate.
+    pub write: Callback<String>,
 }

@@ -1,21 +1,26 @@
-use futures::executor::block_on;
-use skipmap::model::Unwatched;
-use skipmap::protocol::{Report, Request, Sample};
-use skipmap::workbench::{Context, Workbench};
+use std::ops::Range;
 
-use super::*;
+use futures::executor::block_on;
+use skipmap::engine::{Context, Engine};
+use skipmap::model::{Figure, Unwatched};
+use skipmap::protocol::{OpenRequest, Report, Request};
+use skipmap::samples::Sample;
+
+use super::LessonPosition;
+use super::catalog::LESSONS;
+use super::definition::{LessonTask, Measurement};
+use super::measure::measure;
 use crate::link::Link;
 use crate::state::State;
-use skipmap::protocol::Figure;
-use skipmap::protocol::OpenRequest;
 
-fn places() -> impl Iterator<Item = Place> {
-    (0..LESSONS.len()).flat_map(|lesson| (0..LESSONS[lesson].steps.len()).map(move |step| Place { lesson, step }))
+fn indexes() -> impl Iterator<Item = LessonPosition> {
+    (0..LESSONS.len())
+        .flat_map(|lesson| (0..LESSONS[lesson].steps.len()).map(move |step| LessonPosition { lesson, step }))
 }
 
 /// With the learner's `changes` to what the step sets.
-fn finding(place: Place, tries: &str, changes: &str) -> Measurement {
-    let (bench, link) = (Workbench::default(), Link::to_step(place, &format!("{tries}&{changes}")));
+fn finding(index: LessonPosition, tries: &str, changes: &str) -> Measurement {
+    let (bench, link) = (Engine::default(), Link::to_step(index, &format!("{tries}&{changes}")));
     let answer = async |request, table| {
         bench.answer(request, Context { table, job: &Unwatched, now: 1 << 41, files: None }).await
     };
@@ -28,28 +33,28 @@ fn finding(place: Place, tries: &str, changes: &str) -> Measurement {
     let id = Some(table.id);
     let ask = async |request| answer(Request::Table(request), id).await;
     let open = State { table: Some(table), ..State::default() };
-    let (learner, step) = (link.restored(&open), Link::to_step(place, tries).restored(&open));
-    block_on(measure(place.step().metric, &learner, &step, ask)).unwrap()
+    let (learner, step) = (link.restored(&open), Link::to_step(index, tries).restored(&open));
+    block_on(measure(index.step().metric, &learner, &step, ask)).unwrap()
 }
 
 #[test]
 fn each_prediction_has_one_right_answer_and_no_goal_is_met_at_the_start() {
-    for place in places() {
-        assert!(Link::to_step(place, "").recipe.is_some(), "{place:?}");
-        let (tries, ranges, right) = match &place.step().task {
-            Task::Predict { tries, answers } => (*tries, answers.iter().map(|(_, range)| range).collect(), 1),
-            Task::Reach(range) => ("", vec![range], 0),
+    for index in indexes() {
+        assert!(Link::to_step(index, "").recipe.is_some(), "{index:?}");
+        let (tries, ranges, right) = match &index.step().task {
+            LessonTask::Predict { tries, answers } => (*tries, answers.iter().map(|(_, range)| range).collect(), 1),
+            LessonTask::Reach(range) => ("", vec![range], 0),
         };
-        let found = finding(place, tries, "");
+        let found = finding(index, tries, "");
         let holds =
             |range: &&&Range<u64>| matches!(found, Measurement::Measured(number) if range.contains(&number.value));
-        assert_eq!(ranges.iter().filter(holds).count(), right, "{place:?} {found:?}");
+        assert_eq!(ranges.iter().filter(holds).count(), right, "{index:?} {found:?}");
     }
 }
 
 #[test]
 fn the_challenge_takes_all_three_keys() {
-    let challenge = Place::named("clustering").unwrap().at(3).unwrap();
+    let challenge = LessonPosition::named("clustering").unwrap().at(3).unwrap();
     let worst = |layout: &str| finding(challenge, "", &format!("layout={layout}"));
     for layout in ["CLUSTER BY (valor, data, cliente_id)", "ZORDER BY (data, cliente_id, valor)"] {
         assert!(
@@ -65,7 +70,7 @@ fn the_challenge_takes_all_three_keys() {
 
 #[test]
 fn a_goal_is_not_met_by_changing_the_task() {
-    let step = |name, step| Place::named(name).unwrap().at(step).unwrap();
+    let step = |name, step| LessonPosition::named(name).unwrap().at(step).unwrap();
     assert_eq!(finding(step("min-max", 2), "", "where=pedido_id < 0"), Measurement::Unmet);
     assert_eq!(finding(step("pushdown", 3), "", "where=estado = 'AC'"), Measurement::Unmet);
     assert_eq!(finding(step("clustering", 1), "", "where=pedido_id = 1"), Measurement::Measured(100.into()));

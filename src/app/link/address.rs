@@ -5,13 +5,14 @@ use std::cell::{Cell, RefCell};
 use gloo::events::EventListener;
 use gloo::utils::{history, window};
 use js_sys::Date;
-use skipmap::protocol::Problem;
+use skipmap::model::Error;
 use yew::prelude::*;
 
-use super::{Link, Missing, Pairs, fragment};
+use super::fragment::{self, Pairs};
+use super::parts::{Link, Missing};
 use crate::opener::Opening;
 use crate::page::Page;
-use crate::state::{Action, Screen};
+use crate::state::{PageAction, Screen};
 
 /// Typing, or a drag of a slider, is one step back.
 const MILLIS_WITHIN_ONE_STEP: f64 = 500.0;
@@ -24,7 +25,7 @@ pub fn absolute(fragment: &str) -> String {
 }
 
 #[derive(Default)]
-struct Trail {
+struct AddressHistory {
     /// Tells this load of the page from the one before a reload.
     loaded: f64,
     /// Each entry is marked with the files that it was made for, which no link names.
@@ -35,18 +36,18 @@ struct Trail {
     last: RefCell<(Pairs, Option<String>, f64)>,
 }
 
-impl Trail {
+impl AddressHistory {
     fn arrive(&self, page: &Page) {
         let hash = window().location().hash().unwrap_or_default();
         let mark = history().state().ok().and_then(|mark| mark.as_f64());
         page.opener.abandon();
-        page.state.dispatch(Action::ForgetLink);
+        page.state.dispatch(PageAction::ForgetLink);
         let action = match hash.get(1..).filter(|fragment| !fragment.is_empty()).map(Link::parse) {
-            None => Action::ShowScreen(Screen::Welcome),
-            Some(Ok(link)) => Action::Follow(link.into(), mark.is_none_or(|mark| mark == self.files.get())),
-            Some(Err(fault)) => Action::Failed(Problem::Link(fault)),
+            None => PageAction::ShowScreen(Screen::Welcome),
+            Some(Ok(link)) => PageAction::Follow(link.into(), mark.is_none_or(|mark| mark == self.files.get())),
+            Some(Err(error)) => PageAction::Failed(Error::Link(error)),
         };
-        self.has_arrived.set(matches!(action, Action::Follow(..)));
+        self.has_arrived.set(matches!(action, PageAction::Follow(..)));
         page.state.dispatch(action);
     }
 
@@ -69,7 +70,8 @@ impl Trail {
 
 #[hook]
 pub fn use_address(page: &Page) {
-    let (state, trail) = (&page.state, use_memo((), |()| Trail { loaded: Date::now() * 1000.0, ..Trail::default() }));
+    let (state, trail) =
+        (&page.state, use_memo((), |()| AddressHistory { loaded: Date::now() * 1000.0, ..AddressHistory::default() }));
     let (listening, writing, shown, opener) = (trail.clone(), trail, page.clone(), page.opener.clone());
     use_effect_with((), move |()| {
         listening.arrive(&shown);

@@ -1,18 +1,23 @@
 //! Each choice under its key. One that is at its default is left out.
 
-use skipmap::protocol::layouts::{Appends, Selection, Weighted};
-use skipmap::protocol::upkeep::{Clock, Mode};
-use skipmap::protocol::{Engine, Level, Order, Platform, Settings};
+use skipmap::chart::BarOrder;
+use skipmap::layout::{Appends, WeightedQuery};
+use skipmap::maintenance::{Clock, VacuumMode};
+use skipmap::platform::{Platform, QueryEngine};
+use skipmap::protocol::{Selection, Settings};
+use skipmap::skipping::Level;
 
-use super::Pairs;
-use crate::lab::{self, LEAST_FILE_BYTES, MOST_COUNT, MOST_QUERIES};
-use crate::lesson::Place;
+use super::fragment::Pairs;
+use crate::layout_state::{LEAST_FILE_BYTES, LayoutAction, MOST_COUNT, MOST_QUERIES};
+use crate::lesson::LessonPosition;
 use crate::state::{State, View};
 
 const VIEWS: [(&str, View); 4] =
     [("skipping", View::Skipping), ("layout", View::Layout), ("table", View::Table), ("history", View::History)];
-const ENGINES: [(&str, Engine); 2] = [("spark", Engine::Spark), ("best", Engine::Best)];
+
+const ENGINES: [(&str, QueryEngine); 2] = [("spark", QueryEngine::Spark), ("best", QueryEngine::Best)];
 const CLOCKS: [(&str, Clock); 2] = [("files", Clock::Files), ("log", Clock::Log)];
+
 pub const PLATFORMS: [(&str, Platform); 6] = [
     ("delta-41", Platform::Delta41),
     ("delta-40", Platform::Delta40),
@@ -21,6 +26,7 @@ pub const PLATFORMS: [(&str, Platform); 6] = [
     ("fabric-13", Platform::Fabric13),
     ("databricks", Platform::Databricks),
 ];
+
 const MOST_BYTES: u64 = 1 << 60;
 const END_OF_9999: u64 = 253_402_300_799_999;
 
@@ -33,32 +39,33 @@ pub fn named<T: Copy>(names: &[(&str, T)], name: &str) -> Option<T> {
 }
 
 pub fn write(state: &State) -> Pairs {
-    let (State { query, focus, lab, upkeep, .. }, mut pairs) = (state, Pairs::new());
+    let (State { query, focus, layout_state, history_state, .. }, mut pairs) = (state, Pairs::new());
     let mut put = |key: &str, value: Option<String>| pairs.extend(value.map(|value| (key.into(), value)));
     let (flag, number) =
         (|is_set: bool| is_set.then(|| "1".into()), |number: Option<u64>| number.map(|it| it.to_string()));
-    put("lesson", state.lesson.map(|place| place.lesson().name.into()));
-    put("step", number(state.lesson.map(|place| place.step as u64 + 1)));
+    put("lesson", state.lesson.map(|index| index.lesson().name.into()));
+    put("step", number(state.lesson.map(|index| index.step as u64 + 1)));
     put("view", name(&VIEWS, Some(state.view)));
     put("where", Some(query.predicate.clone()).filter(|sql| !sql.is_empty()));
     put("engine", name(&ENGINES[1..], Some(query.engine)));
-    put("zone", Some(query.settings.time_zone.clone()).filter(|zone| *zone != Settings::default().time_zone));
+    put("zone", Some(query.settings.time_zone.clone()).filter(|container| *container != Settings::default().time_zone));
     put("no_nan", flag(query.settings.assume_no_nan));
     put("verify", flag(query.verify));
     put("thorough", flag(query.thorough));
     put("file", number(if let Level::File(file) = focus.level { Some(file as u64) } else { None }));
     put("row_groups", flag(focus.level == Level::RowGroups));
     put("column", focus.column.clone());
-    put("as_written", flag(state.order == Order::AsWritten));
+    put("as_written", flag(state.order == BarOrder::AsWritten));
     put("list", flag(state.as_table));
     put("platform", name(&PLATFORMS, state.confirmed_platform));
 
-    let (choices, Selection { layout, query }) = (&lab.choices, lab.selection);
+    let (choices, Selection { layout, query }) = (&layout_state.choices, layout_state.selection);
     choices.workload.iter().for_each(|query| put("query", Some(format!("{}:{}", query.weight, query.sql))));
-    lab.layouts.iter().for_each(|layout| put("layout", Some(layout.clone())));
+    layout_state.layouts.iter().for_each(|layout| put("layout", Some(layout.clone())));
     put(
         "pick",
-        (!lab.layouts.is_empty() || query > 0).then(|| format!("{}:{}", layout.map_or(0, |it| it + 1), query + 1)),
+        (!layout_state.layouts.is_empty() || query > 0)
+            .then(|| format!("{}:{}", layout.map_or(0, |it| it + 1), query + 1)),
     );
     put("file_bytes", number(choices.target_file_bytes));
     put("group_bytes", number(choices.row_group_bytes));
@@ -70,24 +77,24 @@ pub fn write(state: &State) -> Pairs {
         put(if *multiplies { "grows" } else { "fixed" }, Some(column.clone()));
     }
 
-    put("retain", number(upkeep.retain_hours));
-    put("property", number(upkeep.property_hours));
-    put("lite", flag(upkeep.mode == Mode::Lite));
-    put("now", upkeep.now.map(|now| now.to_string()));
-    put("clock", name(&CLOCKS, upkeep.clock));
-    put("needed", number(upkeep.needed));
-    put("needed_until", upkeep.needed_until.map(|until| until.to_string()));
+    put("retain", number(history_state.retain_hours));
+    put("property", number(history_state.property_hours));
+    put("lite", flag(history_state.mode == VacuumMode::Lite));
+    put("now", history_state.now.map(|now| now.to_string()));
+    put("clock", name(&CLOCKS, history_state.clock));
+    put("needed", number(history_state.needed));
+    put("needed_until", history_state.needed_until.map(|until| until.to_string()));
     pairs
 }
 
 /// `None` for a key that it does not know, or a value that the page's own controls could not have set.
 pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
-    let State { query, focus, lab, upkeep, .. } = state;
+    let State { query, focus, layout_state, history_state, .. } = state;
     let within = |text: &str, least: u64, most: u64| text.parse().ok().filter(|number| (least..=most).contains(number));
     let count = |text: &str, least: u64| within(text, least, MOST_COUNT).map(|count| count as u32);
     let (is_set, halves) = ((value == "1").then_some(true), value.split_once(':'));
     match key {
-        "lesson" => state.lesson = Some(Place::named(value)?),
+        "lesson" => state.lesson = Some(LessonPosition::named(value)?),
         "step" => state.lesson = Some(state.lesson?.at(count(value, 1)? as usize - 1)?),
         "view" => state.view = named(&VIEWS, value)?,
         "where" => (query.predicate, state.typed) = (value.into(), value.into()),
@@ -99,33 +106,35 @@ pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
         "file" => focus.level = Level::File(within(value, 0, u32::MAX.into())? as usize),
         "row_groups" => focus.level = is_set.map(|_| Level::RowGroups)?,
         "column" => focus.column = Some(value.into()),
-        "as_written" => state.order = is_set.map(|_| Order::AsWritten)?,
+        "as_written" => state.order = is_set.map(|_| BarOrder::AsWritten)?,
         "list" => state.as_table = is_set?,
         "platform" => state.confirmed_platform = Some(named(&PLATFORMS, value)?),
 
-        "query" if lab.choices.workload.len() < MOST_QUERIES => {
-            lab.choices.workload.push(Weighted { sql: halves?.1.into(), weight: count(halves?.0, 1)? })
+        "query" if layout_state.choices.workload.len() < MOST_QUERIES => {
+            layout_state.choices.workload.push(WeightedQuery { sql: halves?.1.into(), weight: count(halves?.0, 1)? })
         }
-        "layout" => lab.apply(lab::Action::Add(value.into())),
+        "layout" => layout_state.apply(LayoutAction::Add(value.into())),
         "pick" => {
-            let layout = (within(halves?.0, 0, lab.layouts.len() as u64)? as usize).checked_sub(1);
-            lab.selection = Selection { layout, query: count(halves?.1, 1)? as usize - 1 };
+            let layout = (within(halves?.0, 0, layout_state.layouts.len() as u64)? as usize).checked_sub(1);
+            layout_state.selection = Selection { layout, query: count(halves?.1, 1)? as usize - 1 };
         }
-        "file_bytes" => lab.choices.target_file_bytes = Some(within(value, 1, MOST_BYTES)?),
-        "group_bytes" => lab.choices.row_group_bytes = Some(within(value, LEAST_FILE_BYTES, MOST_BYTES)?),
-        "open_cost" => lab.choices.open_cost_bytes = Some(within(value, 0, MOST_BYTES)?),
-        "appends" => lab.choices.appends = Some(Appends { count: count(halves?.0, 1)?, tasks: count(halves?.1, 1)? }),
-        "scale" => lab.choices.scale.bytes = Some(within(value, 0, MOST_BYTES)?),
-        "days" => lab.choices.scale.days = Some(count(value, 1)?),
-        "grows" | "fixed" => _ = lab.choices.scale.multiplies.insert(value.into(), key == "grows"),
+        "file_bytes" => layout_state.choices.target_file_bytes = Some(within(value, 1, MOST_BYTES)?),
+        "group_bytes" => layout_state.choices.row_group_bytes = Some(within(value, LEAST_FILE_BYTES, MOST_BYTES)?),
+        "open_cost" => layout_state.choices.open_cost_bytes = Some(within(value, 0, MOST_BYTES)?),
+        "appends" => {
+            layout_state.choices.appends = Some(Appends { count: count(halves?.0, 1)?, tasks: count(halves?.1, 1)? })
+        }
+        "scale" => layout_state.choices.scale.bytes = Some(within(value, 0, MOST_BYTES)?),
+        "days" => layout_state.choices.scale.days = Some(count(value, 1)?),
+        "grows" | "fixed" => _ = layout_state.choices.scale.multiplies.insert(value.into(), key == "grows"),
 
-        "retain" => upkeep.retain_hours = Some(count(value, 0)?.into()),
-        "property" => upkeep.property_hours = Some(count(value, 0)?.into()),
-        "lite" => upkeep.mode = is_set.map(|_| Mode::Lite)?,
-        "now" => upkeep.now = Some(value.parse().ok().filter(|now: &i64| now.unsigned_abs() <= END_OF_9999)?),
-        "clock" => upkeep.clock = Some(named(&CLOCKS, value)?),
-        "needed" => upkeep.needed = Some(within(value, 0, MOST_BYTES)?),
-        "needed_until" => upkeep.needed_until = Some(within(value, 0, END_OF_9999)? as i64),
+        "retain" => history_state.retain_hours = Some(count(value, 0)?.into()),
+        "property" => history_state.property_hours = Some(count(value, 0)?.into()),
+        "lite" => history_state.mode = is_set.map(|_| VacuumMode::Lite)?,
+        "now" => history_state.now = Some(value.parse().ok().filter(|now: &i64| now.unsigned_abs() <= END_OF_9999)?),
+        "clock" => history_state.clock = Some(named(&CLOCKS, value)?),
+        "needed" => history_state.needed = Some(within(value, 0, MOST_BYTES)?),
+        "needed_until" => history_state.needed_until = Some(within(value, 0, END_OF_9999)? as i64),
         _ => return None,
     }
     Some(())

@@ -1,9 +1,7 @@
 //! Keys and values as text, with a version and a checksum.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use skipmap::protocol::LinkFault;
-
-use super::Pairs;
+use skipmap::model::LinkError;
 
 const VERSION: u32 = 1;
 /// Chat and Markdown end a link at a quote or a bracket, so those are encoded too.
@@ -36,18 +34,20 @@ pub fn pairs(text: &str) -> Option<Pairs> {
 }
 
 /// A link that is written by hand may leave out the sum.
-pub fn read(fragment: &str) -> Result<Pairs, LinkFault> {
+pub fn read(fragment: &str) -> Result<Pairs, LinkError> {
     let (first, rest) = fragment.split_once('&').unwrap_or((fragment, ""));
     match first.strip_prefix("v=").and_then(|version| version.parse().ok()) {
         Some(VERSION) => {}
-        Some(newer) if newer > VERSION => return Err(LinkFault::Newer(newer)),
-        _ => return Err(LinkFault::Damaged),
+        Some(newer) if newer > VERSION => return Err(LinkError::Newer(newer)),
+        _ => return Err(LinkError::Damaged),
     }
-    match &pairs(rest).ok_or(LinkFault::Damaged)?[..] {
-        [] => Err(LinkFault::Damaged),
+    match &pairs(rest).ok_or(LinkError::Damaged)?[..] {
+        [] => Err(LinkError::Damaged),
         [(key, value), rest @ ..] if key == "sum" => {
-            (*value == sum(rest)).then(|| rest.to_vec()).ok_or(LinkFault::Damaged)
+            (*value == sum(rest)).then(|| rest.to_vec()).ok_or(LinkError::Damaged)
         }
         all => Ok(all.to_vec()),
     }
 }
+
+pub type Pairs = Vec<(String, String)>;

@@ -3,35 +3,20 @@
 mod address;
 mod choices;
 mod fragment;
+mod parts;
 mod recipe;
-#[cfg(test)]
-mod tests;
 
-use skipmap::protocol::{Level, LinkFault, Recipe, Summary};
+use skipmap::model::LinkError;
+use skipmap::protocol::TableSummary;
+use skipmap::skipping::Level;
+
+use crate::lesson::LessonPosition;
+use crate::state::{Screen, State};
+use fragment::Pairs;
 
 pub use address::{absolute, use_address};
+pub use parts::{Link, Missing};
 pub use recipe::sample_key;
-
-use crate::lesson::Place;
-use crate::state::{Screen, State};
-
-type Pairs = Vec<(String, String)>;
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Link {
-    /// `None` for the user's own table.
-    pub recipe: Option<Recipe>,
-    /// `None` for the latest.
-    version: Option<u64>,
-    choices: Pairs,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Missing {
-    Files,
-    Sample(Recipe),
-    Version(u64),
-}
 
 impl Link {
     pub fn of(state: &State) -> Link {
@@ -40,17 +25,17 @@ impl Link {
         Link { recipe: state.recipe().cloned(), version, choices: choices::write(state) }
     }
 
-    pub fn parse(fragment: &str) -> Result<Link, LinkFault> {
-        let link = Link::default().with(fragment::read(fragment)?).ok_or(LinkFault::Damaged)?;
+    pub fn parse(fragment: &str) -> Result<Link, LinkError> {
+        let link = Link::default().with(fragment::read(fragment)?).ok_or(LinkError::Damaged)?;
         // A lesson's step needs nothing more said.
         let step = link.restored(&State::default()).lesson.filter(|_| link.recipe.is_none());
-        Ok(step.map_or(link, |place| Link::to_step(place, "")))
+        Ok(step.map_or(link, |index| Link::to_step(index, "")))
     }
 
     /// What a lesson's step opens, and then `changes`. A test holds every step to be valid.
-    pub fn to_step(place: Place, changes: &str) -> Link {
-        let (name, number) = (place.lesson().name, place.step + 1);
-        let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", place.step().opens));
+    pub fn to_step(index: LessonPosition, changes: &str) -> Link {
+        let (name, number) = (index.lesson().name, index.step + 1);
+        let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", index.step().opens));
         pairs.and_then(|pairs| Link::default().with(pairs)).unwrap_or_default()
     }
 
@@ -81,7 +66,7 @@ impl Link {
         fragment::write(&self.pairs())
     }
 
-    pub fn missing(&self, table: Option<&Summary>) -> Option<Missing> {
+    pub fn missing(&self, table: Option<&TableSummary>) -> Option<Missing> {
         let open = table.and_then(|table| Some(&table.sample.as_ref()?.recipe));
         if let Some(recipe) = self.recipe.as_ref().filter(|recipe| open != Some(recipe)) {
             return Some(Missing::Sample(recipe.clone()));
@@ -124,3 +109,6 @@ impl Link {
         state
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,10 +1,11 @@
 //! A sample and its plays, by name.
 
-use skipmap::protocol::upkeep::{Mode, Options};
-use skipmap::protocol::{Play, Recipe, Sample};
+use skipmap::maintenance::{VacuumMode, VacuumOptions};
+use skipmap::samples::{Play, Recipe, Sample};
 
-use super::{Pairs, choices};
-use crate::lab::MOST_COUNT;
+use super::choices::{self, PLATFORMS};
+use super::fragment::Pairs;
+use crate::layout_state::MOST_COUNT;
 
 const SAMPLES: [(&str, Sample); 6] = [
     ("orders", Sample::AsArrived),
@@ -14,6 +15,7 @@ const SAMPLES: [(&str, Sample); 6] = [
     ("month", Sample::Maintained),
     ("full", Sample::Full),
 ];
+
 /// For each of [`Play::PLAIN`].
 const PLAYS: [&str; 5] = ["append", "update", "delete", "optimize", "week"];
 const VACUUM: &str = "vacuum";
@@ -28,32 +30,32 @@ pub fn sample(name: &str) -> Option<Sample> {
     SAMPLES.iter().find(|(known, _)| *known == name).map(|(_, sample)| *sample)
 }
 
-fn read_vacuum(text: &str) -> Option<Options> {
-    let mut options = Options::default();
+fn read_vacuum(text: &str) -> Option<VacuumOptions> {
+    let mut options = VacuumOptions::default();
     for option in text.split_terminator(':') {
         let hours = |text: &str| text.parse().ok().filter(|hours| *hours <= MOST_COUNT);
         match option.split_once('_').unwrap_or((option, "")) {
-            ("lite", "") => options.mode = Mode::Lite,
+            ("lite", "") => options.mode = VacuumMode::Lite,
             (way @ ("retain" | "property"), count) => {
                 (options.retain_hours, options.as_property) = (Some(hours(count)?), way == "property")
             }
             ("later", minutes) => options.now = Some(minutes.parse::<i64>().ok()?.checked_mul(MINUTE)?),
-            ("on", platform) => options.platform = Some(choices::named(&choices::PLATFORMS, platform)?),
+            ("on", platform) => options.platform = Some(choices::named(&PLATFORMS, platform)?),
             _ => return None,
         }
     }
     Some(options)
 }
 
-fn write_vacuum(options: &Options) -> String {
+fn write_vacuum(options: &VacuumOptions) -> String {
     let parts = [
         Some(VACUUM.into()),
-        (options.mode == Mode::Lite).then(|| "lite".into()),
+        (options.mode == VacuumMode::Lite).then(|| "lite".into()),
         options
             .retain_hours
             .map(|hours| format!("{}_{hours}", if options.as_property { "property" } else { "retain" })),
         options.now.map(|later| format!("later_{}", later / MINUTE)),
-        choices::name(&choices::PLATFORMS, options.platform).map(|platform| format!("on_{platform}")),
+        choices::name(&PLATFORMS, options.platform).map(|platform| format!("on_{platform}")),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(":")
 }
@@ -71,7 +73,7 @@ pub fn write(recipe: &Recipe) -> Pairs {
     let name = |play: &Play| match play {
         Play::ClusterBy(keys) => keys.iter().fold(String::from(CLUSTER), |text, key| text + ":" + key),
         Play::Vacuum(options) => write_vacuum(options),
-        _ => Play::PLAIN.iter().position(|plain| plain == play).map_or("", |place| PLAYS[place]).into(),
+        _ => Play::PLAIN.iter().position(|plain| plain == play).map_or("", |index| PLAYS[index]).into(),
     };
     let mut pairs = vec![("sample".into(), sample_key(recipe.sample).into())];
     if !recipe.plays.is_empty() {

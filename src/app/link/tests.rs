@@ -1,10 +1,14 @@
 use std::rc::Rc;
 
-use skipmap::protocol::layouts::Selection;
-use skipmap::protocol::{Play, Sample};
+use skipmap::model::LinkError;
+use skipmap::protocol::{Selection, TableSummary};
+use skipmap::samples::{Play, Sample};
+use skipmap::skipping::Level;
 
-use super::*;
-use crate::state::View;
+use super::choices;
+use super::parts::Link;
+use crate::history_state::HistoryAction;
+use crate::state::{State, View};
 
 const FORMAT_1: &str = include_str!("../../../tests/stored/link-v1.txt");
 
@@ -25,8 +29,8 @@ fn links_of_format_1_open_whole() {
         link.recipe.map(|it| (it.sample, it.plays.len(), it.plays[3].clone())),
         Some((Sample::AsArrived, 7, keys))
     );
-    assert_eq!((state.view, state.upkeep.hours(), link.version), (View::Layout, Some(500), Some(3)));
-    assert_eq!(state.lab.selection, Selection { layout: Some(0), query: 1 });
+    assert_eq!((state.view, state.history_state.hours(), link.version), (View::Layout, Some(500), Some(3)));
+    assert_eq!(state.layout_state.selection, Selection { layout: Some(0), query: 1 });
 }
 
 #[test]
@@ -35,7 +39,8 @@ fn any_text_comes_back_as_it_went() {
     for _ in 0..300 {
         let text = String::from_iter((0..random.usize(1..12)).filter_map(|_| random.choice(&letters)));
         let mut state = State { lesson: None, ..every_key().restored(&State::default()) };
-        (state.typed, state.query.predicate, state.lab.choices.workload[0].sql) = (text.clone(), text.clone(), text);
+        (state.typed, state.query.predicate, state.layout_state.choices.workload[0].sql) =
+            (text.clone(), text.clone(), text);
         assert_eq!(Link::parse(&Link::of(&state).fragment()).unwrap().restored(&State::default()), state);
     }
 }
@@ -44,20 +49,25 @@ fn any_text_comes_back_as_it_went() {
 fn a_link_that_is_cut_or_changed_is_refused() {
     let whole = every_key().fragment();
     for end in 0..whole.len() {
-        assert_eq!(Link::parse(&whole[..end]), Err(LinkFault::Damaged), "{end}");
+        assert_eq!(Link::parse(&whole[..end]), Err(LinkError::Damaged), "{end}");
     }
-    assert_eq!(Link::parse(&whole.replace("estado", "status")), Err(LinkFault::Damaged));
-    assert_eq!(Link::parse("v=2&anything else"), Err(LinkFault::Newer(2)));
+    assert_eq!(Link::parse(&whole.replace("estado", "status")), Err(LinkError::Damaged));
+    assert_eq!(Link::parse("v=2&anything else"), Err(LinkError::Newer(2)));
     for wrong in ["did=append", "sample=x", "pick=1:1", "appends=0:0", "lesson=vacuum&step=9", "where=%FF", "what=1"] {
-        assert_eq!(Link::parse(&format!("v=1&{wrong}")), Err(LinkFault::Damaged), "{wrong}");
+        assert_eq!(Link::parse(&format!("v=1&{wrong}")), Err(LinkError::Damaged), "{wrong}");
     }
 }
 
 #[test]
 fn a_link_names_no_table_and_no_file_that_is_not_there() {
-    let table = Some(Rc::new(Summary { name: "salaries".into(), files: 2, footers_at_hand: 2, ..Summary::default() }));
+    let table = Some(Rc::new(TableSummary {
+        name: "salaries".into(),
+        files: 2,
+        footers_at_hand: 2,
+        ..TableSummary::default()
+    }));
     let mut state = Link::parse("v=1&file=2").unwrap().restored(&State { table, ..State::default() });
     assert_eq!(state.focus.level, Level::Files);
-    state.upkeep.apply(crate::upkeep::Action::Type("VACUUM salaries RETAIN 9 HOURS".into()));
+    state.history_state.apply(HistoryAction::Type("VACUUM salaries RETAIN 9 HOURS".into()));
     assert!(Link::of(&state).fragment().ends_with("&view=skipping&retain=9"));
 }

@@ -1,8 +1,10 @@
 //! The Layout view's verdict and checklist.
 
-use skipmap::protocol::layouts::{Advice, Check, Layouts};
+use skipmap::layout::{Advice, PartitionCheck};
+use skipmap::protocol::Layouts;
 
-use super::{Text, code, strong};
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     checklist_title() = "advice.checklist_title";
@@ -45,8 +47,8 @@ impl Text {
         let Some(verdict) = &report.verdict else {
             return say!(self, "advice.click_columns_type_clause");
         };
-        let outcome = |place: Option<usize>| {
-            place.and_then(|place| Some((&report.tried.get(place)?.0, report.tried[place].1.as_ref().ok()?)))
+        let outcome = |index: Option<usize>| {
+            index.and_then(|index| Some((&report.tried.get(index)?.0, report.tried[index].1.as_ref().ok()?)))
         };
         let mut sentences = vec![match outcome(verdict.best) {
             Some((_, best)) => {
@@ -69,12 +71,12 @@ impl Text {
                 (_, None) => {
                     say!(self, "advice.waits_days_table_covers")
                 }
-                (Check::TableBytes(_), _) => {
+                (PartitionCheck::TableBytes(_), _) => {
                     say!(self, "advice.ruled_out_table_under")
                 }
-                (Check::Queries(..), _) => say!(self, "advice.ruled_out_most_queries"),
-                (Check::MedianBytes(_), _) => say!(self, "advice.ruled_out_partitions_under"),
-                (Check::Partitions(_), _) => say!(self, "advice.ruled_out_should_make"),
+                (PartitionCheck::Queries(..), _) => say!(self, "advice.ruled_out_most_queries"),
+                (PartitionCheck::MedianBytes(_), _) => say!(self, "advice.ruled_out_partitions_under"),
+                (PartitionCheck::Partitions(_), _) => say!(self, "advice.ruled_out_should_make"),
             };
             sentences.push(format!("{clause} {cause}."));
         }
@@ -89,20 +91,20 @@ impl Text {
         }
     }
 
-    pub fn check(self, check: Check) -> String {
+    pub fn check(self, check: PartitionCheck) -> String {
         let figure = match check {
-            Check::TableBytes(bytes) => self.bytes(bytes),
-            Check::MedianBytes(bytes) => self.short_bytes(bytes),
-            Check::Queries(using, all) => self.of(&self.number(using), &self.number(all)),
-            Check::Partitions(count) => self.short_number(count),
+            PartitionCheck::TableBytes(bytes) => self.bytes(bytes),
+            PartitionCheck::MedianBytes(bytes) => self.short_bytes(bytes),
+            PartitionCheck::Queries(using, all) => self.of(&self.number(using), &self.number(all)),
+            PartitionCheck::Partitions(count) => self.short_number(count),
         };
         match check {
-            Check::TableBytes(_) => {
+            PartitionCheck::TableBytes(_) => {
                 say!(self, "advice.table_1_tb_more", figure)
             }
-            Check::Queries(..) => say!(self, "advice.most_queries_filter_key", figure),
-            Check::MedianBytes(_) => say!(self, "advice.partitions_hold_1_gb", figure),
-            Check::Partitions(_) => {
+            PartitionCheck::Queries(..) => say!(self, "advice.most_queries_filter_key", figure),
+            PartitionCheck::MedianBytes(_) => say!(self, "advice.partitions_hold_1_gb", figure),
+            PartitionCheck::Partitions(_) => {
                 say!(self, "advice.tens_hundreds_values", figure)
             }
         }

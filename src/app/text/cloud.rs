@@ -1,9 +1,12 @@
 //! Exporting a table, and what an export's figures rest on.
 
-use skipmap::protocol::{ExportFacts, Summary};
+use skipmap::formats::ExportFacts;
+use skipmap::platform::NotebookHost;
+use skipmap::protocol::TableSummary;
 
-use super::{Noun, Text, code};
-use skipmap::protocol::Host;
+use super::format::Noun;
+use super::language::Text;
+use super::markup::code;
 
 phrases! {
     in_the_cloud() = "export.in_the_cloud";
@@ -21,16 +24,16 @@ phrases! {
 }
 
 impl Text {
-    pub fn cloud_output(self, host: Host) -> String {
+    pub fn cloud_output(self, host: NotebookHost) -> String {
         match host {
-            Host::Fabric => say!(self, "export.lands_files_notebooks_default"),
-            Host::Databricks => say!(self, "export.lands_volume_open_catalog"),
-            Host::Spark => say!(self, "export.lands_working_folder_notebook"),
+            NotebookHost::Fabric => say!(self, "export.lands_files_notebooks_default"),
+            NotebookHost::Databricks => say!(self, "export.lands_volume_open_catalog"),
+            NotebookHost::Spark => say!(self, "export.lands_working_folder_notebook"),
         }
     }
 
     /// Follows the Skipping view's basis.
-    pub fn export_limits(self, export: &ExportFacts, table: &Summary) -> String {
+    pub fn export_limits(self, export: &ExportFacts, table: &TableSummary) -> String {
         let footers = self.share(table.footers_at_hand, table.files, Noun::File);
         match export.by_name {
             true => say!(self, "export.export_computed_min_max"),

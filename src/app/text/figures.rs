@@ -1,10 +1,10 @@
 //! Every number on the page is written here, from a [`Figure`], so that it cannot lose its certainty on the way.
 //! Sentences get words, as in "at most 3 files". The `short_` forms are for tables, and get signs, as in "≤ 3 files".
 
-use skipmap::protocol::upkeep::Tally;
-use skipmap::protocol::{Certainty, Figure};
+use skipmap::model::{Certainty, Figure, FileTotals};
 
-use super::{Noun, Text};
+use super::format::Noun;
+use super::language::Text;
 
 /// Never rounds to nothing or to everything.
 fn percentage(share: f64) -> String {
@@ -76,7 +76,7 @@ impl Text {
     }
 
     /// "3 files, 12 MB".
-    pub fn files_and_bytes(self, tally: impl Into<Tally<Figure>>) -> String {
+    pub fn files_and_bytes(self, tally: impl Into<FileTotals<Figure>>) -> String {
         let tally = tally.into();
         format!("{}, {}", self.count(tally.files, Noun::File), self.bytes(tally.bytes))
     }

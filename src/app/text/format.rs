@@ -1,8 +1,8 @@
 //! Numbers, sizes and dates, as each language writes them.
 
-use skipmap::protocol::Shown;
+use skipmap::model::DisplayValue;
 
-use super::Text;
+use super::language::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Noun {
@@ -96,13 +96,13 @@ impl Text {
         names.split(' ').nth((month - 1) as usize).unwrap_or_default().into()
     }
 
-    pub fn value(self, value: &Shown) -> String {
+    pub fn value(self, value: &DisplayValue) -> String {
         match value {
-            Shown::Null => "NULL".into(),
-            Shown::Number(number) => self.digits(number),
-            Shown::Text(text) => text.clone(),
-            Shown::Month { year, month } => format!("{} {year}", self.month(*month)),
-            Shown::Date { year, month, day, clock } => {
+            DisplayValue::Null => "NULL".into(),
+            DisplayValue::Number(number) => self.digits(number),
+            DisplayValue::Text(text) => text.clone(),
+            DisplayValue::Month { year, month } => format!("{} {year}", self.month(*month)),
+            DisplayValue::Date { year, month, day, clock } => {
                 let (month, clock) =
                     (self.month(*month), clock.as_ref().map(|clock| format!(" {clock}")).unwrap_or_default());
                 say!(self, "format.month_day_year_clock", month, day, year, clock)
@@ -111,12 +111,14 @@ impl Text {
     }
 
     /// An axis label, without what the one before it already says.
-    pub fn tick(self, value: &Shown, previous: Option<&Shown>) -> String {
+    pub fn tick(self, value: &DisplayValue, previous: Option<&DisplayValue>) -> String {
         match (value, previous) {
-            (Shown::Month { year, month }, Some(Shown::Month { year: same, .. })) if year == same => self.month(*month),
+            (DisplayValue::Month { year, month }, Some(DisplayValue::Month { year: same, .. })) if year == same => {
+                self.month(*month)
+            }
             (
-                Shown::Date { year, month, day, clock },
-                Some(Shown::Date { year: same, month: last_month, day: last_day, .. }),
+                DisplayValue::Date { year, month, day, clock },
+                Some(DisplayValue::Date { year: same, month: last_month, day: last_day, .. }),
             ) if year == same => {
                 let name = self.month(*month);
                 match clock {
@@ -144,11 +146,14 @@ mod tests {
         let both = |write: fn(Text) -> String| {
             ["en", "pt"].map(|tag| write(Text(Language::of_tag(tag).unwrap())).replace('\u{A0}', " "))
         };
-        assert_eq!(both(|text| text.value(&Shown::Number("-1234567.50".into()))), ["-1,234,567.50", "-1.234.567,50"]);
+        assert_eq!(
+            both(|text| text.value(&DisplayValue::Number("-1234567.50".into()))),
+            ["-1,234,567.50", "-1.234.567,50"]
+        );
         assert_eq!(both(|text| text.bytes(4_187_593_114)), ["3.9 GB", "3,9 GB"]);
         assert_eq!(both(|text| text.share(1, 1000, Noun::File)), ["1 of 1,000 files", "1 de 1.000 arquivos"]);
         assert_eq!(
-            both(|text| text.value(&Shown::Date { year: 2026, month: 4, day: 20, clock: None })),
+            both(|text| text.value(&DisplayValue::Date { year: 2026, month: 4, day: 20, clock: None })),
             ["Apr 20, 2026", "20 abr 2026"]
         );
     }

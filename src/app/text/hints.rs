@@ -1,8 +1,10 @@
 //! Changes that would make Spark read less.
 
-use skipmap::protocol::{Gain, Hint, Reads};
+use skipmap::hints::{Gain, Hint, HintReads};
 
-use super::{Noun, Text, code, strong};
+use super::format::Noun;
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     use_range() = "hints.use_range";
@@ -50,7 +52,7 @@ impl Text {
         }
     }
 
-    pub fn gain(self, gain: Gain, now: Reads) -> Option<String> {
+    pub fn gain(self, gain: Gain, now: HintReads) -> Option<String> {
         let after = match gain {
             Gain::Measured(after) => after,
             Gain::NeedsDataFiles => {

@@ -2,7 +2,8 @@
 
 use skipmap::protocol::Lakehouse;
 
-use super::{Text, code, strong};
+use super::language::Text;
+use super::markup::{code, strong};
 
 const NAMES_LISTED: usize = 5;
 

@@ -1,11 +1,13 @@
 //! The Layout view's controls, table and details.
 
-use skipmap::protocol::layouts::{
-    Appends, Basis, Days, Ddl, KeyFacts, Layouts, Outcome, SMALL_FILE_BYTES, Tile, Warning,
-};
-use skipmap::protocol::{Certainty, Summary};
+use skipmap::layout::{Appends, Basis, Days, KeyFacts, LayoutOutcome, LayoutWarning, SMALL_FILE_BYTES, Tile};
+use skipmap::model::Certainty;
+use skipmap::platform::Ddl;
+use skipmap::protocol::{Layouts, TableSummary};
 
-use super::{Noun, Text, code, strong};
+use super::format::Noun;
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     layout_placeholder() = "layout.layout_placeholder";
@@ -80,7 +82,7 @@ impl Text {
     }
 
     /// What the table's figures rest on.
-    pub fn layout_basis(self, report: &Layouts, table: &Summary) -> String {
+    pub fn layout_basis(self, report: &Layouts, table: &TableSummary) -> String {
         let (rows, size) = (self.count(report.rows_used.unwrap_or(0), Noun::Row), self.bytes(report.table_bytes));
         let outcomes = || report.tried.iter().flat_map(|(_, outcome)| outcome).chain([&report.now]);
         let counts =
@@ -106,34 +108,34 @@ impl Text {
         Vec::from_iter([Some(basis), curve, proposed].into_iter().flatten()).join(" ")
     }
 
-    pub fn warning(self, outcome: &Outcome) -> Option<String> {
+    pub fn warning(self, outcome: &LayoutOutcome) -> Option<String> {
         let profile = &outcome.profile;
         Some(match (profile.warning, &outcome.unused_key) {
-            (Some(Warning::ManyPartitions), _) if profile.small_files.value > profile.files.value / 2 => {
+            (Some(LayoutWarning::ManyPartitions), _) if profile.small_files.value > profile.files.value / 2 => {
                 let count = self.short_number(profile.small_files);
                 say!(self, "layout.small_files", count)
             }
-            (Some(Warning::ManyPartitions), _) => say!(self, "layout.over_10_000_partitions"),
-            (Some(Warning::Skewed), _) => {
+            (Some(LayoutWarning::ManyPartitions), _) => say!(self, "layout.over_10_000_partitions"),
+            (Some(LayoutWarning::Skewed), _) => {
                 let share = self.short_percent(profile.largest_share?);
                 say!(self, "layout.one_partition_holds", share)
             }
             (_, Some(key)) => say!(self, "layout.no_query_uses", key),
-            (Some(Warning::SmallFiles), _) if !outcome.checklist.is_empty() => {
+            (Some(LayoutWarning::SmallFiles), _) if !outcome.checklist.is_empty() => {
                 say!(self, "layout.small_files_small_files")
             }
             _ => outcome.objection().map(|_| say!(self, "layout.fails_checklist"))?,
         })
     }
 
-    pub fn reads_files(self, outcome: &Outcome, query: usize) -> String {
+    pub fn reads_files(self, outcome: &LayoutOutcome, query: usize) -> String {
         let Some(reads) = outcome.reads.get(query) else { return String::new() };
         let files = self.of(&self.short_number(reads.files), &self.short_count(outcome.profile.files, Noun::File));
         let rows = reads.rows.map(|rows| format!(", {}", self.short_count(rows, Noun::Row))).unwrap_or_default();
         format!(" · {files}{rows}")
     }
 
-    pub fn spread(self, outcome: &Outcome) -> String {
+    pub fn spread(self, outcome: &LayoutOutcome) -> String {
         let (profile, limit) = (&outcome.profile, self.bytes(SMALL_FILE_BYTES));
         let [least, most, all] = [profile.smallest_file_bytes, profile.largest_file_bytes, profile.bytes]
             .map(|bytes| self.short_bytes(bytes));

@@ -18,24 +18,22 @@ macro_rules! phrases {
 
 mod advice;
 mod cloud;
+mod errors;
 mod figures;
 mod format;
 mod hints;
 mod lakehouse;
 mod language;
 mod layout;
-mod lessons;
+mod maintenance;
 mod markup;
-mod mistakes;
-mod problems;
+mod page;
+mod parse_errors;
 mod reasons;
-mod shell;
+mod samples;
 mod skipping;
 mod spark;
-mod upkeep;
-mod workshop;
 
 pub use format::{Noun, parse_bytes};
 pub use language::{Language, SentenceKey, Text};
-pub use lessons::LESSONS;
 pub use markup::{code, markdown, plain, rich, strong};

@@ -1,29 +1,32 @@
 //! Why one bar is read or skipped.
 
-use skipmap::protocol::{Finding, Look, Reason, Ruling, Stage};
+use skipmap::pruning::{ConditionTrace, PruneReason, Stage};
+use skipmap::skipping::{Explanation, ScanStatus};
 
-use super::{Noun, Text, code, strong};
+use super::format::Noun;
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     open_row_groups() = "reasons.open_row_groups";
 }
 
 impl Text {
-    pub fn reason_title(self, reason: &Reason) -> String {
+    pub fn reason_title(self, reason: &Explanation) -> String {
         let unit = self.noun(if reason.unit.group.is_some() { Noun::RowGroup } else { Noun::File }, 1);
         match reason.verdict {
             None => say!(self, "reasons.why_read", unit),
-            Some(_) if reason.look == Look::Unproven => {
+            Some(_) if reason.status == ScanStatus::Unproven => {
                 say!(self, "reasons.spark_skips_not_proven", unit)
             }
             Some(_) => say!(self, "reasons.why_skipped", unit),
         }
     }
 
-    pub fn reason(self, reason: &Reason) -> Vec<String> {
-        let findings = if reason.look == Look::Unproven { &reason.doubts } else { &reason.findings };
+    pub fn reason(self, reason: &Explanation) -> Vec<String> {
+        let findings = if reason.status == ScanStatus::Unproven { &reason.doubts } else { &reason.findings };
         let mut sentences: Vec<String> = findings.iter().map(|finding| self.finding(finding)).collect();
-        if reason.look == Look::Unproven {
+        if reason.status == ScanStatus::Unproven {
             sentences.push(say!(self, "reasons.spark_takes_statistics_their"));
             return sentences;
         }
@@ -36,8 +39,8 @@ impl Text {
         sentences.extend(self.stage_of(reason));
         if let Some(matching) = reason.matching {
             let rows = strong(&self.count(matching, Noun::Row));
-            sentences.push(match reason.look {
-                Look::Lie => say!(self, "reasons.yet_holds_match_not", rows),
+            sentences.push(match reason.status {
+                ScanStatus::StatsViolation => say!(self, "reasons.yet_holds_match_not", rows),
                 _ => say!(self, "reasons.predicate_matches", rows),
             });
         }
@@ -45,7 +48,7 @@ impl Text {
     }
 
     /// Which stage had the last word, where the findings do not say.
-    fn stage_of(self, reason: &Reason) -> Option<String> {
+    fn stage_of(self, reason: &Explanation) -> Option<String> {
         let is_group = reason.unit.group.is_some();
         Some(match (reason.verdict, reason.row_groups) {
             (Some(Stage::Partitions), _) if is_group => say!(self, "reasons.whole_file_skipped_partition"),
@@ -69,7 +72,7 @@ impl Text {
         })
     }
 
-    fn range(self, finding: &Finding) -> String {
+    fn range(self, finding: &ConditionTrace) -> String {
         let column = code(&finding.column);
         match [&finding.low, &finding.high].map(|end| end.as_ref().map(|end| strong(&self.value(end)))) {
             [Some(low), Some(_)] if finding.low == finding.high => {
@@ -84,33 +87,33 @@ impl Text {
         }
     }
 
-    fn finding(self, finding: &Finding) -> String {
+    fn finding(self, finding: &ConditionTrace) -> String {
         let (sql, column, range) = (code(&finding.sql), code(&finding.column), self.range(finding));
-        match finding.ruling {
-            Ruling::NeverTrue => say!(self, "reasons.never_true", sql),
-            Ruling::OutOfRange | Ruling::ValueFails => {
+        match finding.prune_reason {
+            PruneReason::NeverTrue => say!(self, "reasons.never_true", sql),
+            PruneReason::OutOfRange | PruneReason::ValueFails => {
                 say!(self, "reasons.no_row_can_match", range, sql)
             }
-            Ruling::OnlyNulls => say!(self, "reasons.null_every_row_none", column, sql),
-            Ruling::NoNulls => say!(self, "reasons.holds_no_null_no", column, sql),
-            Ruling::NotInDictionary => say!(self, "reasons.dictionary_lists_every_value", column, sql),
-            Ruling::NotInBloomFilter => say!(self, "reasons.bloom_filter_proves_what", sql),
-            Ruling::AlwaysTrue if finding.sql.is_empty() => {
+            PruneReason::OnlyNulls => say!(self, "reasons.null_every_row_none", column, sql),
+            PruneReason::NoNulls => say!(self, "reasons.holds_no_null_no", column, sql),
+            PruneReason::NotInDictionary => say!(self, "reasons.dictionary_lists_every_value", column, sql),
+            PruneReason::NotInBloomFilter => say!(self, "reasons.bloom_filter_proves_what", sql),
+            PruneReason::AlwaysTrue if finding.sql.is_empty() => {
                 say!(self, "reasons.no_predicate_everything_read")
             }
-            Ruling::AlwaysTrue => say!(self, "reasons.always_true", sql),
-            Ruling::InRange => {
+            PruneReason::AlwaysTrue => say!(self, "reasons.always_true", sql),
+            PruneReason::InRange => {
                 say!(self, "reasons.some_row_may_match", range, sql)
             }
-            Ruling::ValuePasses => say!(self, "reasons.range_matches_sql", range, sql),
-            Ruling::MayHoldNulls => say!(self, "reasons.may_hold_null_matches", column, sql),
-            Ruling::MayHoldValues => say!(self, "reasons.may_hold_values_other", column, sql),
-            Ruling::MayHideNan => say!(self, "reasons.but_may_leave_out", range, sql),
-            Ruling::HoldsNan => say!(self, "reasons.holds_nan_ranks_above", column, sql),
-            Ruling::NoStatistics => say!(self, "reasons.no_min_max_nothing", column, sql),
-            Ruling::Distrusted => say!(self, "reasons.what_recorded_kind_can", column, sql),
-            Ruling::Unrecorded => say!(self, "reasons.but_log_lacks_statistics", column),
-            Ruling::Untestable => {
+            PruneReason::ValuePasses => say!(self, "reasons.range_matches_sql", range, sql),
+            PruneReason::MayHoldNulls => say!(self, "reasons.may_hold_null_matches", column, sql),
+            PruneReason::MayHoldValues => say!(self, "reasons.may_hold_values_other", column, sql),
+            PruneReason::MayHideNan => say!(self, "reasons.but_may_leave_out", range, sql),
+            PruneReason::HoldsNan => say!(self, "reasons.holds_nan_ranks_above", column, sql),
+            PruneReason::NoStatistics => say!(self, "reasons.no_min_max_nothing", column, sql),
+            PruneReason::Distrusted => say!(self, "reasons.what_recorded_kind_can", column, sql),
+            PruneReason::Unrecorded => say!(self, "reasons.but_log_lacks_statistics", column),
+            PruneReason::Untestable => {
                 say!(self, "reasons.min_max_cannot_rule", sql)
             }
         }

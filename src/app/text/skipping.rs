@@ -1,10 +1,15 @@
 //! The Skipping view: its headline, funnel, chart and table.
 
-use skipmap::protocol::{
-    Count, Engine, Form, Lie, Look, LooseEnd, Query, Sample, Skipping, Stage, Status, Step, Summary,
-};
+use skipmap::platform::QueryEngine;
+use skipmap::protocol::{Query, Skipping, TableSummary};
+use skipmap::pruning::Stage;
+use skipmap::samples::Sample;
+use skipmap::skipping::{Count, FunnelStep, ScanStatus, StageStatus, StatsViolation};
+use skipmap::sql::{Caveat, StatementForm};
 
-use super::{Noun, Text, code, strong};
+use super::format::Noun;
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     predicate_placeholder(example) = "skipping.predicate_placeholder";
@@ -37,7 +42,7 @@ phrases! {
 }
 
 impl Text {
-    pub fn headline(self, report: &Skipping, table: &Summary) -> String {
+    pub fn headline(self, report: &Skipping, table: &TableSummary) -> String {
         let totals = &report.totals;
         if let (Some(verified), Some(read)) = (&report.verified, totals.rows_read) {
             let (read, found) = (strong(&self.count(read, Noun::Row)), self.number(verified.matching));
@@ -66,14 +71,14 @@ impl Text {
         let lacks_a_stage = headline.certainty != totals.files_opened.certainty && report.verified.is_none();
         let basis = match &report.verified {
             Some(_) => say!(self, "skipping.matches_counted_every_row", certainty),
-            None if lacks_a_stage && report.loose_ends.contains(&LooseEnd::FootersUnread) => {
+            None if lacks_a_stage && report.caveats.contains(&Caveat::FootersUnread) => {
                 say!(self, "skipping.partitions_file_statistics_decide", of_stages)
             }
             None if lacks_a_stage => say!(self, "skipping.far_row_groups_statistics", of_stages),
-            None if !report.filtered && report.form == Form::Condition => {
+            None if !report.filtered && report.form == StatementForm::Condition => {
                 return say!(self, "skipping.type_condition_see_what", certainty);
             }
-            None if query.engine == Engine::Spark => say!(self, "skipping.rules_spark_4_delta", certainty),
+            None if query.engine == QueryEngine::Spark => say!(self, "skipping.rules_spark_4_delta", certainty),
             None => say!(self, "skipping.best_case_all_metadata", certainty),
         };
         let undecided = report.verified.as_ref().filter(|verified| verified.undecided > 0).map(|verified| {
@@ -91,9 +96,9 @@ impl Text {
     }
 
     /// `trusts_bounds` where the scan takes float bounds to hold every value.
-    pub fn lie(self, lie: &Lie, trusts_bounds: bool) -> String {
-        let (path, rows) = (code(&lie.path), strong(&self.count(lie.rows, Noun::Row)));
-        let writer = lie.writer.as_deref().map_or_else(|| say!(self, "skipping.unnamed_writer"), code);
+    pub fn violation(self, violation: &StatsViolation, trusts_bounds: bool) -> String {
+        let (path, rows) = (code(&violation.path), strong(&self.count(violation.rows, Noun::Row)));
+        let writer = violation.writer.as_deref().map_or_else(|| say!(self, "skipping.unnamed_writer"), code);
         let cause = match trusts_bounds {
             true => say!(self, "skipping.either_they_hold_nan"),
             false => say!(self, "skipping.statistics_lie_engines_trust"),
@@ -112,32 +117,32 @@ impl Text {
         }
     }
 
-    pub fn step(self, step: &Step, table: &Summary) -> String {
+    pub fn step(self, step: &FunnelStep, table: &TableSummary) -> String {
         let keys = table.clustering_columns.join(", ");
         match (step.status, step.stage) {
-            (Status::Absent, Stage::Partitions) if !keys.is_empty() => {
+            (StageStatus::Absent, Stage::Partitions) if !keys.is_empty() => {
                 say!(self, "skipping.none_clustered", keys)
             }
-            (Status::Absent, Stage::Partitions) => say!(self, "skipping.not_partitioned"),
-            (Status::Absent, _) => say!(self, "skipping.none_without_delta_log"),
-            (Status::NeedsDataFiles, _) if table.export.is_some() => {
+            (StageStatus::Absent, Stage::Partitions) => say!(self, "skipping.not_partitioned"),
+            (StageStatus::Absent, _) => say!(self, "skipping.none_without_delta_log"),
+            (StageStatus::NeedsDataFiles, _) if table.export.is_some() => {
                 say!(self, "skipping.not_export")
             }
-            (Status::NeedsDataFiles, _) => {
+            (StageStatus::NeedsDataFiles, _) => {
                 say!(self, "skipping.drop_data_files_see")
             }
-            (Status::Deferred, _) => say!(self, "skipping.many_read"),
-            (Status::Ran(Count { total: 0, .. }), _) => say!(self, "skipping.nothing_left"),
-            (Status::Ran(count), Stage::Dictionaries | Stage::BloomFilters | Stage::Pages)
+            (StageStatus::Deferred, _) => say!(self, "skipping.many_read"),
+            (StageStatus::Ran(Count { total: 0, .. }), _) => say!(self, "skipping.nothing_left"),
+            (StageStatus::Ran(count), Stage::Dictionaries | Stage::BloomFilters | Stage::Pages)
                 if count.read.value == count.total =>
             {
                 say!(self, "skipping.no_further_gain")
             }
-            (Status::Ran(count), Stage::Partitions | Stage::FileStatistics) => {
+            (StageStatus::Ran(count), Stage::Partitions | Stage::FileStatistics) => {
                 self.share(count.read, count.total, Noun::File)
             }
-            (Status::Ran(count), Stage::Pages) => self.share(count.read, count.total, Noun::Row),
-            (Status::Ran(count), _) => self.share(count.read, count.total, Noun::RowGroup),
+            (StageStatus::Ran(count), Stage::Pages) => self.share(count.read, count.total, Noun::Row),
+            (StageStatus::Ran(count), _) => self.share(count.read, count.total, Noun::RowGroup),
         }
     }
 
@@ -156,13 +161,13 @@ impl Text {
         if skips == 0 { say!(self, "skipping.rules_out_none") } else { say!(self, "skipping.rules_out", count) }
     }
 
-    pub fn look(self, look: Look) -> String {
-        match look {
-            Look::Read => say!(self, "skipping.read"),
-            Look::Skipped => say!(self, "skipping.skipped"),
-            Look::Unproven => say!(self, "skipping.spark_skips_not_proven"),
-            Look::Wasted => say!(self, "skipping.read_nothing"),
-            Look::Lie => say!(self, "skipping.wrong_statistics"),
+    pub fn status(self, status: ScanStatus) -> String {
+        match status {
+            ScanStatus::Read => say!(self, "skipping.read"),
+            ScanStatus::Skipped => say!(self, "skipping.skipped"),
+            ScanStatus::Unproven => say!(self, "skipping.spark_skips_not_proven"),
+            ScanStatus::Wasted => say!(self, "skipping.read_nothing"),
+            ScanStatus::StatsViolation => say!(self, "skipping.wrong_statistics"),
         }
     }
 

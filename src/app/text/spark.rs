@@ -1,8 +1,15 @@
 //! What Spark makes of a query: its filters, its limits, and the gap to the best case.
 
-use skipmap::protocol::{Engine, FilterUse, Limit, LooseEnd, Reach, Role, Skipping, Stage, StageUse, Totals};
+use skipmap::hints::{FilterUse, StageUse};
+use skipmap::platform::{FilterRole, PushdownLimit, QueryEngine};
+use skipmap::protocol::Skipping;
+use skipmap::pruning::Stage;
+use skipmap::skipping::Totals;
+use skipmap::sql::{Caveat, ConditionReach};
 
-use super::{Noun, Text, code, strong};
+use super::format::Noun;
+use super::language::Text;
+use super::markup::{code, strong};
 
 phrases! {
     spark_engine() = "spark.spark_engine";
@@ -24,12 +31,12 @@ phrases! {
 }
 
 impl Text {
-    pub fn role(self, role: Role) -> String {
+    pub fn role(self, role: FilterRole) -> String {
         match role {
-            Role::Partition => "PartitionFilters".into(),
-            Role::Pushed => "PushedFilters".into(),
-            Role::Data => say!(self, "spark.datafilters_only"),
-            Role::AfterScan => say!(self, "spark.after_scan"),
+            FilterRole::Partition => "PartitionFilters".into(),
+            FilterRole::Pushed => "PushedFilters".into(),
+            FilterRole::Data => say!(self, "spark.datafilters_only"),
+            FilterRole::AfterScan => say!(self, "spark.after_scan"),
         }
     }
 
@@ -41,7 +48,7 @@ impl Text {
             _ => Noun::RowGroup,
         };
         match (used.skips, used.limit) {
-            (0, None | Some(Limit::InAsRange)) => "0".into(),
+            (0, None | Some(PushdownLimit::InAsRange)) => "0".into(),
             (0, Some(_)) => say!(self, "spark.not_used"),
             (skips, _) => self.count(skips, noun),
         }
@@ -55,25 +62,25 @@ impl Text {
         sentences
     }
 
-    fn limit(self, limit: Limit, stage: Stage) -> String {
+    fn limit(self, limit: PushdownLimit, stage: Stage) -> String {
         match (limit, stage == Stage::FileStatistics) {
-            (Limit::Function, _) => {
+            (PushdownLimit::Function, _) => {
                 say!(self, "spark.function_cast_hides_column")
             }
-            (Limit::TwoColumns, _) => say!(self, "spark.compares_columns_each_other"),
-            (Limit::Or, _) => say!(self, "spark.one_side_cannot_skip"),
-            (Limit::PartitionOrData, _) => say!(self, "spark.spark_cannot_use_between"),
-            (Limit::Pattern, _) => say!(self, "spark.spark_tests_min_max"),
-            (Limit::Negation, true) => say!(self, "spark.delta_skips_no_file"),
-            (Limit::Negation, false) => say!(self, "spark.parquet_ignores_not_over"),
-            (Limit::InAsRange, true) => say!(self, "spark.delta_tests_one_range"),
-            (Limit::InAsRange, false) => say!(self, "spark.parquet_tests_over_10"),
-            (Limit::NotIndexed, _) => say!(self, "spark.delta_keeps_no_statistics"),
-            (Limit::Type, true) => {
+            (PushdownLimit::TwoColumns, _) => say!(self, "spark.compares_columns_each_other"),
+            (PushdownLimit::Or, _) => say!(self, "spark.one_side_cannot_skip"),
+            (PushdownLimit::PartitionOrData, _) => say!(self, "spark.spark_cannot_use_between"),
+            (PushdownLimit::Pattern, _) => say!(self, "spark.spark_tests_min_max"),
+            (PushdownLimit::Negation, true) => say!(self, "spark.delta_skips_no_file"),
+            (PushdownLimit::Negation, false) => say!(self, "spark.parquet_ignores_not_over"),
+            (PushdownLimit::InAsRange, true) => say!(self, "spark.delta_tests_one_range"),
+            (PushdownLimit::InAsRange, false) => say!(self, "spark.parquet_tests_over_10"),
+            (PushdownLimit::NotIndexed, _) => say!(self, "spark.delta_keeps_no_statistics"),
+            (PushdownLimit::Type, true) => {
                 say!(self, "spark.delta_skips_no_file_type")
             }
-            (Limit::Type, false) => say!(self, "spark.spark_builds_no_parquet"),
-            (Limit::Int96, _) => say!(self, "spark.files_store_int96_spark"),
+            (PushdownLimit::Type, false) => say!(self, "spark.spark_builds_no_parquet"),
+            (PushdownLimit::Int96, _) => say!(self, "spark.files_store_int96_spark"),
         }
     }
 
@@ -88,9 +95,9 @@ impl Text {
     }
 
     /// How far the other engine's answer is from the one shown, and why. `None` where they agree.
-    pub fn gap(self, report: &Skipping, shown: Engine) -> Option<String> {
+    pub fn gap(self, report: &Skipping, shown: QueryEngine) -> Option<String> {
         let (own, other) = (&report.totals, &report.other_engine);
-        let (spark, best) = if shown == Engine::Spark { (own, other) } else { (other, own) };
+        let (spark, best) = if shown == QueryEngine::Spark { (own, other) } else { (other, own) };
         let cost = |totals: &Totals| (totals.bytes.read.value, totals.files_opened.value);
         if cost(spark) == cost(best) {
             return None;
@@ -100,10 +107,10 @@ impl Text {
             false => format!("{}, {}", self.count(other.files.read, Noun::File), self.bytes(other.bytes.read)),
         });
         let sentence = match (shown, own.bytes.read.value == other.bytes.read.value) {
-            (Engine::Spark, false) => say!(self, "spark.best_case_reads", figure),
-            (Engine::Spark, true) => say!(self, "spark.best_case_reads_much", figure),
-            (Engine::Best, false) => say!(self, "spark.spark_reads", figure),
-            (Engine::Best, true) => {
+            (QueryEngine::Spark, false) => say!(self, "spark.best_case_reads", figure),
+            (QueryEngine::Spark, true) => say!(self, "spark.best_case_reads_much", figure),
+            (QueryEngine::Best, false) => say!(self, "spark.spark_reads", figure),
+            (QueryEngine::Best, true) => {
                 say!(self, "spark.spark_reads_much_but", figure)
             }
         };
@@ -133,39 +140,39 @@ impl Text {
         Some(say!(self, "spark.spark_skips_without_proof", units))
     }
 
-    pub fn loose_end(self, end: &LooseEnd) -> String {
+    pub fn caveat(self, end: &Caveat) -> String {
         match end {
-            LooseEnd::OtherTableFiltered => say!(self, "spark.most_since_another_table"),
-            LooseEnd::Subquery => say!(self, "spark.most_since_subquerys_result"),
-            LooseEnd::MoreClauses => say!(self, "spark.most_since_outer_query"),
-            LooseEnd::OtherScans => say!(self, "spark.least_since_query_reads"),
-            LooseEnd::TimeTravel => say!(self, "spark.time_travel"),
-            LooseEnd::PlanCutShort => say!(self, "spark.most_since_spark_cut"),
-            LooseEnd::OwnFunction(name) => {
+            Caveat::OtherTableFiltered => say!(self, "spark.most_since_another_table"),
+            Caveat::Subquery => say!(self, "spark.most_since_subquerys_result"),
+            Caveat::MoreClauses => say!(self, "spark.most_since_outer_query"),
+            Caveat::OtherScans => say!(self, "spark.least_since_query_reads"),
+            Caveat::TimeTravel => say!(self, "spark.time_travel"),
+            Caveat::PlanCutShort => say!(self, "spark.most_since_spark_cut"),
+            Caveat::OwnFunction(name) => {
                 let name = code(name);
                 say!(self, "spark.spark_no_function_taken", name)
             }
-            LooseEnd::NotExported(column) => {
+            Caveat::NotExported(column) => {
                 let column = code(column);
                 say!(self, "spark.most_since_export_no", column)
             }
-            LooseEnd::FootersUnread => say!(self, "spark.row_groups_some_files"),
-            LooseEnd::IndexesUnread => say!(self, "spark.dictionaries_bloom_filters_page"),
-            LooseEnd::Uncomputable(sql) => {
+            Caveat::FootersUnread => say!(self, "spark.row_groups_some_files"),
+            Caveat::IndexesUnread => say!(self, "spark.dictionaries_bloom_filters_page"),
+            Caveat::Uncomputable(sql) => {
                 let sql = code(sql);
                 say!(self, "spark.most_since_spark_can", sql)
             }
         }
     }
 
-    pub fn reach(self, reach: Reach) -> String {
+    pub fn reach(self, reach: ConditionReach) -> String {
         match reach {
-            Reach::Reaches => say!(self, "spark.reaches_scan"),
-            Reach::Inferred => say!(self, "spark.reaches_scan_spark_infers"),
-            Reach::OtherTable => say!(self, "spark.about_another_table"),
-            Reach::BothTables => say!(self, "spark.needs_both_tables"),
-            Reach::AfterOuterJoin => say!(self, "spark.waits_outer_join_whose"),
-            Reach::RowsAreKept => say!(self, "spark.cannot_skip_join_keeps"),
+            ConditionReach::Reaches => say!(self, "spark.reaches_scan"),
+            ConditionReach::Inferred => say!(self, "spark.reaches_scan_spark_infers"),
+            ConditionReach::OtherTable => say!(self, "spark.about_another_table"),
+            ConditionReach::BothTables => say!(self, "spark.needs_both_tables"),
+            ConditionReach::AfterOuterJoin => say!(self, "spark.waits_outer_join_whose"),
+            ConditionReach::RowsAreKept => say!(self, "spark.cannot_skip_join_keeps"),
         }
     }
 }

@@ -1,20 +1,20 @@
 //! The notebook cell that exports a table which cannot be downloaded.
 
-use skipmap::protocol::{Platform, is_statement};
+use skipmap::platform::{ExportCell, NotebookHost, Platform};
+use skipmap::sql::is_statement;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::{Choice, Snippet, switch};
 use super::parts::{button, card, group, paragraph};
 use crate::page::use_page;
-use crate::state::{Action, Screen};
-use skipmap::protocol::{Cell, Host};
+use crate::state::{PageAction, Screen};
 
 #[component]
 pub fn CloudView() -> Html {
     let page = use_page();
     let (state, text) = (&page.state, page.text());
-    let cell = use_state(|| Cell {
+    let cell = use_state(|| ExportCell {
         table: Some(state.table_name())
             .filter(|name| name.is_known() && state.recipe().is_none())
             .map(|name| name.sql())
@@ -23,13 +23,13 @@ pub fn CloudView() -> Html {
             .filter(|typed| state.recipe().is_none() && !is_statement(typed))
             .unwrap_or_default(),
         host: match state.platform() {
-            Platform::Databricks => Host::Databricks,
-            _ if state.table.is_some() && !state.platform().is_fabric() => Host::Spark,
-            _ => Host::Fabric,
+            Platform::Databricks => NotebookHost::Databricks,
+            _ if state.table.is_some() && !state.platform().is_fabric() => NotebookHost::Spark,
+            _ => NotebookHost::Fabric,
         },
-        ..Cell::default()
+        ..ExportCell::default()
     });
-    let change = |edit: fn(&mut Cell, HtmlInputElement)| {
+    let change = |edit: fn(&mut ExportCell, HtmlInputElement)| {
         let cell = cell.clone();
         Callback::from(move |event: InputEvent| {
             let mut next = (*cell).clone();
@@ -37,18 +37,19 @@ pub fn CloudView() -> Html {
             cell.set(next);
         })
     };
-    let field = |label: String, value: &str, placeholder: &'static str, edit: fn(&mut Cell, HtmlInputElement)| {
+    let field = |label: String, value: &str, placeholder: &'static str, edit: fn(&mut ExportCell, HtmlInputElement)| {
         html! { <label class="field"><b>{label}</b><input type="text" spellcheck="false" value={value.to_owned()} {placeholder} oninput={change(edit)} /></label> }
     };
     let hosts =
-        [(Host::Fabric, "Fabric"), (Host::Databricks, "Databricks"), (Host::Spark, "Spark")].map(|(host, name)| {
-            let next = cell.clone();
-            Choice::new(
-                name.into(),
-                cell.host == host,
-                Callback::from(move |_| next.set(Cell { host, ..(*next).clone() })),
-            )
-        });
+        [(NotebookHost::Fabric, "Fabric"), (NotebookHost::Databricks, "Databricks"), (NotebookHost::Spark, "Spark")]
+            .map(|(host, name)| {
+                let next = cell.clone();
+                Choice::new(
+                    name.into(),
+                    cell.host == host,
+                    Callback::from(move |_| next.set(ExportCell { host, ..(*next).clone() })),
+                )
+            });
     let mut form = vec![
         switch(hosts),
         field(text.cloud_table(), &cell.table, "sales", |cell, input| cell.table = input.value()),
@@ -56,7 +57,7 @@ pub fn CloudView() -> Html {
             cell.question = input.value()
         }),
     ];
-    form.extend((cell.host == Host::Databricks).then(|| {
+    form.extend((cell.host == NotebookHost::Databricks).then(|| {
         field(text.cloud_volume(), &cell.volume, "/Volumes/main/default/files", |cell, input| {
             cell.volume = input.value()
         })
@@ -67,7 +68,7 @@ pub fn CloudView() -> Html {
     form.extend(cell.has_sample.then(|| {
         field(text.cloud_columns(), &cell.columns, "customer_id, status", |cell, input| cell.columns = input.value())
     }));
-    let back = button("link", text.cloud_back(), page.on(|_| Action::ShowScreen(Screen::View)));
+    let back = button("link", text.cloud_back(), page.on(|_| PageAction::ShowScreen(Screen::View)));
     group(
         "cloud stack",
         vec![

@@ -1,6 +1,7 @@
 //! Commands to copy, and the one name by which they all call the table.
 
-use skipmap::protocol::{Command, CommandLanguage, TableName};
+use skipmap::model::TableName;
+use skipmap::platform::{Command, CommandLanguage};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -8,7 +9,7 @@ use super::controls::Snippet;
 use super::field::Field;
 use super::parts::{group, paragraph};
 use crate::page::use_page;
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::Text;
 
 #[component]
@@ -17,7 +18,7 @@ pub fn TableNameField() -> Html {
     let (text, name, dispatcher) = (page.text(), page.state.table_name(), page.state.dispatcher());
     let commit = Callback::from(move |input: HtmlInputElement| {
         let name = TableName::parse(&input.value()).ok_or_else(|| text.not_a_table_name())?;
-        dispatcher.dispatch(Action::NameTable(name));
+        dispatcher.dispatch(PageAction::NameTable(name));
         Ok(())
     });
     html! {

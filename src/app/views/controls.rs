@@ -1,19 +1,21 @@
 //! Small controls that several views use.
 
-use gloo::events::EventListener;
-use skipmap::protocol::{Platform, Summary};
 use std::rc::Rc;
+
+use gloo::events::EventListener;
+use skipmap::platform::Platform;
+use skipmap::protocol::TableSummary;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlSelectElement, Node};
 use yew::prelude::*;
 
 use crate::browser::write_clipboard;
 use crate::page::use_page;
-use crate::state::Action;
+use crate::state::PageAction;
 
 #[derive(Properties, PartialEq)]
 pub struct TableProps {
-    pub table: Rc<Summary>,
+    pub table: Rc<TableSummary>,
 }
 
 pub struct Choice {
@@ -94,8 +96,8 @@ pub fn Menu(props: &MenuProps) -> Html {
 pub fn PlatformPicker() -> Html {
     let page = use_page();
     let onchange = page.on(|event: Event| {
-        let place = event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize;
-        Action::ConfirmPlatform(Platform::ALL.get(place).copied().unwrap_or_default())
+        let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize;
+        PageAction::ConfirmPlatform(Platform::ALL.get(index).copied().unwrap_or_default())
     });
     html! {
         <select aria-label={page.text().platform()} {onchange}>

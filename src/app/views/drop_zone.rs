@@ -5,7 +5,7 @@ use wasm_bindgen::JsCast;
 use web_sys::DataTransfer;
 use yew::prelude::*;
 
-use crate::intake;
+use crate::file_input;
 use crate::opener::Opening;
 use crate::page::use_page;
 
@@ -34,7 +34,7 @@ pub fn DropZone() -> Html {
                         name == "dragleave" && event.unchecked_ref::<DragEvent>().related_target().is_none();
                     hovering.set(name != "drop" && !left_window);
                     if name == "drop" {
-                        page.open(Opening::Dropped(intake::dropped(&transfer)));
+                        page.open(Opening::Dropped(file_input::dropped(&transfer)));
                     }
                 },
             )

@@ -27,9 +27,9 @@ pub fn Field(props: &FieldProps) -> Html {
     let (node, message, refused) = (use_node_ref(), use_state_eq(|| None::<String>), use_mut_ref(|| None::<String>));
     // A date reports a change at every digit of its year, so it is left alone until the user leaves it.
     let is_typed_in_parts = props.kind.starts_with("date");
-    let (input, has_problem) = (node.clone(), use_page().state.problem.is_some());
+    let (input, has_error) = (node.clone(), use_page().state.error.is_some());
     // A value that was taken can still fail, as a version that cannot be opened does.
-    use_effect_with((props.value.clone(), has_problem), move |(value, _)| {
+    use_effect_with((props.value.clone(), has_error), move |(value, _)| {
         let is_focused = |input: &HtmlInputElement| input.matches(":focus").unwrap_or(false);
         input
             .cast::<HtmlInputElement>()

@@ -1,7 +1,10 @@
 //! What is open, the tabs, and the menus.
 
 use js_sys::{Array, Date, Function, Reflect};
-use skipmap::protocol::{FormatKind, Sample, Settings, Shown, Versions};
+use skipmap::formats::Versions;
+use skipmap::model::{DisplayValue, FormatKind};
+use skipmap::protocol::Settings;
+use skipmap::samples::Sample;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
@@ -10,12 +13,13 @@ use super::commands::TableNameField;
 use super::controls::{Menu, PlatformPicker};
 use super::field::WholeNumber;
 use super::lakehouse;
+use super::lesson::list;
 use super::share::ShareForm;
 use super::welcome::Pickers;
 use crate::opener::Opening;
 use crate::page::{Page, use_page};
 use crate::preferences;
-use crate::state::{Action, Screen, View};
+use crate::state::{PageAction, Screen, View};
 use crate::text::{Language, Text};
 
 #[component]
@@ -25,12 +29,12 @@ pub fn Header() -> Html {
     let choose = |language| {
         page.on(move |_| {
             preferences::remember(language);
-            Action::SetLanguage(language)
+            PageAction::SetLanguage(language)
         })
     };
     html! {
         <header>
-            <button class="brand" title={text.first_screen()} onclick={page.on(|_| Action::ShowScreen(Screen::Welcome))}>{"Skipmap"}</button>
+            <button class="brand" title={text.first_screen()} onclick={page.on(|_| PageAction::ShowScreen(Screen::Welcome))}>{"Skipmap"}</button>
             if let Some(table) = &state.table {
                 <div class="table-facts" title={table.layout.clone()}>
                     if let Some(tables) = &state.lakehouse { {lakehouse::switcher(&page, tables, table)} } else { <b>{&table.name}</b> }
@@ -42,13 +46,13 @@ pub fn Header() -> Html {
                 </div>
                 <nav aria-label={text.views()}>
                     for (view, name) in [(View::Skipping, text.skipping()), (View::Layout, text.layout()), (View::Table, text.table_view()), (View::History, text.history_view())] {
-                        <button aria-current={(state.view == view && state.screen == Screen::View).then_some("page")} onclick={page.on(move |_| Action::Show(view))}>{name}</button>
+                        <button aria-current={(state.view == view && state.screen == Screen::View).then_some("page")} onclick={page.on(move |_| PageAction::Show(view))}>{name}</button>
                     }
                 </nav>
             }
             <div class="tools">
                 if state.lakehouse.is_some() && state.screen != Screen::Lakehouse {
-                    <button onclick={page.on(|_| Action::ShowScreen(Screen::Lakehouse))}>{text.all_tables()}</button>
+                    <button onclick={page.on(|_| PageAction::ShowScreen(Screen::Lakehouse))}>{text.all_tables()}</button>
                 }
                 if let Some(table) = &state.table {
                     <span class="promise">{text.stays_local()}</span>
@@ -61,7 +65,7 @@ pub fn Header() -> Html {
                             <button onclick={page.on_open(move |_| Some(Opening::Sample(sample.into())))}>{text.sample_name(sample)}</button>
                         }
                         <span class="muted">{text.take_a_lesson()}</span>
-                        {super::lesson::list(&page)}
+                        {list(&page)}
                     </Menu>
                 }
                 <div class="languages">
@@ -93,7 +97,7 @@ fn version_picker(page: &Page, format: FormatKind, versions: &Versions) -> Html 
         .map(|date| {
             let (year, month, day) =
                 (date.get_utc_full_year() as i16, date.get_utc_month() as i8 + 1, date.get_utc_date() as i8);
-            text.value(&Shown::Date { year, month, day, clock: None })
+            text.value(&DisplayValue::Date { year, month, day, clock: None })
         });
     let commit = [versions.commit.operation.clone(), day].into_iter().flatten().collect::<Vec<_>>().join(", ");
     html! {
@@ -109,23 +113,26 @@ fn time_zones() -> Vec<String> {
         let intl = Reflect::get(&js_sys::global(), &"Intl".into())?;
         Reflect::get(&intl, &"supportedValuesOf".into())?.dyn_into::<Function>()?.call1(&intl, &"timeZone".into())
     };
-    let regions =
-        list().map(|zones| Array::from(&zones)).unwrap_or_default().into_iter().filter_map(|zone| zone.as_string());
-    ["UTC".to_owned()].into_iter().chain(regions.filter(|zone| zone != "UTC")).collect()
+    let regions = list()
+        .map(|containers| Array::from(&containers))
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(|container| container.as_string());
+    ["UTC".to_owned()].into_iter().chain(regions.filter(|container| container != "UTC")).collect()
 }
 
 #[component]
 fn SettingsForm() -> Html {
     let page = use_page();
     let (text, settings) = (page.text(), page.state.query.settings.clone());
-    let zones = use_memo((), |()| time_zones());
+    let containers = use_memo((), |()| time_zones());
     let (Settings { time_zone, assume_no_nan, .. }, others) = (settings.clone(), settings.clone());
     let set_zone = page.on(move |event: Event| {
         let time_zone = event.target_unchecked_into::<HtmlSelectElement>().value();
-        Action::ChangeSettings(Settings { time_zone, ..others.clone() })
+        PageAction::ChangeSettings(Settings { time_zone, ..others.clone() })
     });
     let toggle_nan =
-        page.on(move |_| Action::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
+        page.on(move |_| PageAction::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
     html! {
         <>
             <label class="field"><b>{text.platform()}</b><PlatformPicker /></label>
@@ -134,7 +141,7 @@ fn SettingsForm() -> Html {
             <label class="field">
                 <b>{text.time_zone()}</b>
                 <select onchange={set_zone}>
-                    for zone in zones.iter() { <option selected={*zone == time_zone}>{zone}</option> }
+                    for container in containers.iter() { <option selected={*container == time_zone}>{container}</option> }
                 </select>
             </label>
             <p class="muted">{text.time_zone_help()}</p>

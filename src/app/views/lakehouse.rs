@@ -1,6 +1,6 @@
 //! The tables of a folder that holds several, and the control that switches between them.
 
-use skipmap::protocol::{Lakehouse, LakehouseTable, Summary};
+use skipmap::protocol::{Lakehouse, LakehouseTable, TableSummary};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -19,7 +19,7 @@ pub fn view(page: &Page, lakehouse: &Lakehouse) -> Html {
                 let cells = [size.format.name().into(), text.number(size.files), text.bytes(size.bytes), rows];
                 [open].into_iter().chain(cells.map(words)).collect()
             }
-            Err(problem) => vec![open, paragraph("risk", &text.problem(problem))],
+            Err(error) => vec![open, paragraph("risk", &text.error(error))],
         }
     };
     let headings = [text.name(), text.format(), text.files_tab(), text.size(), text.rows()];
@@ -32,7 +32,7 @@ pub fn view(page: &Page, lakehouse: &Lakehouse) -> Html {
     }
 }
 
-pub fn switcher(page: &Page, lakehouse: &Lakehouse, open: &Summary) -> Html {
+pub fn switcher(page: &Page, lakehouse: &Lakehouse, open: &TableSummary) -> Html {
     let onchange = page.on_open(|event: Event| {
         let select: HtmlSelectElement = event.target_unchecked_into();
         let chosen = select.value();

@@ -4,19 +4,23 @@ use futures::future::abortable;
 use yew::prelude::*;
 
 use super::parts::{button, group, paragraph};
-use crate::lesson::{Measurement, Place, Task, measure};
+use crate::lesson::{LESSONS, LessonPosition, LessonTask, Measurement, measure};
 use crate::link::Link;
 use crate::page::{Page, use_page};
-use crate::state::Action;
-use crate::text::{LESSONS, rich, strong};
+use crate::state::PageAction;
+use crate::text::{rich, strong};
 
-fn go_to(page: &Page, place: Place) -> Callback<MouseEvent> {
-    page.on(move |_| Action::Follow(Link::to_step(place, "").into(), false))
+fn go_to(page: &Page, index: LessonPosition) -> Callback<MouseEvent> {
+    page.on(move |_| PageAction::Follow(Link::to_step(index, "").into(), false))
 }
 
 pub fn list(page: &Page) -> Html {
     let entry = |(lesson, title)| {
-        button("", format!("{}. {}", lesson + 1, page.text().words(title)), go_to(page, Place { lesson, step: 0 }))
+        button(
+            "",
+            format!("{}. {}", lesson + 1, page.text().words(title)),
+            go_to(page, LessonPosition { lesson, step: 0 }),
+        )
     };
     group("lessons", LESSONS.iter().map(|lesson| lesson.title).enumerate().map(entry).collect())
 }
@@ -26,11 +30,11 @@ type Attempt = Option<(usize, Option<Measurement>)>;
 
 #[derive(Properties, PartialEq)]
 pub struct LessonProps {
-    pub place: Place,
+    pub index: LessonPosition,
 }
 
 #[hook]
-fn use_attempt(place: Place) -> UseStateHandle<Attempt> {
+fn use_attempt(index: LessonPosition) -> UseStateHandle<Attempt> {
     let (page, attempt) = (use_page(), use_state(Attempt::default));
     let due =
         attempt.filter(|(_, finding)| finding.is_none() && page.state.awaited.is_none()).map(|(answer, _)| answer);
@@ -38,16 +42,16 @@ fn use_attempt(place: Place) -> UseStateHandle<Attempt> {
     use_effect_with(due, move |due| {
         let due = *due;
         let (checking, handle) = abortable(async move {
-            let (Some(answer), step) = (due, place.step()) else { return };
-            let link = Link::to_step(place, if let Task::Predict { tries, .. } = step.task { tries } else { "" });
+            let (Some(answer), step) = (due, index.step()) else { return };
+            let link = Link::to_step(index, if let LessonTask::Predict { tries, .. } = step.task { tries } else { "" });
             // What a prediction tries may have been cancelled.
-            if matches!(step.task, Task::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
+            if matches!(step.task, LessonTask::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
                 return setter.set(None);
             }
             let ask = async |request| page.opener.ask(request).await;
             let found = measure(step.metric, &page.state, &link.restored(&page.state), ask).await;
             setter.set(found.as_ref().ok().map(|finding| (answer, Some(*finding))));
-            found.err().into_iter().for_each(|problem| page.state.dispatch(Action::Failed(problem)));
+            found.err().into_iter().for_each(|error| page.state.dispatch(PageAction::Failed(error)));
         });
         wasm_bindgen_futures::spawn_local(async move { checking.await.unwrap_or_default() });
         move || handle.abort()
@@ -55,37 +59,39 @@ fn use_attempt(place: Place) -> UseStateHandle<Attempt> {
     attempt
 }
 
-fn onward(page: &Page, place: Place) -> Html {
+fn onward(page: &Page, index: LessonPosition) -> Html {
     let text = page.text();
-    let (label, onclick) = match (place.at(place.step + 1), place.next_lesson()) {
+    let (label, onclick) = match (index.at(index.step + 1), index.next_lesson()) {
         (Some(next), _) => (text.next_step(), go_to(page, next)),
         (None, Some(next)) => (text.next_lesson(&text.words(next.lesson().title)), go_to(page, next)),
-        (None, None) => (text.finish(), page.on(|_| Action::LeaveLesson)),
+        (None, None) => (text.finish(), page.on(|_| PageAction::LeaveLesson)),
     };
     button("primary", label, onclick)
 }
 
 #[component]
 fn Question(props: &LessonProps) -> Html {
-    let (page, place) = (use_page(), props.place);
-    let (text, step, attempt) = (page.text(), place.step(), use_attempt(place));
+    let (page, index) = (use_page(), props.index);
+    let (text, step, attempt) = (page.text(), index.step(), use_attempt(index));
     let choice = |label: String, answer: usize, tries: Option<&'static str>| {
         let (setter, dispatcher) = (attempt.setter(), page.state.dispatcher());
         let onclick = move |_| {
             tries
                 .into_iter()
-                .for_each(|tries| dispatcher.dispatch(Action::Follow(Link::to_step(place, tries).into(), false)));
+                .for_each(|tries| dispatcher.dispatch(PageAction::Follow(Link::to_step(index, tries).into(), false)));
             setter.set(Some((answer, None)));
         };
         let is_picked = tries.map(|_| attempt.is_some_and(|(picked, _)| picked == answer).to_string());
         html! { <button aria-pressed={is_picked} {onclick}>{label}</button> }
     };
     let (choices, wanted, refusal, advice) = match &step.task {
-        Task::Predict { tries, answers } => {
+        LessonTask::Predict { tries, answers } => {
             let choices = answers.iter().enumerate().map(|(answer, it)| choice(text.words(it.0), answer, Some(tries)));
             (choices.collect(), attempt.map(|(picked, _)| &answers[picked].1), text.wrong_guess(), text.choose_again())
         }
-        Task::Reach(range) => (vec![choice(text.check_answer(), 0, None)], Some(range), text.not_yet(), String::new()),
+        LessonTask::Reach(range) => {
+            (vec![choice(text.check_answer(), 0, None)], Some(range), text.not_yet(), String::new())
+        }
     };
     let verdict = attempt.map(|(_, finding)| {
         let Some(finding) = finding else { return paragraph("waiting muted", &text.working()) };
@@ -93,7 +99,7 @@ fn Question(props: &LessonProps) -> Html {
         if matches!(finding, Measurement::Measured(number) if wanted.is_some_and(|range| range.contains(&number.value)))
         {
             let sentence = format!("{} {measured} {}", strong(&text.right()), text.words(step.explanation));
-            group("verdict right", vec![paragraph("", &sentence), onward(&page, place)])
+            group("verdict right", vec![paragraph("", &sentence), onward(&page, index)])
         } else {
             paragraph("verdict wrong", &format!("{} {measured} {advice}", strong(&refusal)))
         }
@@ -108,25 +114,25 @@ fn Question(props: &LessonProps) -> Html {
 
 #[component]
 pub fn LessonCard(props: &LessonProps) -> Html {
-    let (page, place, heading) = (use_page(), props.place, use_node_ref());
+    let (page, index, heading) = (use_page(), props.index, use_node_ref());
     let (text, to_focus) = (page.text(), heading.clone());
     // The button that led here is gone, and a keyboard must not lose its place.
-    use_effect_with(place, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
+    use_effect_with(index, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
     let step = |step: usize| {
         let number = (step + 1).to_string();
         html! {
-            <button aria-label={text.lesson_step(&number)} aria-current={(step == place.step).then_some("step")}
-                onclick={go_to(&page, Place { step, ..place })}>{&number}</button>
+            <button aria-label={text.lesson_step(&number)} aria-current={(step == index.step).then_some("step")}
+                onclick={go_to(&page, LessonPosition { step, ..index })}>{&number}</button>
         }
     };
     html! {
         <section class="lesson" aria-label={text.lesson()}><div class="card">
             <div class="toolbar">
-                <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), place.lesson + 1, text.words(place.lesson().title))}</h2>
-                {group("steps spacer", (0..place.lesson().steps.len()).map(step).collect())}
-                {button("link", text.leave_lesson(), page.on(|_| Action::LeaveLesson))}
+                <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), index.lesson + 1, text.words(index.lesson().title))}</h2>
+                {group("steps spacer", (0..index.lesson().steps.len()).map(step).collect())}
+                {button("link", text.leave_lesson(), page.on(|_| PageAction::LeaveLesson))}
             </div>
-            {for [html! { <Question key={place.lesson * 100 + place.step} {place} /> }]}
+            {for [html! { <Question key={index.lesson * 100 + index.step} {index} /> }]}
         </div></section>
     }
 }

@@ -49,14 +49,14 @@ pub fn App() -> Html {
     let table = state.table.clone().filter(|_| state.screen == Screen::View);
     let lesson = state.lesson.filter(|_| table.is_some());
     let playable =
-        table.as_ref().filter(|_| lesson.is_none_or(|place| place.lesson().plays && state.view != View::Layout));
+        table.as_ref().filter(|_| lesson.is_none_or(|index| index.lesson().plays && state.view != View::Layout));
     let playground = playable.and_then(|table| Some(playground::view(&page, table, table.sample.as_ref()?)));
     html! {
         <ContextProvider<Page> context={page.clone()}>
             <header::Header />
             <predicate::PredicateCheck />
             <main>
-                {lesson.map(|place| html! { <lesson::LessonCard {place} /> })}
+                {lesson.map(|index| html! { <lesson::LessonCard {index} /> })}
                 {playground}
                 {status::notices(&page)}
                 {match (table, state.view) {

@@ -1,6 +1,6 @@
 //! The few pieces that the views are made of. Sharing them keeps the download small.
 
-use skipmap::protocol::upkeep::PAGE_LENGTH;
+use skipmap::protocol::PAGE_LENGTH;
 use yew::prelude::*;
 
 use crate::text::{Text, rich};
@@ -52,7 +52,7 @@ pub fn fold(summary: Html, inside: Html) -> Html {
 pub fn grid(class: &'static str, headings: &[String], rows: Vec<Vec<Html>>) -> Html {
     let line = |cells: Html| tagged("tr", "", cells);
     let heading = |scope: &'static str, inside: Html| html! { <th {scope}>{inside}</th> };
-    let cell = |(place, cell): (usize, Html)| if place == 0 { heading("row", cell) } else { tagged("td", "", cell) };
+    let cell = |(index, cell): (usize, Html)| if index == 0 { heading("row", cell) } else { tagged("td", "", cell) };
     let head = line(headings.iter().map(|label| heading("col", words(label.clone()))).collect());
     let body = rows.into_iter().map(|cells| line(cells.into_iter().enumerate().map(cell).collect())).collect();
     let parts =

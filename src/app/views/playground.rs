@@ -1,7 +1,8 @@
 //! The buttons that change a sample.
 
-use skipmap::protocol::upkeep::Options;
-use skipmap::protocol::{MOST_KEYS, Play, SampleFacts, Summary};
+use skipmap::maintenance::VacuumOptions;
+use skipmap::protocol::TableSummary;
+use skipmap::samples::{MOST_KEYS, Play, SampleFacts};
 use yew::prelude::*;
 
 use super::controls::{Menu, TableProps};
@@ -22,7 +23,7 @@ fn vacuum(page: &Page) -> Html {
         // A sample's times count from the present minute. The platform matters only for what RETAIN does.
         let now = shown.now.map(|now| (now.div_euclid(MINUTE) - js_sys::Date::now() as i64 / MINUTE) * MINUTE);
         let platform = shown.platform.filter(|_| shown.retain_hours.is_some() && !shown.as_property);
-        Some(Opening::Play(Play::Vacuum(Options { now, platform, clock: None, ..shown })))
+        Some(Opening::Play(Play::Vacuum(VacuumOptions { now, platform, clock: None, ..shown })))
     });
     let label = text.play(&Play::Vacuum(shown));
     button(
@@ -32,7 +33,7 @@ fn vacuum(page: &Page) -> Html {
     )
 }
 
-pub fn view(page: &Page, table: &std::rc::Rc<Summary>, facts: &SampleFacts) -> Html {
+pub fn view(page: &Page, table: &std::rc::Rc<TableSummary>, facts: &SampleFacts) -> Html {
     let text = page.text();
     let plain = |(play, sql): (Play, &String)| {
         let label = text.play(&play);

@@ -1,8 +1,10 @@
 //! The `WHERE` box, which every view shares.
 
 use gloo::events::{EventListener, EventListenerOptions};
-use skipmap::protocol::Check;
-use skipmap::protocol::{Engine, Problem, Report, is_statement};
+use skipmap::model::Error;
+use skipmap::platform::QueryEngine;
+use skipmap::protocol::{CheckRequest, Report};
+use skipmap::sql::is_statement;
 use wasm_bindgen::JsCast;
 use web_sys::Element;
 use yew::prelude::*;
@@ -10,13 +12,16 @@ use yew::prelude::*;
 use super::controls::{Choice, TableProps, switch};
 use super::sql_box::SqlBox;
 use crate::page::{Page, use_answer, use_page};
-use crate::state::Action;
+use crate::state::PageAction;
 
 pub fn engine_switch(page: &Page) -> Html {
     let choice = |label, engine| {
-        Choice::new(label, page.state.query.engine == engine, page.on(move |_| Action::SetEngine(engine)))
+        Choice::new(label, page.state.query.engine == engine, page.on(move |_| PageAction::SetEngine(engine)))
     };
-    switch([choice(page.text().spark_engine(), Engine::Spark), choice(page.text().best_engine(), Engine::Best)])
+    switch([
+        choice(page.text().spark_engine(), QueryEngine::Spark),
+        choice(page.text().best_engine(), QueryEngine::Best),
+    ])
 }
 
 /// Checks the typed text against whichever table and version is open, in every view.
@@ -24,16 +29,16 @@ pub fn engine_switch(page: &Page) -> Html {
 pub fn PredicateCheck() -> Html {
     let page = use_page();
     let state = &page.state;
-    let request = Check::Predicate(state.typed.clone(), state.query.settings.clone());
+    let request = CheckRequest::Predicate(state.typed.clone(), state.query.settings.clone());
     let answer = use_answer(state.table.as_ref().map(|_| request));
-    let result = match (answer.problem, answer.report) {
-        (Some(problem @ (Problem::Mistake(_) | Problem::UnknownZone(_))), _) => Some(Err(problem)),
+    let result = match (answer.error, answer.report) {
+        (Some(error @ (Error::Parse(_) | Error::UnknownZone(_))), _) => Some(Err(error)),
         (None, Some(Report::PredicateChecked(valid))) if answer.fresh => Some(Ok(valid)),
         _ => None,
     };
     let dispatcher = state.dispatcher();
     use_effect_with((state.typed.clone(), result), move |(typed, result)| {
-        result.iter().for_each(|result| dispatcher.dispatch(Action::Checked(typed.clone(), result.clone())));
+        result.iter().for_each(|result| dispatcher.dispatch(PageAction::Checked(typed.clone(), result.clone())));
     });
     html! { <span hidden=true /> }
 }
@@ -50,7 +55,7 @@ fn use_undo_keys(page: &Page) {
                 event.target_dyn_into::<Element>().is_some_and(|it| it.matches("input").unwrap_or(false));
             if is_undo && !in_other_box {
                 event.prevent_default();
-                dispatcher.dispatch(Action::Undo);
+                dispatcher.dispatch(PageAction::Undo);
             }
         };
         let options = EventListenerOptions::enable_prevent_default();
@@ -66,13 +71,13 @@ pub fn PredicateBox(props: &TableProps) -> Html {
     let state = &page.state;
     use_undo_keys(&page);
     // Until the new text is checked, the last message stays, so that the page does not jump at each key.
-    let (problem, inert) = match &state.checked {
-        Some(Err(problem)) => (Some(problem.clone()), Vec::new()),
+    let (error, inert) = match &state.checked {
+        Some(Err(error)) => (Some(error.clone()), Vec::new()),
         Some(Ok(inert)) => (None, inert.clone()),
         None => (None, Vec::new()),
     };
     html! {
-        <SqlBox id="where" label={if is_statement(&state.typed) { "" } else { "WHERE" }} name="WHERE" value={state.typed.clone()} on_change={page.on(Action::Type)} {problem} {inert}
-            on_undo={state.can_undo().then(|| page.on(|_| Action::Undo))} placeholder={page.text().predicate_placeholder(&props.table.example_predicate)} />
+        <SqlBox id="where" label={if is_statement(&state.typed) { "" } else { "WHERE" }} name="WHERE" value={state.typed.clone()} on_change={page.on(PageAction::Type)} {error} {inert}
+            on_undo={state.can_undo().then(|| page.on(|_| PageAction::Undo))} placeholder={page.text().predicate_placeholder(&props.table.example_predicate)} />
     }
 }

@@ -2,9 +2,9 @@
 //! A transparent textarea lies over a copy of its text.
 
 use skipmap::host::lowercase;
-use skipmap::protocol::Check;
-use skipmap::protocol::lexer::{self, TokenKind};
-use skipmap::protocol::{Mistake, MistakeKind, Problem, Report, Span};
+use skipmap::model::{Error, ParseError, ParseErrorKind, Span};
+use skipmap::protocol::{CheckRequest, Report};
+use skipmap::sql::{Token, TokenKind, lexer};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -30,14 +30,14 @@ pub struct SqlBoxProps {
     /// Set while the text is one that the page wrote.
     #[prop_or_default]
     pub on_undo: Option<Callback<MouseEvent>>,
-    pub problem: Option<Problem>,
+    pub error: Option<Error>,
     /// The parts that cannot skip.
     #[prop_or_default]
     pub inert: Vec<Span>,
 }
 
-fn highlighted(sql: &str, mistake: Option<Span>, inert: &[Span]) -> Html {
-    let colour = |token: lexer::Token| match token.kind {
+fn highlighted(sql: &str, parse_error: Option<Span>, inert: &[Span]) -> Html {
+    let colour = |token: Token| match token.kind {
         TokenKind::Word if lexer::is_keyword(token.span.of(sql)) => Some((token.span, "keyword")),
         TokenKind::Text | TokenKind::Number => Some((token.span, "literal")),
         TokenKind::Comment => Some((token.span, "muted")),
@@ -48,13 +48,13 @@ fn highlighted(sql: &str, mistake: Option<Span>, inert: &[Span]) -> Html {
         .iter()
         .take(MOST_COLOURED_TOKENS)
         .map(|span| (*span, "inert"))
-        .chain(mistake.map(|span| (span, "mistake")));
+        .chain(parse_error.map(|span| (span, "mistake")));
     let styled: Vec<(Span, &'static str)> = colours.chain(marks).collect();
     let mut is_cut = vec![false; sql.len() + 1];
     for cut in styled.iter().flat_map(|(span, _)| [span.start, span.end]).chain([0, sql.len()]) {
         is_cut.get_mut(cut).into_iter().for_each(|is_cut| *is_cut = sql.is_char_boundary(cut));
     }
-    let cuts = Vec::from_iter((0..is_cut.len()).filter(|place| is_cut[*place]));
+    let cuts = Vec::from_iter((0..is_cut.len()).filter(|index| is_cut[*index]));
     let piece = |ends: &[usize]| {
         let class: Classes = styled
             .iter()
@@ -69,7 +69,7 @@ fn highlighted(sql: &str, mistake: Option<Span>, inert: &[Span]) -> Html {
 /// The name that ends at `caret`, dots included, and the columns that it could grow into.
 fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a String>) -> Option<(Span, Vec<String>)> {
     let tokens = lexer::tokens(sql);
-    let is_name_part = |token: &&lexer::Token| token.kind == TokenKind::Word || token.span.of(sql) == ".";
+    let is_name_part = |token: &&Token| token.kind == TokenKind::Word || token.span.of(sql) == ".";
     let mut parts = tokens.iter().rev().skip_while(|token| token.span.end > caret).take_while(is_name_part);
     let last = parts.next().filter(|token| token.span.end == caret)?.span;
     let name = parts
@@ -83,15 +83,17 @@ fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a St
 }
 
 /// What could stand in the place of a mistake.
-fn offers(mistake: &Mistake) -> impl Iterator<Item = (Span, &String)> {
-    let spellings = match &mistake.kind {
-        MistakeKind::NoColumn { suggestion, .. } | MistakeKind::NoType { suggestion, .. } => suggestion.as_slice(),
-        MistakeKind::NoFunction { suggestion, .. } => std::slice::from_ref(suggestion),
-        MistakeKind::UnquotedText { offers, .. } => offers,
-        MistakeKind::Respell(spellings) => spellings,
+fn offers(parse_error: &ParseError) -> impl Iterator<Item = (Span, &String)> {
+    let spellings = match &parse_error.kind {
+        ParseErrorKind::NoColumn { suggestion, .. } | ParseErrorKind::NoType { suggestion, .. } => {
+            suggestion.as_slice()
+        }
+        ParseErrorKind::NoFunction { suggestion, .. } => std::slice::from_ref(suggestion),
+        ParseErrorKind::UnquotedText { offers, .. } => offers,
+        ParseErrorKind::Respell(spellings) => spellings,
         _ => &[],
     };
-    spellings.iter().map(|sql| (mistake.span, sql))
+    spellings.iter().map(|sql| (parse_error.span, sql))
 }
 
 #[component]
@@ -164,17 +166,17 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
         })
     };
     let stop_typing = typing.setter();
-    let mistake = if let Some(Problem::Mistake(mistake)) = &props.problem { Some(mistake) } else { None };
+    let parse_error = if let Some(Error::Parse(parse_error)) = &props.error { Some(parse_error) } else { None };
     let (id, message_id) = (props.id, format!("{}-message", props.id));
     html! {
         <div class="sql">
-            <div class={classes!("sql-box", props.value.contains('\n').then_some("long"), props.problem.as_ref().map(|_| "invalid"))}>
+            <div class={classes!("sql-box", props.value.contains('\n').then_some("long"), props.error.as_ref().map(|_| "invalid"))}>
                 if !props.label.is_empty() { <label for={id}>{props.label}</label> }
                 <div class="sql-text">
-                    <pre aria-hidden="true">{highlighted(&props.value, mistake.map(|mistake| mistake.span), &props.inert)}{" "}</pre>
+                    <pre aria-hidden="true">{highlighted(&props.value, parse_error.map(|parse_error| parse_error.span), &props.inert)}{" "}</pre>
                     <textarea {id} aria-label={&props.name} ref={area} rows="1" value={props.value.clone()} placeholder={props.placeholder.clone()}
                         spellcheck="false" autocomplete="off" autocapitalize="off" aria-autocomplete="list"
-                        aria-invalid={props.problem.is_some().to_string()} aria-describedby={message_id.clone()}
+                        aria-invalid={props.error.is_some().to_string()} aria-describedby={message_id.clone()}
                         aria-activedescendant={offered.as_ref().map(|_| format!("{id}-{active}"))}
                         {oninput} {onkeydown} onblur={move |_| stop_typing.set(None)} />
                 </div>
@@ -182,15 +184,15 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
             </div>
             if let Some((span, _)) = &offered {
                 <ul class="card completions" role="listbox" aria-label={text.column_names()}>
-                    for (place, name) in names.iter().enumerate() {
-                        <li id={format!("{id}-{place}")} role="option" aria-selected={(place == active).to_string()} onmousedown={pick(*span, name)}>{name}</li>
+                    for (index, name) in names.iter().enumerate() {
+                        <li id={format!("{id}-{index}")} role="option" aria-selected={(index == active).to_string()} onmousedown={pick(*span, name)}>{name}</li>
                     }
                 </ul>
             }
-            <p id={message_id} class={classes!("sql-message", props.problem.as_ref().map(|_| "invalid"))} aria-live="polite">
-                if let Some(problem) = props.problem.as_ref().filter(|_| offered.is_none()) {
-                    {rich(&text.problem(problem))}
-                    for (span, sql) in mistake.into_iter().flat_map(offers) {
+            <p id={message_id} class={classes!("sql-message", props.error.as_ref().map(|_| "invalid"))} aria-live="polite">
+                if let Some(error) = props.error.as_ref().filter(|_| offered.is_none()) {
+                    {rich(&text.error(error))}
+                    for (span, sql) in parse_error.into_iter().flat_map(offers) {
                         <button class="link" onclick={pick(span, sql)}>{text.use_suggestion(sql)}</button>
                     }
                 } else if let Some(span) = props.inert.first() {
@@ -210,21 +212,21 @@ pub struct SubmitBoxProps {
     pub on_change: Callback<String>,
     /// The button's label.
     pub action: String,
-    pub check: Callback<String, Check>,
+    pub check: Callback<String, CheckRequest>,
     pub on_checked: Callback<Report>,
 }
 
 /// A box whose text is checked when it is submitted, and cleared if it is valid.
 #[component]
 pub fn SubmitBox(props: &SubmitBoxProps) -> Html {
-    let (page, problem) = (use_page(), use_state(|| None));
+    let (page, error) = (use_page(), use_state(|| None));
     let is_blank = props.value.trim().is_empty();
-    let (request, set_problem, on_change, on_checked) =
-        (props.check.emit(props.value.clone()), problem.setter(), props.on_change.clone(), props.on_checked.clone());
+    let (request, set_error, on_change, on_checked) =
+        (props.check.emit(props.value.clone()), error.setter(), props.on_change.clone(), props.on_checked.clone());
     let typed = props.value.clone();
     let submit = Callback::from(move |()| {
         let (page, request, typed) = (page.clone(), request.clone(), typed.clone());
-        let (set_problem, on_change, on_checked) = (set_problem.clone(), on_change.clone(), on_checked.clone());
+        let (set_error, on_change, on_checked) = (set_error.clone(), on_change.clone(), on_checked.clone());
         wasm_bindgen_futures::spawn_local(async move {
             match page.opener.ask(request).await {
                 _ if is_blank => {}
@@ -232,15 +234,15 @@ pub fn SubmitBox(props: &SubmitBoxProps) -> Html {
                     on_change.emit(String::new());
                     on_checked.emit(report);
                 }
-                Err(fault) => set_problem.set(Some((typed, fault))),
+                Err(error) => set_error.set(Some((typed, error))),
             }
         });
     });
-    let problem = problem.as_ref().filter(|(typed, _)| *typed == props.value).map(|(_, fault)| fault.clone());
+    let error = error.as_ref().filter(|(typed, _)| *typed == props.value).map(|(_, error)| error.clone());
     html! {
         <>
             <SqlBox id={props.id} label="" name={props.name.clone()} value={props.value.clone()} placeholder={props.placeholder.clone()}
-                on_change={props.on_change.clone()} on_submit={submit.clone()} {problem} />
+                on_change={props.on_change.clone()} on_submit={submit.clone()} {error} />
             <button disabled={is_blank} onclick={submit.reform(|_| ())}>{&props.action}</button>
         </>
     }

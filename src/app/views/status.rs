@@ -1,11 +1,11 @@
 //! Problems, notices and progress.
 
-use skipmap::protocol::{LogFault, Problem, Progress};
+use skipmap::model::{Error, LogError, Progress};
 use yew::prelude::*;
 
 use crate::opener::Opening;
 use crate::page::{Page, use_page};
-use crate::state::{Action, Screen, View};
+use crate::state::{PageAction, Screen, View};
 use crate::text::rich;
 
 const NOTICES_SHOWN: usize = 2;
@@ -18,25 +18,25 @@ pub fn notices(page: &Page) -> Html {
     let (first, more) = notices.split_at(notices.len().min(NOTICES_SHOWN));
     html! {
         <>
-            if let Some(problem) = &page.state.problem {
+            if let Some(error) = &page.state.error {
                 <div class="banner problem" role="alert">
                     <div>
-                        <p>{rich(&text.problem(problem))}</p>
-                        {choices(page, problem)}
+                        <p>{rich(&text.error(error))}</p>
+                        {choices(page, error)}
                     </div>
-                    <button onclick={page.on(|_| Action::Dismiss)}>{text.dismiss()}</button>
+                    <button onclick={page.on(|_| PageAction::Dismiss)}>{text.dismiss()}</button>
                 </div>
             }
-            if let Some(problem) = page.state.dropped_predicate().filter(|_| table.is_some() && page.state.view == View::Layout) {
+            if let Some(error) = page.state.dropped_predicate().filter(|_| table.is_some() && page.state.view == View::Layout) {
                 <div class="banner caution" role="status">
-                    <p>{rich(&text.predicate_left_out(&text.problem(problem)))}</p>
-                    <button onclick={page.on(|_| Action::Show(View::Skipping))}>{text.edit_predicate()}</button>
+                    <p>{rich(&text.predicate_left_out(&text.error(error)))}</p>
+                    <button onclick={page.on(|_| PageAction::Show(View::Skipping))}>{text.edit_predicate()}</button>
                 </div>
             }
             if page.state.awaits_files {
                 <div class="banner advice" role="status">
                     <p>{text.link_needs_files()}</p>
-                    <button onclick={page.on(|_| Action::ForgetLink)}>{text.dismiss()}</button>
+                    <button onclick={page.on(|_| PageAction::ForgetLink)}>{text.dismiss()}</button>
                 </div>
             }
             if let Some(bytes) = table.and_then(|table| table.withheld_bytes) {
@@ -61,19 +61,19 @@ pub fn notices(page: &Page) -> Html {
 }
 
 /// A log with a gap can still be opened at the last version before it.
-fn choices(page: &Page, problem: &Problem) -> Html {
-    let Problem::Log(LogFault::Gap { last_whole, .. }) = *problem else { return Html::default() };
+fn choices(page: &Page, error: &Error) -> Html {
+    let Error::Log(LogError::Gap { last_whole, .. }) = *error else { return Html::default() };
     let (opener, label) = (page.opener.clone(), page.text().history_open(&last_whole.to_string()));
     html! { <button onclick={page.on_open(move |_| opener.before_gap(last_whole))}>{label}</button> }
 }
 
 /// Why a view has no answer, with a way to ask again where that could help.
-pub fn failure(page: &Page, problem: &Problem) -> Html {
+pub fn failure(page: &Page, error: &Error) -> Html {
     html! {
         <div class="banner problem" role="alert">
-            <p>{rich(&page.text().problem(problem))}</p>
-            if matches!(problem, Problem::Cancelled | Problem::Crashed) {
-                <button onclick={page.on(|_| Action::Retry)}>{page.text().try_again()}</button>
+            <p>{rich(&page.text().error(error))}</p>
+            if matches!(error, Error::Cancelled | Error::Crashed) {
+                <button onclick={page.on(|_| PageAction::Retry)}>{page.text().try_again()}</button>
             }
         </div>
     }

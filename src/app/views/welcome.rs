@@ -1,15 +1,16 @@
 //! The first screen.
 
-use skipmap::protocol::Sample;
+use skipmap::samples::Sample;
 use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
+use super::lesson::list;
 use super::parts::button;
 use crate::browser::{has_extra, save_extra};
-use crate::intake;
+use crate::file_input;
 use crate::opener::Opening;
 use crate::page::use_page;
-use crate::state::{Action, Screen};
+use crate::state::{PageAction, Screen};
 use crate::text::rich;
 
 const OFFLINE_FILE: &str = "skipmap.html";
@@ -42,7 +43,7 @@ pub fn Welcome() -> Html {
                 }
             </div>
             <h2>{text.take_a_lesson()}</h2>
-            {super::lesson::list(&page)}
+            {list(&page)}
             <div class="row colophon muted">
                 {concat!("Skipmap ", env!("CARGO_PKG_VERSION"))}
                 if has_extra(OFFLINE_FILE) { <a class="link" href={OFFLINE_FILE} download={OFFLINE_FILE}>{text.offline_file()}</a> }
@@ -84,7 +85,7 @@ pub fn Pickers() -> Html {
     };
     let onchange = page.on_open(|event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
-        let picked = intake::picked(&input.files()?.into())?;
+        let picked = file_input::picked(&input.files()?.into())?;
         // So that picking the same again is a change too.
         input.set_value("");
         Some(Opening::Picked(picked.into(), None))
@@ -93,7 +94,7 @@ pub fn Pickers() -> Html {
         <>
             <button class="primary" onclick={click(&folder)}>{text.pick_folder()}</button>
             <button onclick={click(&files)}>{text.pick_files()}</button>
-            <button onclick={page.on(|_| Action::ShowScreen(Screen::Cloud))}>{text.in_the_cloud()}</button>
+            <button onclick={page.on(|_| PageAction::ShowScreen(Screen::Cloud))}>{text.in_the_cloud()}</button>
             <input ref={folder} type="file" hidden=true webkitdirectory=true onchange={onchange.clone()} />
             <input ref={files} type="file" hidden=true multiple=true {onchange} />
         </>

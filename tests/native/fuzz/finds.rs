@@ -1,6 +1,10 @@
 //! Inputs that once made the engine panic.
 
+use skipmap::model::{Error, FileError};
+
 use super::*;
+use crate::support::files::files;
+use crate::support::files::numbers;
 
 #[test]
 fn a_file_of_no_bytes_and_countless_rows_still_gets_its_ddl() {
@@ -16,7 +20,7 @@ fn a_page_whose_dictionary_is_lost_is_damage() {
     let header = file.iter().position(|byte| *byte == 0x4C).unwrap();
     (file[5], file[header]) = (2, 0x3C);
     let counted = Bench::open(files([("f", file.into())])).scan(json!({"where": "n = 1", "verify": true}));
-    assert_eq!(counted.err(), Some(FileFault::damaged("dictionary").at("f")));
+    assert_eq!(counted.err(), Some(FileError::damaged("dictionary").at("f")));
 }
 
 #[test]
@@ -36,6 +40,6 @@ fn a_row_group_with_other_rows_than_its_footer_counts_is_damage() {
         let bench = Bench::open(files([("f", file.into())]));
         assert_eq!(bench.summary.rows, Some(claimed.into()));
         let counted = bench.scan(json!({"where": "n = 1", "verify": true}));
-        assert!(matches!(counted, Err(Problem::File { fault: FileFault::Damaged(_), .. })), "{claimed}: {counted:?}");
+        assert!(matches!(counted, Err(Error::File { error: FileError::Damaged(_), .. })), "{claimed}: {counted:?}");
     }
 }

@@ -6,9 +6,18 @@ mod mutation;
 use arrow::array::*;
 use bytes::Bytes;
 use serde_json::{Value as Json, json};
-use skipmap::protocol::layouts::{Question, Selection};
-use skipmap::protocol::*;
+use skipmap::chart::BarOrder;
+use skipmap::maintenance::{NeededVersion, VacuumOptions, VacuumStatement};
+use skipmap::model::TableName;
+use skipmap::platform::Platform;
+use skipmap::protocol::{
+    CsvTable, Focus, HistoryQuestion, LayoutQuestion, Query, Report, Selection, Settings, TableRequest,
+};
 
+use crate::support::files::array;
+use crate::support::files::files;
+use crate::support::files::groups_of;
+use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::zip::{Style, zip};
@@ -25,8 +34,10 @@ const TYPES: [(&str, &str); 8] = [
     ("b", "boolean"),
     ("i", "integer"),
 ];
+
 const EVERY_COLUMN: &str =
     "n IN (3, 14) OR s = 'b' OR year(d) = 1971 OR at < '1970-01-02' OR x > 7 OR m = 0.05 OR NOT b OR i + 1 < 0";
+
 const STATISTICS: &str = r#"{"numRecords":20,"tightBounds":true,
 "minValues":{"n":0,"s":"a","d":"1970-01-01","at":"1970-01-01T00:00:00.000Z","x":-1.5e3,"m":0.01,"i":1},
 "maxValues":{"n":19,"s":"z\uFFFD","d":"2026-12-25","at":"2026-12-25T10:00:00.123-03:00","x":"NaN","m":12345678.90,"i":7},
@@ -70,13 +81,14 @@ fn briefly(outcome: impl std::fmt::Debug) -> String {
 fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
     let focus = Focus { level: bench.summary.top_level, column: None };
     let Report::Skipping(report) = bench
-        .ask(TableRequest::Skipping { query: query.clone(), focus, order: Order::ByMin, most_rows: 20 })
+        .ask(TableRequest::Skipping { query: query.clone(), focus, order: BarOrder::ByMin, most_rows: 20 })
         .map_err(briefly)?
     else {
         panic!()
     };
-    let reason = (bench.summary.files > 0)
-        .then(|| bench.ask(TableRequest::Explain { query: query.clone(), focus: Focus::default(), zone: 0 }).is_ok());
+    let reason = (bench.summary.files > 0).then(|| {
+        bench.ask(TableRequest::Explain { query: query.clone(), focus: Focus::default(), container: 0 }).is_ok()
+    });
     Ok(format!(
         "{} {reason:?} {:?}",
         bench.ask(TableRequest::Hints(query, Platform::default())).is_ok(),
@@ -85,22 +97,22 @@ fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
 }
 
 /// Asks what each view asks.
-fn look_at(files: Files) -> Result<String, String> {
+fn status_at(files: Files) -> Result<String, String> {
     let bench = Bench::try_open(files).map_err(briefly)?;
-    let (options, layouts) = (upkeep::Options::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
+    let (options, layouts) = (VacuumOptions::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
-        TableRequest::History(upkeep::HistoryQuestion {
+        TableRequest::History(HistoryQuestion {
             options,
-            need: Some(upkeep::Need { version: 1, until: Some(i64::MAX) }),
+            need: Some(NeededVersion { version: 1, until: Some(i64::MAX) }),
             ..Default::default()
         }),
-        TableRequest::Csv(Sheet::DeadFiles(options)),
-        TableRequest::Csv(Sheet::Commits(options)),
-        TableRequest::Csv(Sheet::Columns),
+        TableRequest::Csv(CsvTable::DeadFiles(options)),
+        TableRequest::Csv(CsvTable::Commits(options)),
+        TableRequest::Csv(CsvTable::Columns),
         TableRequest::Health { name: TableName::default(), platform: Platform::Fabric13, first_column: 0 },
         TableRequest::Footer(0),
         TableRequest::Layouts {
-            question: Question::default(),
+            question: LayoutQuestion::default(),
             layouts,
             selection: Selection { layout: Some(0), query: 0 },
             most_rows: 20,
@@ -109,13 +121,13 @@ fn look_at(files: Files) -> Result<String, String> {
     let counted = Query { verify: bench.summary.has_all_data(), ..spark_query("n = 3 AND s = 'a'") };
     let outside = query("n > 25 OR s < 'a' OR d < '1970-01-01' OR m < 0 OR at IS NULL");
     let scans = [query(EVERY_COLUMN), outside, counted].map(|query| skipping(&bench, query));
-    let faults = requests.map(|request| bench.ask(request).err().map(briefly));
-    Ok(format!("{} {scans:?} {faults:?}", briefly(&bench.summary.notices)))
+    let errors = requests.map(|request| bench.ask(request).err().map(briefly));
+    Ok(format!("{} {scans:?} {errors:?}", briefly(&bench.summary.notices)))
 }
 
 fn with_commit(input: &[u8]) -> Result<String, String> {
     let first = commits(&[[schema(&["i"]), vec![add("a", json!({"i": "1"}), bounds("n", 0, 9))]].concat()]);
-    look_at([first, vec![(log_path(1, "json"), input.to_vec().into())]].concat())
+    status_at([first, vec![(log_path(1, "json"), input.to_vec().into())]].concat())
 }
 
 #[test]
@@ -146,7 +158,7 @@ fn log() {
 fn with_statistics(input: &[u8]) -> Result<String, String> {
     let file =
         |path: &str, stats: &str| json!({"add": {"path": path, "size": 100, "partitionValues": {}, "stats": stats}});
-    look_at(commits(&[schema(&[]), vec![file("a", &text(input)), file("b", &text(input)), file("c", STATISTICS)]]))
+    status_at(commits(&[schema(&[]), vec![file("a", &text(input)), file("b", &text(input)), file("c", STATISTICS)]]))
 }
 
 #[test]
@@ -195,10 +207,10 @@ fn with_folders(input: &[u8]) -> Result<String, String> {
         .map(|(key, value)| (key.into(), value.into()))
         .collect();
     let names = TYPES.map(|(name, _)| name);
-    let logged = look_at(commits(&[schema(&names[1..]), vec![add(&folders, values.into(), json!({}))]]));
+    let logged = status_at(commits(&[schema(&names[1..]), vec![add(&folders, values.into(), json!({}))]]));
     Ok(format!(
         "{logged:?} {}",
-        look_at(files([(&format!("t/{folders}/a"), numbers(0..3)), ("t/i=1/d=2026-01-01/b", numbers(3..6))]))?
+        status_at(files([(&format!("t/{folders}/a"), numbers(0..3)), ("t/i=1/d=2026-01-01/b", numbers(3..6))]))?
     ))
 }
 
@@ -246,11 +258,11 @@ fn layouts_and_statements() {
         "SORT BY n",
         "%sql VACUUM a.`b` LITE RETAIN 1,5 days DRY RUN",
     ];
-    let (bench, question) = (small_table(), Question::default());
+    let (bench, question) = (small_table(), LayoutQuestion::default());
     let run = |input: &[u8]| {
-        let statement = upkeep::Statement::parse(&text(input))
+        let statement = VacuumStatement::parse(&text(input))
             .map(|statement| statement.retain_hours)
-            .map_err(|mistake| briefly(mistake.kind));
+            .map_err(|parse_error| briefly(parse_error.kind));
         let (layouts, selection) = (vec![text(input)], Selection { layout: Some(0), query: 0 });
         let Report::Layouts(report) = bench
             .ask(TableRequest::Layouts { question: question.clone(), layouts, selection, most_rows: 20 })
@@ -275,7 +287,7 @@ fn split_data() -> (Bytes, Bytes) {
 }
 
 fn with_footer(pages: &[u8], footer: &[u8]) -> Result<String, String> {
-    look_at(files([("f", [pages, footer, &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat().into())]))
+    status_at(files([("f", [pages, footer, &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat().into())]))
 }
 
 #[test]

@@ -13,6 +13,7 @@ const CASES: usize = 250;
 const LONGEST_CASE: Duration = Duration::from_secs(120);
 const MOST_KEPT: usize = 2_000;
 const MOST_BYTES: usize = 1 << 16;
+
 const NUMBERS: [&str; 14] = [
     "0",
     "-1",
@@ -29,6 +30,7 @@ const NUMBERS: [&str; 14] = [
     "9999",
     "null",
 ];
+
 const BYTES: [&[u8]; 10] = [
     &[0],
     &[0xFF],
@@ -52,7 +54,7 @@ fn token(input: &[u8], random: &mut Rng) -> std::ops::Range<usize> {
 fn mutate(input: &mut Vec<u8>, other: &[u8], random: &mut Rng) {
     let (at, word) = (random.usize(..=input.len()), token(input, random));
     let stretch = at..(at + random.usize(1..24)).min(input.len());
-    let (place, new) = match random.u8(..10) {
+    let (index, new) = match random.u8(..10) {
         0 => (at..(at + 1).min(input.len()), vec![random.u8(..)]),
         1 => (at..(at + 1).min(input.len()), Vec::from_iter(input.get(at).map(|byte| byte ^ (1 << random.u8(..8))))),
         2 => (stretch, Vec::new()),
@@ -69,7 +71,7 @@ fn mutate(input: &mut Vec<u8>, other: &[u8], random: &mut Rng) {
             (word.start..word.start, other[start..(start + random.usize(..60)).min(other.len())].to_vec())
         }
     };
-    input.splice(place, new);
+    input.splice(index, new);
     input.truncate(MOST_BYTES);
 }
 

@@ -1,10 +1,14 @@
 //! Files that claim more than they may are refused before anything is set aside for them.
 
-use super::*;
+use skipmap::model::{Error, FileError, LogError};
 
-fn fault(name: &str, bytes: impl Into<Bytes>) -> FileFault {
+use super::*;
+use crate::support::files::files;
+use crate::support::files::numbers;
+
+fn error(name: &str, bytes: impl Into<Bytes>) -> FileError {
     match Bench::try_open(files([(name, bytes.into())])).err() {
-        Some(Problem::File { fault, .. }) => fault,
+        Some(Error::File { error, .. }) => error,
         other => panic!("{other:?}"),
     }
 }
@@ -20,13 +24,13 @@ fn a_zip_that_cannot_be_read_is_named_for_it() {
     let changed = |at: usize, bytes: &[u8]| {
         let mut archive = archive.to_vec();
         archive[at..at + bytes.len()].copy_from_slice(bytes);
-        fault("t.zip", archive)
+        error("t.zip", archive)
     };
-    assert_eq!(fault("t.zip", archive.slice(..record)), FileFault::Truncated);
-    assert_eq!([changed(record + 8, &[1]), changed(record + 10, &[9])], [FileFault::ZipMethod, FileFault::ZipMethod]);
-    assert_eq!(changed(record + 24, &(1_u32 << 30).to_le_bytes()), FileFault::ZipExpansion);
-    assert!(matches!(changed(record + 16, &[0; 4]), FileFault::Damaged(_)));
-    assert!(matches!(changed(record + 24, &[20, 0]), FileFault::Damaged(_)));
+    assert_eq!(error("t.zip", archive.slice(..record)), FileError::Truncated);
+    assert_eq!([changed(record + 8, &[1]), changed(record + 10, &[9])], [FileError::ZipMethod, FileError::ZipMethod]);
+    assert_eq!(changed(record + 24, &(1_u32 << 30).to_le_bytes()), FileError::ZipExpansion);
+    assert!(matches!(changed(record + 16, &[0; 4]), FileError::Damaged(_)));
+    assert!(matches!(changed(record + 24, &[20, 0]), FileError::Damaged(_)));
 }
 
 #[test]
@@ -34,8 +38,8 @@ fn a_schema_too_deep_or_too_wide_for_its_footer_is_refused() {
     let schema =
         |count: &[u8], elements: Vec<u8>| with_footer(&[&[0x15, 2, 0x19, 0xFC], count, &elements, &[0]].concat());
     let group_of = |children: &[u8]| [&[0x35, 2, 0x18, 1, b'a', 0x15], children, &[0]].concat();
-    assert_eq!(fault("deep", schema(&[0x80, 0x80, 0x04], group_of(&[2]).repeat(1 << 16))), FileFault::TooDeep);
-    assert!(matches!(fault("wide", schema(&[1], group_of(&[0xFE, 0xFF, 0xFF, 0xFF, 0x0F]))), FileFault::Damaged(_)));
+    assert_eq!(error("deep", schema(&[0x80, 0x80, 0x04], group_of(&[2]).repeat(1 << 16))), FileError::TooDeep);
+    assert!(matches!(error("wide", schema(&[1], group_of(&[0xFE, 0xFF, 0xFF, 0xFF, 0x0F]))), FileError::Damaged(_)));
 }
 
 #[test]
@@ -45,13 +49,13 @@ fn a_page_that_claims_too_much_is_not_decompressed() {
     file[4..13].copy_from_slice(&[0x15, 4, 0x15, 0xFE, 0xFF, 0xFF, 0xFF, 0x0F, 0]);
     let bench = Bench::open(files([("f", file.into())]));
     assert_eq!(bench.files_read("n = 3"), "f");
-    assert_eq!(bench.scan(json!({"where": "n = 3", "verify": true})).err(), Some(FileFault::PageTooLarge.at("f")));
+    assert_eq!(bench.scan(json!({"where": "n = 3", "verify": true})).err(), Some(FileError::PageTooLarge.at("f")));
 }
 
 #[test]
 fn a_commit_that_is_not_one_is_named_for_what_it_is() {
     let open = |commit: Bytes| Bench::try_open(vec![(log_path(0, "json"), commit)]).err();
     let path = log_path(0, "json");
-    assert_eq!(open("version https://git-lfs.github.com/spec/v1\n".into()), Some(FileFault::LfsPointer.at(&path)));
-    assert_eq!(open("[".repeat(100_000).into()), Some(LogFault::BadCommit { path, line: 1 }.into()));
+    assert_eq!(open("version https://git-lfs.github.com/spec/v1\n".into()), Some(FileError::LfsPointer.at(&path)));
+    assert_eq!(open("[".repeat(100_000).into()), Some(LogError::BadCommit { path, line: 1 }.into()));
 }

@@ -5,10 +5,14 @@ mod typed;
 
 use bytes::Bytes;
 use serde_json::json;
-use skipmap::protocol::script::VacuumArguments;
-use skipmap::protocol::*;
+use skipmap::model::Notice;
+use skipmap::protocol::{OpenRequest, Report, TableRequest, VacuumArguments};
 
 use crate::support::Bench;
+use crate::support::files::array;
+use crate::support::files::files;
+use crate::support::files::groups_of;
+use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::zip::{Style, zip};
@@ -19,8 +23,8 @@ const DEFLATED: Style = Style { deflates: true, is_zip64: false };
 /// A partition of 30 rows for each city, and a file that no commit names.
 fn table() -> Files {
     let (mut actions, mut data) = (vec![create(&[field("n", "long"), field("city", "string")], &["city"])], Vec::new());
-    for (place, city) in (0..).zip(CITIES) {
-        let (path, bytes) = (format!("city={city}/part-{place}.parquet"), numbers(place * 30..place * 30 + 30));
+    for (index, city) in (0..).zip(CITIES) {
+        let (path, bytes) = (format!("city={city}/part-{index}.parquet"), numbers(index * 30..index * 30 + 30));
         let mut add = add(&path, json!({"city": city}), json!({"numRecords": 30}));
         add["add"]["size"] = bytes.len().into();
         actions.push(vec![add]);
@@ -126,10 +130,10 @@ fn a_renamed_or_resaved_log_reads_as_the_clean_one() {
         |path| format!("Downloads/{path}"),
     ];
     let clean = doomed(&Bench::open(table()));
-    for (place, rename) in renames.into_iter().enumerate() {
+    for (index, rename) in renames.into_iter().enumerate() {
         let bench = Bench::open(renamed(table(), rename));
-        assert_eq!(answers(&bench), CLEAN, "{place}");
-        assert!(doomed(&bench).iter().all(|path| clean.contains(path)), "{place}: {:?}", doomed(&bench));
+        assert_eq!(answers(&bench), CLEAN, "{index}");
+        assert!(doomed(&bench).iter().all(|path| clean.contains(path)), "{index}: {:?}", doomed(&bench));
     }
     let resaves: [fn(&str) -> String; 4] = [
         |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n\r\n")),

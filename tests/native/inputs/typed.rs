@@ -1,8 +1,12 @@
 //! Predicates as people type and paste them.
 
 use arrow::array::{Date32Array, Float64Array, StringArray};
+use skipmap::model::{Error, ParseErrorKind};
 
 use super::*;
+use crate::support::files::array;
+use crate::support::files::files;
+use crate::support::files::groups_of;
 
 fn sales() -> Bench {
     let file = |day: i32, value: f64, state: &str| {
@@ -16,9 +20,9 @@ fn sales() -> Bench {
     Bench::open(files([("a", file(20_812, 1234.56, "RS")), ("b", file(0, 1.0, "SP"))]))
 }
 
-fn mistake(typed: &str) -> (&str, MistakeKind) {
+fn parse_error(typed: &str) -> (&str, ParseErrorKind) {
     match sales().scan(json!({"where": typed})) {
-        Err(Problem::Mistake(mistake)) => (mistake.span.of(typed), mistake.kind),
+        Err(Error::Parse(parse_error)) => (parse_error.span.of(typed), parse_error.kind),
         other => panic!("{typed}: {other:?}"),
     }
 }
@@ -58,10 +62,13 @@ fn a_local_spelling_is_offered_as_sql_and_never_guessed() {
         ("\"uf\" = 'RS'", "\"uf\"", &["uf"]),
     ];
     for (typed, wrong, offers) in cases {
-        assert_eq!(mistake(typed), (wrong, MistakeKind::Respell(offers.iter().map(|sql| sql.to_string()).collect())));
+        assert_eq!(
+            parse_error(typed),
+            (wrong, ParseErrorKind::Respell(offers.iter().map(|sql| sql.to_string()).collect()))
+        );
         assert!(sales().scan(json!({"where": typed.replace(wrong, offers[0])})).is_ok(), "{typed}");
     }
-    assert!(matches!(mistake("d = '31/02/2026'").1, MistakeKind::NotA { .. }));
+    assert!(matches!(parse_error("d = '31/02/2026'").1, ParseErrorKind::NotA { .. }));
 }
 
 #[test]
@@ -73,7 +80,7 @@ fn pyspark_is_named_as_such() {
         "df['v'] > 1",
         "df.uf.isin('RS')",
     ] {
-        assert_eq!(mistake(typed).1, MistakeKind::PySpark, "{typed}");
+        assert_eq!(parse_error(typed).1, ParseErrorKind::PySpark, "{typed}");
     }
 }
 
@@ -82,5 +89,5 @@ fn an_in_list_of_ten_thousand_works_and_a_longer_text_is_refused() {
     let list = |count: usize| format!("uf IN ('RS'{})", (0..count).map(|n| format!(", '{n:036}'")).collect::<String>());
     assert_eq!(sales().files_read(&list(10_000)), "a");
     assert_eq!(sales().spark(&list(10_000)).totals.files.read, 1);
-    assert_eq!(mistake(&list(30_000)).1, MistakeKind::TooLong);
+    assert_eq!(parse_error(&list(30_000)).1, ParseErrorKind::TooLong);
 }

@@ -4,10 +4,14 @@ use arrow::array::{AsArray, BooleanArray};
 use arrow::compute::{concat_batches, filter_record_batch};
 use arrow::datatypes::Date32Type;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-
-use skipmap::protocol::layouts::Check;
+use skipmap::layout::{Advice, LayoutOutcome, LayoutWarning, PartitionCheck, Recommendation, Scale};
+use skipmap::model::{Cause, Certainty};
+use skipmap::protocol::{LayoutChoices, LayoutQuestion, Report, TableRequest};
+use skipmap::samples::Sample;
 
 use super::*;
+use crate::support::files::files;
+use crate::support::files::groups_of;
 
 const GB: u64 = 1 << 30;
 const BY_DATE: [&str; 2] = ["business_date BETWEEN '2026-01-05' AND '2026-01-11'", "business_date = '2026-01-20'"];
@@ -23,11 +27,14 @@ fn transactions(days: i32) -> Bench {
     Bench::open(files([("f", write(&kept, groups_of(100_000)))]))
 }
 
-fn as_if(bytes: u64, days: Option<u32>, queries: &[&str]) -> Question {
-    asking(queries, Choices { scale: Scale { bytes: Some(bytes), days, ..Scale::default() }, ..Choices::default() })
+fn as_if(bytes: u64, days: Option<u32>, queries: &[&str]) -> LayoutQuestion {
+    asking(
+        queries,
+        LayoutChoices { scale: Scale { bytes: Some(bytes), days, ..Scale::default() }, ..LayoutChoices::default() },
+    )
 }
 
-fn verdict(bench: &Bench, question: &Question) -> Verdict {
+fn verdict(bench: &Bench, question: &LayoutQuestion) -> Recommendation {
     let Ok(Report::Suggestions(suggestions)) = bench.ask(TableRequest::Suggest(question.clone())) else { panic!() };
     compare(bench, question, &suggestions.shown).verdict.clone().unwrap()
 }
@@ -42,12 +49,12 @@ fn two_terabytes_queried_by_date_are_well_partitioned_by_date_and_by_nothing_els
     );
     assert!((2 * GB..9 * GB).contains(&by_date.profile.median_partition_bytes.value), "{:?}", by_date.profile);
     for key in ["transaction_id", "cpf"] {
-        let Outcome { profile, unused_key, .. } = outcome(&bench, &question, key);
+        let LayoutOutcome { profile, unused_key, .. } = outcome(&bench, &question, key);
         assert!(profile.small_files.value > 2_000_000, "{key}: {profile:?}");
-        assert_eq!((profile.warning, unused_key.as_deref()), (Some(Warning::ManyPartitions), Some(key)));
+        assert_eq!((profile.warning, unused_key.as_deref()), (Some(LayoutWarning::ManyPartitions), Some(key)));
     }
     let by_status = outcome(&bench, &question, "status").profile;
-    assert_eq!(by_status.warning, Some(Warning::Skewed));
+    assert_eq!(by_status.warning, Some(LayoutWarning::Skewed));
     assert!((by_status.largest_share.unwrap().value - 0.9).abs() < 0.01);
     assert_eq!(verdict(&bench, &question).advice, Advice::Partition(vec!["business_date".into()]));
 }
@@ -63,7 +70,7 @@ fn the_same_table_at_forty_gigabytes_is_not_partitioned() {
 fn one_month_scaled_up_does_not_pass_for_gigabytes_a_day() {
     let is_large_enough = |days| {
         let checklist = outcome(&transactions(30), &as_if(300 * GB, days, &BY_DATE), "business_date").checklist;
-        checklist.into_iter().find(|(check, _)| matches!(check, Check::MedianBytes(_))).unwrap().1
+        checklist.into_iter().find(|(check, _)| matches!(check, PartitionCheck::MedianBytes(_))).unwrap().1
     };
     assert_eq!([None, Some(365), Some(30)].map(is_large_enough), [None, Some(false), Some(true)]);
 }
@@ -86,7 +93,10 @@ fn the_user_can_say_that_a_key_does_not_multiply() {
 #[test]
 fn a_table_that_is_already_in_order_is_left_as_it_is() {
     let bench = Bench::sample(Sample::SortedByState);
-    let choices =
-        Choices { target_file_bytes: Some(bench.summary.bytes / 24), open_cost_bytes: Some(200), ..Choices::default() };
+    let choices = LayoutChoices {
+        target_file_bytes: Some(bench.summary.bytes / 24),
+        open_cost_bytes: Some(200),
+        ..LayoutChoices::default()
+    };
     assert_eq!(verdict(&bench, &asking(&["estado = 'SP'"], choices)).advice, Advice::Leave);
 }

@@ -2,13 +2,18 @@
 
 mod advice;
 
-use arrow::array::{Int64Array, StringArray, TimestampMicrosecondArray};
-use serde_json::json;
-use skipmap::protocol::layouts::{Reads, *};
-use skipmap::protocol::*;
 use std::rc::Rc;
 
+use arrow::array::{Int64Array, StringArray, TimestampMicrosecondArray};
+use serde_json::json;
+use skipmap::layout::{Appends, Basis, LayoutOutcome, LayoutWarning, QueryReads, WeightedQuery};
+use skipmap::model::{Error, ParseErrorKind, Type};
+use skipmap::protocol::{LayoutChoices, LayoutQuestion, Layouts, Report, Selection, TableRequest};
+
 use crate::support::Bench;
+use crate::support::files::array;
+use crate::support::files::files;
+use crate::support::files::groups_of;
 use crate::support::files::*;
 use crate::support::log::*;
 
@@ -54,12 +59,12 @@ fn queries_skip_by_partition_value_and_by_file_bounds() {
     assert_eq!(read, [(1, 50), (2, 150), (1, 100)]);
 }
 
-fn asking(queries: &[&str], choices: Choices) -> Question {
-    let workload = queries.iter().map(|sql| Weighted { sql: sql.to_string(), weight: 1 }).collect();
-    Question { choices: Choices { workload, ..choices }, ..Question::default() }
+fn asking(queries: &[&str], choices: LayoutChoices) -> LayoutQuestion {
+    let workload = queries.iter().map(|sql| WeightedQuery { sql: sql.to_string(), weight: 1 }).collect();
+    LayoutQuestion { choices: LayoutChoices { workload, ..choices }, ..LayoutQuestion::default() }
 }
 
-fn compare(bench: &Bench, question: &Question, layouts: &[impl ToString]) -> Rc<Layouts> {
+fn compare(bench: &Bench, question: &LayoutQuestion, layouts: &[impl ToString]) -> Rc<Layouts> {
     let (layouts, selection) =
         (layouts.iter().map(|it| it.to_string()).collect(), Selection { layout: Some(0), query: 0 });
     match bench.ask(TableRequest::Layouts { question: question.clone(), layouts, selection, most_rows: 100 }) {
@@ -68,17 +73,20 @@ fn compare(bench: &Bench, question: &Question, layouts: &[impl ToString]) -> Rc<
     }
 }
 
-fn outcome(bench: &Bench, question: &Question, layout: &str) -> Outcome {
+fn outcome(bench: &Bench, question: &LayoutQuestion, layout: &str) -> LayoutOutcome {
     compare(bench, question, &[layout]).tried[0].1.clone().unwrap()
 }
 
 #[test]
 fn the_view_compares_layouts_with_the_table_as_it_is() {
-    let report = compare(&orders(), &asking(&["status = 'void'"], Choices::default()), &["status", "nope"]);
+    let report = compare(&orders(), &asking(&["status = 'void'"], LayoutChoices::default()), &["status", "nope"]);
     let (outcome, detail) = (report.tried[0].1.as_ref().unwrap(), &report.detail);
     assert_eq!((report.now.reads[0].rows, outcome.reads[0].rows), (Some(1000.into()), Some(50.into())));
     assert_eq!(report.queries[0].floor, Some(50.into()));
-    assert_eq!((outcome.profile.largest_share, outcome.profile.warning), (Some(0.9.into()), Some(Warning::Skewed)));
+    assert_eq!(
+        (outcome.profile.largest_share, outcome.profile.warning),
+        (Some(0.9.into()), Some(LayoutWarning::Skewed))
+    );
     let after = detail.after.as_ref().unwrap();
     assert_eq!([(detail.before.read, detail.before.count), (after.read, after.count)], [(4, 4), (1, 3)]);
     assert_eq!(detail.map.iter().filter(|tile| tile.is_read).count(), 1);
@@ -87,16 +95,16 @@ fn the_view_compares_layouts_with_the_table_as_it_is() {
 
 #[test]
 fn a_layout_that_cannot_be_simulated_says_why() {
-    let mistake = |layout: &str| match orders().simulate(json!({"layout": layout})) {
-        Err(Problem::Mistake(mistake)) => mistake.kind,
+    let parse_error = |layout: &str| match orders().simulate(json!({"layout": layout})) {
+        Err(Error::Parse(parse_error)) => parse_error.kind,
         other => panic!("{other:?}"),
     };
-    assert_eq!(mistake("ZORDER BY (n) ORDER BY (at)"), MistakeKind::NotALayout);
-    assert_eq!(mistake("PARTITIONED BY (status) CLUSTER BY (n)"), MistakeKind::ClusteredAndPartitioned);
-    assert_eq!(mistake("PARTITIONED BY (n) ZORDER BY (n)"), MistakeKind::AlreadyAKey("n".into()));
-    assert_eq!(mistake("CLUSTER BY (n, n, n, n, n)"), MistakeKind::TooManyKeys);
-    assert_eq!(mistake("n + 1"), MistakeKind::NotAKey);
-    assert_eq!(mistake("months(n)"), MistakeKind::NeedsTime { column: "n".into(), ty: Type::Long });
+    assert_eq!(parse_error("ZORDER BY (n) ORDER BY (at)"), ParseErrorKind::NotALayout);
+    assert_eq!(parse_error("PARTITIONED BY (status) CLUSTER BY (n)"), ParseErrorKind::ClusteredAndPartitioned);
+    assert_eq!(parse_error("PARTITIONED BY (n) ZORDER BY (n)"), ParseErrorKind::AlreadyAKey("n".into()));
+    assert_eq!(parse_error("CLUSTER BY (n, n, n, n, n)"), ParseErrorKind::TooManyKeys);
+    assert_eq!(parse_error("n + 1"), ParseErrorKind::NotAKey);
+    assert_eq!(parse_error("months(n)"), ParseErrorKind::NeedsTime { column: "n".into(), ty: Type::Long });
 }
 
 /// Every point of a 64 by 64 grid, in a scattered order.
@@ -120,15 +128,16 @@ fn a_sort_serves_its_first_column_and_a_curve_serves_both() {
 
 #[test]
 fn a_sort_inside_each_file_skips_row_groups_and_no_files() {
-    let choices = Choices { row_group_bytes: Some(1000), ..Choices::default() };
-    let Reads { file_rows, rows, .. } = outcome(&grid(), &asking(&["y = 20"], choices), "SORT BY (y)").reads[0];
+    let choices = LayoutChoices { row_group_bytes: Some(1000), ..LayoutChoices::default() };
+    let QueryReads { file_rows, rows, .. } = outcome(&grid(), &asking(&["y = 20"], choices), "SORT BY (y)").reads[0];
     assert_eq!(file_rows, Some(4096.into()));
     assert!((64..2048).contains(&rows.unwrap().value), "{rows:?}");
 }
 
 #[test]
 fn each_task_of_each_append_leaves_a_file_in_each_partition_that_it_meets() {
-    let question = asking(&["n = 1"], Choices { appends: Some(Appends { count: 5, tasks: 2 }), ..Choices::default() });
+    let question =
+        asking(&["n = 1"], LayoutChoices { appends: Some(Appends { count: 5, tasks: 2 }), ..LayoutChoices::default() });
     let [plain, partitioned] = ["ARRIVAL ORDER", "status"].map(|layout| outcome(&orders(), &question, layout).profile);
     assert_eq!((plain.files.value, partitioned.files.value), (10, 30));
     assert!(partitioned.bytes.value > plain.bytes.value, "each file carries a footer");
@@ -164,8 +173,8 @@ fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
     let schema = create(&[field("n", "long"), field("day", "date")], &["day"]);
     let bench = Bench::open(commits(&[schema, (0..12).map(file).collect()]));
     let report =
-        compare(&bench, &asking(&["day = '2026-02-01'"], Choices::default()), &["OPTIMIZE", "months(day)", "n"]);
-    let counts = |Outcome { profile, reads, basis, .. }: &Outcome| {
+        compare(&bench, &asking(&["day = '2026-02-01'"], LayoutChoices::default()), &["OPTIMIZE", "months(day)", "n"]);
+    let counts = |LayoutOutcome { profile, reads, basis, .. }: &LayoutOutcome| {
         assert_eq!(profile.files.is_exact(), *basis == Basis::Exact);
         (profile.partitions.map(|it| it.value), profile.files.value, reads[0].rows.map(|it| it.value), *basis)
     };
@@ -173,12 +182,12 @@ fn the_log_alone_answers_for_optimize_and_coarser_partitions() {
     assert_eq!(report.now.checklist.len(), 4);
     assert_eq!(counts(report.tried[0].1.as_ref().unwrap()), (Some(6), 6, Some(20), Basis::Statistics));
     assert_eq!(counts(report.tried[1].1.as_ref().unwrap()), (Some(3), 3, Some(40), Basis::Statistics));
-    assert_eq!(report.tried[2].1, Err(Problem::LayoutNeedsRows));
+    assert_eq!(report.tried[2].1, Err(Error::LayoutNeedsRows));
 }
 
 #[test]
 fn with_no_workload_queries_are_proposed_and_said_to_be() {
-    let report = compare(&orders(), &Question::default(), &["status"]);
+    let report = compare(&orders(), &LayoutQuestion::default(), &["status"]);
     assert!(report.is_proposed && !report.queries.is_empty());
     assert!(report.queries.iter().all(|query| query.floor.is_some_and(|rows| rows.value > 0)), "{:?}", report.queries);
 }

@@ -9,11 +9,11 @@ use fastrand::Rng;
 use futures::executor::block_on;
 use jiff::tz::TimeZone;
 use skipmap::model::Unwatched;
-use skipmap::predicate::{Predicate, Session};
-use skipmap::prune::Plan;
-use skipmap::scan::{Matches, Options, Scan, Unit};
-use skipmap::source::Source;
-use skipmap::spark::Engine;
+use skipmap::platform::QueryEngine;
+use skipmap::pruning::PruningPlan;
+use skipmap::skipping::{Matches, Scan, ScanOptions, ScanUnit};
+use skipmap::sql::{Predicate, Session};
+use skipmap::storage::Source;
 
 use crate::support::only_table;
 use oracle::Condition;
@@ -35,10 +35,10 @@ fn no_stage_skips_a_matching_row() {
             let (sql, zone) = (condition.to_string(), TimeZone::get(zone_name).unwrap());
             let case = format!("seed {seed}, {zone_name}: {sql}");
             let session = Session { zone: zone.clone(), now: 0, assume_no_nan: false, table_name: None };
-            let predicate =
-                Predicate::parse(&sql, &table.schema, session).unwrap_or_else(|mistake| panic!("{case}: {mistake:?}"));
-            let plan = Plan::new(&predicate, &table.schema);
-            let scan = block_on(Scan::run(&mut table, plan, &Options::default(), &Unwatched)).unwrap();
+            let predicate = Predicate::parse(&sql, &table.schema, session)
+                .unwrap_or_else(|parse_error| panic!("{case}: {parse_error:?}"));
+            let plan = PruningPlan::new(&predicate, &table.schema);
+            let scan = block_on(Scan::run(&mut table, plan, &ScanOptions::default(), &Unwatched)).unwrap();
 
             let matching: Vec<_> = rows.iter().filter(|row| condition.holds(&row.cells, &zone) == Some(true)).collect();
             for row in &matching {
@@ -53,14 +53,15 @@ fn no_stage_skips_a_matching_row() {
             );
 
             // Spark may lose rows, by trusting bounds, but never without a warning.
-            let sparks = Engine::Spark.plan(&predicate, &table.schema);
-            let spark = block_on(Scan::run(&mut table, sparks, &Options::default(), &Unwatched))
+            let sparks = QueryEngine::Spark.plan(&predicate, &table.schema);
+            let spark = block_on(Scan::run(&mut table, sparks, &ScanOptions::default(), &Unwatched))
                 .unwrap()
                 .with_proof(scan.clone().into());
             let has_floats = predicate.expr.columns().iter().any(|column| table.schema[*column].ty.is_float());
             for row in &matching {
                 let file = (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
-                let is_warned = spark.is_unproven(Unit { file, group: Some(row.group) }) || spark.unproven_rows() > 0;
+                let is_warned =
+                    spark.is_unproven(ScanUnit { file, group: Some(row.group) }) || spark.unproven_rows() > 0;
                 // It also turns a date into one range of instants, which a clock set back across midnight defeats.
                 let has_cause = has_floats || table.has_file_statistics() || zone_name == ZONES[2];
                 assert!(

@@ -22,7 +22,6 @@ pub enum Cell {
 }
 
 pub type Cells = BTreeMap<&'static str, Cell>;
-
 pub const COLUMNS: [&str; 12] = ["i", "l", "u", "price", "big", "x", "y", "s", "b", "d", "ts", "st.n"];
 pub const PARTITION: &str = "p";
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use bytes::Bytes;
-use skipmap::source::Source;
+use skipmap::storage::Source;
 
 /// A file, or every file below a folder. Paths start with its name.
 pub fn read(table: &Path) -> Vec<(String, Bytes)> {

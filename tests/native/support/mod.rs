@@ -4,14 +4,22 @@ pub mod files;
 pub mod log;
 pub mod zip;
 
+use std::rc::Rc;
+
 use futures::executor::block_on;
 use serde_json::json;
-use skipmap::model::{Job, Unwatched};
-use skipmap::protocol::script::{ScanAnswer, SimulateAnswer};
-use skipmap::protocol::*;
-use skipmap::source::Source;
-use skipmap::workbench::{Context, Workbench};
-use std::rc::Rc;
+use skipmap::chart::BarOrder;
+use skipmap::engine::{Context, Engine};
+use skipmap::formats::{Table, discover};
+use skipmap::model::{Error, Job, Unwatched};
+use skipmap::platform::QueryEngine;
+use skipmap::protocol::{
+    CsvTable, Focus, OpenRequest, Query, Report, Request, ScanAnswer, SimulateAnswer, Skipping, TableId, TableRequest,
+    TableSummary,
+};
+use skipmap::samples::Sample;
+use skipmap::skipping::{Explanation, Level};
+use skipmap::storage::Source;
 
 use files::Files;
 
@@ -19,20 +27,20 @@ use files::Files;
 const NOW: i64 = 1_798_160_400_000;
 
 pub struct Bench {
-    workbench: Workbench,
-    pub summary: Rc<Summary>,
+    engine: Engine,
+    pub summary: Rc<TableSummary>,
     /// The table that requests are about.
     pub table: Option<TableId>,
 }
 
 /// The engine's own table, for tests that go below the requests.
-pub fn only_table(source: &Source) -> skipmap::import::Table {
-    let [only] = &block_on(skipmap::import::discover(source, &Unwatched)).unwrap()[..] else { panic!() };
+pub fn only_table(source: &Source) -> Table {
+    let [only] = &block_on(discover(source, &Unwatched)).unwrap()[..] else { panic!() };
     block_on(only.open(None, &Unwatched)).unwrap()
 }
 
 pub fn spark_query(predicate: &str) -> Query {
-    Query { engine: Engine::Spark, ..query(predicate) }
+    Query { engine: QueryEngine::Spark, ..query(predicate) }
 }
 
 pub fn query(predicate: &str) -> Query {
@@ -40,16 +48,16 @@ pub fn query(predicate: &str) -> Query {
 }
 
 impl Bench {
-    pub fn of(workbench: Workbench) -> Bench {
-        Bench { workbench, summary: Rc::default(), table: None }
+    pub fn of(engine: Engine) -> Bench {
+        Bench { engine, summary: Rc::default(), table: None }
     }
 
     pub fn open(files: Files) -> Bench {
         Bench::try_open(files).unwrap()
     }
 
-    pub fn try_open(files: Files) -> Result<Bench, Problem> {
-        let mut bench = Bench::of(Workbench::default());
+    pub fn try_open(files: Files) -> Result<Bench, Error> {
+        let mut bench = Bench::of(Engine::default());
         bench.replace(OpenRequest::Files, files).map(|()| bench)
     }
 
@@ -57,39 +65,39 @@ impl Bench {
         Bench::open(sample.files().unwrap())
     }
 
-    pub fn replace(&mut self, request: OpenRequest, files: Files) -> Result<(), Problem> {
+    pub fn replace(&mut self, request: OpenRequest, files: Files) -> Result<(), Error> {
         self.bring(request, files).map(|report| assert!(matches!(report, Report::Opened(_)), "{report:?}"))
     }
 
     /// Gives a table's summary, or a lakehouse.
-    pub fn bring(&mut self, request: OpenRequest, files: Files) -> Result<Report, Problem> {
+    pub fn bring(&mut self, request: OpenRequest, files: Files) -> Result<Report, Error> {
         let context = Context { table: self.table, job: &Unwatched, now: NOW, files: Some(&Source::in_memory(files)) };
-        let report = block_on(self.workbench.answer(request.into(), context))?;
+        let report = block_on(self.engine.answer(request.into(), context))?;
         self.summary = if let Report::Opened(summary) = &report { summary.clone() } else { Rc::default() };
         self.table = matches!(report, Report::Opened(_)).then_some(self.summary.id);
         Ok(report)
     }
 
-    pub fn at(&mut self, version: u64) -> Result<(), Problem> {
+    pub fn at(&mut self, version: u64) -> Result<(), Error> {
         self.replace(OpenRequest::Table { version: Some(version) }, Vec::new())
     }
 
-    pub fn ask_as(&self, request: impl Into<Request>, job: &dyn Job) -> Result<Report, Problem> {
-        block_on(self.workbench.answer(request.into(), Context { table: self.table, job, now: NOW, files: None }))
+    pub fn ask_as(&self, request: impl Into<Request>, job: &dyn Job) -> Result<Report, Error> {
+        block_on(self.engine.answer(request.into(), Context { table: self.table, job, now: NOW, files: None }))
     }
 
-    pub fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
+    pub fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
         self.ask_as(request, &Unwatched)
     }
 
     /// Without its byte-order mark.
-    pub fn csv(&self, sheet: Sheet) -> String {
+    pub fn csv(&self, sheet: CsvTable) -> String {
         let Report::File(bytes) = self.ask(TableRequest::Csv(sheet)).unwrap() else { panic!() };
         String::from_utf8(bytes.into()).unwrap().strip_prefix('\u{FEFF}').unwrap().into()
     }
 
     /// Takes the arguments of `skipmap.scan`.
-    pub fn scan(&self, mut arguments: serde_json::Value) -> Result<ScanAnswer, Problem> {
+    pub fn scan(&self, mut arguments: serde_json::Value) -> Result<ScanAnswer, Error> {
         arguments["list"] = true.into();
         let Report::Scan(answer) = self.ask(TableRequest::Scan(serde_json::from_value(arguments).unwrap()))? else {
             panic!()
@@ -97,7 +105,7 @@ impl Bench {
         Ok(*answer)
     }
 
-    pub fn simulate(&self, arguments: serde_json::Value) -> Result<SimulateAnswer, Problem> {
+    pub fn simulate(&self, arguments: serde_json::Value) -> Result<SimulateAnswer, Error> {
         let Report::Simulate(answer) = self.ask(TableRequest::Simulate(serde_json::from_value(arguments).unwrap()))?
         else {
             panic!()
@@ -107,7 +115,7 @@ impl Bench {
 
     /// Spark's scan, to its last stage.
     pub fn spark(&self, text: &str) -> ScanAnswer {
-        self.scan(json!({"where": text, "engine": "spark"})).unwrap_or_else(|problem| panic!("{text}: {problem:?}"))
+        self.scan(json!({"where": text, "engine": "spark"})).unwrap_or_else(|error| panic!("{text}: {error:?}"))
     }
 
     /// The paths that are read, joined by spaces.
@@ -123,15 +131,19 @@ impl Bench {
     }
 
     pub fn skipping(&self, query: Query, level: Level) -> Rc<Skipping> {
-        let request =
-            TableRequest::Skipping { query, focus: Focus { level, column: None }, order: Order::ByMin, most_rows: 100 };
+        let request = TableRequest::Skipping {
+            query,
+            focus: Focus { level, column: None },
+            order: BarOrder::ByMin,
+            most_rows: 100,
+        };
         let Report::Skipping(report) = self.ask(request).unwrap() else { panic!() };
         report
     }
 
-    pub fn reason(&self, predicate: &str, level: Level, zone: usize) -> Rc<Reason> {
+    pub fn reason(&self, predicate: &str, level: Level, container: usize) -> Rc<Explanation> {
         let Report::Reason(reason) = self
-            .ask(TableRequest::Explain { query: query(predicate), focus: Focus { level, column: None }, zone })
+            .ask(TableRequest::Explain { query: query(predicate), focus: Focus { level, column: None }, container })
             .unwrap()
         else {
             panic!()

@@ -1,23 +1,22 @@
 //! What people really drop: a download, a part of one, or the log alone.
 
-use skipmap::protocol::upkeep::{Clock, Fate, Risk, Tally};
+use skipmap::maintenance::{Clock, HOUR, Risk, VacuumOptions, VersionStatus};
+use skipmap::model::{Cause, Certainty, FileTotals};
 
 use super::*;
-use skipmap::protocol::Cause;
-use skipmap::protocol::Certainty;
 
 #[test]
 fn a_download_is_judged_by_the_log_s_clock_with_the_other_answer_beside_it() {
     let mut folder = Folder::rewritten_twice();
-    let outlook = folder.open().outlook(Options::default());
-    assert_eq!((outlook.clock, outlook.by_other_clock), (Clock::Files, None));
+    let vacuum_summary = folder.open().vacuum_summary(VacuumOptions::default());
+    assert_eq!((vacuum_summary.clock, vacuum_summary.by_other_clock), (Clock::Files, None));
 
     folder.put("part-0.parquet", 0).files.iter_mut().for_each(|file| file.2 = Some(NOW - HOUR));
-    let timeline = folder.open().timeline(Options::default(), None, [0; 4]);
-    let outlook = timeline.outlook.as_ref().unwrap();
+    let timeline = folder.open().timeline(VacuumOptions::default(), None, [0; 4]);
+    let vacuum_summary = timeline.vacuum_summary.as_ref().unwrap();
     assert_eq!(
-        (outlook.clock, outlook.by_other_clock, outlook.deleted.bytes.certainty),
-        (Clock::Log, Some(Tally::default()), Certainty::Exact)
+        (vacuum_summary.clock, vacuum_summary.by_other_clock, vacuum_summary.deleted.bytes.certainty),
+        (Clock::Log, Some(FileTotals::default()), Certainty::Exact)
     );
     assert_eq!((timeline.entries[0][0].risk, timeline.entries[1][0].path.as_str()), (Some(Risk::UnknownAge), "a"));
     assert_eq!(folder.open().deletes(json!({})), "", "a script gets what Spark would do to these very files");
@@ -30,16 +29,18 @@ fn the_log_alone_gives_the_tombstones_that_no_earlier_vacuum_took() {
     let log_alone = |folder: &Folder| folder.without(|path| !path.contains("_delta_log")).open();
     assert_eq!(log_alone(&folder).deletes(json!({})), "a");
     assert_eq!(
-        log_alone(&folder).outlook(Options::default()).deleted.bytes.certainty,
+        log_alone(&folder).vacuum_summary(VacuumOptions::default()).deleted.bytes.certainty,
         Certainty::Estimate(Cause::LogOnly)
     );
 
     let start = json!({"operation": "VACUUM START", "operationParameters": {"defaultRetentionMillis": 7 * DAY}});
-    for (status, left, first_fate) in [("FAILED", "a", Fate::Breaks), ("COMPLETED", "", Fate::Broken)] {
+    for (status, left, first_status) in
+        [("FAILED", "a", VersionStatus::Breaks), ("COMPLETED", "", VersionStatus::Broken)]
+    {
         let end = json!({"operation": "VACUUM END", "operationParameters": {"status": status}});
         folder.commit_at(days_ago(1), start.clone(), Vec::new()).commit_at(days_ago(1), end, Vec::new());
         assert_eq!(log_alone(&folder).deletes(json!({})), left);
-        assert_eq!(log_alone(&folder).vacuum(json!({})).unwrap().versions[1], (1, first_fate));
+        assert_eq!(log_alone(&folder).vacuum(json!({})).unwrap().versions[1], (1, first_status));
     }
 }
 
@@ -53,8 +54,11 @@ fn loose_log_files_are_not_taken_for_untracked_ones() {
 #[test]
 fn a_folder_that_lacks_live_files_is_not_trusted() {
     let table = Folder::rewritten_twice().without(|path| ["t/a", "t/c"].contains(&path)).open();
-    let outlook = table.outlook(Options::default());
-    assert_eq!((outlook.live_missing, outlook.deleted.files), (1, Certainty::Estimate(Cause::LogOnly).of(1)));
+    let vacuum_summary = table.vacuum_summary(VacuumOptions::default());
+    assert_eq!(
+        (vacuum_summary.live_missing, vacuum_summary.deleted.files),
+        (1, Certainty::Estimate(Cause::LogOnly).of(1))
+    );
     let as_it_is = table.vacuum(json!({})).unwrap();
     assert_eq!((as_it_is.delete.len(), as_it_is.oldest_readable_version), (0, None));
 }

@@ -1,11 +1,10 @@
 //! The versions that the log's own cleanup takes, though VACUUM leaves their files.
 
-use skipmap::protocol::Platform;
-use skipmap::protocol::upkeep::{Fate, LogCleanup};
+use skipmap::maintenance::{Caution, LogCleanup, VacuumOptions, VersionStatus};
+use skipmap::platform::Platform;
 
 use super::*;
 use crate::support::log::checkpoint;
-use skipmap::history::Caution;
 
 /// Versions up to 12 are 50 days old, and later ones a day. Version 10 has a checkpoint.
 fn appended_through(latest: u64, cleans_up: bool) -> Opened {
@@ -21,33 +20,36 @@ fn appended_through(latest: u64, cleans_up: bool) -> Opened {
     folder.put_bytes(&log_path(10, "checkpoint.parquet"), checkpoint(&state), days_ago(50)).open()
 }
 
-fn on(platform: Platform) -> Options {
-    Options { platform: Some(platform), ..Options::default() }
+fn on(platform: Platform) -> VacuumOptions {
+    VacuumOptions { platform: Some(platform), ..VacuumOptions::default() }
 }
 
 #[test]
 fn a_vacuum_whose_own_commits_reach_a_checkpoint_loses_the_expired_versions() {
-    let outlook = appended_through(18, true).outlook(on(Platform::Delta40));
-    assert_eq!(outlook.log_cleanup, Some(LogCleanup { first: 0, last: 9, checkpoint: 20, by_this_run: true }));
-    assert_eq!((outlook.deleted.files, outlook.lost.unwrap().count), (0.into(), 10.into()));
+    let vacuum_summary = appended_through(18, true).vacuum_summary(on(Platform::Delta40));
+    assert_eq!(vacuum_summary.log_cleanup, Some(LogCleanup { first: 0, last: 9, checkpoint: 20, by_this_run: true }));
+    assert_eq!((vacuum_summary.deleted.files, vacuum_summary.lost.unwrap().count), (0.into(), 10.into()));
 }
 
 #[test]
 fn delta_3_2_cleans_up_past_the_last_checkpoint() {
-    let cleanup = appended_through(18, true).outlook(on(Platform::Delta32)).log_cleanup.unwrap();
+    let cleanup = appended_through(18, true).vacuum_summary(on(Platform::Delta32)).log_cleanup.unwrap();
     assert_eq!((cleanup.first, cleanup.last), (0, 18));
 }
 
 #[test]
 fn a_later_checkpoint_leaves_them_readable_for_now() {
     let timeline = appended_through(14, true).timeline(on(Platform::Delta40), None, [0; 4]);
-    assert_eq!([9, 10].map(|version| timeline.bars[version].fate), [Fate::LogExpired, Fate::Readable]);
-    assert_eq!(timeline.outlook.as_ref().unwrap().lost, None);
+    assert_eq!(
+        [9, 10].map(|version| timeline.bars[version].status),
+        [VersionStatus::LogExpired, VersionStatus::Readable]
+    );
+    assert_eq!(timeline.vacuum_summary.as_ref().unwrap().lost, None);
 }
 
 #[test]
 fn a_table_can_turn_the_cleanup_off() {
-    assert_eq!(appended_through(18, false).outlook(Options::default()).log_cleanup, None);
+    assert_eq!(appended_through(18, false).vacuum_summary(VacuumOptions::default()).log_cleanup, None);
 }
 
 #[test]
@@ -58,12 +60,12 @@ fn the_cleanup_is_not_blamed_for_versions_that_lose_their_files_anyway() {
         folder.write(50, "UPDATE", &[&file.to_string()], &[&(file + 1).to_string()]);
     }
     let state = [create(&[field("n", "long")], &[]), vec![add("9")]].concat();
-    let outlook = folder
+    let vacuum_summary = folder
         .put_bytes(&log_path(10, "checkpoint.parquet"), checkpoint(&state), days_ago(50))
         .open()
-        .outlook(on(Platform::Delta40));
+        .vacuum_summary(on(Platform::Delta40));
     assert_eq!(
-        outlook.cautions,
+        vacuum_summary.cautions,
         [Caution::LogCleanup(LogCleanup { first: 0, last: 0, checkpoint: 20, by_this_run: true })]
     );
 }

@@ -13,17 +13,13 @@ use std::rc::Rc;
 use bytes::Bytes;
 use futures::executor::block_on;
 use serde_json::{Value as Json, json};
-use skipmap::model::Unwatched;
-use skipmap::protocol::upkeep::{Entry, HOUR, HistoryQuestion, Need, Options, Outlook, Timeline};
-use skipmap::protocol::{Problem, Report, Request, TableName};
-use skipmap::source::Source;
-use skipmap::workbench::{Context, Workbench};
+use skipmap::engine::{Context, Engine};
+use skipmap::maintenance::{DeadFile, HOUR, NeededVersion, VacuumOptions, VacuumSummary};
+use skipmap::model::{Error, TableName, Unwatched};
+use skipmap::protocol::{HistoryQuestion, OpenRequest, Report, Request, TableId, TableRequest, Timeline, VacuumAnswer};
+use skipmap::storage::Source;
 
 use crate::support::log::{create, field, lines, log_path};
-use skipmap::protocol::OpenRequest;
-use skipmap::protocol::TableId;
-use skipmap::protocol::TableRequest;
-use skipmap::protocol::script::VacuumAnswer;
 
 const NOW: i64 = 1_798_160_400_000;
 const DAY: i64 = 24 * HOUR;
@@ -122,24 +118,24 @@ impl Folder {
     }
 
     fn open(&self) -> Opened {
-        let (workbench, source) = (Workbench::default(), Source::in_memory_with_times(self.files.clone()));
+        let (engine, source) = (Engine::default(), Source::in_memory_with_times(self.files.clone()));
         let context = Context { table: None, job: &Unwatched, now: NOW, files: Some(&source) };
-        let Report::Opened(summary) = block_on(workbench.answer(OpenRequest::Files.into(), context)).unwrap() else {
+        let Report::Opened(summary) = block_on(engine.answer(OpenRequest::Files.into(), context)).unwrap() else {
             panic!()
         };
-        Opened(workbench, summary.id)
+        Opened(engine, summary.id)
     }
 }
 
-struct Opened(Workbench, TableId);
+struct Opened(Engine, TableId);
 
 impl Opened {
-    fn ask(&self, request: impl Into<Request>) -> Result<Report, Problem> {
+    fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
         block_on(self.0.answer(request.into(), Context { table: Some(self.1), job: &Unwatched, now: NOW, files: None }))
     }
 
     /// Takes the arguments of `skipmap.vacuum`.
-    fn vacuum(&self, arguments: Json) -> Result<VacuumAnswer, Problem> {
+    fn vacuum(&self, arguments: Json) -> Result<VacuumAnswer, Error> {
         let request = TableRequest::Vacuum(serde_json::from_value(arguments).unwrap());
         let Report::Vacuum(answer) = self.ask(request)? else { panic!() };
         Ok(answer)
@@ -147,20 +143,20 @@ impl Opened {
 
     /// The paths in order, each with its risk if it has one.
     fn deletes(&self, arguments: Json) -> String {
-        let name = |entry: Entry| entry.risk.map_or(entry.path.clone(), |risk| format!("{}:{risk:?}", entry.path));
+        let name = |entry: DeadFile| entry.risk.map_or(entry.path.clone(), |risk| format!("{}:{risk:?}", entry.path));
         let mut names: Vec<String> = self.vacuum(arguments).unwrap().delete.into_iter().map(name).collect();
         names.sort();
         names.join(" ")
     }
 
-    fn timeline(&self, options: Options, need: Option<Need>, starts: [usize; 4]) -> Rc<Timeline> {
+    fn timeline(&self, options: VacuumOptions, need: Option<NeededVersion>, starts: [usize; 4]) -> Rc<Timeline> {
         let question = HistoryQuestion { name: TableName(vec!["t".into()]), options, need, starts };
         let report = self.ask(TableRequest::History(question)).unwrap();
         let Report::History(timeline) = report else { panic!() };
         timeline
     }
 
-    fn outlook(&self, options: Options) -> Outlook {
-        self.timeline(options, None, [0; 4]).outlook.clone().unwrap()
+    fn vacuum_summary(&self, options: VacuumOptions) -> VacuumSummary {
+        self.timeline(options, None, [0; 4]).vacuum_summary.clone().unwrap()
     }
 }

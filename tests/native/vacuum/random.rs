@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use skipmap::protocol::VacuumFault;
-use skipmap::protocol::upkeep::{Fate, Mode, Release};
+use skipmap::maintenance::{DeltaRelease, HOUR, VacuumMode, VersionStatus};
+use skipmap::model::{Error, VacuumError};
 
 use super::*;
 use crate::support::log::checkpoint;
@@ -108,32 +108,39 @@ fn nothing_shown_as_safe_is_needed_by_a_version_that_is_promised_to_survive() {
         let table = folder.open();
         for _ in 0..8 {
             let hours = random.bool().then(|| [0, 5, 48, 168, 400, 900][random.usize(..6)]);
-            let (mode, release) =
-                ([Mode::Full, Mode::Lite][random.usize(..2)], [Release::UpTo40, Release::From41][random.usize(..2)]);
+            let (mode, release) = (
+                [VacuumMode::Full, VacuumMode::Lite][random.usize(..2)],
+                [DeltaRelease::UpTo40, DeltaRelease::From41][random.usize(..2)],
+            );
             let (now, clock) = (NOW + random.i64(0..5 * DAY), ["files", "log"][random.usize(..2)]);
             let arguments = json!({"now": now, "retain_hours": hours, "mode": mode, "delta_release": release, "retention_check": false, "clock": clock});
             let answer = match table.vacuum(arguments.clone()) {
-                Err(Problem::Vacuum(VacuumFault::LiteLacksCommits)) => continue,
+                Err(Error::Vacuum(VacuumError::LiteLacksCommits)) => continue,
                 answer => answer.unwrap(),
             };
             let cutoff = now
                 - hours
-                    .filter(|hours| release == Release::UpTo40 || *hours == 0)
+                    .filter(|hours| release == DeltaRelease::UpTo40 || *hours == 0)
                     .map_or(retention, |hours| hours * HOUR);
             let deleted: BTreeSet<&String> = answer.delete.iter().map(|entry| &entry.path).collect();
             for (version, (_, state)) in versions.iter().enumerate() {
-                let fate = answer.versions.iter().find(|it| it.0 == version as u64).map_or(Fate::LogGone, |it| it.1);
+                let status =
+                    answer.versions.iter().find(|it| it.0 == version as u64).map_or(VersionStatus::LogGone, |it| it.1);
                 let has_log = whole.files.iter().any(|file| file.0 == log_path(version as u64, "json"));
                 let (needs, case) = (needs(state), format!("seed {seed}, version {version}, {arguments}"));
                 let loses_a_file = needs.iter().any(|path| deleted.contains(path));
-                assert_eq!((fate != Fate::LogGone, fate == Fate::Breaks), (has_log, has_log && loses_a_file), "{case}");
+                assert_eq!(
+                    (status != VersionStatus::LogGone, status == VersionStatus::Breaks),
+                    (has_log, has_log && loses_a_file),
+                    "{case}"
+                );
                 let is_promised =
                     has_log && versions.get(version + 1).is_none_or(|(superseded, _)| *superseded > cutoff);
                 for entry in answer.delete.iter().filter(|entry| is_promised && needs.contains(&entry.path)) {
                     assert!(entry.risk.is_some() && version + 1 < versions.len(), "{}, {case}", entry.path);
                     risky += 1;
                 }
-                broken += usize::from(fate == Fate::Breaks);
+                broken += usize::from(status == VersionStatus::Breaks);
             }
             safe += answer.delete.iter().filter(|entry| entry.risk.is_none()).count();
         }

@@ -1,22 +1,19 @@
 //! What Spark deletes, what it refuses, and when Skipmap gives no list.
 
-use skipmap::protocol::upkeep::{Fate, Reason, Release, Risk, Tally};
-use skipmap::protocol::{Notice, Sheet, VacuumFault};
+use skipmap::maintenance::{DeadReason, DeltaRelease, Risk, VacuumOptions, VersionStatus};
+use skipmap::model::{Cause, Certainty, Error, FileTotals, Notice, VacuumError};
+use skipmap::protocol::{CsvTable, OpenRequest, Report, TableRequest};
 
 use super::*;
 use crate::support::log::checkpoint;
-use skipmap::protocol::Cause;
-use skipmap::protocol::Certainty;
-use skipmap::protocol::OpenRequest;
-use skipmap::protocol::TableRequest;
 
 fn retain(hours: u64, release: &str) -> Json {
     json!({"retain_hours": hours, "delta_release": release, "retention_check": false})
 }
 
-fn fault(folder: &Folder, arguments: Json) -> VacuumFault {
-    let Err(Problem::Vacuum(fault)) = folder.open().vacuum(arguments) else { panic!("no fault") };
-    fault
+fn error(folder: &Folder, arguments: Json) -> VacuumError {
+    let Err(Error::Vacuum(error)) = folder.open().vacuum(arguments) else { panic!("no fault") };
+    error
 }
 
 #[test]
@@ -25,10 +22,18 @@ fn the_clock_starts_at_removal_and_on_the_latest_version() {
     table.ask(OpenRequest::Table { version: Some(1) }).unwrap();
     let answer = table.vacuum(json!({})).unwrap();
     let [entry] = &answer.delete[..] else { panic!() };
-    assert_eq!((entry.path.as_str(), entry.reason, entry.risk), ("a", Reason::Removed, None));
+    assert_eq!((entry.path.as_str(), entry.reason, entry.risk), ("a", DeadReason::Removed, None));
     assert_eq!((entry.version, entry.operation.as_deref(), entry.time), (Some(2), Some("UPDATE"), Some(days_ago(20))));
     assert_eq!((answer.bytes, answer.oldest_readable_version), (100, Some(2)));
-    assert_eq!(answer.versions, [(0, Fate::Blocked), (1, Fate::Breaks), (2, Fate::Blocked), (3, Fate::Readable)]);
+    assert_eq!(
+        answer.versions,
+        [
+            (0, VersionStatus::Blocked),
+            (1, VersionStatus::Breaks),
+            (2, VersionStatus::Blocked),
+            (3, VersionStatus::Readable)
+        ]
+    );
 }
 
 #[test]
@@ -36,13 +41,14 @@ fn from_delta_4_1_retain_is_ignored_unless_it_is_zero() {
     let table = Folder::rewritten_twice().open();
     let lists = [(24, "4.0"), (24, "4.1"), (0, "4.1"), (2000, "4.0"), (2000, "4.1")];
     assert_eq!(lists.map(|(hours, release)| table.deletes(retain(hours, release))), ["a b", "a", "a b", "", "a"]);
-    for (hours, worse, freed, other) in [(24, Release::UpTo40, 2, 1), (2000, Release::From41, 1, 0)] {
-        let outlook = table.outlook(Options { retain_hours: Some(hours), ..Options::default() });
+    for (hours, worse, freed, other) in [(24, DeltaRelease::UpTo40, 2, 1), (2000, DeltaRelease::From41, 1, 0)] {
+        let vacuum_summary =
+            table.vacuum_summary(VacuumOptions { retain_hours: Some(hours), ..VacuumOptions::default() });
         assert_eq!(
-            (outlook.release, outlook.deleted.files),
+            (vacuum_summary.release, vacuum_summary.deleted.files),
             (worse, Certainty::AtMost(Cause::ReleaseUnknown).of(freed))
         );
-        assert_eq!(outlook.by_other_release, Some(Tally { files: other, bytes: other * 100 }.into()));
+        assert_eq!(vacuum_summary.by_other_release, Some(FileTotals { files: other, bytes: other * 100 }.into()));
     }
 }
 
@@ -51,22 +57,22 @@ fn the_safety_check_goes_by_the_table_s_own_retention() {
     let folder = Folder::with(|_, metadata| {
         metadata["configuration"]["delta.deletedFileRetentionDuration"] = "2 days 1 minute".into()
     });
-    assert_eq!(fault(&folder, json!({"retain_hours": 48})), VacuumFault::RetentionTooShort(49));
+    assert_eq!(error(&folder, json!({"retain_hours": 48})), VacuumError::RetentionTooShort(49));
     assert_eq!(
-        fault(&folder, json!({"retain_hours": 0.4, "delta_release": "4.1"})),
-        VacuumFault::RetentionTooShort(49)
+        error(&folder, json!({"retain_hours": 0.4, "delta_release": "4.1"})),
+        VacuumError::RetentionTooShort(49)
     );
     assert!(folder.open().vacuum(json!({"retain_hours": 48.5})).is_ok());
     assert!(folder.open().vacuum(json!({"retain_hours": 1, "delta_release": "4.1"})).is_ok());
-    assert!(matches!(folder.open().vacuum(json!({"retain_hours": -1})), Err(Problem::BadArgument(_))));
+    assert!(matches!(folder.open().vacuum(json!({"retain_hours": -1})), Err(Error::BadArgument(_))));
 }
 
 #[test]
 fn a_longer_retain_revives_no_tombstone_but_the_property_does() {
     let table = Folder::rewritten_twice().open();
     assert_eq!(table.deletes(retain(720, "4.0")), "a:RetainedVersionNeedsIt");
-    let as_property = Options { retain_hours: Some(720), as_property: true, ..Options::default() };
-    assert_eq!(table.outlook(as_property).deleted.files, 0.into());
+    let as_property = VacuumOptions { retain_hours: Some(720), as_property: true, ..VacuumOptions::default() };
+    assert_eq!(table.vacuum_summary(as_property).deleted.files, 0.into());
 }
 
 #[test]
@@ -164,11 +170,11 @@ fn a_deletion_vector_s_file_stays_while_any_action_protects_it() {
     let answer = folder.open().vacuum(retain(0, "4.0")).unwrap();
     assert_eq!(
         answer.delete.iter().map(|it| (it.path.clone(), it.reason)).collect::<Vec<_>>(),
-        [(vector_file(1), Reason::DeletionVector)]
+        [(vector_file(1), DeadReason::DeletionVector)]
     );
     // Version 1 has no vector, so the loss is not one stretch from the start.
     assert_eq!(
-        answer.versions.iter().map(|it| it.1 == Fate::Breaks).collect::<Vec<_>>(),
+        answer.versions.iter().map(|it| it.1 == VersionStatus::Breaks).collect::<Vec<_>>(),
         [false, false, true, true, false]
     );
 }
@@ -191,7 +197,7 @@ fn lite_starts_after_its_marker_and_needs_the_commits() {
     let state = [create(&[field("n", "long")], &[]), vec![add("b")]].concat();
     folder.put_bytes(&log_path(2, "checkpoint.parquet"), checkpoint(&state), NOW);
     let mut trimmed = folder.without(|path| *path < *log_path(2, "") && path.contains("_delta_log"));
-    assert_eq!(fault(&trimmed, lite.clone()), VacuumFault::LiteLacksCommits);
+    assert_eq!(error(&trimmed, lite.clone()), VacuumError::LiteLacksCommits);
     trimmed.put_bytes(
         "t/_delta_log/_last_vacuum_info",
         r#"{"latestCommitVersionOutsideOfRetentionWindow":2}"#.into(),
@@ -205,34 +211,38 @@ fn there_is_no_list_when_the_latest_version_is_in_doubt() {
     let with_file = |path: &str, text: &'static str| {
         let mut folder = Folder::rewritten_twice();
         folder.put_bytes(path, text.into(), NOW);
-        assert_eq!(folder.open().timeline(Options::default(), None, [0; 4]).rows.len(), 4, "the history still shows");
-        fault(&folder, json!({}))
+        assert_eq!(
+            folder.open().timeline(VacuumOptions::default(), None, [0; 4]).rows.len(),
+            4,
+            "the history still shows"
+        );
+        error(&folder, json!({}))
     };
     assert_eq!(
         with_file("t/_delta_log/_last_checkpoint", r#"{"version":9}"#),
-        VacuumFault::InDoubt(Notice::LogBehindHint(9))
+        VacuumError::InDoubt(Notice::LogBehindHint(9))
     );
-    assert_eq!(with_file(&log_path(3, "json"), ""), VacuumFault::InDoubt(Notice::EmptyCommit(3)));
-    assert_eq!(with_file(&log_path(4, "crc"), "{}"), VacuumFault::LogDisagrees(4));
+    assert_eq!(with_file(&log_path(3, "json"), ""), VacuumError::InDoubt(Notice::EmptyCommit(3)));
+    assert_eq!(with_file(&log_path(4, "crc"), "{}"), VacuumError::LogDisagrees(4));
     assert_eq!(
         with_file(&log_path(2, "checkpoint.parquet"), "PAR1"),
-        VacuumFault::InDoubt(Notice::CheckpointUnusable(2))
+        VacuumError::InDoubt(Notice::CheckpointUnusable(2))
     );
     let checksum = with_file(&log_path(3, "crc"), r#"{"numFiles":2,"tableSizeBytes":200}"#);
-    assert!(matches!(checksum, VacuumFault::InDoubt(Notice::ChecksumDiffers { .. })));
+    assert!(matches!(checksum, VacuumError::InDoubt(Notice::ChecksumDiffers { .. })));
 
     let with_feature =
-        |name: &str| fault(&Folder::with(|protocol, _| protocol["writerFeatures"] = json!([name])), json!({}));
-    assert_eq!(with_feature("ownsFiles"), VacuumFault::UnknownFeature("ownsFiles".into()));
-    assert_eq!(with_feature("coordinatedCommits-preview"), VacuumFault::InDoubt(Notice::CatalogManaged(0)));
+        |name: &str| error(&Folder::with(|protocol, _| protocol["writerFeatures"] = json!([name])), json!({}));
+    assert_eq!(with_feature("ownsFiles"), VacuumError::UnknownFeature("ownsFiles".into()));
+    assert_eq!(with_feature("coordinatedCommits-preview"), VacuumError::InDoubt(Notice::CatalogManaged(0)));
     let monthly =
         Folder::with(|_, metadata| metadata["configuration"]["delta.deletedFileRetentionDuration"] = "1 month".into());
-    assert_eq!(fault(&monthly, json!({})), VacuumFault::BadRetention("1 month".into()));
+    assert_eq!(error(&monthly, json!({})), VacuumError::BadRetention("1 month".into()));
     let mut action = with_vector(add("a"), 1);
     action["add"]["deletionVector"]["storageType"] = "x".into();
     assert_eq!(
-        fault(Folder::new().commit(1, "WRITE", vec![action]), json!({})),
-        VacuumFault::UnknownFeature("storageType = x".into())
+        error(Folder::new().commit(1, "WRITE", vec![action]), json!({})),
+        VacuumError::UnknownFeature("storageType = x".into())
     );
 }
 
@@ -240,7 +250,8 @@ fn there_is_no_list_when_the_latest_version_is_in_doubt() {
 fn the_csv_keeps_names_as_text() {
     let mut folder = Folder::rewritten_twice();
     folder.put("=cmd(\"a\",1)", 50);
-    let Ok(Report::File(csv)) = folder.open().ask(TableRequest::Csv(Sheet::DeadFiles(Options::default()))) else {
+    let Ok(Report::File(csv)) = folder.open().ask(TableRequest::Csv(CsvTable::DeadFiles(VacuumOptions::default())))
+    else {
         panic!()
     };
     let lines = [

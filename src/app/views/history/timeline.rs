@@ -1,10 +1,11 @@
 //! Live and dead bytes at each version, over a strip that shows the version's fate.
 
-use skipmap::protocol::Versions;
-use skipmap::protocol::upkeep::{Bar, Fate, Timeline};
+use skipmap::formats::Versions;
+use skipmap::maintenance::{VersionBar, VersionStatus};
+use skipmap::protocol::Timeline;
 use yew::prelude::*;
 
-use super::open_version;
+use super::actions::open_version;
 use crate::page::Page;
 use crate::views::parts::{card, group, span};
 
@@ -12,13 +13,13 @@ pub fn swatch(class: &'static str, label: String) -> Html {
     html! { <span class="keyed"><i class={classes!("swatch", class)} />{label}</span> }
 }
 
-pub fn fate_class(fate: Fate) -> &'static str {
-    match fate {
-        Fate::Readable => "readable",
-        Fate::Blocked | Fate::LogExpired => "blocked",
-        Fate::LogGone => "log-gone",
-        Fate::Broken => "broken",
-        Fate::Breaks | Fate::LogCleanedUp => "breaks",
+pub fn status_class(status: VersionStatus) -> &'static str {
+    match status {
+        VersionStatus::Readable => "readable",
+        VersionStatus::Blocked | VersionStatus::LogExpired => "blocked",
+        VersionStatus::LogGone => "log-gone",
+        VersionStatus::Broken => "broken",
+        VersionStatus::Breaks | VersionStatus::LogCleanedUp => "breaks",
     }
 }
 
@@ -27,37 +28,37 @@ pub fn view(page: &Page, report: &Timeline, versions: &Versions) -> Html {
     let tallest = bars.iter().map(|bar| bar.live_bytes.saturating_add(bar.dead_bytes.value)).max().unwrap_or(0);
     let height = |bytes: u64| (bytes as f64 / tallest.max(1) as f64 * 1000.0) as u32;
     // The table of commits is the way there for a keyboard, so the bars take no tab stops.
-    let bar = |bar: &Bar| {
+    let bar = |bar: &VersionBar| {
         let holds = |version| (bar.first..=bar.last).contains(&version);
-        let is_needed = page.state.upkeep.needed.is_some_and(holds);
+        let is_needed = page.state.history_state.needed.is_some_and(holds);
         // Appends are the usual thing, and go unmarked.
         let letter =
             bar.operation.as_deref().filter(|name| !matches!(*name, "WRITE" | "STREAMING UPDATE" | "VACUUM END"));
         html! {
-            <button class={classes!(fate_class(bar.fate), is_needed.then_some("needed"))} title={text.history_bar(bar)} tabindex="-1"
+            <button class={classes!(status_class(bar.status), is_needed.then_some("needed"))} title={text.history_bar(bar)} tabindex="-1"
                 style={format!("--live: {}; --dead: {}", height(bar.live_bytes), height(bar.dead_bytes.value))}
                 aria-current={holds(versions.current).then_some("true")} onclick={open_version(page, bar.last)}
-                disabled={bar.fate == Fate::LogGone} data-letter={letter.map(|name| name.chars().take(1).collect::<String>())}>
+                disabled={bar.status == VersionStatus::LogGone} data-letter={letter.map(|name| name.chars().take(1).collect::<String>())}>
                 <i />
             </button>
         }
     };
-    let label = |bar: &Bar| {
+    let label = |bar: &VersionBar| {
         let day = bar.time.map(|_| format!(" · {}", text.utc_day(bar.time))).unwrap_or_default();
         span("", &format!("v{}{day}", bar.last))
     };
     let ends =
         [bars.first(), bars.get(bars.len() / 2).filter(|_| bars.len() > 8), bars.last().filter(|_| bars.len() > 1)];
-    let fates = [
-        Fate::Readable,
-        Fate::Breaks,
-        Fate::Broken,
-        Fate::LogGone,
-        Fate::LogCleanedUp,
-        Fate::Blocked,
-        Fate::LogExpired,
+    let statuses = [
+        VersionStatus::Readable,
+        VersionStatus::Breaks,
+        VersionStatus::Broken,
+        VersionStatus::LogGone,
+        VersionStatus::LogCleanedUp,
+        VersionStatus::Blocked,
+        VersionStatus::LogExpired,
     ];
-    let fates = fates.into_iter().filter(|fate| bars.iter().any(|bar| bar.fate == *fate));
+    let statuses = statuses.into_iter().filter(|status| bars.iter().any(|bar| bar.status == *status));
     let tools = vec![
         span("muted spacer", &text.history_peak(&text.bytes(tallest))),
         group("legend", vec![swatch("live", text.history_live()), swatch("dead", text.history_dead())]),
@@ -69,7 +70,7 @@ pub fn view(page: &Page, report: &Timeline, versions: &Versions) -> Html {
         vec![
             group("timeline", bars.iter().map(bar).collect()),
             group("timeline-axis muted", ends.into_iter().flatten().map(label).collect()),
-            group("legend", fates.map(|fate| swatch(fate_class(fate), text.history_fate(fate))).collect()),
+            group("legend", statuses.map(|status| swatch(status_class(status), text.history_status(status))).collect()),
         ],
     )
 }

@@ -1,6 +1,7 @@
 //! The selected layout: before and after in the range chart, its checklist and partitions, and how to get it.
 
-use skipmap::protocol::layouts::{Layouts, Outcome, Tile};
+use skipmap::layout::{LayoutOutcome, Tile};
+use skipmap::protocol::Layouts;
 use yew::prelude::*;
 
 use crate::chart::{Legend, RangeChart};
@@ -14,7 +15,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     let selected = detail
         .selection
         .layout
-        .and_then(|place| report.tried.get(place))
+        .and_then(|index| report.tried.get(index))
         .and_then(|(clause, outcome)| Some((clause, outcome.as_ref().ok()?)));
     let (outcome, query) = (selected.map_or(&report.now, |(_, outcome)| outcome), detail.selection.query);
     let before =
@@ -58,7 +59,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     }
 }
 
-fn checklist(outcome: &Outcome, text: Text) -> Html {
+fn checklist(outcome: &LayoutOutcome, text: Text) -> Html {
     html! {
         <section class="card">
             <h2>{text.checklist_title()}</h2>
@@ -78,7 +79,7 @@ fn checklist(outcome: &Outcome, text: Text) -> Html {
 fn tile(tile: &Tile, text: Text) -> Html {
     let name = text.tile_name(tile);
     let [x, y, width, height] =
-        [tile.place.x, tile.place.y, tile.place.width, tile.place.height].map(|share| (share * 1e4).round() as u32);
+        [tile.index.x, tile.index.y, tile.index.width, tile.index.height].map(|share| (share * 1e4).round() as u32);
     let style = format!("--x: {x}; --y: {y}; --width: {width}; --height: {height}");
     let class = match (tile.key.is_empty(), tile.is_read) {
         (true, _) => "rest",

@@ -6,18 +6,18 @@ mod picker;
 mod settings;
 mod workload;
 
-use skipmap::protocol::layouts::{Choices, Layouts, Scale};
-use skipmap::protocol::{Problem, Report, Summary};
+use skipmap::layout::Scale;
+use skipmap::model::Error;
+use skipmap::protocol::{LayoutChoices, Layouts, Report, TableRequest, TableSummary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
 use super::predicate::engine_switch;
 use super::status::failure;
-use crate::lab;
+use crate::layout_state::LayoutAction;
 use crate::page::{Page, use_answer, use_page};
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::rich;
-use skipmap::protocol::TableRequest;
 
 const LARGE_TABLE_BYTES: u64 = 2 << 40;
 /// Enough files to show a staircase.
@@ -25,12 +25,12 @@ const FILES_TO_COMPARE: u64 = 32;
 
 impl Page {
     /// A callback that changes the Layout view's choices.
-    fn on_choice<E: 'static>(&self, change: impl Fn(&mut Choices, E) + 'static) -> Callback<E> {
-        let choices = self.state.lab.choices.clone();
+    fn on_choice<E: 'static>(&self, change: impl Fn(&mut LayoutChoices, E) + 'static) -> Callback<E> {
+        let choices = self.state.layout_state.choices.clone();
         self.on(move |event| {
             let mut choices = choices.clone();
             change(&mut choices, event);
-            Action::Lab(lab::Action::Choose(choices))
+            PageAction::Layout(LayoutAction::Choose(choices))
         })
     }
 }
@@ -38,18 +38,20 @@ impl Page {
 #[component]
 pub fn LayoutView(props: &TableProps) -> Html {
     let page = use_page();
-    let (lab, table, text) = (&page.state.lab, &props.table, page.text());
+    let (layout_state, table, text) = (&page.state.layout_state, &props.table, page.text());
     let (answer, suggested) = (
         use_answer(Some(page.state.layouts_request())),
-        use_answer(lab.is_suggesting.then(|| TableRequest::Suggest(page.state.layout_question()))),
+        use_answer(layout_state.is_suggesting.then(|| TableRequest::Suggest(page.state.layout_question()))),
     );
     let report = if let Some(Report::Layouts(report)) = &answer.report { Some(report.clone()) } else { None };
-    let next = match (&suggested.report, &answer.problem) {
+    let next = match (&suggested.report, &answer.error) {
         (Some(Report::Suggestions(found)), _) if suggested.fresh => Some(Ok(found.clone())),
-        _ if suggested.problem.is_some() => Some(Err(None)),
+        _ if suggested.error.is_some() => Some(Err(None)),
         // Cancelling a layout's first run takes it back, so that the others stay usable.
-        (_, Some(Problem::Cancelled)) if lab.layouts.len() > report.as_ref().map_or(0, |report| report.tried.len()) => {
-            Some(Err(Some(lab.layouts.len() - 1)))
+        (_, Some(Error::Cancelled))
+            if layout_state.layouts.len() > report.as_ref().map_or(0, |report| report.tried.len()) =>
+        {
+            Some(Err(Some(layout_state.layouts.len() - 1)))
         }
         _ => None,
     };
@@ -57,23 +59,23 @@ pub fn LayoutView(props: &TableProps) -> Html {
     use_effect_with(next, move |next| {
         let action = next.clone().map(|next| {
             next.map_or_else(
-                |last| last.map_or(lab::Action::Suggest(false), lab::Action::Remove),
-                lab::Action::Suggested,
+                |last| last.map_or(LayoutAction::Suggest(false), LayoutAction::Remove),
+                LayoutAction::Suggested,
             )
         });
-        action.into_iter().for_each(|action| dispatcher.dispatch(Action::Lab(action)));
+        action.into_iter().for_each(|action| dispatcher.dispatch(PageAction::Layout(action)));
     });
     let workload = report
         .as_ref()
-        .filter(|_| answer.problem.is_none())
+        .filter(|_| answer.error.is_none())
         .map_or(page.state.layout_question().choices.workload, |report| {
             report.queries.iter().map(|facts| facts.query.clone()).collect()
         });
     html! {
         <>
             <picker::Picker {table} keys={report.as_ref().map(|report| report.keys.clone()).unwrap_or_default()} />
-            if let Some(problem) = &answer.problem { {failure(&page, problem)} }
-            <div class="answer" aria-busy={((!answer.fresh && answer.problem.is_none()) || lab.is_suggesting).to_string()}>
+            if let Some(error) = &answer.error { {failure(&page, error)} }
+            <div class="answer" aria-busy={((!answer.fresh && answer.error.is_none()) || layout_state.is_suggesting).to_string()}>
                 <section class="card headline">
                     if let Some(report) = &report {
                         <div class="toolbar">
@@ -83,10 +85,10 @@ pub fn LayoutView(props: &TableProps) -> Html {
                         </div>
                         {reasons(&page, report, table)}
                         {outcomes::view(&page, report)}
-                    } else if answer.problem.is_none() {
+                    } else if answer.error.is_none() {
                         <p class="waiting muted">{text.working()}</p>
                     }
-                    <workload::Workload {workload} is_proposed={report.as_ref().is_some_and(|report| report.is_proposed)} is_open={answer.problem.is_some()} />
+                    <workload::Workload {workload} is_proposed={report.as_ref().is_some_and(|report| report.is_proposed)} is_open={answer.error.is_some()} />
                 </section>
                 if let Some(report) = &report { {detail::view(&page, report)} }
             </div>
@@ -94,7 +96,7 @@ pub fn LayoutView(props: &TableProps) -> Html {
     }
 }
 
-fn reasons(page: &Page, report: &Layouts, table: &Summary) -> Html {
+fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
     let (text, table_bytes) = (page.text(), report.table_bytes);
     let smaller = 1 << (table_bytes / FILES_TO_COMPARE).max(1).ilog2();
     let scale_up =

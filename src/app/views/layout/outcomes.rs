@@ -1,30 +1,31 @@
 //! The layouts side by side, against each query.
 
-use skipmap::protocol::layouts::{Layouts, Outcome, Selection};
+use skipmap::layout::{LayoutOutcome, QueryReads};
+use skipmap::protocol::{Layouts, Selection};
 use yew::prelude::*;
 
-use crate::lab;
+use crate::layout_state::LayoutAction;
 use crate::page::Page;
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::{Noun, Text, rich};
 use crate::views::controls::meter;
 
 pub fn view(page: &Page, report: &Layouts) -> Html {
     let (text, selection) = (page.text(), report.detail.selection);
-    let select = |selection| page.on(move |_| Action::Lab(lab::Action::Select(selection)));
+    let select = |selection| page.on(move |_| PageAction::Layout(LayoutAction::Select(selection)));
     let row = |layout: Option<usize>, name: Html, cells: Html| {
         let is_selected = layout == selection.layout;
-        let remove = |place| {
+        let remove = |index| {
             page.on(move |event: MouseEvent| {
                 event.stop_propagation();
-                Action::Lab(lab::Action::Remove(place))
+                PageAction::Layout(LayoutAction::Remove(index))
             })
         };
         html! {
             <tr class={is_selected.then_some("selected")} onclick={select(Selection { layout, ..selection })}>
                 <th scope="row"><button aria-pressed={is_selected.to_string()}>{name}</button></th>
                 {cells}
-                <td>if let Some(place) = layout { <button class="remove" aria-label={text.remove(&report.tried[place].0)} onclick={remove(place)}>{"×"}</button> }</td>
+                <td>if let Some(index) = layout { <button class="remove" aria-label={text.remove(&report.tried[index].0)} onclick={remove(index)}>{"×"}</button> }</td>
             </tr>
         }
     };
@@ -50,10 +51,10 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
                 </thead>
                 <tbody>
                     {row(None, now, cells(text, report, None, &report.now))}
-                    for (place, (layout, outcome)) in report.tried.iter().enumerate() {
-                        {row(Some(place), html! { <code>{layout}</code> }, match outcome {
-                            Ok(outcome) => cells(text, report, Some(place), outcome),
-                            Err(problem) => html! { <td colspan={(report.queries.len() + 5).to_string()} class="refused">{rich(&text.problem(problem))}</td> },
+                    for (index, (layout, outcome)) in report.tried.iter().enumerate() {
+                        {row(Some(index), html! { <code>{layout}</code> }, match outcome {
+                            Ok(outcome) => cells(text, report, Some(index), outcome),
+                            Err(error) => html! { <td colspan={(report.queries.len() + 5).to_string()} class="refused">{rich(&text.error(error))}</td> },
                         })}
                     }
                     if report.queries.iter().any(|facts| facts.floor.is_some()) { {floor(text, report)} }
@@ -63,10 +64,10 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     }
 }
 
-fn cells(text: Text, report: &Layouts, place: Option<usize>, outcome: &Outcome) -> Html {
+fn cells(text: Text, report: &Layouts, index: Option<usize>, outcome: &LayoutOutcome) -> Html {
     let profile = &outcome.profile;
-    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == place);
-    let read = |(query, reads): (usize, &skipmap::protocol::layouts::Reads)| {
+    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index);
+    let read = |(query, reads): (usize, &QueryReads)| {
         html! {
             <td class="reads" title={reads.rows.map(|rows| text.count(rows, Noun::Row))}>
                 {meter(reads.share.value)}<b>{text.short_percent(reads.share)}</b>

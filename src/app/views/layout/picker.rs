@@ -2,21 +2,21 @@
 
 use std::rc::Rc;
 
-use skipmap::layout::picked_keys::{clause, toggled, transformed_keys};
-use skipmap::protocol::Check;
-use skipmap::protocol::layouts::{KEYED_CLAUSES, KEYLESS_CLAUSES, KeyFacts};
-use skipmap::protocol::{Report, Summary, Type};
+use skipmap::layout::KeyFacts;
+use skipmap::model::Type;
+use skipmap::protocol::{CheckRequest, Report, TableSummary};
+use skipmap::sql::{KEYED_CLAUSES, KEYLESS_CLAUSES, clause, toggled, transformed_keys};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use crate::lab;
+use crate::layout_state::LayoutAction;
 use crate::page::use_page;
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::views::sql_box::SubmitBox;
 
 #[derive(Properties, PartialEq)]
 pub struct PickerProps {
-    pub table: Rc<Summary>,
+    pub table: Rc<TableSummary>,
     pub keys: Vec<KeyFacts>,
 }
 
@@ -49,25 +49,25 @@ pub fn Picker(props: &PickerProps) -> Html {
         [chip(name.clone(), facts)].into_iter().chain(transformed.map(|key| chip(key, None))).collect::<Html>()
     };
     let (set_draft, set_kind, suggest) =
-        (draft.setter(), kind.setter(), page.on(|_| Action::Lab(lab::Action::Suggest(true))));
+        (draft.setter(), kind.setter(), page.on(|_| PageAction::Layout(LayoutAction::Suggest(true))));
     let on_checked = page.on(|report| match report {
-        Report::LayoutChecked(layout) => Action::AddLayout(layout),
-        _ => Action::Dismiss,
+        Report::LayoutChecked(layout) => PageAction::AddLayout(layout),
+        _ => PageAction::Dismiss,
     });
     html! {
         <>
             <div class="question">
                 <SubmitBox id="layout" name={text.layout()} value={(*draft).clone()} on_change={move |typed| set_draft.set(typed)} placeholder={text.layout_placeholder()}
-                    action={text.simulate()} check={Callback::from(Check::Layout)} {on_checked} />
-                <button class="primary" disabled={page.state.lab.is_suggesting} onclick={suggest}>{text.suggest_layouts()}</button>
+                    action={text.simulate()} check={Callback::from(CheckRequest::Layout)} {on_checked} />
+                <button class="primary" disabled={page.state.layout_state.is_suggesting} onclick={suggest}>{text.suggest_layouts()}</button>
             </div>
             <div class="chips" role="group" aria-label={text.pick_keys()}>
                 <select aria-label={text.kind_of_layout()} onchange={move |event: Event| set_kind.set(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)}>
-                    for (place, words) in KEYED_CLAUSES.into_iter().enumerate() { <option selected={place == *kind}>{words}</option> }
+                    for (index, words) in KEYED_CLAUSES.into_iter().enumerate() { <option selected={index == *kind}>{words}</option> }
                 </select>
                 {for props.table.columns.iter().filter(|(_, ty)| ty.is_ordered()).map(chips)}
                 for layout in KEYLESS_CLAUSES {
-                    <button class="link" onclick={page.on(move |_| Action::AddLayout(layout.into()))}>{layout}</button>
+                    <button class="link" onclick={page.on(move |_| PageAction::AddLayout(layout.into()))}>{layout}</button>
                 }
             </div>
         </>

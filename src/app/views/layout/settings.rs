@@ -1,11 +1,11 @@
 //! How large the table is taken to be, and how it is written.
 
-use skipmap::protocol::Summary;
-use skipmap::protocol::layouts::{Appends, Choices, DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, Days, Layouts};
+use skipmap::layout::{Appends, DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, Days, KeyFacts};
+use skipmap::protocol::{LayoutChoices, Layouts, TableSummary};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use crate::lab::{LEAST_FILE_BYTES, MOST_COUNT};
+use crate::layout_state::{LEAST_FILE_BYTES, MOST_COUNT};
 use crate::page::Page;
 use crate::text::{parse_bytes, rich};
 use crate::views::controls::{Choice, Menu, switch};
@@ -23,7 +23,7 @@ fn size_field(
     label: String,
     (chosen, default): (Option<u64>, u64),
     least: u64,
-    set: fn(&mut Choices, Option<u64>),
+    set: fn(&mut LayoutChoices, Option<u64>),
 ) -> Html {
     let (text, change) = (page.text(), page.on_choice(set));
     let commit = Callback::from(move |input: HtmlInputElement| {
@@ -44,8 +44,8 @@ pub fn days_field(page: &Page, days: &Days) -> Html {
     html! { <label class="row"><b>{page.text().days_covered()}</b><span class="spacer" />{whole_number(days.real.map(|days| days as u32), set)}</label> }
 }
 
-pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
-    let (text, choices) = (page.text(), &page.state.lab.choices);
+pub fn view(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
+    let (text, choices) = (page.text(), &page.state.layout_state.choices);
     let appends = choices.appends;
     let written = |label, chosen: Option<Appends>| {
         Choice::new(
@@ -54,7 +54,7 @@ pub fn view(page: &Page, report: &Layouts, table: &Summary) -> Html {
             page.on_choice(move |choices, _| choices.appends = chosen),
         )
     };
-    let growth = |facts: &skipmap::protocol::layouts::KeyFacts| {
+    let growth = |facts: &KeyFacts| {
         let (multiplies, column) = (facts.multiplies?, facts.column.clone());
         let onchange =
             page.on_choice(move |choices, _| _ = choices.scale.multiplies.insert(column.clone(), !multiplies));

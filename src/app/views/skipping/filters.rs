@@ -1,12 +1,17 @@
 //! Where a query's conditions end up: below its joins, in `explain()`, and at each stage.
 
-use skipmap::protocol::{FilterUse, Form, Reach, Role, Skipping, Stage, Status};
+use skipmap::hints::FilterUse;
+use skipmap::platform::FilterRole;
+use skipmap::protocol::Skipping;
+use skipmap::pruning::Stage;
+use skipmap::skipping::StageStatus;
+use skipmap::sql::{ConditionReach, StatementForm};
 use yew::prelude::*;
 
 use crate::text::{Text, code, rich};
 
 pub fn conditions(report: &Skipping, text: Text) -> Html {
-    let Form::Select { table, conditions } = &report.form else { return Html::default() };
+    let StatementForm::Select { table, conditions } = &report.form else { return Html::default() };
     if conditions.is_empty() {
         return Html::default();
     }
@@ -15,7 +20,7 @@ pub fn conditions(report: &Skipping, text: Text) -> Html {
             <h2>{rich(&text.conditions_for(&code(table)))}</h2>
             <ul class="conditions">
                 for (sql, reach) in conditions {
-                    <li class={matches!(reach, Reach::Reaches | Reach::Inferred).then_some("reaches")}>
+                    <li class={matches!(reach, ConditionReach::Reaches | ConditionReach::Inferred).then_some("reaches")}>
                         <code>{sql}</code>{" "}<span class="muted">{text.reach(*reach)}</span>
                     </li>
                 }
@@ -26,7 +31,7 @@ pub fn conditions(report: &Skipping, text: Text) -> Html {
 
 pub fn view(report: &Skipping, text: Text) -> Html {
     let spark = &report.spark;
-    let ran = report.funnel.iter().filter(|step| matches!(step.status, Status::Ran(_)));
+    let ran = report.funnel.iter().filter(|step| matches!(step.status, StageStatus::Ran(_)));
     let stages: Vec<Stage> = ran.map(|step| step.stage).collect();
     let lists = [
         ("PartitionFilters", &spark.pushdown.partition_filters),
@@ -71,7 +76,7 @@ fn row(filter: &FilterUse, stages: &[Stage], text: Text) -> Html {
         let used = filter
             .stages
             .iter()
-            .find(|used| used.stage == *stage && (filter.role == Role::Pushed || *stage <= Stage::RowGroups));
+            .find(|used| used.stage == *stage && (filter.role == FilterRole::Pushed || *stage <= Stage::RowGroups));
         let class = used.is_none_or(|used| used.skips == 0).then_some("muted");
         html! { <td {class}>{used.map_or("–".into(), |used| text.stage_use(used))}</td> }
     };

@@ -1,10 +1,11 @@
 //! Changes that would make Spark read less, each with its gain and a way to make it.
 
-use skipmap::protocol::{Gain, Hint, Report};
+use skipmap::hints::{Gain, Hint};
+use skipmap::protocol::Report;
 use yew::prelude::*;
 
 use crate::page::{Page, use_answer, use_page};
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::rich;
 use crate::views::commands;
 
@@ -31,7 +32,7 @@ pub fn HintCards(props: &HintsProps) -> Html {
                 <p>{rich(&advice)}</p>
                 {match text.gain(*gain, report.now) {
                     Some(gain) => html! { <p>{rich(&gain)}</p> },
-                    None => html! { <button onclick={page.on(|_| Action::LookDeeper)}>{text.measure_gain()}</button> },
+                    None => html! { <button onclick={page.on(|_| PageAction::LookDeeper)}>{text.measure_gain()}</button> },
                 }}
                 {next_step(&page, hint)}
             </section>
@@ -43,11 +44,13 @@ pub fn HintCards(props: &HintsProps) -> Html {
 fn next_step(page: &Page, hint: &Hint) -> Html {
     let text = page.text();
     let (label, action) = match hint.clone() {
-        Hint::Hidden { typed, .. } => (text.use_range(), page.on(move |_| Action::Rewrite(typed.clone()))),
-        Hint::MissedPartition { typed, .. } => (text.add_condition(), page.on(move |_| Action::Rewrite(typed.clone()))),
-        Hint::Or { typed, .. } => (text.try_without(), page.on(move |_| Action::Rewrite(typed.clone()))),
+        Hint::Hidden { typed, .. } => (text.use_range(), page.on(move |_| PageAction::Rewrite(typed.clone()))),
+        Hint::MissedPartition { typed, .. } => {
+            (text.add_condition(), page.on(move |_| PageAction::Rewrite(typed.clone())))
+        }
+        Hint::Or { typed, .. } => (text.try_without(), page.on(move |_| PageAction::Rewrite(typed.clone()))),
         Hint::Overlap { layout, file_bytes, .. } => {
-            (text.try_layout(&layout), page.on(move |_| Action::TryLayout(layout.clone(), file_bytes)))
+            (text.try_layout(&layout), page.on(move |_| PageAction::TryLayout(layout.clone(), file_bytes)))
         }
         Hint::NoStatistics { .. } | Hint::Int96 { .. } => return commands::view(text, hint.commands()),
     };

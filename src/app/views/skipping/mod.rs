@@ -7,7 +7,10 @@ mod hints;
 mod reason;
 mod table;
 
-use skipmap::protocol::{Engine, Level, Problem, Query, Report};
+use skipmap::model::Error;
+use skipmap::platform::QueryEngine;
+use skipmap::protocol::{Query, Report};
+use skipmap::skipping::Level;
 use yew::prelude::*;
 
 use super::controls::TableProps;
@@ -15,7 +18,7 @@ use super::predicate::{PredicateBox, engine_switch};
 use super::status::failure;
 use crate::opener::Opening;
 use crate::page::{Page, use_answer, use_page};
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::rich;
 
 #[component]
@@ -25,15 +28,16 @@ pub fn SkippingView(props: &TableProps) -> Html {
     let answer = use_answer(Some(state.skipping_request()));
     let report = if let Some(Report::Skipping(report)) = &answer.report { Some(report) } else { None };
     // Until the user selects a bar, the first of the most telling kind is explained.
-    let suggested =
-        report.and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, look)| *look)).map(|(zone, _)| *zone);
+    let suggested = report
+        .and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, status)| *status))
+        .map(|(container, _)| *container);
     let selected = state.selected.or(suggested);
     let Query { verify, engine, .. } = state.query;
     // Stopping the count of the rows is no fault: the answer without it still stands.
     let dispatcher = state.dispatcher();
-    use_effect_with(verify && answer.problem == Some(Problem::Cancelled), move |stopped| {
+    use_effect_with(verify && answer.error == Some(Error::Cancelled), move |stopped| {
         if *stopped {
-            dispatcher.dispatch(Action::Verify(false));
+            dispatcher.dispatch(PageAction::Verify(false));
         }
     });
     html! {
@@ -41,30 +45,30 @@ pub fn SkippingView(props: &TableProps) -> Html {
             <div class="question">
                 <PredicateBox {table} />
                 {engine_switch(&page)}
-                <button aria-pressed={verify.to_string()} onclick={page.on(move |_| Action::Verify(!verify))}
+                <button aria-pressed={verify.to_string()} onclick={page.on(move |_| PageAction::Verify(!verify))}
                     disabled={!table.has_all_data()} title={(!table.has_all_data()).then(|| text.verify_needs_data())}>{text.verify()}</button>
             </div>
-            if let Some(problem) = &answer.problem { {failure(&page, problem)} }
+            if let Some(error) = &answer.error { {failure(&page, error)} }
             if let Some(report) = report {
-                <div class={classes!("answer", (state.is_stale() || answer.problem.is_some()).then_some("stale"))}
-                    aria-busy={(!answer.fresh && answer.problem.is_none()).to_string()}>
+                <div class={classes!("answer", (state.is_stale() || answer.error.is_some()).then_some("stale"))}
+                    aria-busy={(!answer.fresh && answer.error.is_none()).to_string()}>
                     {headline::view(&page, report, table)}
                     <div class="split">
                         <div class="stack">
                             {bars::view(&page, report, table, selected)}
-                            if engine == Engine::Spark && report.filtered { {filters::view(report, text)} }
+                            if engine == QueryEngine::Spark && report.filtered { {filters::view(report, text)} }
                         </div>
                         <aside>
                             {filters::conditions(report, text)}
-                            if let Some(zone) = selected {
-                                <reason::ReasonCard level={report.level} {zone} ready={answer.fresh} />
+                            if let Some(container) = selected {
+                                <reason::ReasonCard level={report.level} {container} ready={answer.fresh} />
                             }
                             if report.level == Level::Files { {other_order(&page)} }
-                            if engine == Engine::Spark { <hints::HintCards ready={answer.fresh} /> }
+                            if engine == QueryEngine::Spark { <hints::HintCards ready={answer.fresh} /> }
                         </aside>
                     </div>
                 </div>
-            } else if answer.problem.is_none() {
+            } else if answer.error.is_none() {
                 <p class="waiting muted">{text.working()}</p>
             }
         </>

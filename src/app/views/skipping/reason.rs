@@ -1,17 +1,18 @@
 //! Why the selected bar is read or skipped.
 
-use skipmap::protocol::{FileFault, Focus, Level, Report};
+use skipmap::model::FileError;
+use skipmap::protocol::{Focus, Report, TableRequest};
+use skipmap::skipping::Level;
 use yew::prelude::*;
 
 use crate::page::{use_answer, use_page};
-use crate::state::Action;
+use crate::state::PageAction;
 use crate::text::{Noun, rich};
-use skipmap::protocol::TableRequest;
 
 #[derive(Properties, PartialEq)]
 pub struct ReasonProps {
     pub level: Level,
-    pub zone: usize,
+    pub container: usize,
     /// The chart is up to date. Asking sooner would run its scan a second time.
     pub ready: bool,
 }
@@ -23,7 +24,7 @@ pub fn ReasonCard(props: &ReasonProps) -> Html {
     let answer = use_answer(props.ready.then(|| TableRequest::Explain {
         query: page.state.query.clone(),
         focus: Focus { level: props.level, ..page.state.focus.clone() },
-        zone: props.zone,
+        container: props.container,
     }));
     let Some(Report::Reason(reason)) = answer.report else { return html! { <section hidden=true /> } };
     let facts = [
@@ -38,10 +39,10 @@ pub fn ReasonCard(props: &ReasonProps) -> Html {
             <p class="muted"><code>{&reason.path}</code><br />{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
             for sentence in text.reason(&reason) { <p>{rich(&sentence)}</p> }
             if reason.unit.group.is_none() {
-                {match &reason.fault {
-                    None => html! { <button onclick={page.on(move |_| Action::GoTo(Level::File(file)))}>{text.open_row_groups()}</button> },
-                    Some(FileFault::Absent) => html! { <p class="muted">{text.row_groups_need_data()}</p> },
-                    Some(fault) => html! { <p class="muted">{rich(&text.file_fault(&reason.path, fault))}</p> },
+                {match &reason.error {
+                    None => html! { <button onclick={page.on(move |_| PageAction::GoTo(Level::File(file)))}>{text.open_row_groups()}</button> },
+                    Some(FileError::Absent) => html! { <p class="muted">{text.row_groups_need_data()}</p> },
+                    Some(error) => html! { <p class="muted">{rich(&text.file_error(&reason.path, error))}</p> },
                 }}
             }
         </section>

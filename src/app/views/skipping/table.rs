@@ -1,13 +1,13 @@
 //! The chart's data as a sortable table. Only the rows in sight exist.
 
-use skipmap::protocol::{Entry, Level, Report, Sort, SortKey};
+use skipmap::protocol::{ListedContainer, Report, Sort, SortKey, TableRequest};
+use skipmap::skipping::Level;
 use web_sys::Element;
 use yew::prelude::*;
 
-use crate::chart::{Controls, look_class};
+use crate::chart::{Controls, status_class};
 use crate::page::{use_answer, use_page};
 use crate::text::Text;
-use skipmap::protocol::TableRequest;
 
 const ROW_HEIGHT: usize = 30;
 const ROWS_FETCHED: usize = 60;
@@ -16,13 +16,13 @@ const ROWS_PER_STEP: usize = 20;
 const TALLEST: usize = 8_000_000;
 
 #[derive(Properties, PartialEq)]
-pub struct TableProps {
+pub struct ListProps {
     pub controls: Controls,
     pub verified: bool,
 }
 
 #[component]
-pub fn BarTable(props: &TableProps) -> Html {
+pub fn BarTable(props: &ListProps) -> Html {
     let page = use_page();
     let (text, focus) = (page.text(), &page.state.focus);
     let (sort, start) = (use_state(Sort::default), use_state_eq(|| 0));
@@ -65,15 +65,15 @@ pub fn BarTable(props: &TableProps) -> Html {
                         {heading(text.rows(), SortKey::Rows)}
                         if props.verified { <th scope="col">{text.matching()}</th> }
                         {heading(text.size(), SortKey::Bytes)}
-                        for (place, column) in listing.columns.iter().enumerate() {
-                            {heading(text.min_of(column), SortKey::Low(place))}
-                            {heading(text.max_of(column), SortKey::High(place))}
+                        for (index, column) in listing.columns.iter().enumerate() {
+                            {heading(text.min_of(column), SortKey::Low(index))}
+                            {heading(text.max_of(column), SortKey::High(index))}
                         }
                     </tr>
                 </thead>
                 <tbody>
                     {spacer(listing.start.min(listing.total))}
-                    {for listing.entries.iter().zip(listing.start..).map(|(entry, place)| row(entry, place, focus.level, &props.controls, text))}
+                    {for listing.entries.iter().zip(listing.start..).map(|(entry, index)| row(entry, index, focus.level, &props.controls, text))}
                     {spacer(listing.total.saturating_sub(listing.start + listing.entries.len()))}
                 </tbody>
             </table>
@@ -81,18 +81,18 @@ pub fn BarTable(props: &TableProps) -> Html {
     }
 }
 
-fn row(entry: &Entry, place: usize, level: Level, controls: &Controls, text: Text) -> Html {
+fn row(entry: &ListedContainer, index: usize, level: Level, controls: &Controls, text: Text) -> Html {
     let name = match (level, entry.unit.group) {
         (Level::File(_), Some(group)) => text.row_group(group),
         (_, Some(group)) => format!("{} · {}", entry.path, text.row_group(group)),
         (_, None) => entry.path.clone(),
     };
-    let zone = entry.zone;
+    let container = entry.container;
     html! {
-        <tr key={zone} aria-rowindex={(place + 2).to_string()} class={(controls.selected == Some(zone)).then_some("selected")}
-            onclick={controls.select.reform(move |_| zone)} ondblclick={controls.descend.reform(move |_| zone)}>
+        <tr key={container} aria-rowindex={(index + 2).to_string()} class={(controls.selected == Some(container)).then_some("selected")}
+            onclick={controls.select.reform(move |_| container)} ondblclick={controls.descend.reform(move |_| container)}>
             <th scope="row"><button title={name.clone()}>{name}</button></th>
-            <td><i class={classes!("swatch", look_class(entry.look))} />{text.look(entry.look)}</td>
+            <td><i class={classes!("swatch", status_class(entry.status))} />{text.status(entry.status)}</td>
             <td>{entry.rows.map_or("–".into(), |rows| text.number(rows))}</td>
             if let Some(matching) = entry.matching { <td>{text.number(matching)}</td> }
             <td>{text.bytes(entry.bytes)}</td>

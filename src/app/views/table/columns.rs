@@ -1,11 +1,12 @@
 //! The schema, and how well each column's ranges separate.
 
-use skipmap::protocol::upkeep::{ColumnHealth, Health, Separation};
+use skipmap::maintenance::{ColumnHealth, Separation};
+use skipmap::protocol::Health;
 use yew::prelude::*;
 
 use crate::chart::RangeChart;
 use crate::page::Page;
-use crate::state::{Action, View};
+use crate::state::{PageAction, View};
 use crate::text::Noun;
 use crate::views::parts::{button, card, grid, group, paragraph, span, words};
 
@@ -15,8 +16,8 @@ pub fn view(page: &Page, health: &Health, pager: Html) -> Html {
     let row = |column: &ColumnHealth| {
         let (dispatcher, predicate) = (page.state.dispatcher(), column.predicate.clone());
         let filter = Callback::from(move |_| {
-            dispatcher.dispatch(Action::Rewrite(predicate.clone()));
-            dispatcher.dispatch(Action::Show(View::Skipping));
+            dispatcher.dispatch(PageAction::Rewrite(predicate.clone()));
+            dispatcher.dispatch(PageAction::Show(View::Skipping));
         });
         let class = match column.separation {
             Separation::Partition | Separation::Well => "skips well",

@@ -1,21 +1,25 @@
 //! What deserves attention, each with its next step.
 
-use skipmap::protocol::Summary;
-use skipmap::protocol::upkeep::{Finding, Health};
+use skipmap::maintenance::Finding;
+use skipmap::protocol::{Health, TableSummary};
 use yew::prelude::*;
 
 use crate::page::Page;
-use crate::state::{Action, View};
+use crate::state::{PageAction, View};
 use crate::views::commands;
 use crate::views::parts::{button, fold, group, headline, paragraph, words};
 
-fn next_step(page: &Page, finding: &Finding, table: &Summary) -> Html {
+fn next_step(page: &Page, finding: &Finding, table: &TableSummary) -> Html {
     let text = page.text();
-    let show = |label, view| button("", label, page.on(move |_| Action::Show(view)));
+    let show = |label, view| button("", label, page.on(move |_| PageAction::Show(view)));
     match finding {
         Finding::SmallFiles { left: Some(_), sizes, .. } if table.versions.is_some() && table.sample.is_none() => {
             let target_bytes = sizes.target_bytes;
-            button("", text.health_try_optimize(), page.on(move |_| Action::TryLayout("OPTIMIZE".into(), target_bytes)))
+            button(
+                "",
+                text.health_try_optimize(),
+                page.on(move |_| PageAction::TryLayout("OPTIMIZE".into(), target_bytes)),
+            )
         }
         Finding::SmallFiles { .. } | Finding::ManyPartitions | Finding::SkewedPartitions(_) => {
             show(text.health_try_layouts(), View::Layout)
@@ -26,7 +30,7 @@ fn next_step(page: &Page, finding: &Finding, table: &Summary) -> Html {
     }
 }
 
-pub fn view(page: &Page, health: &Health, table: &Summary) -> Html {
+pub fn view(page: &Page, health: &Health, table: &TableSummary) -> Html {
     let text = page.text();
     let finding = |finding| {
         let (found, advice) = text.health_finding(finding, health, table);

@@ -1,8 +1,7 @@
 //! One file's footer.
 
-use skipmap::protocol::Report;
-use skipmap::protocol::upkeep::{FooterFacts, Leaf};
-
+use skipmap::maintenance::{FooterColumn, FooterFacts};
+use skipmap::protocol::{Report, TableRequest};
 use yew::prelude::*;
 
 use crate::page::{use_answer, use_page};
@@ -11,28 +10,27 @@ use crate::views::controls::TableProps;
 use crate::views::field::WholeNumber;
 use crate::views::parts::{card, fold, grid, name, pairs, paragraph, words};
 use crate::views::status::failure;
-use skipmap::protocol::TableRequest;
 
 #[component]
 pub fn FooterCard(props: &TableProps) -> Html {
     let page = use_page();
     let (text, count) = (page.text(), props.table.footers_at_hand as usize);
     let chosen = use_state(|| 0_usize);
-    let place = count.checked_sub(1).map(|last| last.min(*chosen));
-    let answer = use_answer(place.map(|place| TableRequest::Footer(place)));
-    let Some(place) = place else {
+    let index = count.checked_sub(1).map(|last| last.min(*chosen));
+    let answer = use_answer(index.map(|index| TableRequest::Footer(index)));
+    let Some(index) = index else {
         return card("footer", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
     };
     let set = Callback::from(move |number: u64| chosen.set(number as usize - 1));
     let picker = html! {
         <label hidden={count == 1}>
             {text.footer_file()}{" "}
-            <WholeNumber value={place as u64 + 1} least=1 most={count as u64} {set} />
+            <WholeNumber value={index as u64 + 1} least=1 most={count as u64} {set} />
             {" "}{text.footer_of(&text.number(count as u64))}
         </label>
     };
-    let body = match (&answer.problem, &answer.report) {
-        (Some(problem), _) => vec![failure(&page, problem)],
+    let body = match (&answer.error, &answer.report) {
+        (Some(error), _) => vec![failure(&page, error)],
         (_, Some(Report::Footer(footer))) => facts(text, footer),
         _ => Vec::new(),
     };
@@ -40,7 +38,7 @@ pub fn FooterCard(props: &TableProps) -> Html {
 }
 
 fn facts(text: Text, footer: &FooterFacts) -> Vec<Html> {
-    let leaf = |leaf: &Leaf| {
+    let leaf = |leaf: &FooterColumn| {
         let plain = [leaf.stored_as.clone(), leaf.codecs.clone(), leaf.encodings.clone(), text.bytes(leaf.bytes)];
         let indexes = leaf.indexes.map(|count| text.footer_presence(count, footer.group_count));
         [name(&leaf.path)].into_iter().chain(plain.into_iter().chain(indexes).map(words)).collect()
@@ -56,8 +54,8 @@ fn facts(text: Text, footer: &FooterFacts) -> Vec<Html> {
         text.footer_bloom(),
         text.footer_page_index(),
     ];
-    let group = |(place, (rows, bytes)): (usize, &(u64, u64))| {
-        vec![words(text.row_group(place)), words(text.number(*rows)), words(text.bytes(*bytes))]
+    let group = |(index, (rows, bytes)): (usize, &(u64, u64))| {
+        vec![words(text.row_group(index)), words(text.number(*rows)), words(text.bytes(*bytes))]
     };
     let groups = grid(
         "listing",

@@ -9,9 +9,9 @@ use skipmap::protocol::Report;
 use yew::prelude::*;
 
 use super::controls::TableProps;
+use super::parts::{self, group, paragraph};
 use super::status::failure;
 use crate::page::{use_answer, use_page};
-use crate::views::parts::{self, group, paragraph};
 
 #[component]
 pub fn TableView(props: &TableProps) -> Html {
@@ -21,8 +21,8 @@ pub fn TableView(props: &TableProps) -> Html {
     // Another version may have fewer columns.
     let first_column = if *turned_to < table.columns.len() { *turned_to } else { 0 };
     let answer = use_answer(Some(page.state.health_request(first_column)));
-    if let Some(problem) = &answer.problem {
-        return failure(&page, problem);
+    if let Some(error) = &answer.error {
+        return failure(&page, error);
     }
     let Some(Report::Health(health)) = &answer.report else {
         return paragraph("waiting muted", &text.working());

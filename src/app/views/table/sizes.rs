@@ -1,6 +1,7 @@
 //! File sizes, partitions, and how the table is set up.
 
-use skipmap::protocol::upkeep::{Health, PartitionSize};
+use skipmap::maintenance::PartitionSize;
+use skipmap::protocol::Health;
 use yew::prelude::*;
 
 use crate::text::Text;
@@ -10,8 +11,8 @@ use crate::views::parts::{card, grid, name, pairs, span, words};
 pub fn view(text: Text, health: &Health) -> Html {
     let files = &health.files;
     let fullest = files.sizes.iter().map(|(_, count)| *count).max().unwrap_or(0).max(1);
-    let class = |(place, &(from, count)): (usize, &(u64, u64))| {
-        let label = text.health_size_class(from, files.sizes.get(place + 1).map(|next| next.0));
+    let class = |(index, &(from, count)): (usize, &(u64, u64))| {
+        let label = text.health_size_class(from, files.sizes.get(index + 1).map(|next| next.0));
         vec![words(label), meter(count as f64 / fullest as f64), words(text.number(count))]
     };
     let median = span("muted", &text.health_median(&text.bytes(files.median_bytes)));
@@ -31,8 +32,8 @@ pub fn view(text: Text, health: &Health) -> Html {
             vec![partitions],
         ));
     }
-    if !health.setup.is_empty() {
-        cards.push(card("", text.health_setup(), Vec::new(), vec![pairs(&health.setup)]));
+    if !health.configuration.is_empty() {
+        cards.push(card("", text.health_configuration(), Vec::new(), vec![pairs(&health.configuration)]));
     }
     html! { <aside>{for cards}</aside> }
 }

@@ -1,0 +1,97 @@
+//! What the user has chosen in the Layout view.
+
+use skipmap::layout::{Scale, WeightedQuery};
+use skipmap::protocol::{LayoutChoices, Selection, Suggestions};
+use skipmap::samples::Sample;
+
+/// More would not fit on the screen, and each takes a simulation.
+const MOST_LAYOUTS: usize = 12;
+pub const MOST_QUERIES: usize = 30;
+/// Of a weight, of days, of appends.
+pub const MOST_COUNT: u64 = 1_000_000;
+pub const LEAST_FILE_BYTES: u64 = 1 << 10;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LayoutState {
+    pub choices: LayoutChoices,
+    pub layouts: Vec<String>,
+    pub selection: Selection,
+    pub is_suggesting: bool,
+}
+
+pub enum LayoutAction {
+    Choose(LayoutChoices),
+    Add(String),
+    Remove(usize),
+    Select(Selection),
+    Suggest(bool),
+    Suggested(Suggestions),
+}
+
+impl LayoutState {
+    /// The sample that is made for this view opens on a question.
+    pub fn for_sample(sample: Option<Sample>) -> LayoutState {
+        if sample != Some(Sample::Transactions) {
+            return LayoutState::default();
+        }
+        let queries = [Sample::Transactions.predicate(), "business_date >= '2026-12-01'"];
+        let choices = LayoutChoices {
+            workload: queries.map(|sql| WeightedQuery { sql: sql.into(), weight: 1 }).into(),
+            // Multiplied with the rows, the customers would outnumber mankind.
+            scale: Scale { bytes: Some(2 << 40), days: Some(365), multiplies: [("cpf".into(), false)].into() },
+            ..LayoutChoices::default()
+        };
+        let layouts = ["business_date", "status", "cpf"].map(|key| format!("PARTITIONED BY ({key})")).into();
+        LayoutState { choices, layouts, selection: Selection { layout: Some(0), query: 0 }, is_suggesting: false }
+    }
+
+    pub fn apply(&mut self, action: LayoutAction) {
+        match action {
+            LayoutAction::Choose(mut choices) => {
+                choices.workload.truncate(MOST_QUERIES);
+                self.choices = choices;
+            }
+            LayoutAction::Add(layout) => self.selection.layout = Some(self.add(layout)),
+            LayoutAction::Remove(index) if index < self.layouts.len() => {
+                self.layouts.remove(index);
+                self.selection.layout = self.selection.layout.and_then(|selected| {
+                    if selected < index { Some(selected) } else { selected.max(1).checked_sub(1) }
+                });
+                self.selection.layout.take_if(|_| self.layouts.is_empty());
+            }
+            LayoutAction::Remove(_) => {}
+            LayoutAction::Select(selection) => self.selection = selection,
+            LayoutAction::Suggest(is_suggesting) => self.is_suggesting = is_suggesting,
+            LayoutAction::Suggested(Suggestions { shown, has_winner, .. }) => {
+                shown.iter().for_each(|layout| _ = self.add(layout.clone()));
+                self.selection.layout =
+                    self.layouts.iter().position(|layout| has_winner && shown.first() == Some(layout));
+                self.is_suggesting = false;
+            }
+        }
+    }
+
+    /// Gives its place. The oldest makes room if need be.
+    fn add(&mut self, layout: String) -> usize {
+        self.layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
+            self.layouts.drain(..self.layouts.len().saturating_sub(MOST_LAYOUTS - 1));
+            self.layouts.push(layout);
+            self.layouts.len() - 1
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removing_a_layout_keeps_the_selection_on_a_layout() {
+        for (removed, selected) in [(0, "b"), (1, "a"), (2, "b")] {
+            let mut layout_state = LayoutState::default();
+            ["a", "b", "c", "b"].into_iter().for_each(|layout| layout_state.apply(LayoutAction::Add(layout.into())));
+            layout_state.apply(LayoutAction::Remove(removed));
+            assert_eq!(layout_state.layouts[layout_state.selection.layout.unwrap()], selected);
+        }
+    }
+}

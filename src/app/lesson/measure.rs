@@ -1,0 +1,111 @@
+//! The numbers that judge a learner's answer. Each comes from a request that a view makes too.
+
+use skipmap::layout::LayoutOutcome;
+use skipmap::maintenance::VersionStatus;
+use skipmap::model::{Error, Figure};
+use skipmap::platform::FilterRole;
+use skipmap::protocol::{Layouts, Report, Skipping, TableRequest, Timeline};
+
+use super::definition::{Measurement, Metric};
+use crate::state::State;
+
+fn share(part: impl Into<Figure>, whole: impl Into<Figure>) -> Figure {
+    let (part, whole) = (part.into(), whole.into());
+    let percent = (part.value as f64 * 100.0 / whole.value.max(1) as f64).round() as u64;
+    part.share_of(whole).certainty.of(percent.max(part.value.min(1)))
+}
+
+fn rows_read(outcome: &LayoutOutcome, query: usize) -> Option<Figure> {
+    Some(share(outcome.reads.get(query)?.rows?, outcome.profile.rows?))
+}
+
+impl Metric {
+    /// Only what the task is about is taken from the learner, so that it cannot be met by changing the task.
+    fn request(self, learner: &State, step: &State) -> TableRequest {
+        let mut state = step.clone();
+        (state.query.predicate, state.layout_state.layouts) =
+            (learner.query.predicate.clone(), learner.layout_state.layouts.clone());
+        (state.history_state, state.layout_state.selection) =
+            (learner.history_state.clone(), learner.layout_state.selection);
+        (state.history_state.needed, state.history_state.now) = (step.history_state.needed, None);
+        state.query.verify |= matches!(self, Metric::FilesReadToFindRows | Metric::FilesReadForSameRows);
+        match self {
+            Metric::FilesRead => step.skipping_request(),
+            Metric::FilesReadToFindRows | Metric::FilesReadForSameRows | Metric::RowsRead | Metric::Pushed => {
+                state.skipping_request()
+            }
+            Metric::Partitions | Metric::PartitionBytes | Metric::LayoutRowsRead | Metric::WorstQuery => {
+                state.layouts_request()
+            }
+            Metric::BytesStored | Metric::DeadFilesListed | Metric::VersionsBroken | Metric::FilesFreedSafely => {
+                state.history_request()
+            }
+        }
+    }
+
+    fn of_scan(self, report: &Skipping, rows_wanted: Option<u64>) -> Option<Figure> {
+        let (totals, found) = (&report.totals, report.verified.as_ref().map(|verified| verified.matching));
+        let pushed =
+            report.spark.filters.iter().filter(|filter| filter.role == FilterRole::Pushed && !filter.is_not_null);
+        match self {
+            Metric::RowsRead => Some(share(totals.rows_read?, totals.total_rows?)),
+            Metric::Pushed => Some((pushed.count() as u64).into()),
+            Metric::FilesReadToFindRows if found == Some(0) => None,
+            Metric::FilesReadForSameRows if found != rows_wanted => None,
+            _ => Some(share(totals.files.read, totals.files.total)),
+        }
+    }
+
+    fn of_layouts(self, report: &Layouts) -> Option<Figure> {
+        let selected = || report.tried.get(report.detail.selection.layout?)?.1.as_ref().ok();
+        let worst = |outcome: &LayoutOutcome| {
+            (0..outcome.reads.len()).filter_map(|query| rows_read(outcome, query)).max_by_key(|share| share.value)
+        };
+        match self {
+            Metric::Partitions => selected()?.profile.partitions,
+            Metric::PartitionBytes => Some(selected()?.profile.median_partition_bytes),
+            Metric::LayoutRowsRead => rows_read(selected()?, 0),
+            _ => report
+                .tried
+                .iter()
+                .filter_map(|(_, outcome)| worst(outcome.as_ref().ok()?))
+                .min_by_key(|share| share.value),
+        }
+    }
+
+    fn of_history(self, report: &Timeline) -> Option<Figure> {
+        let (vacuum_summary, latest) = (report.vacuum_summary.as_ref().ok()?, report.bars.last()?);
+        let broken =
+            report.bars.iter().filter(|bar| bar.status == VersionStatus::Broken).map(|bar| bar.last - bar.first + 1);
+        match self {
+            Metric::BytesStored => Some(share(latest.dead_bytes + latest.live_bytes.into(), latest.live_bytes)),
+            Metric::DeadFilesListed => {
+                Some(share(vacuum_summary.deleted.files, vacuum_summary.deleted.files + vacuum_summary.kept.files))
+            }
+            Metric::VersionsBroken => Some(share(broken.sum::<u64>(), latest.last + 1)),
+            _ => vacuum_summary.needed.as_ref()?.kept.then_some(vacuum_summary.deleted.files),
+        }
+    }
+}
+
+/// `step` is the state that the step set, on the table as it now is.
+pub async fn measure(
+    metric: Metric,
+    learner: &State,
+    step: &State,
+    ask: impl AsyncFn(TableRequest) -> Result<Report, Error>,
+) -> Result<Measurement, Error> {
+    let mut rows_wanted = None;
+    if metric == Metric::FilesReadForSameRows
+        && let Report::Skipping(report) = ask(metric.request(step, step)).await?
+    {
+        rows_wanted = report.verified.as_ref().map(|verified| verified.matching);
+    }
+    let number = match ask(metric.request(learner, step)).await? {
+        Report::Skipping(report) => metric.of_scan(&report, rows_wanted),
+        Report::Layouts(report) => metric.of_layouts(&report),
+        Report::History(report) => metric.of_history(&report),
+        _ => None,
+    };
+    Ok(number.map_or(Measurement::Unmet, Measurement::Measured))
+}

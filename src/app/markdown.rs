@@ -1,0 +1,183 @@
+//! The findings of every view that has some, as Markdown, in the page's own sentences.
+
+use skipmap::layout::LayoutOutcome;
+use skipmap::maintenance::DeleteGroup;
+use skipmap::model::Error;
+use skipmap::platform::{Command, CommandLanguage, QueryEngine};
+use skipmap::protocol::{Health, Layouts, Report, Skipping, TableSummary, Timeline};
+
+use crate::page::Page;
+use crate::state::State;
+use crate::text::{Text, code, markdown, strong};
+
+struct Document<'a> {
+    markdown: String,
+    text: Text,
+    state: &'a State,
+    table: &'a TableSummary,
+}
+
+pub async fn write(page: &Page, address: &str) -> Result<String, Error> {
+    let (state, text) = (&*page.state, page.text());
+    let table = state.table.as_deref().ok_or(Error::NothingOpen)?;
+    let mut document = Document { markdown: String::new(), text, state, table };
+    let format = table.format.name();
+    let version = table
+        .versions
+        .as_ref()
+        .map_or(format.into(), |versions| format!("{format}, {} {}", text.version(), versions.current));
+    document.line("# ", &format!("Skipmap: {}", code(&table.name)));
+    document.line("\n", &format!("{version} · {}", text.table_facts(table)));
+    table.notices.iter().for_each(|notice| document.line("\n> ", &text.notice(notice)));
+    let is_filtered = !state.query.predicate.trim().is_empty();
+    let requests = [
+        is_filtered.then(|| state.skipping_request()),
+        (is_filtered && state.query.engine == QueryEngine::Spark).then(|| state.hints_request()),
+        (!state.layout_state.layouts.is_empty()).then(|| state.layouts_request()),
+        Some(state.health_request(0)),
+        table.versions.as_ref().map(|_| state.history_request()),
+    ];
+    for request in requests.into_iter().flatten() {
+        match page.opener.ask(request).await {
+            Ok(report) => document.section(&report),
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => document.line("\n> ", &text.error(&error)),
+        }
+    }
+    Ok(format!("{}\n[{}](<{address}>)\n", document.markdown, text.open_in_skipmap()))
+}
+
+impl Document<'_> {
+    fn line(&mut self, start: &str, sentence: &str) {
+        self.markdown += &format!("{start}{}\n", markdown(sentence));
+    }
+
+    fn block(&mut self, language: &str, code: &str) {
+        let fence = "`".repeat(3 + code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0));
+        self.markdown += &format!("\n{fence}{language}\n{code}\n{fence}\n");
+    }
+
+    fn command(&mut self, command: &Command) {
+        let language = match command.language {
+            CommandLanguage::Sql => "sql",
+            CommandLanguage::Python => "python",
+            CommandLanguage::Scala => "scala",
+        };
+        self.block(language, &command.code);
+    }
+
+    fn section(&mut self, report: &Report) {
+        match report {
+            Report::Skipping(report) => self.skipping(report),
+            Report::Hints(report) => {
+                for (hint, gain) in &report.hints {
+                    let ((title, advice), gain) = (self.text.hint(hint), self.text.gain(*gain, report.now));
+                    self.line("\n### ", &title);
+                    self.line("\n", &format!("{advice} {}", gain.unwrap_or_default()));
+                    hint.commands().iter().for_each(|command| self.command(command));
+                }
+            }
+            Report::Layouts(report) => self.layouts(report),
+            Report::Health(report) => self.health(report),
+            Report::History(report) => self.vacuum(report),
+            _ => {}
+        }
+    }
+
+    fn skipping(&mut self, report: &Skipping) {
+        let (text, query, table) = (self.text, &self.state.query, self.table);
+        self.line("\n## ", &text.headline(report, table));
+        self.block("sql", &query.predicate);
+        let mut remarks = vec![text.basis(report, query)];
+        remarks.extend(table.export.as_ref().map(|export| text.export_limits(export, table)));
+        remarks.extend(report.caveats.iter().map(|end| text.caveat(end)));
+        remarks.extend(text.unproven(report).filter(|_| query.engine == QueryEngine::Spark));
+        let trusts_bounds = query.settings.assume_no_nan || query.engine == QueryEngine::Spark;
+        remarks.extend(
+            report
+                .verified
+                .iter()
+                .flat_map(|it| &it.violations)
+                .map(|violation| text.violation(violation, trusts_bounds)),
+        );
+        remarks.iter().for_each(|remark| self.line("\n", remark));
+        self.markdown += "\n";
+        for step in &report.funnel {
+            self.line("- ", &format!("{}: {}", strong(&text.stage(step.stage)), text.step(step, table)));
+        }
+    }
+
+    fn layouts(&mut self, report: &Layouts) {
+        let text = self.text;
+        self.line("\n## ", &text.verdict_sentence(report));
+        self.line("\n", &text.verdict_reasons(report));
+        self.line("\n", &text.layout_basis(report, self.table));
+        self.outcome(text.as_it_is(), &report.now, report);
+        for (layout, outcome) in &report.tried {
+            match outcome {
+                Ok(outcome) => self.outcome(code(layout), outcome, report),
+                Err(error) => self.line("\n- ", &format!("{}: {}", code(layout), text.error(error))),
+            }
+        }
+        self.line("\n", &format!("{}: {}", text.cost(), text.cost_help()));
+        let selected = report.detail.selection.layout.and_then(|index| report.tried.get(index));
+        if let (Some((layout, _)), Some(ddl)) = (selected, &report.detail.ddl) {
+            self.line("\n### ", &format!("{}: {}", text.how_to_get_it(), code(layout)));
+            self.command(&ddl.command);
+            text.ddl_notes(ddl).iter().for_each(|note| self.line("\n", note));
+        }
+    }
+
+    fn outcome(&mut self, name: String, outcome: &LayoutOutcome, report: &Layouts) {
+        let text = self.text;
+        let warning = text.warning(outcome).map(|warning| format!(" ({warning})")).unwrap_or_default();
+        self.line("\n- ", &format!("{name}{warning}. {} {}", text.cost(), text.short_bytes(outcome.cost)));
+        for (query, facts) in report.queries.iter().enumerate() {
+            self.line("  - ", &format!("{}{}", code(&facts.query.sql), text.reads_files(outcome, query)));
+        }
+    }
+
+    fn health(&mut self, health: &Health) {
+        let text = self.text;
+        self.line("\n## ", &text.health_headline(health.findings.len()));
+        self.line("\n", &text.health_basis(health, self.table));
+        for finding in &health.findings {
+            let (found, advice) = text.health_finding(finding, health, self.table);
+            self.line("\n- ", &format!("{found} {advice}"));
+            finding.commands().iter().for_each(|command| self.command(command));
+        }
+    }
+
+    fn vacuum(&mut self, report: &Timeline) {
+        let (text, state) = (self.text, self.state);
+        let vacuum_summary = match &report.vacuum_summary {
+            Ok(vacuum_summary) => vacuum_summary,
+            Err(error) => return self.line("\n## VACUUM\n\n", &text.vacuum_error(error)),
+        };
+        self.line("\n## ", &text.vacuum_headline(vacuum_summary));
+
+        let cautions = vacuum_summary
+            .cautions
+            .iter()
+            .map(|caution| text.vacuum_caution(caution, vacuum_summary, state.confirmed_platform));
+        for sentence in
+            [text.vacuum_summary(vacuum_summary), text.vacuum_basis(vacuum_summary)].into_iter().chain(cautions)
+        {
+            self.line("\n", &sentence);
+        }
+        for entry in &report.entries[DeleteGroup::Risky as usize] {
+            self.line(
+                "\n- ",
+                &format!(
+                    "{}: {}",
+                    code(&entry.path),
+                    entry.risk.map(|risk| text.vacuum_risk(risk)).unwrap_or_default()
+                ),
+            );
+        }
+        for (number, step) in (1..).zip(&vacuum_summary.steps) {
+            self.line(&format!("\n{number}. "), &text.vacuum_step(step.kind));
+            self.command(if state.history_state.in_python { &step.python } else { &step.sql });
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! What each view asks the worker. Lessons, CSV and the report ask the same.
+
+use skipmap::layout::WeightedQuery;
+use skipmap::maintenance::{NeededVersion, VacuumOptions};
+use skipmap::protocol::{HistoryQuestion, LayoutQuestion, TableRequest};
+
+use crate::chart::MOST_ROWS;
+use crate::state::State;
+
+impl State {
+    pub fn skipping_request(&self) -> TableRequest {
+        let (query, focus) = (self.query.clone(), self.focus.clone());
+        TableRequest::Skipping { query, focus, order: self.order, most_rows: MOST_ROWS }
+    }
+
+    pub fn layout_question(&self) -> LayoutQuestion {
+        let (query, mut choices) = (&self.query, self.layout_state.choices.clone());
+        // Until there is a workload, the predicate of the Skipping view is one.
+        if choices.workload.is_empty() && !query.predicate.trim().is_empty() {
+            choices.workload.push(WeightedQuery { sql: query.predicate.clone(), weight: 1 });
+        }
+        LayoutQuestion { choices, settings: query.settings.clone(), engine: query.engine, platform: self.platform() }
+    }
+
+    pub fn layouts_request(&self) -> TableRequest {
+        let (layouts, selection) = (self.layout_state.layouts.clone(), self.layout_state.selection);
+        TableRequest::Layouts { question: self.layout_question(), layouts, selection, most_rows: MOST_ROWS }
+    }
+
+    pub fn hints_request(&self) -> TableRequest {
+        TableRequest::Hints(self.query.clone(), self.platform())
+    }
+
+    pub fn health_request(&self, first_column: usize) -> TableRequest {
+        TableRequest::Health { name: self.table_name(), platform: self.platform(), first_column }
+    }
+
+    pub fn vacuum_options(&self) -> VacuumOptions {
+        self.history_state.options(self.confirmed_platform)
+    }
+
+    pub fn history_request(&self) -> TableRequest {
+        let need =
+            self.history_state.needed.map(|version| NeededVersion { version, until: self.history_state.needed_until });
+        let (name, options, starts) = (self.table_name(), self.vacuum_options(), self.history_state.starts);
+        TableRequest::History(HistoryQuestion { name, options, need, starts })
+    }
+}

@@ -1,0 +1,138 @@
+//! Around the lessons, the sample's buttons, and sharing.
+
+use skipmap::model::LinkError;
+use skipmap::samples::{Play, SampleFacts};
+
+use super::format::Noun;
+use super::language::Text;
+use super::markup::strong;
+use crate::lesson::{Measurement, Metric};
+
+phrases! {
+    take_a_lesson() = "samples.take_a_lesson";
+    lesson() = "samples.lesson";
+    lesson_step(number) = "samples.lesson_step";
+    leave_lesson() = "samples.leave_lesson";
+    check_answer() = "samples.check_answer";
+    next_step() = "samples.next_step";
+    next_lesson(title) = "samples.next_lesson";
+    finish() = "samples.finish";
+    right() = "samples.right";
+    wrong_guess() = "samples.wrong_guess";
+    choose_again() = "samples.choose_again";
+    not_yet() = "samples.not_yet";
+    change_sample() = "samples.change_sample";
+    clustering_keys() = "samples.clustering_keys";
+    keys_help() = "samples.keys_help";
+    apply() = "samples.apply";
+    reset() = "samples.reset";
+    share_menu() = "samples.share_menu";
+    copy_link() = "samples.copy_link";
+    link_holds_sample() = "samples.link_holds_sample";
+    link_holds_choices() = "samples.link_holds_choices";
+    link_needs_files() = "samples.link_needs_files";
+    copy_report() = "samples.copy_report";
+    save_report() = "samples.save_report";
+    save_chart() = "samples.save_chart";
+    needs_chart() = "samples.needs_chart";
+    save_sheet() = "samples.save_sheet";
+    save_sample() = "samples.save_sample";
+    open_in_skipmap() = "samples.open_in_skipmap";
+    sample_full() = "samples.sample_full";
+}
+
+impl Text {
+    pub fn link_error(self, error: LinkError) -> String {
+        match error {
+            LinkError::Damaged => say!(self, "samples.link_damaged_most_likely"),
+            LinkError::Newer(format) => say!(self, "samples.link_newer_release_skipmap", format),
+        }
+    }
+
+    pub fn play(self, play: &Play) -> String {
+        match play {
+            Play::Append => "Append".into(),
+            Play::Update => "Update".into(),
+            Play::Delete => "Delete".into(),
+            Play::Optimize => "Optimize".into(),
+            Play::ClusterBy(_) => self.clustering_keys(),
+            Play::Week => say!(self, "samples.let_week_pass"),
+            Play::Vacuum(_) => "Vacuum".into(),
+        }
+    }
+
+    /// Of the last play.
+    pub fn effect(self, facts: &SampleFacts) -> Option<String> {
+        let [written, dead, deleted] = facts.effect.map(|files| self.count(files, Noun::File));
+        Some(match (facts.recipe.plays.last()?, facts.effect) {
+            (Play::Week, _) => {
+                say!(self, "samples.every_commit_now_week")
+            }
+            (Play::ClusterBy(_), _) => {
+                say!(self, "samples.no_row_moves_until")
+            }
+            (Play::Vacuum(_), [_, _, 0]) => {
+                say!(self, "samples.no_file_been_dead")
+            }
+            (Play::Vacuum(_), _) => say!(self, "samples.deleted_deleted", deleted),
+            (Play::Optimize, [0, 0, _]) => {
+                let size = self.bytes(facts.target_file_bytes);
+                say!(self, "samples.was_nothing_do_samples", size)
+            }
+            (_, [0, 0, _]) => say!(self, "samples.was_nothing_do"),
+            (_, [_, 0, _]) => say!(self, "samples.wrote_written", written),
+            _ => say!(self, "samples.wrote_place", written, dead),
+        })
+    }
+
+    pub fn storage(self, facts: &SampleFacts) -> String {
+        let (all, dead) = (strong(&self.bytes(facts.live.bytes + facts.dead.bytes)), self.bytes(facts.dead.bytes));
+        say!(self, "samples.table_stores_dead", all, dead)
+    }
+
+    pub fn measured(self, metric: Metric, finding: Measurement) -> String {
+        let Measurement::Measured(number) = finding else { return self.unmet(metric) };
+        let (percent, count, bytes) = (self.percent_points(number), self.short_number(number), self.bytes(number));
+        let fact = match metric {
+            Metric::FilesRead | Metric::FilesReadToFindRows | Metric::FilesReadForSameRows => {
+                say!(self, "samples.opens_files", percent)
+            }
+            Metric::RowsRead => say!(self, "samples.reads_rows", percent),
+            Metric::Pushed => say!(self, "samples.conditions_pushed", count),
+            Metric::Partitions => say!(self, "samples.makes_partitions", count),
+            Metric::PartitionBytes => {
+                say!(self, "samples.median_partition", bytes)
+            }
+            Metric::LayoutRowsRead => say!(self, "samples.reads_rows", percent),
+            Metric::WorstQuery => say!(self, "samples.under_your_best_layout", percent),
+            Metric::BytesStored => {
+                say!(self, "samples.storage_live_data", percent)
+            }
+            Metric::DeadFilesListed => {
+                say!(self, "samples.lists_dead_files", percent)
+            }
+            Metric::VersionsBroken => {
+                say!(self, "samples.versions_broken", percent)
+            }
+            Metric::FilesFreedSafely => {
+                say!(self, "samples.version_kept_files_freed", count)
+            }
+        };
+        format!("{fact}. {}.", self.certainty(number.certainty))
+    }
+
+    fn unmet(self, metric: Metric) -> String {
+        match metric {
+            Metric::FilesReadToFindRows => {
+                say!(self, "samples.filter_finds_no_rows")
+            }
+            Metric::FilesReadForSameRows => {
+                say!(self, "samples.filter_finds_other_rows")
+            }
+            Metric::FilesFreedSafely => {
+                say!(self, "samples.retention_breaks_version")
+            }
+            _ => say!(self, "samples.simulate_layout_first"),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The tables of the files that are open. Each is loaded when a request needs it, and unloaded under a memory budget.
+
+use super::open_table::OpenTable;
+use crate::formats::{Table, TableSource};
+use crate::model::{Error, Job};
+use crate::protocol::TableId;
+
+/// On a synced drive, reading any part of a file may download all of it.
+const MOST_BYTES_OPENED_UNASKED: u64 = 1 << 30;
+/// For the tables other than the one in use.
+const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
+
+pub struct CatalogEntry {
+    pub id: TableId,
+    pub source: TableSource,
+    /// `None` for the newest.
+    pub version: Option<u64>,
+    /// Large data files are left alone until the user agrees.
+    pub asks_first: bool,
+    pub open: Option<OpenTable>,
+}
+
+impl CatalogEntry {
+    pub async fn load(&self, version: Option<u64>, job: &dyn Job) -> Result<Table, Error> {
+        Ok(self.guarded(self.source.open(version, job).await?))
+    }
+
+    pub fn guarded(&self, mut table: Table) -> Table {
+        table.is_withheld = self.asks_first && table.bytes_beside_log() > MOST_BYTES_OPENED_UNASKED;
+        table
+    }
+}
+
+pub struct Catalog {
+    /// The one used last comes last.
+    entries: Vec<CatalogEntry>,
+    pub budget_bytes: u64,
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        Catalog { entries: Vec::new(), budget_bytes: DEFAULT_BUDGET_BYTES }
+    }
+}
+
+impl Catalog {
+    pub fn with_budget(budget_bytes: u64) -> Catalog {
+        Catalog { entries: Vec::new(), budget_bytes }
+    }
+
+    pub fn add(&mut self, entry: CatalogEntry) {
+        self.entries.push(entry);
+        self.keep_to_budget();
+    }
+
+    /// Makes that table the one in use.
+    pub fn entry(&mut self, id: Option<TableId>) -> Result<&mut CatalogEntry, Error> {
+        let missing = match (id, self.entries.len()) {
+            (Some(_), _) => Error::TableClosed,
+            (None, 0 | 1) => Error::NothingOpen,
+            (None, _) => Error::NoTableChosen,
+        };
+        let index = self.entries.iter().position(|entry| Some(entry.id) == id).ok_or(missing)?;
+        let last = self.entries.len() - 1;
+        if index != last {
+            // Simulations are the largest thing in memory, so only the table in use keeps any.
+            self.entries[last].open.iter_mut().for_each(OpenTable::forget_answers);
+            self.entries[index..].rotate_left(1);
+            self.keep_to_budget();
+        }
+        Ok(&mut self.entries[last])
+    }
+
+    pub async fn table(&mut self, id: Option<TableId>, job: &dyn Job) -> Result<&mut OpenTable, Error> {
+        let entry = self.entry(id)?;
+        let open = match entry.open.take() {
+            Some(open) => open,
+            None => OpenTable::new(entry.id, entry.load(entry.version, job).await?, None),
+        };
+        Ok(entry.open.insert(open))
+    }
+
+    /// The tables that are in memory.
+    pub fn loaded(&self) -> impl Iterator<Item = &OpenTable> {
+        self.entries.iter().filter_map(|entry| entry.open.as_ref())
+    }
+
+    fn keep_to_budget(&mut self) {
+        let mut used = 0;
+        for entry in self.entries.iter_mut().rev().skip(1) {
+            used += entry.open.as_ref().map_or(0, |open| open.table.memory_bytes());
+            entry.open.take_if(|_| used > self.budget_bytes);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The one entry point of the engine, for the views and for scripts alike.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures::lock::Mutex;
+
+use super::catalog::Catalog;
+use super::context::Context;
+use super::layouts::check_queries;
+use super::maintenance::footer;
+use super::open_table::OpenTable;
+use super::opening::CatalogLoader;
+use crate::model::{Error, Schema, Task};
+use crate::protocol::{CheckRequest, OpenRequest, Report, Request, TableId, TableRequest, ValidPredicate};
+use crate::pruning::PruningPlan;
+use crate::samples::Playground;
+use crate::sql::Layout;
+
+#[derive(Default)]
+pub struct Engine {
+    /// Requests take turns with it.
+    catalog: Mutex<Catalog>,
+    /// Outside the lock, so that typed text is checked while a long job runs.
+    schemas: RefCell<HashMap<TableId, Rc<Schema>>>,
+    last_id: Cell<u32>,
+}
+
+impl Engine {
+    /// Keeps at most `bytes` of the tables that are not in use.
+    pub fn with_budget(bytes: u64) -> Engine {
+        Engine { catalog: Mutex::new(Catalog::with_budget(bytes)), ..Engine::default() }
+    }
+
+    /// A request that fails, or is cancelled, leaves open whatever was open.
+    pub async fn answer(&self, request: Request, context: Context<'_>) -> Result<Report, Error> {
+        match request {
+            Request::Check(check) => {
+                let id = context.table.ok_or(Error::NothingOpen)?;
+                let schema = self.schemas.borrow().get(&id).cloned().ok_or(Error::TableClosed)?;
+                check_text(check, &schema, context)
+            }
+            Request::Open(request) => {
+                let catalog = &mut *self.catalog.lock().await;
+                let mut opener = CatalogLoader { catalog, last_id: &self.last_id, context };
+                let files = || context.files.ok_or(Error::NoTableFound);
+                let report = match request {
+                    OpenRequest::Files => opener.files(files()?, None, false).await,
+                    OpenRequest::Bring { version } => opener.bring(files()?, version).await,
+                    OpenRequest::Sample(recipe) => opener.sample(recipe).await,
+                    OpenRequest::Table { version } => opener.table(version).await,
+                    OpenRequest::DataFiles => opener.data_files().await,
+                };
+                self.schemas.replace(catalog.loaded().map(|open| (open.id, open.table.schema.clone())).collect());
+                report
+            }
+            Request::Table(request) => {
+                let mut catalog = self.catalog.lock().await;
+                // It may have been cancelled while it waited.
+                context.job.pause(Task::Statistics.at(0, 0)).await?;
+                about_table(catalog.table(context.table, context.job).await?, request, context).await
+            }
+        }
+    }
+}
+
+fn check_text(check: CheckRequest, schema: &Schema, context: Context) -> Result<Report, Error> {
+    Ok(match check {
+        CheckRequest::Predicate(text, settings) => {
+            let predicate = context.predicate(&text, &settings, schema)?;
+            let mut inert = PruningPlan::new(&predicate, schema).cannot_skip;
+            inert.retain(|span| span.end <= text.len());
+            Report::PredicateChecked(ValidPredicate { inert, fuller_name: predicate.statement.fuller_name })
+        }
+        CheckRequest::Layout(text) => Report::LayoutChecked(Layout::parse(&text, schema)?.sql(schema)),
+        CheckRequest::Queries(text, settings) => {
+            Report::QueriesChecked(check_queries(&text, &settings, schema, context)?)
+        }
+    })
+}
+
+async fn about_table(open: &mut OpenTable, request: TableRequest, context: Context<'_>) -> Result<Report, Error> {
+    Ok(match request {
+        TableRequest::ZipSample => {
+            Report::File(open.playground.as_ref().ok_or(Error::NothingOpen)?.zipped(context.now)?.into())
+        }
+        // The byte-order mark makes Excel read it as UTF-8.
+        TableRequest::Csv(sheet) => {
+            Report::File(format!("\u{FEFF}{}", open.sheet(sheet, context).await?).into_bytes().into())
+        }
+        TableRequest::Skipping { query, focus, order, most_rows } => {
+            Report::Skipping(open.skipping(&query, &focus, order, most_rows, context).await?.into())
+        }
+        TableRequest::Explain { query, focus, container } => {
+            Report::Reason(open.explain(&query, &focus, container, context).await?.into())
+        }
+        TableRequest::Hints(query, platform) => Report::Hints(open.hints(&query, platform, context).await?.into()),
+        TableRequest::List { query, focus, sort, start, count } => {
+            Report::Listing(open.list(&query, &focus, sort, start..start.saturating_add(count), context).await?.into())
+        }
+        TableRequest::Layouts { question, layouts, selection, most_rows } => {
+            Report::Layouts(open.layouts(&question, layouts, selection, most_rows, context).await?.into())
+        }
+        TableRequest::Suggest(question) => Report::Suggestions(open.suggest(&question, context).await?),
+        TableRequest::History(question) => {
+            Report::History(open.maintenance.timeline(&open.table, &question, context).await?.into())
+        }
+        TableRequest::Health { name, platform, first_column } => {
+            let sample_sizes = open.playground.as_ref().map(Playground::sizes);
+            Report::Health(
+                open.maintenance
+                    .health(&mut open.table, &name, platform, sample_sizes, first_column, context)
+                    .await?
+                    .into(),
+            )
+        }
+        TableRequest::Footer(index) => Report::Footer(footer(&mut open.table, index, context.job).await?.into()),
+        TableRequest::Scan(arguments) => Report::Scan(open.scan(arguments, context).await?.into()),
+        TableRequest::Simulate(arguments) => Report::Simulate(open.simulate(arguments, context).await?),
+        TableRequest::Vacuum(arguments) => Report::Vacuum(open.vacuum(arguments, context).await?),
+    })
+}

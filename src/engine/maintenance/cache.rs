@@ -1,0 +1,30 @@
+//! What the Table and History views keep between requests, for as long as the same files are open.
+
+use crate::formats::Table;
+use crate::maintenance::{History, TableSurvey};
+use crate::model::{Error, Job};
+
+#[derive(Default)]
+pub struct MaintenanceCache {
+    history: Option<History>,
+    /// With the version that it is of.
+    survey: Option<(Option<u64>, TableSurvey)>,
+}
+
+impl MaintenanceCache {
+    pub async fn history(&mut self, table: &Table, job: &dyn Job) -> Result<&History, Error> {
+        Ok(match &mut self.history {
+            Some(history) => history,
+            empty => empty.insert(History::read(table, job).await?),
+        })
+    }
+
+    pub async fn survey(&mut self, table: &mut Table, job: &dyn Job) -> Result<&TableSurvey, Error> {
+        let version = table.versions().map(|versions| versions.current);
+        let survey = match self.survey.take().filter(|(surveyed, _)| *surveyed == version) {
+            Some((_, survey)) => survey,
+            None => TableSurvey::take(table, job).await?,
+        };
+        Ok(&self.survey.insert((version, survey)).1)
+    }
+}

@@ -1,0 +1,86 @@
+//! The Table view.
+
+use super::cache::MaintenanceCache;
+use crate::chart::{BarOrder, Chart};
+use crate::engine::context::Context;
+use crate::formats::{Table, Versions};
+use crate::layout::CompactionSizes;
+use crate::maintenance::{DeadStorage, FindingContext, FooterFacts, HOUR, VacuumOptions};
+use crate::model::{ContainerStats, Error, FileError, Job, Notice, TableName};
+use crate::platform::{Platform, target_file_bytes};
+use crate::protocol::{Health, PAGE_LENGTH, Settings};
+use crate::pruning::{PruningPlan, Stage};
+use crate::skipping::ScanStatus;
+
+const ROWS_PER_CHART: u16 = 24;
+
+impl MaintenanceCache {
+    /// `sample_sizes` are those of a sample, which is a table in miniature.
+    pub async fn health(
+        &mut self,
+        table: &mut Table,
+        name: &TableName,
+        platform: Platform,
+        sample_sizes: Option<CompactionSizes>,
+        first_column: usize,
+        context: Context<'_>,
+    ) -> Result<Health, Error> {
+        let usual = || CompactionSizes::with_target(target_file_bytes(platform, table.files.total_bytes()));
+        let setting = &FindingContext { name, platform, sizes: sample_sizes.unwrap_or_else(usual) };
+        let waste = self.waste(table, context).await?;
+        let survey = self.survey(table, context.job).await?;
+        let predicate = context.predicate("", &Settings::default(), &table.schema)?;
+        let plan = PruningPlan::new(&predicate, &table.schema);
+        let draw = |column, containers: &ContainerStats| {
+            let (schema, columns) = (&table.schema, &[column]);
+            let chart = Chart {
+                schema,
+                predicate: &predicate,
+                plan: &plan,
+                stage: Stage::FileStatistics,
+                columns,
+                order: BarOrder::ByMin,
+                most_rows: ROWS_PER_CHART,
+            };
+            let [scene] = chart.scenes([(containers, &vec![ScanStatus::Read; containers.len()])]);
+            scene
+        };
+        Ok(Health {
+            findings: survey.findings(table, waste, setting),
+            coverage: survey.coverage,
+            columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
+            column_count: survey.all_columns().len() as u64,
+            files: survey.files.clone(),
+            configuration: table.properties(),
+        })
+    }
+
+    /// Only for the latest version of a Delta table, and only if VACUUM has a list.
+    async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<DeadStorage>, Error> {
+        let has_gap = table.notices.iter().any(|notice| matches!(notice, Notice::LogGap { .. }));
+        if has_gap || !table.versions().is_some_and(Versions::is_latest) {
+            return Ok(None);
+        }
+        let history = self.history(table, context.job).await?;
+        let vacuum_summary = history
+            .dry_run(VacuumOptions::default(), context.now)
+            .map(|run| run.vacuum_summary(&run.statuses(), None, &table.schema.table_name));
+        Ok(vacuum_summary.ok().map(|vacuum_summary| DeadStorage {
+            bytes: vacuum_summary.deleted.bytes + vacuum_summary.kept.bytes,
+            freeable: vacuum_summary.deleted.bytes,
+            next_due: vacuum_summary.next_due,
+            days_since_vacuum: history
+                .last_vacuum()
+                .map(|then| (context.now.saturating_sub(then).max(0) / (24 * HOUR)) as u64),
+        }))
+    }
+}
+
+/// `index` counts among the files at hand.
+pub async fn footer(table: &mut Table, index: usize, job: &dyn Job) -> Result<FooterFacts, Error> {
+    let file = (0..table.files.len()).filter(|file| table.has_footer(*file)).nth(index);
+    let file = file.ok_or_else(|| FileError::Absent.at(&table.name))?;
+    table.load_footers([file].into_iter(), job).await?;
+    let path = table.path(file);
+    Ok(FooterFacts::of(path, table.footer(file).map_err(|error| error.at(path))?))
+}

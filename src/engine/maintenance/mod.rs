@@ -1,0 +1,8 @@
+//! The Table and History views' requests.
+
+mod cache;
+mod health;
+mod history;
+
+pub use cache::MaintenanceCache;
+pub use health::footer;

@@ -1,0 +1,7 @@
+//! Zip files, and the archive that the notebook cell exports.
+
+mod export;
+mod unpack;
+
+pub use export::{Export, ExportFacts, PartitionCounts};
+pub use unpack::unpack;

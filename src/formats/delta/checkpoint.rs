@@ -1,0 +1,138 @@
+//! Parquet checkpoints and their sidecars. A column of them is read only when it is wanted.
+
+use std::rc::Rc;
+
+use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::datatypes::{DataType, Int32Type, Int64Type};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::actions::Action;
+use crate::formats::parquet::{Footer, Projection, read_footers};
+use crate::model::{Error, FileError, Job, Progress, Task};
+use crate::storage::{FileId, Source};
+
+/// The actions that are not about one data file, and whether a checkpoint has only one of each.
+const TABLE_ACTIONS: [(&str, bool); 4] =
+    [("protocol", true), ("metaData", true), ("domainMetadata", false), ("sidecar", false)];
+
+#[derive(Clone)]
+pub struct CheckpointPart {
+    footer: Rc<Footer>,
+}
+
+impl CheckpointPart {
+    pub async fn open_all(source: &Source, files: &[FileId], job: &dyn Job) -> Result<Vec<CheckpointPart>, Error> {
+        let footers = read_footers(source, files, job).await?.into_iter().zip(files);
+        footers
+            .map(|(footer, file)| {
+                Ok(CheckpointPart { footer: footer.map_err(|error| error.at(&source.paths()[*file]))?.into() })
+            })
+            .collect()
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.footer.rows()
+    }
+
+    /// Visits the fields at `paths`, with the number of each batch's first row. Absent fields are left out.
+    pub async fn read(
+        &self,
+        source: &Source,
+        paths: &[Vec<&str>],
+        task: Task,
+        job: &dyn Job,
+        mut visit: impl FnMut(&RecordBatch, u32) -> Result<(), FileError>,
+    ) -> Result<(), Error> {
+        let failed = |error: FileError| error.at(&source.paths()[self.footer.file]);
+        let leaves = paths.iter().flat_map(|path| self.footer.fields.leaves_at(path)).collect();
+        let wanted = Projection { footer: &self.footer, leaves, groups: 0..self.footer.groups().len() };
+        let (mut fetched, mut progress) =
+            (source.read_ahead(wanted.reads()), Progress { task, done: 0, total: self.rows() });
+        for group in wanted.groups.clone() {
+            let mut batches = wanted.batches(group, &mut fetched).await.map_err(failed)?;
+            while let Some(batch) = batches.next_batch().map_err(failed)? {
+                visit(&batch, progress.done as u32).map_err(failed)?;
+                progress.done += batch.num_rows() as u64;
+                job.pause(progress).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes only through the row groups that may hold one, and stops at the one protocol and the one schema.
+    pub async fn table_actions(&self, source: &Source, job: &dyn Job) -> Result<Vec<Action>, Error> {
+        let (mut actions, failed) = (Vec::new(), |error: FileError| error.at(&source.paths()[self.footer.file]));
+        for (name, is_single) in TABLE_ACTIONS {
+            let leaves = self.footer.fields.leaves_at(&[name]);
+            let may_hold = |group: &usize| leaves.clone().any(|leaf| !self.footer.is_all_null(*group, leaf));
+            'groups: for group in (0..self.footer.groups().len()).filter(may_hold) {
+                let wanted =
+                    Projection { footer: &self.footer, leaves: leaves.clone().collect(), groups: group..group + 1 };
+                let mut batches =
+                    wanted.batches(group, &mut source.read_ahead(wanted.reads())).await.map_err(failed)?;
+                while let Some(batch) = batches.next_batch().map_err(failed)? {
+                    let Some(array) = batch.column_by_name(name).filter(|array| array.null_count() < array.len())
+                    else {
+                        job.pause(Task::Log.at(0, 0)).await?;
+                        continue;
+                    };
+                    for row in (0..array.len()).filter(|row| array.is_valid(*row)) {
+                        actions.push(from_json(Json::from_iter([(name, to_json(array, row))])).map_err(failed)?);
+                    }
+                    if is_single {
+                        break 'groups;
+                    }
+                }
+            }
+        }
+        Ok(actions)
+    }
+}
+
+pub fn from_json<T: DeserializeOwned>(json: Json) -> Result<T, FileError> {
+    serde_json::from_value(json).map_err(FileError::damaged)
+}
+
+pub fn text_at(array: &dyn Array, row: usize) -> Option<&str> {
+    match array.data_type() {
+        _ if array.is_null(row) => None,
+        DataType::Utf8 => Some(array.as_string::<i32>().value(row)),
+        DataType::Binary => str::from_utf8(array.as_binary::<i32>().value(row)).ok(),
+        _ => None,
+    }
+}
+
+pub fn integer_at(array: &dyn Array, row: usize) -> Option<i64> {
+    match array.data_type() {
+        _ if array.is_null(row) => None,
+        DataType::Int32 => Some(array.as_primitive::<Int32Type>().value(row).into()),
+        DataType::Int64 => Some(array.as_primitive::<Int64Type>().value(row)),
+        _ => None,
+    }
+}
+
+/// One cell as a commit would spell it, so that both are read by the same code.
+pub fn to_json(array: &dyn Array, row: usize) -> Json {
+    match array.data_type() {
+        _ if array.is_null(row) => Json::Null,
+        DataType::Boolean => array.as_boolean().value(row).into(),
+        DataType::Int32 | DataType::Int64 => integer_at(array, row).into(),
+        DataType::Struct(fields) => fields
+            .iter()
+            .zip(array.as_struct().columns())
+            .map(|(field, child)| (field.name(), to_json(child, row)))
+            .collect(),
+        DataType::List(_) => {
+            let items = array.as_list::<i32>().value(row);
+            (0..items.len()).map(|item| to_json(&items, item)).collect()
+        }
+        DataType::Map(..) => {
+            let pairs = array.as_map().value(row);
+            (0..pairs.len())
+                .filter_map(|pair| Some((text_at(pairs.column(0), pair)?, to_json(pairs.column(1), pair))))
+                .collect()
+        }
+        _ => text_at(array, row).into(),
+    }
+}

@@ -1,0 +1,105 @@
+//! Which rows of a data file are deleted.
+
+use roaring::{RoaringBitmap, RoaringTreemap};
+use serde::Deserialize;
+
+use super::uri::decode_path;
+use crate::formats::paths::split_name;
+use crate::model::{Error, FileError, limits};
+use crate::storage::{Read, Source};
+
+const PORTABLE_MAGIC: u32 = 1_681_511_377;
+const NATIVE_MAGIC: u32 = 1_681_511_376;
+/// A UUID in Z85.
+const UUID_LENGTH: usize = 20;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DeletionVector {
+    storage_type: String,
+    path_or_inline_dv: String,
+    offset: Option<u32>,
+    size_in_bytes: u32,
+    pub cardinality: u64,
+}
+
+impl DeletionVector {
+    /// With the path, this is a file's identity in the log.
+    pub fn unique_id(&self) -> String {
+        let offset = self.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
+        format!("{}{}{offset}", self.storage_type, self.path_or_inline_dv)
+    }
+
+    /// The file that holds it, unless it is inline. The error is a type whose file VACUUM may not know.
+    pub fn file(&self) -> Result<Option<String>, String> {
+        match self.storage_type.as_str() {
+            "i" => Ok(None),
+            "u" | "p" => self.path().map(Some).ok_or_else(|| self.unique_id()),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Spark takes a vector with an absolute path to lie outside the table.
+    pub fn is_relative(&self) -> bool {
+        self.storage_type == "u"
+    }
+
+    /// Where it ends in its file, after its length and its checksum.
+    pub fn end(&self) -> u64 {
+        u64::from(self.offset.unwrap_or(1)) + u64::from(self.size_in_bytes) + 8
+    }
+
+    /// From the table's root, unless absolute.
+    fn path(&self) -> Option<String> {
+        let encoded = &self.path_or_inline_dv;
+        match self.storage_type.as_str() {
+            "u" => {
+                let (prefix, uuid) = encoded.split_at_checked(encoded.len().checked_sub(UUID_LENGTH)?)?;
+                let hex = format!("{:032x}", u128::from_be_bytes(z85::decode(uuid).ok()?.try_into().ok()?));
+                let uuid = [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-");
+                Some(format!("{prefix}{}deletion_vector_{uuid}.bin", if prefix.is_empty() { "" } else { "/" }))
+            }
+            "p" => Some(decode_path(encoded).into_owned()),
+            "r" => Some(encoded.clone()),
+            _ => None,
+        }
+    }
+
+    pub async fn read(&self, source: &Source, root: &str, data_file: &str) -> Result<RoaringTreemap, Error> {
+        let damaged = || FileError::damaged("deletion vector").at(data_file);
+        let size = self.size_in_bytes as usize;
+        if size as u64 > limits::DELETION_VECTOR_BYTES {
+            return Err(damaged());
+        }
+        let deleted = if self.storage_type == "i" {
+            z85::decode(&self.path_or_inline_dv).ok().and_then(|padded| bitmap(padded.get(..size)?))
+        } else {
+            let path = self.path().ok_or_else(damaged)?;
+            // Its name holds a UUID and its bytes a checksum, so it may lie in any folder.
+            let name = split_name(&path).1;
+            let file = source.paths().iter().position(|listed| listed.strip_prefix(root) == Some(&path));
+            let file = file.or_else(|| source.paths().iter().position(|listed| split_name(listed).1 == name));
+            // The bitmap lies between its length and its checksum. The first follows the file's version byte.
+            let start = u64::from(self.offset.unwrap_or(1)) + 4;
+            let read = Read { file: file.ok_or(FileError::Absent.at(&path))?, range: start..start + size as u64 + 4 };
+            let bytes = source.read_one(read).await.map_err(|error| error.at(&path))?;
+            (crc32fast::hash(&bytes[..size]).to_be_bytes() == bytes[size..]).then(|| bitmap(&bytes[..size])).flatten()
+        };
+        deleted.filter(|deleted| deleted.len() == self.cardinality).ok_or_else(damaged)
+    }
+}
+
+fn bitmap(mut bytes: &[u8]) -> Option<RoaringTreemap> {
+    let next_word = |bytes: &mut &[u8]| Some(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?));
+    match next_word(&mut bytes)? {
+        PORTABLE_MAGIC => RoaringTreemap::deserialize_from(bytes).ok(),
+        NATIVE_MAGIC => {
+            let parts = (0..next_word(&mut bytes)?).map(|high| {
+                let length = next_word(&mut bytes)? as usize;
+                Some((high, RoaringBitmap::deserialize_from(bytes.split_off(..length)?).ok()?))
+            });
+            parts.collect::<Option<Vec<_>>>().map(RoaringTreemap::from_bitmaps)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,27 @@
+//! The Delta log: which files are live at a version, and what is recorded of each.
+
+mod actions;
+mod checkpoint;
+mod configuration;
+mod deletion_vector;
+mod features;
+mod file_bounds;
+mod history;
+mod json_members;
+mod listing;
+mod matching;
+mod reconcile;
+mod replay;
+mod schema;
+mod snapshot;
+mod statistics;
+mod table;
+mod uri;
+
+pub use actions::parse;
+pub use configuration::TableConfiguration;
+pub use history::{FileRole, LogHistory, LoggedFile, LoggedFileId, Version, VersionIndex};
+pub use listing::{LOG_FOLDER, find_logs};
+pub use matching::{PathMatch, matches};
+pub use table::DeltaTable;
+pub use uri::is_absolute;

@@ -1,0 +1,146 @@
+//! Reads a checkpoint and the commits after it, up to one version.
+
+use std::collections::HashSet;
+
+use bytes::Bytes;
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+
+use super::actions::{self, Action, Add, Metadata, Protocol, Remove};
+use super::checkpoint::CheckpointPart;
+use super::listing::{Checkpoint, Log};
+use super::reconcile::{self, FileKey, LiveFiles, NamesFile};
+use super::uri::decode_path;
+use crate::formats::parquet::LFS_POINTER;
+use crate::model::{Error, FileError, Job, LogError, Notice, Task, limits};
+use crate::storage::{FileId, Read, ReadAhead, Source};
+
+/// A checkpoint, whose files are left where they are, and all that came after it.
+#[derive(Default)]
+pub struct Replay {
+    pub parts: Vec<CheckpointPart>,
+    /// Each file that a commit names: its `add`, less the path, or `None` once removed. These supersede the checkpoint's.
+    pub committed: IndexMap<FileKey, Option<Add>, foldhash::fast::FixedState>,
+    pub metadata: Option<Metadata>,
+    pub protocol: Option<Protocol>,
+    pub clustering: Option<String>,
+    pub notices: Vec<Notice>,
+}
+
+impl Replay {
+    pub async fn run(
+        source: &Source,
+        log: &Log,
+        start: Option<&Checkpoint>,
+        version: u64,
+        job: &dyn Job,
+    ) -> Result<Replay, Error> {
+        let steps = log.steps(start.map_or(0, |checkpoint| checkpoint.version + 1), version)?;
+        let mut replay = Replay::default();
+        if let Some(checkpoint) = start {
+            let (parts, actions) = open_checkpoint(source, log, checkpoint, job).await?;
+            replay.parts = parts;
+            replay.apply(actions, checkpoint.version);
+            if replay.metadata.is_none() || replay.protocol.is_none() {
+                return Err(LogError::NoMetadata.into());
+            }
+        }
+        let mut commits = read_in_turn(source, steps.iter().map(|(_, file)| *file));
+        for (done, &(version, file)) in steps.iter().enumerate() {
+            let actions: Vec<Action> = parse(source, file, commits.next().await)?;
+            if actions.is_empty() {
+                replay.notices.push(Notice::EmptyCommit(version));
+            }
+            if log.commits.get(&version) != Some(&file) && !reconcile::is_reconciled(&actions) {
+                return Err(LogError::MissingCommit(version).into());
+            }
+            replay.apply(actions, version);
+            job.pause(Task::Log.at(done + 1, steps.len())).await?;
+        }
+        Ok(replay)
+    }
+
+    fn apply(&mut self, mut actions: Vec<Action>, version: u64) {
+        reconcile::apply(&mut AppliedCommit { replay: self, version, removed: HashSet::new() }, &mut actions);
+        for action in actions {
+            if let Some(domain) = action.domain_metadata.filter(|domain| domain.domain == "delta.clustering") {
+                self.clustering = domain.configuration.filter(|_| domain.removed != Some(true));
+            }
+            action.meta_data.into_iter().for_each(|metadata| self.metadata = Some(*metadata));
+            action.protocol.into_iter().for_each(|protocol| self.protocol = Some(*protocol));
+        }
+    }
+}
+
+/// One commit, as it is applied.
+struct AppliedCommit<'a> {
+    replay: &'a mut Replay,
+    version: u64,
+    removed: HashSet<FileKey>,
+}
+
+impl LiveFiles<Add, Remove> for AppliedCommit<'_> {
+    fn remove(&mut self, remove: Remove) {
+        let key = remove.key();
+        self.replay.committed.insert(key.clone(), None);
+        self.removed.insert(key);
+    }
+
+    fn add(&mut self, mut add: Add) {
+        let key = reconcile::key(std::mem::take(&mut add.path), add.deletion_vector.as_deref());
+        if !self.removed.is_empty() && self.removed.contains(&key) {
+            self.replay.notices.push(Notice::AddedAndRemoved { version: self.version, path: key.0.clone() });
+        }
+        self.replay.committed.insert(key, Some(add));
+    }
+}
+
+/// A checkpoint's Parquet parts and sidecars, and the actions that are not left in them.
+pub async fn open_checkpoint(
+    source: &Source,
+    log: &Log,
+    checkpoint: &Checkpoint,
+    job: &dyn Job,
+) -> Result<(Vec<CheckpointPart>, Vec<Action>), Error> {
+    let (mut parts, mut actions) = match checkpoint.json_file(source) {
+        Some(file) => (Vec::new(), read::<Action>(source, file).await?),
+        None => (CheckpointPart::open_all(source, &checkpoint.files, job).await?, Vec::new()),
+    };
+    for part in &parts {
+        actions.append(&mut part.table_actions(source, job).await?);
+    }
+    let sidecars = actions.iter().filter_map(|action| action.sidecar.as_ref()).map(|sidecar| {
+        let path =
+            format!("{}_sidecars/{}", log.folder, decode_path(&sidecar.path).rsplit('/').next().unwrap_or_default());
+        source.paths().iter().position(|listed| *listed == path).ok_or(FileError::Absent.at(&path))
+    });
+    parts.extend(CheckpointPart::open_all(source, &sidecars.collect::<Result<Vec<_>, _>>()?, job).await?);
+    Ok((parts, actions))
+}
+
+/// Each file's bytes, for [`parse`], which refuses a file that is too large to be read.
+pub fn read_in_turn<'a>(source: &'a Source, files: impl Iterator<Item = FileId> + 'a) -> ReadAhead<'a> {
+    let fits = |file| source.size(file) <= limits::COMMIT_BYTES;
+    source.read_ahead(files.map(move |file| if fits(file) { source.whole(file) } else { Read { file, range: 0..0 } }))
+}
+
+/// One file of the log.
+pub async fn read<A: DeserializeOwned>(source: &Source, file: FileId) -> Result<Vec<A>, Error> {
+    parse(source, file, read_in_turn(source, [file].into_iter()).next().await)
+}
+
+pub fn parse<A: DeserializeOwned>(
+    source: &Source,
+    file: FileId,
+    bytes: Result<Bytes, FileError>,
+) -> Result<Vec<A>, Error> {
+    let path = &source.paths()[file];
+    if source.size(file) > limits::COMMIT_BYTES {
+        return Err(FileError::CommitTooLarge.at(path));
+    }
+    let bytes = bytes.map_err(|error| error.at(path))?;
+    actions::parse(&bytes).map_err(|line| match bytes.starts_with(LFS_POINTER) {
+        true => FileError::LfsPointer.at(path),
+        false => LogError::BadCommit { path: path.clone(), line }.into(),
+    })
+}

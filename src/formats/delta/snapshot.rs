@@ -1,0 +1,282 @@
+//! A table at one version.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use arrow::array::{Array, ArrayRef, RecordBatch};
+use roaring::{RoaringBitmap, RoaringTreemap};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::actions::{Action, Add};
+use super::checkpoint::{CheckpointPart, from_json, integer_at, text_at, to_json};
+use super::configuration::TableConfiguration;
+use super::deletion_vector::DeletionVector;
+use super::listing::{Checkpoint, Log};
+use super::reconcile;
+use super::replay::{self, Replay};
+use super::schema::read;
+use super::statistics::{self, DEFAULT_PREFIX_LENGTH};
+use super::uri::{decode_path, is_absolute};
+use crate::formats::cells::descend;
+use crate::formats::contract::{Commit, Versions};
+use crate::model::{
+    ColumnId, ContainerStats, Error, FileError, Job, LogError, Notice, Schema, Task, Value, Values, limits,
+};
+use crate::storage::{FileId, Source};
+
+/// Live files are numbered through the checkpoint's parts, then through `committed`.
+/// The checkpoint's statistics stay in its files until a column is wanted.
+#[derive(Default)]
+pub struct Snapshot {
+    pub name: Option<String>,
+    pub schema: Rc<Schema>,
+    pub versions: Versions,
+    pub configuration: TableConfiguration,
+    /// Each part, with its rows that add a live file.
+    pub(super) parts: Vec<(CheckpointPart, RoaringBitmap)>,
+    pub(super) committed: Vec<Add>,
+    /// Each file's rows, deleted ones included.
+    pub(super) records: Vec<Option<u64>>,
+    /// Text this long may have been cut in the statistics.
+    pub(super) prefix_length: usize,
+    /// When each file was written, in epoch milliseconds.
+    pub written_at: Vec<Option<i64>>,
+    paths: Values,
+    /// Those that are named by an absolute address.
+    elsewhere: RoaringBitmap,
+    deletions: BTreeMap<usize, DeletionVector>,
+}
+
+type Loaded = (Snapshot, ContainerStats, Vec<Notice>);
+
+impl Snapshot {
+    /// Starts from the newest checkpoint that works, or else from the first commit.
+    pub async fn load(source: &Source, log: &Log, version: u64, job: &dyn Job) -> Result<Loaded, Error> {
+        if version > log.newest() {
+            return Err(LogError::NoSuchVersion { version, newest: log.newest() }.into());
+        }
+        let (mut first_error, mut unusable) = (None, Vec::new());
+        for start in
+            log.checkpoints.iter().rev().filter(|checkpoint| checkpoint.version <= version).map(Some).chain([None])
+        {
+            match Snapshot::load_from(source, log, start, version, job).await {
+                Ok((mut snapshot, files, mut notices)) => {
+                    notices.extend(unusable.into_iter().map(Notice::CheckpointUnusable));
+                    notices.extend(cross_check(source, log, version, &files).await);
+                    snapshot.versions.commit = commit(source, log, version).await.unwrap_or_default();
+                    return Ok((snapshot, files, notices));
+                }
+                Err(error @ (Error::File { .. } | Error::Log(LogError::NoMetadata | LogError::BadCommit { .. }))) => {
+                    unusable.extend(start.map(|checkpoint| checkpoint.version));
+                    first_error.get_or_insert(error);
+                }
+                Err(error @ Error::Log(LogError::MissingCommit(_))) => return Err(first_error.unwrap_or(error)),
+                Err(error) => return Err(error),
+            }
+        }
+        Err(first_error.unwrap_or(LogError::NoMetadata.into()))
+    }
+
+    async fn load_from(
+        source: &Source,
+        log: &Log,
+        start: Option<&Checkpoint>,
+        version: u64,
+        job: &dyn Job,
+    ) -> Result<Loaded, Error> {
+        let mut replay = Replay::run(source, log, start, version, job).await?;
+        let protocol = replay.protocol.take().ok_or(LogError::NoMetadata)?;
+        protocol.check()?;
+        let metadata = replay.metadata.take().ok_or(LogError::NoMetadata)?;
+        let mut schema = read(&metadata, &protocol)?;
+        let prefix_length =
+            metadata.property("delta.dataSkippingStringPrefixLength").and_then(|length| length.parse().ok());
+        schema.clustering_columns =
+            replay.clustering.as_deref().map(|domain| clustering_keys(domain, &schema)).unwrap_or_default();
+        let mut snapshot = Snapshot {
+            name: metadata.name,
+            versions: Versions { current: version, available: log.versions(), commit: Commit::default() },
+            schema: Rc::new(schema),
+            // Files from before the property was raised keep the default.
+            prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
+            configuration: TableConfiguration {
+                protocol: protocol.clone(),
+                properties: metadata.configuration.unwrap_or_default(),
+                checkpoint: start.map(|checkpoint| checkpoint.version),
+                is_unknown: false,
+            },
+            ..Snapshot::default()
+        };
+        let mut files = ContainerStats::default();
+        // About as many again may be tombstones.
+        let checkpointed = replay.parts.iter().map(CheckpointPart::rows).fold(0, u64::saturating_add);
+        if checkpointed > 2 * limits::FILES {
+            return Err(Error::TooManyFiles);
+        }
+        snapshot.reserve(&mut files, checkpointed as usize + replay.committed.len());
+        snapshot.committed.reserve_exact(replay.committed.len());
+        for part in std::mem::take(&mut replay.parts) {
+            let live = snapshot.add_checkpointed(source, &part, &replay, &mut files, job).await?;
+            snapshot.parts.push((part, live));
+        }
+        snapshot.paths.reserve_bytes(replay.committed.keys().map(|(path, _)| path.len()).sum());
+        for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
+            let records = add.stats.as_deref().and_then(statistics::records);
+            snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.as_deref().cloned());
+            snapshot.written_at.push(add.modification_time);
+            snapshot.committed.push(add);
+        }
+        replay.notices.extend(protocol.has_catalog_commits().then_some(Notice::CatalogManaged(version)));
+        Ok((snapshot, files, replay.notices))
+    }
+
+    /// Growing by halves would copy a million files' worth, and leave as much unused.
+    fn reserve(&mut self, files: &mut ContainerStats, count: usize) {
+        self.paths.reserve(count);
+        self.records.reserve_exact(count);
+        self.written_at.reserve_exact(count);
+        files.rows.reserve_exact(count);
+        files.bytes.reserve_exact(count);
+    }
+
+    async fn add_checkpointed(
+        &mut self,
+        source: &Source,
+        part: &CheckpointPart,
+        replay: &Replay,
+        files: &mut ContainerStats,
+        job: &dyn Job,
+    ) -> Result<RoaringBitmap, Error> {
+        let fields = [
+            &["path"][..],
+            &["size"],
+            &["modificationTime"],
+            &["deletionVector"],
+            &["stats"],
+            &["stats_parsed", "numRecords"],
+        ]
+        .map(|field| [&["add"], field].concat());
+        let mut live = RoaringBitmap::new();
+        let add_batch = |batch: &RecordBatch, first_row: u32| {
+            let [paths, sizes, times, deletions, json, typed] = fields.each_ref().map(|field| descend(batch, field));
+            let mut rows = Vec::with_capacity(batch.num_rows());
+            for (row, uri) in (0..batch.num_rows()).filter_map(|row| Some((row, text_at(paths.as_ref()?, row)?))) {
+                let count = |array: &Option<ArrayRef>| u64::try_from(integer_at(array.as_ref()?, row)?).ok();
+                let deletions: Option<DeletionVector> = match &deletions {
+                    Some(array) if array.is_valid(row) => from_json(to_json(array, row))?,
+                    _ => None,
+                };
+                if replay.committed.is_empty()
+                    || !replay.committed.contains_key(&reconcile::key(uri, deletions.as_ref()))
+                {
+                    let records = count(&typed).or_else(|| statistics::records(text_at(json.as_ref()?, row)?));
+                    self.add_file(
+                        files,
+                        &decode_path(uri),
+                        count(&sizes).ok_or_else(|| FileError::damaged("add.size"))?,
+                        records,
+                        deletions,
+                    );
+                    self.written_at.push(times.as_ref().and_then(|times| integer_at(times, row)));
+                    rows.push(first_row + row as u32);
+                }
+            }
+            rows.chunk_by(|a, b| a + 1 == *b).for_each(|run| _ = live.insert_range(run[0]..=run[run.len() - 1]));
+            Ok(())
+        };
+        part.read(source, &fields, Task::Log, job, add_batch).await?;
+        Ok(live)
+    }
+
+    fn add_file(
+        &mut self,
+        files: &mut ContainerStats,
+        path: &str,
+        size: u64,
+        records: Option<u64>,
+        deletions: Option<DeletionVector>,
+    ) {
+        let deleted = deletions.as_ref().map_or(0, |deletions| deletions.cardinality);
+        self.deletions.extend(deletions.map(|deletions| (files.len(), deletions)));
+        self.elsewhere.extend(is_absolute(path).then_some(files.len() as u32));
+        self.paths.push(Some(Value::Bytes(path.as_bytes().into())));
+        self.records.push(records);
+        files.rows.push(records.and_then(|records| records.checked_sub(deleted)));
+        files.bytes.push(size);
+    }
+
+    pub fn path(&self, file: usize) -> &str {
+        self.paths.text(file).unwrap_or_default()
+    }
+
+    pub fn is_elsewhere(&self, file: usize) -> bool {
+        self.elsewhere.contains(file as u32)
+    }
+
+    pub fn deleted_count(&self, file: usize) -> Option<u64> {
+        self.deletions.get(&file).map(|deletions| deletions.cardinality)
+    }
+
+    /// Just enough of it to load the bounds of `files`, which are in rising order.
+    pub fn narrowed(&self, files: &[usize]) -> Snapshot {
+        let (mut parts, mut first) = (Vec::new(), 0);
+        for (part, live) in &self.parts {
+            let rows = files.iter().filter_map(|file| live.select(file.checked_sub(first)? as u32));
+            parts.push((part.clone(), rows.collect()));
+            first += live.len() as usize;
+        }
+        Snapshot {
+            schema: self.schema.clone(),
+            parts,
+            committed: files.iter().filter_map(|file| self.committed.get(file.checked_sub(first)?).cloned()).collect(),
+            records: files.iter().map(|file| self.records[*file]).collect(),
+            prefix_length: self.prefix_length,
+            ..Snapshot::default()
+        }
+    }
+
+    pub async fn deleted_rows(&self, source: &Source, log: &Log, file: usize) -> Result<RoaringTreemap, Error> {
+        match self.deletions.get(&file) {
+            Some(deletions) => deletions.read(source, &log.root, self.path(file)).await,
+            None => Ok(RoaringTreemap::new()),
+        }
+    }
+}
+
+/// Each key is a physical path, or in older logs a bare physical name.
+fn clustering_keys(domain: &str, schema: &Schema) -> Vec<ColumnId> {
+    let domain: Json = serde_json::from_str(domain).unwrap_or_default();
+    let name = |key: &Json| {
+        let path = key.as_array().map_or(std::slice::from_ref(key), Vec::as_slice);
+        schema.columns.iter().position(|column| path.iter().eq(&column.physical_path))
+    };
+    domain["clusteringColumns"].as_array().into_iter().flatten().filter_map(name).collect()
+}
+
+async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
+    let file = *log.commits.get(&version)?;
+    let actions: Vec<Action> = replay::read(source, file).await.ok()?;
+    let info = actions.into_iter().find_map(|action| action.commit_info)?;
+    let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
+    let text = |name: &str| info[name].as_str().map(String::from);
+    Some(Commit { operation: text("operation"), time, engine: text("engineInfo") })
+}
+
+/// Holds the result against the log's own summaries, which are optional and may be broken.
+async fn cross_check(source: &Source, log: &Log, version: u64, files: &ContainerStats) -> Vec<Notice> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Summary {
+        version: Option<u64>,
+        num_files: Option<u64>,
+        table_size_bytes: Option<u64>,
+    }
+    let read = async |file: Option<FileId>| replay::read::<Summary>(source, file?).await.ok()?.pop();
+    let hinted = read(log.hint).await.and_then(|hint| hint.version).filter(|hinted| *hinted > log.newest());
+    let recorded =
+        read(log.checksums.get(&version).copied()).await.and_then(|sum| sum.num_files.zip(sum.table_size_bytes));
+    let differing = recorded.filter(|recorded| *recorded != (files.len() as u64, files.total_bytes()));
+    let checksum = differing.map(|(files, bytes)| Notice::ChecksumDiffers { version, files, bytes });
+    hinted.map(Notice::LogBehindHint).into_iter().chain(checksum).collect()
+}

@@ -1,0 +1,162 @@
+//! Finds the tables in what the user brought, and opens each by its format. A new format is registered here.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use super::archive::{Export, unpack};
+use super::delta::{self, DeltaTable, LOG_FOLDER};
+use super::hive::{FileGroup, HiveTable, grouping};
+use super::paths::{above_partitions, ancestors, dropped_folder, is_data, last_name, split_name};
+use super::table::Table;
+use crate::model::{Error, Job, LogError, Notice};
+use crate::storage::{FileId, Source};
+
+#[derive(Clone)]
+enum FoundTable {
+    Delta {
+        log_folder: String,
+    },
+    Parquet {
+        files: Vec<FileId>,
+        notices: Vec<Notice>,
+    },
+    /// A table that cannot be opened, whose files must not pass for plain Parquet.
+    Refused(Error),
+}
+
+/// Where one table is: enough to open it, and to open it again.
+#[derive(Clone)]
+pub struct TableSource {
+    /// Its folder, from the dropped one and without it.
+    pub name: String,
+    root: String,
+    found: FoundTable,
+    source: Source,
+    export: Option<Rc<Export>>,
+}
+
+impl TableSource {
+    /// At `version`, or else at its newest.
+    pub async fn open(&self, version: Option<u64>, job: &dyn Job) -> Result<Table, Error> {
+        let loaded = match &self.found {
+            FoundTable::Delta { log_folder } => {
+                let by_name = self.export.as_ref().is_some_and(|export| export.facts.by_name);
+                DeltaTable::open(&self.source, &self.root, log_folder, version, by_name, job).await?
+            }
+            FoundTable::Parquet { files, notices } => {
+                let mut loaded = HiveTable::open(&self.source, &self.root, files, job).await?;
+                loaded.notices.extend_from_slice(notices);
+                loaded
+            }
+            FoundTable::Refused(error) => return Err(error.clone()),
+        };
+        Ok(Table::new(loaded, self.export.clone()))
+    }
+
+    /// `table` with the data files that it lacks, if `more` holds some of them and no table's log.
+    pub async fn with_data_files(
+        &self,
+        table: &Table,
+        more: &Source,
+        job: &dyn Job,
+    ) -> Result<Option<(TableSource, Table)>, Error> {
+        if self.export.is_some() || (0..table.files.len()).all(|file| table.format.location(file).listed().is_some()) {
+            return Ok(None);
+        }
+        let more = unpack(more, job).await?;
+        if !with_metadata(more.paths()).is_empty() {
+            return Ok(None);
+        }
+        let loaded = table.format.with_data_files(more, &table.files.bytes, job).await?;
+        Ok(loaded
+            .map(|loaded| (TableSource { source: loaded.source.clone(), ..self.clone() }, Table::new(loaded, None))))
+    }
+}
+
+/// The tables that their own metadata shows, each with its name and its folder.
+fn with_metadata(paths: &[String]) -> Vec<(String, String, FoundTable)> {
+    let as_found = |(name, root, log): (&str, &str, &str)| {
+        (name.into(), root.into(), FoundTable::Delta { log_folder: log.into() })
+    };
+    let mut tables: Vec<(String, String, FoundTable)> = delta::find_logs(paths).into_iter().map(as_found).collect();
+    let refused: BTreeMap<&str, Error> = paths.iter().filter_map(|path| refusal(path)).collect();
+    let mut roots: BTreeSet<String> = tables.iter().map(|(_, root, _)| root.clone()).collect();
+    for (root, error) in refused {
+        if !ancestors(root).any(|above| roots.contains(above)) {
+            roots.insert(root.into());
+            tables.push((root.into(), root.into(), FoundTable::Refused(error)));
+        }
+    }
+    tables
+}
+
+/// If this file shows a table that cannot be opened: that table's folder, and why not.
+fn refusal(path: &str) -> Option<(&str, Error)> {
+    let (folder, name) = split_name(path);
+    let above = |inner: &str| ancestors(folder).find(|above| path[above.len()..].starts_with(inner));
+    if name.contains(".metadata.json") || (name.starts_with("snap-") && name.ends_with(".avro")) {
+        return Some((above("metadata/").unwrap_or(folder), Error::OtherFormat("Iceberg".into())));
+    }
+    let is_hudi_partition = name.starts_with(".hoodie_partition_metadata");
+    if let Some(root) = above(".hoodie/").or(is_hudi_partition.then(|| above_partitions(path))) {
+        return Some((root, Error::OtherFormat("Hudi".into())));
+    }
+    // Without its commits, a table's dead files would pass for live ones.
+    above(LOG_FOLDER).map(|root| (root, LogError::MissingCommit(0).into()))
+}
+
+fn as_parquet(mut files: Vec<FileId>, merged: &[String], paths: &[String], dropped: &str) -> FoundTable {
+    files.sort_by_key(|file| &paths[*file]);
+    let below = |folder: &String| folder.strip_prefix(dropped).unwrap_or(last_name(folder)).into();
+    let notices =
+        Vec::from_iter((!merged.is_empty()).then(|| Notice::FoldersMerged(merged.iter().map(below).collect())));
+    FoundTable::Parquet { files, notices }
+}
+
+/// At least one table, in the order of their names.
+pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource>, Error> {
+    let source = unpack(brought, job).await?;
+    let (export, source) =
+        Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
+    let (paths, dropped) = (source.paths(), dropped_folder(source.paths()));
+    let table = |name: &str, root: &str, found| {
+        let below = name.strip_prefix(dropped).filter(|below| !below.is_empty()).unwrap_or(name);
+        let (name, source) = (below.trim_end_matches('/').into(), source.clone());
+        TableSource { name, root: root.into(), found, source, export: export.clone() }
+    };
+    let mut tables =
+        Vec::from_iter(with_metadata(paths).into_iter().map(|(name, root, found)| table(&name, &root, found)));
+
+    let roots = Vec::from_iter(tables.iter().map(|table| &table.root[..]));
+    let (is_picked_alone, root_set) =
+        (paths.len() == 1 && dropped.is_empty(), HashSet::<_>::from_iter(roots.iter().copied()));
+    let is_loose = |file: &FileId| {
+        let path = &paths[*file];
+        !ancestors(path).any(|above| root_set.contains(above))
+            && (is_picked_alone || path.strip_prefix(dropped).is_some_and(is_data))
+    };
+    let loose: Vec<FileId> = (0..paths.len()).filter(is_loose).collect();
+    let mut groups = grouping::group(&source, dropped, &loose, &roots, job).await?;
+    match &tables[..] {
+        [] if loose.is_empty() => return Err(Error::NoTableFound),
+        [] if groups.len() <= 1 => {
+            let merged = groups.pop().map(|group| group.merged).unwrap_or_default();
+            return Ok(vec![table(dropped, dropped, as_parquet(loose, &merged, paths, dropped))]);
+        }
+        // A download may put a table's data files beside its folder.
+        [only] if !groups.is_empty() => {
+            if let Ok(opened) = only.open(None, job).await {
+                let own = HashSet::<_>::from_iter((0..opened.files.len()).filter_map(|file| opened.listed_as(file)));
+                let with_own = groups.iter().filter(|group| group.files.iter().any(|file| own.contains(file)));
+                let own_folders = Vec::from_iter(with_own.map(|group| group.root.clone()));
+                groups.retain(|group| !own_folders.contains(&group.root));
+            }
+        }
+        _ => {}
+    }
+    let of_group =
+        |FileGroup { name, root, files, merged, .. }| table(&name, &root, as_parquet(files, &merged, paths, dropped));
+    tables.extend(groups.into_iter().map(of_group));
+    tables.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(tables)
+}

@@ -1,0 +1,25 @@
+//! Files to a [`Table`]. Every quirk of a format ends here: what leaves is proven, or marked as unknown.
+
+mod archive;
+mod cells;
+mod contract;
+mod cross_check;
+mod delta;
+mod discover;
+mod hive;
+pub mod parquet;
+mod paths;
+mod rows;
+mod spark_schema;
+mod table;
+
+pub use archive::{ExportFacts, PartitionCounts};
+pub use contract::Versions;
+pub use delta::{
+    FileRole, LogHistory, LoggedFile, LoggedFileId, PathMatch, TableConfiguration, Version, VersionIndex, is_absolute,
+    matches,
+};
+pub use discover::{TableSource, discover};
+pub use parquet::{Chunk, FlatColumn, Footer, page_sizes};
+pub use rows::{FileSlice, Rows};
+pub use table::Table;

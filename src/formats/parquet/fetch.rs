@@ -1,0 +1,84 @@
+//! Fetches footers, and names what a file is when it has none.
+
+use super::footer::Footer;
+use crate::model::{Error, FileError, Job, Task, limits};
+use crate::storage::{FileId, Read, Source};
+
+/// Holds most footers whole. A longer one takes a second read. A file not much longer is read whole, which is quicker.
+const TAIL_BYTES: u64 = 16 << 10;
+/// The footer's length and the closing `PAR1`.
+const ENDING: usize = 8;
+pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+pub async fn read_footers(
+    source: &Source,
+    files: &[FileId],
+    job: &dyn Job,
+) -> Result<Vec<Result<Footer, FileError>>, Error> {
+    let mut footers = Vec::from_iter(files.iter().map(|_| Err(FileError::Truncated)));
+    let first_guess = |file: FileId| if source.size(file) <= 2 * TAIL_BYTES { u64::MAX } else { TAIL_BYTES };
+    let (mut wanted, mut done) = (Vec::from_iter((0..files.len()).map(|index| (index, None))), 0);
+    while !wanted.is_empty() {
+        let reads = wanted.iter().map(|&(index, length): &(usize, Option<u64>)| {
+            last_bytes(source, files[index], length.unwrap_or_else(|| first_guess(files[index])))
+        });
+        let (mut tails, mut longer, mut previous) = (source.read_ahead(reads), Vec::new(), None);
+        for &(index, asked) in &wanted {
+            job.pause(Task::Footers.at(done, files.len())).await?;
+            let (file, tail) = (files[index], tails.next().await);
+            let found = async { Ok((footer_length(source, file, tail.as_ref().map_err(Clone::clone)?).await?, tail?)) };
+            let footer = match found.await {
+                Ok((length, tail)) if length <= tail.len() as u64 => {
+                    let before = previous.and_then(|before: usize| footers[before].as_ref().ok());
+                    Footer::parse(
+                        file,
+                        source.size(file),
+                        &tail[tail.len() - length as usize..tail.len() - ENDING],
+                        before,
+                    )
+                }
+                Ok((length, _)) => {
+                    longer.extend(asked.is_none().then_some((index, Some(length))));
+                    continue;
+                }
+                Err(error) => Err(error),
+            };
+            (footers[index], previous, done) = (footer, Some(index), done + 1);
+        }
+        drop(tails);
+        wanted = longer;
+    }
+    Ok(footers)
+}
+
+fn last_bytes(source: &Source, file: FileId, count: u64) -> Read {
+    Read { file, range: source.size(file).saturating_sub(count).max(source.readable_from(file))..source.size(file) }
+}
+
+/// With its ending.
+async fn footer_length(source: &Source, file: FileId, tail: &[u8]) -> Result<u64, FileError> {
+    let size = source.size(file);
+    match tail.last_chunk::<ENDING>() {
+        Some(&[a, b, c, d, b'P', b'A', b'R', b'1']) => {
+            match u64::from(u32::from_le_bytes([a, b, c, d])) + ENDING as u64 {
+                length if length > size - source.readable_from(file) => Err(FileError::Truncated),
+                length if length > limits::FOOTER_BYTES => Err(FileError::FooterTooLarge),
+                length => Ok(length),
+            }
+        }
+        Some([.., b'P', b'A', b'R', b'E']) => Err(FileError::Encrypted),
+        _ => Err(diagnose(&source.read_one(Read { file, range: 0..size.min(512) }).await?)),
+    }
+}
+
+fn diagnose(head: &[u8]) -> FileError {
+    match head {
+        [] => FileError::Empty,
+        _ if head.starts_with(b"PAR1") || head.iter().all(|byte| *byte == 0) => FileError::Truncated,
+        _ if head.starts_with(LFS_POINTER) => FileError::LfsPointer,
+        _ if head.starts_with(b"PK\x03\x04") => FileError::Zip,
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => FileError::Text,
+        _ if head.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace()) => FileError::Text,
+        _ => FileError::NotParquet,
+    }
+}

@@ -1,0 +1,117 @@
+//! One quick pass over a footer, which finds where each column chunk is described. The `parquet` crate then decodes
+//! a column at a time, from a small footer that is made of those descriptions.
+
+use std::ops::Range;
+
+use super::thrift::{LIST, STRUCT, Thrift, is_integer, write_varint};
+use crate::model::limits;
+
+pub struct RowGroupEntry {
+    pub rows: u64,
+    pub bytes: u64,
+    /// Within [`FooterIndex::chunks`].
+    chunks: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct FooterIndex {
+    pub groups: Vec<RowGroupEntry>,
+    /// Each one's place in the footer, and its compressed size.
+    chunks: Vec<(Range<u32>, u64)>,
+    /// The places of two lists in the footer.
+    pub schema: Range<usize>,
+    pub group_list: Range<usize>,
+}
+
+pub fn plausible(number: i64) -> Option<u64> {
+    u64::try_from(number).ok().filter(|number| *number < limits::BYTES_IN_A_FILE)
+}
+
+/// Goes past a `ColumnChunk`, and gives its compressed size.
+#[inline(never)]
+fn skim_chunk(mut thrift: Thrift) -> Option<(Thrift, u64)> {
+    let mut size = None;
+    thrift.fields(
+        #[inline(always)]
+        |thrift, number, kind| match (number, kind) {
+            (3, STRUCT) => thrift.fields(
+                #[inline(always)]
+                |thrift, number, kind| match number {
+                    7 if is_integer(kind) => thrift.integer().map(|number| size = plausible(number)),
+                    _ => thrift.skip(kind),
+                },
+            ),
+            _ => thrift.skip(kind),
+        },
+    )?;
+    Some((thrift, size?))
+}
+
+impl FooterIndex {
+    /// `None` if it is not a footer, or holds an impossible count or size.
+    pub fn of(footer: &[u8]) -> Option<FooterIndex> {
+        let (mut outline, at) = (FooterIndex::default(), |thrift: &Thrift| footer.len() - thrift.rest.len());
+        Thrift { rest: footer }.fields(|thrift, number, kind| {
+            let start = at(thrift);
+            match (number, kind) {
+                (2, LIST) if outline.schema.is_empty() => {
+                    thrift.skip(LIST).map(|()| outline.schema = start..at(thrift))
+                }
+                (4, LIST) if outline.group_list.is_empty() => {
+                    (0..thrift.structs()?).try_for_each(|_| outline.add_group(thrift, footer.len()))?;
+                    outline.group_list = start..at(thrift);
+                    Some(())
+                }
+                (2 | 4, _) => None,
+                _ => thrift.skip(kind),
+            }
+        })?;
+        Some(outline)
+    }
+
+    fn add_group(&mut self, thrift: &mut Thrift, length: usize) -> Option<()> {
+        let (first, mut rows, mut bytes) = (self.chunks.len(), None, 0_u64);
+        thrift.fields(|thrift, number, kind| match (number, kind) {
+            (1, LIST) => (0..thrift.structs()?).try_for_each(|_| {
+                let (past, size) = skim_chunk(*thrift)?;
+                let [start, end] = [*thrift, past].map(|thrift| (length - thrift.rest.len()) as u32);
+                self.chunks.push((start..end, size));
+                (*thrift, bytes) = (past, bytes.checked_add(size)?);
+                Some(())
+            }),
+            (3, _) if is_integer(kind) => thrift.integer().map(|number| rows = plausible(number)),
+            _ => thrift.skip(kind),
+        })?;
+        self.groups.push(RowGroupEntry { rows: rows?, bytes, chunks: first..self.chunks.len() });
+        Some(())
+    }
+
+    pub fn has_in_each_group(&self, leaves: usize) -> bool {
+        self.groups.iter().all(|group| group.chunks.len() == leaves)
+    }
+
+    pub fn chunk_bytes(&self, group: usize, leaf: usize) -> u64 {
+        self.chunks[self.groups[group].chunks.start + leaf].1
+    }
+
+    pub fn without_groups(&self, footer: &[u8]) -> Vec<u8> {
+        let no_groups: &[u8] = if self.group_list.is_empty() { &[] } else { &[STRUCT] };
+        [&footer[..self.group_list.start], no_groups, &footer[self.group_list.end..]].concat()
+    }
+
+    /// A footer of one column, with no schema and no counts. `group_list` is that part of the real footer.
+    pub fn with_only(&self, leaf: usize, group_list: &[u8]) -> Vec<u8> {
+        const VERSION_ROWS_AND_LIST: [u8; 6] = [0x15, 2, 0x26, 0, 0x19, 0xFC];
+        const ONE_CHUNK: [u8; 2] = [0x19, 0x1C];
+        const SIZE_ROWS_AND_END: [u8; 5] = [0x16, 0, 0x16, 0, 0];
+        let mut footer = Vec::from(VERSION_ROWS_AND_LIST);
+        write_varint(self.groups.len() as u64, &mut footer);
+        for group in &self.groups {
+            let Range { start, end } = self.chunks[group.chunks.start + leaf].0;
+            let chunk = &group_list[start as usize - self.group_list.start..end as usize - self.group_list.start];
+            [&ONE_CHUNK, chunk, &SIZE_ROWS_AND_END].into_iter().for_each(|part| footer.extend_from_slice(part));
+        }
+        footer.push(0);
+        footer
+    }
+}

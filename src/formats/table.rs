@@ -1,0 +1,230 @@
+//! An open table of any format, with the statistics and footers that have been loaded so far.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::archive::Export;
+use super::contract::{FileLocation, LoadedTable, TableFormat, Versions};
+use super::parquet::{self, Footer};
+use crate::model::time::TimeZone;
+use crate::model::{BothReadings, ColumnId, ContainerStats, Error, FileError, Job, Notice, Schema};
+use crate::storage::{FileId, Source};
+
+/// Past this many cells, loading a column drops those not in use.
+const MOST_BOUNDS_KEPT: usize = 6_000_000;
+/// Roughly what a file's path and counts take in memory, and what its bounds take for one column.
+const BYTES_PER_FILE: u64 = 400;
+const BYTES_PER_BOUND: u64 = 50;
+
+/// One version of a table. Its files are numbered from 0.
+pub struct Table {
+    pub name: String,
+    pub schema: Rc<Schema>,
+    pub notices: Vec<Notice>,
+    /// A column's bounds come with [`Table::load_columns`].
+    pub files: ContainerStats,
+    /// The data files are not to be touched yet, and count as absent.
+    pub is_withheld: bool,
+    /// Set if it came as an archive of the notebook cell.
+    pub export: Option<Rc<Export>>,
+    pub(super) source: Source,
+    pub(super) format: Box<dyn TableFormat>,
+    footers: BTreeMap<usize, Result<Rc<Footer>, FileError>>,
+    /// The time zone in which partition values that name none were read.
+    zone: TimeZone,
+}
+
+impl Table {
+    pub(super) fn new(loaded: LoadedTable, export: Option<Rc<Export>>) -> Table {
+        let LoadedTable { name, mut schema, files, footers, notices, source, format } = loaded;
+        if let Some(name) = export.as_ref().and_then(|export| export.table_name.clone()) {
+            schema.table_name = name;
+        }
+        let (schema, zone) = (Rc::new(schema), TimeZone::UTC);
+        Table { name, schema, notices, files, is_withheld: false, export, source, format, footers, zone }
+    }
+
+    pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Error> {
+        let table = Table::new(self.format.at(version, job).await?, self.export.clone());
+        Ok(Table { is_withheld: self.is_withheld, ..table })
+    }
+
+    /// For a format's own maintenance and commands, which need more than the contract gives.
+    pub(super) fn format_as<F: TableFormat>(&self) -> Option<&F> {
+        (&*self.format as &dyn Any).downcast_ref()
+    }
+
+    pub fn versions(&self) -> Option<&Versions> {
+        self.format.versions()
+    }
+
+    pub fn properties(&self) -> Vec<(String, String)> {
+        self.format.properties()
+    }
+
+    pub fn has_file_statistics(&self) -> bool {
+        self.schema.format.has_file_statistics()
+    }
+
+    /// An export by name has bounds of some columns only, and none of the table's settings.
+    pub fn is_exported_by_name(&self) -> bool {
+        self.export.as_ref().is_some_and(|export| export.facts.by_name)
+    }
+
+    /// The size of the data files that came with a log, withheld or not.
+    pub fn bytes_beside_log(&self) -> u64 {
+        let has_unread_files = self.has_file_statistics() && self.export.is_none();
+        let listed =
+            (0..self.files.len()).filter(|file| has_unread_files && self.format.location(*file).listed().is_some());
+        listed.map(|file| self.files.bytes[file]).fold(0, u64::saturating_add)
+    }
+
+    /// An estimate of the memory that closing it would free.
+    pub fn memory_bytes(&self) -> u64 {
+        let footers: u64 = self.footers.values().flatten().map(|footer| footer.memory_bytes()).sum();
+        self.files.len() as u64 * (BYTES_PER_FILE + self.files.columns.len() as u64 * BYTES_PER_BOUND) + footers
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// From the table's root, as on disk.
+    pub fn path(&self, file: usize) -> &str {
+        self.format.path(file)
+    }
+
+    pub(super) fn listed_as(&self, file: usize) -> Option<FileId> {
+        self.format.location(file).listed().filter(|_| !self.is_withheld)
+    }
+
+    /// Whether the file belongs in the table's folder, and is not there.
+    pub fn lacks(&self, file: usize) -> bool {
+        self.format.location(file) == FileLocation::Missing
+    }
+
+    pub fn lists_data_files(&self) -> bool {
+        self.format.lists_data_files()
+    }
+
+    pub fn is_at_hand(&self, file: usize) -> bool {
+        self.listed_as(file).is_some() && self.export.is_none()
+    }
+
+    /// An export holds the footers of some files, and the rows of none.
+    pub fn has_footer(&self, file: usize) -> bool {
+        let has_end = |listed| self.export.is_none() || self.source.readable_from(listed) < self.source.size(listed);
+        self.listed_as(file).is_some_and(has_end)
+    }
+
+    /// The export, if it holds a sample of the version that is open.
+    pub fn sampled(&self) -> Option<&Rc<Export>> {
+        let is_current = |export: &&Rc<Export>| self.versions().is_some_and(|it| it.current == export.facts.version);
+        self.export.as_ref().filter(is_current).filter(|export| !export.facts.columns.is_empty())
+    }
+
+    /// Whether some of the rows that the file's footer counts are deleted.
+    pub fn has_deletions(&self, file: usize) -> bool {
+        self.format.deleted_count(file).is_some()
+    }
+
+    pub fn hidden_rows(&self, file: usize) -> u64 {
+        self.format.deleted_count(file).unwrap_or(0)
+    }
+
+    /// The files, in the order in which they were written.
+    pub fn arrival_order(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.files.len()).collect();
+        order.sort_by_cached_key(|file| (self.format.written_at(*file), self.format.path(*file)));
+        order
+    }
+
+    /// Some of the files, in rising order, with the bounds of `columns`. The table keeps none of it.
+    pub async fn some_files(
+        &self,
+        files: &[usize],
+        columns: &[ColumnId],
+        job: &dyn Job,
+    ) -> Result<ContainerStats, Error> {
+        let bounds = self.format.bounds(columns, Some(files), &TimeZone::UTC, job).await?;
+        Ok(ContainerStats {
+            rows: files.iter().map(|file| self.files.rows[*file]).collect(),
+            bytes: files.iter().map(|file| self.files.bytes[*file]).collect(),
+            columns: columns.iter().copied().zip(bounds).collect(),
+        })
+    }
+
+    /// Its own, or a sample of them.
+    pub fn has_rows(&self) -> bool {
+        self.sampled().is_some() || (0..self.files.len()).any(|file| self.is_at_hand(file))
+    }
+
+    pub fn files_at_hand(&self) -> usize {
+        (0..self.files.len()).filter(|file| self.is_at_hand(*file)).count()
+    }
+
+    /// Makes these columns' bounds available in [`Table::files`].
+    pub async fn load_columns(&mut self, columns: &[ColumnId], zone: &TimeZone, job: &dyn Job) -> Result<(), Error> {
+        if self.zone != *zone {
+            self.files.columns.retain(|column, _| !self.schema.is_partition(*column));
+            self.zone = zone.clone();
+        }
+        let mut missing: Vec<ColumnId> =
+            columns.iter().copied().filter(|column| !self.files.columns.contains_key(column)).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        if (self.files.columns.len() + missing.len()).saturating_mul(self.files.len()) > MOST_BOUNDS_KEPT {
+            self.files.columns.retain(|column, _| columns.contains(column));
+        }
+        let loaded = self.format.bounds(&missing, None, zone, job).await?;
+        self.files.columns.extend(missing.into_iter().zip(loaded));
+        Ok(())
+    }
+
+    /// Those of `files` whose footers are at hand, and have not been read.
+    pub fn unopened(&self, files: impl Iterator<Item = usize>) -> Vec<usize> {
+        files.filter(|file| self.has_footer(*file) && !self.footers.contains_key(file)).collect()
+    }
+
+    pub async fn load_footers(&mut self, files: impl Iterator<Item = usize>, job: &dyn Job) -> Result<(), Error> {
+        let unopened = self.unopened(files);
+        let located: Vec<FileId> = unopened.iter().filter_map(|file| self.listed_as(*file)).collect();
+        let footers = parquet::read_footers(&self.source, &located, job).await?;
+        self.footers.extend(unopened.into_iter().zip(footers.into_iter().map(|footer| footer.map(Rc::new))));
+        Ok(())
+    }
+
+    pub fn footer(&self, file: usize) -> Result<&Rc<Footer>, FileError> {
+        self.footers.get(&file).ok_or(FileError::Absent)?.as_ref().map_err(Clone::clone)
+    }
+
+    /// Known once every footer has been read.
+    pub fn row_group_count(&self) -> Option<u64> {
+        (0..self.files.len()).map(|file| Some(self.footer(file).ok()?.groups().len() as u64)).sum()
+    }
+
+    /// A file's row groups, with what they and the file prove together of columns that have been loaded.
+    pub fn row_groups(&self, file: usize, columns: &[ColumnId]) -> Result<ContainerStats, FileError> {
+        let footer = self.footer(file)?;
+        let mut groups = footer.row_groups();
+        for &column in columns {
+            let whole = self.files.bounds(file, column);
+            let bounds = if self.schema.is_partition(column) {
+                std::iter::repeat_n(whole, groups.len()).collect()
+            } else {
+                let is_discredited = self.files.columns.get(&column).is_some_and(|all| all.is_discredited(file));
+                let narrowed = |group: BothReadings<'static>| BothReadings {
+                    proven: if is_discredited { whole.clone() } else { group.proven.within(whole.clone()) },
+                    ..group
+                };
+                footer.group_bounds(&self.schema[column]).map(narrowed).collect()
+            };
+            groups.columns.insert(column, bounds);
+        }
+        Ok(groups)
+    }
+}

@@ -1,0 +1,65 @@
+//! The queries that a layout is judged by.
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::sampling::{RankedColumn, RankedColumns, days_in, leading_time, values_multiply};
+use crate::model::time::{self, TimeZone};
+use crate::model::{ColumnId, Schema, Type};
+use crate::sql::{TokenKind, is_statement, lexer, to_sql};
+
+const DAYS_IN_A_PROPOSED_RANGE: i64 = 7;
+
+/// A predicate, a query or a plan, and how often it runs beside the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WeightedQuery {
+    pub sql: String,
+    pub weight: u32,
+}
+
+/// Pasted text may hold several, each ending in a semicolon. A plan is one, whatever it holds.
+pub fn split_queries(text: &str) -> Vec<(usize, &str)> {
+    let is_plan = is_statement(text) && text.contains("Filters: [");
+    let ends = lexer::tokens(text)
+        .into_iter()
+        .filter(|token| !is_plan && token.span.of(text) == ";")
+        .map(|token| token.span.start);
+    let mut start = 0;
+    let pieces = ends
+        .chain([text.len()])
+        .map(|end| (std::mem::replace(&mut start, end + 1), end))
+        .map(|(start, end)| (start, &text[start..end]));
+    pieces.filter(|(_, sql)| lexer::tokens(sql).iter().any(|token| token.kind != TokenKind::Comment)).collect()
+}
+
+/// A week of the time column, one value of an id that repeats, and one of a category.
+pub fn proposed(row_sample: &RankedColumns, schema: &Schema, zone: &TimeZone) -> Vec<WeightedQuery> {
+    let week = leading_time(row_sample, schema).and_then(|column| {
+        let (name, (first, last)) = (schema[column].name(), days_in(&row_sample[column], schema[column].ty)?);
+        let start = (first + last) / 2;
+        let days = DAYS_IN_A_PROPOSED_RANGE.min((last - first) / 4).max(1);
+        Some(format!("{name} >= '{}' AND {name} < '{}'", time::format_date(start)?, time::format_date(start + days)?))
+    });
+    let keys = || {
+        row_sample.columns.iter().filter(|(column, ranked_column)| {
+            ranked_column.distinct > 1 && (schema[**column].ty.is_integer() || schema[**column].ty == Type::String)
+        })
+    };
+    let equals_middle = |(column, ranked_column): (&ColumnId, &std::rc::Rc<RankedColumn>)| {
+        Some(format!(
+            "{} = {}",
+            schema[*column].name(),
+            to_sql(&ranked_column.value(ranked_column.distinct.div_ceil(2) as u32)?, schema[*column].ty, zone)?
+        ))
+    };
+    let id = keys()
+        .filter(|(_, ranked_column)| values_multiply(ranked_column))
+        .max_by_key(|(_, ranked_column)| (ranked_column.distinct < row_sample.len, ranked_column.distinct));
+    let category = keys()
+        .filter(|(_, ranked_column)| !values_multiply(ranked_column))
+        .max_by_key(|(_, ranked_column)| ranked_column.distinct);
+    [week, id.and_then(equals_middle), category.and_then(equals_middle)]
+        .into_iter()
+        .flatten()
+        .map(|sql| WeightedQuery { sql, weight: 1 })
+        .collect()
+}

@@ -1,0 +1,117 @@
+//! Rows in memory, each value as its rank among its column's values. Sorting and bounds then need only small numbers.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+use super::ranking::{RankedColumn, Ranker};
+use crate::formats::{FileSlice, Rows, Table};
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, ContainerStats, Error, Job, Schema, Task, cast};
+
+const SEED: u64 = 1;
+/// A count in a file's metadata may be false.
+const MOST_ROWS_RESERVED: usize = 10_000_000;
+
+/// Rows in arrival order.
+#[derive(Clone, Debug, Default)]
+pub struct RankedColumns {
+    pub len: usize,
+    pub columns: BTreeMap<ColumnId, Rc<RankedColumn>>,
+}
+
+impl RankedColumns {
+    /// Keeps each row with the chance `share`. The same portions and share give the same rows, whatever the columns.
+    pub async fn load(
+        table: &mut Table,
+        slices: &[FileSlice],
+        columns: &[ColumnId],
+        share: f64,
+        zone: &TimeZone,
+        job: &dyn Job,
+    ) -> Result<RankedColumns, Error> {
+        let rows_of = |slice: &FileSlice| table.files.rows[slice.file].unwrap_or(0).min(slice.most_rows) as f64;
+        let expected = ((slices.iter().map(rows_of).sum::<f64>() * share) as usize).min(MOST_ROWS_RESERVED);
+        let ranker = |column: &ColumnId| Ranker::of(table.schema[*column].ty, expected);
+        let (mut rankers, mut ranked) = (Vec::from_iter(columns.iter().map(ranker)), RankedColumns::default());
+        let mut random = Rng::with_seed(SEED);
+        let keep = |rows: &Rows| {
+            let drawn =
+                (share < 1.0).then(|| Vec::from_iter(rows.live.iter().copied().filter(|_| random.f64() < share)));
+            let kept = drawn.as_ref().unwrap_or(&rows.live);
+            for (ranker, column) in rankers.iter_mut().zip(columns) {
+                match rows.numbers(*column) {
+                    Some(numbers) if numbers.len() == kept.len() => ranker.extend(numbers),
+                    Some(numbers) => ranker.extend(&Vec::from_iter(kept.iter().map(|row| numbers[*row]))),
+                    None => kept.iter().for_each(|row| ranker.push(rows.value(*column, *row))),
+                }
+            }
+            ranked.len += kept.len();
+            Ok(())
+        };
+        table.read_slices(slices, columns, zone, job, keep).await?;
+        for (ranker, column) in rankers.into_iter().zip(columns) {
+            job.pause(Task::Layouts.at(ranked.columns.len(), columns.len())).await?;
+            ranked.columns.insert(*column, ranker.finish().into());
+        }
+        Ok(ranked)
+    }
+
+    /// Rows of the columns with these names. One with a value that cannot be read is left out.
+    pub fn of_text(rows: &[Vec<Option<String>>], names: &[String], schema: &Schema) -> RankedColumns {
+        let ranked_column = |(index, name): (usize, &String)| {
+            let column = schema.find(std::slice::from_ref(name))?;
+            let mut ranker = Ranker::of(schema[column].ty, rows.len());
+            for row in rows {
+                let text = row.get(index)?.as_ref();
+                ranker.push(
+                    text.map_or(Some(None), |text| cast::from_text(text, schema[column].ty, &TimeZone::UTC).map(Some))?,
+                );
+            }
+            Some((column, ranker.finish().into()))
+        };
+        RankedColumns { len: rows.len(), columns: names.iter().enumerate().filter_map(ranked_column).collect() }
+    }
+
+    /// A row for each zone, of its least values.
+    pub fn of_lows(containers: &ContainerStats, columns: &[ColumnId], schema: &Schema) -> RankedColumns {
+        let ranked_column = |&column: &ColumnId| {
+            (
+                column,
+                RankedColumn::of(
+                    schema[column].ty,
+                    (0..containers.len()).map(|container| containers.bounds(container, column).low),
+                )
+                .into(),
+            )
+        };
+        RankedColumns { len: containers.len(), columns: columns.iter().map(ranked_column).collect() }
+    }
+
+    /// These rows, in this order. Some values may then be in no row.
+    pub fn select(&self, rows: &[u32]) -> RankedColumns {
+        let select = |ranked_column: &RankedColumn| RankedColumn {
+            codes: rows.iter().map(|row| ranked_column.codes[*row as usize]).collect(),
+            values: ranked_column.values.clone(),
+            ..*ranked_column
+        };
+        RankedColumns {
+            len: rows.len(),
+            columns: self
+                .columns
+                .iter()
+                .map(|(column, ranked_column)| (*column, select(ranked_column).into()))
+                .collect(),
+        }
+    }
+}
+
+impl std::ops::Index<ColumnId> for RankedColumns {
+    type Output = RankedColumn;
+
+    /// `column` has been loaded.
+    fn index(&self, column: ColumnId) -> &RankedColumn {
+        &self.columns[&column]
+    }
+}

@@ -1,0 +1,155 @@
+//! The table that some rows stand for: the one that they are a sample of, or a larger one.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::ranked_columns::RankedColumns;
+use super::ranking::RankedColumn;
+use crate::model::{Column, ColumnId, DAY, Figure, Schema, Type, Value};
+
+/// Where this share of a column's values were seen only once, and it has many, more rows will bring more of them.
+const LEAST_SHARE_SEEN_ONCE: f64 = 0.05;
+const LEAST_VALUES_TO_MULTIPLY: usize = 100;
+const SEED: u64 = 2;
+
+/// What the user says of the real table.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scale {
+    pub bytes: Option<u64>,
+    /// How many days it covers.
+    pub days: Option<u32>,
+    /// For the columns named: whether their values multiply with the rows.
+    pub multiplies: BTreeMap<String, bool>,
+}
+
+impl Scale {
+    /// Scripts may leave out a name's backticks.
+    pub fn multiplies_of(&self, column: &Column) -> Option<&bool> {
+        self.multiplies.get(&column.name()).or_else(|| self.multiplies.get(&column.path.join(".")))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyFacts {
+    pub column: String,
+    /// Among the rows at hand.
+    pub distinct: Figure,
+    /// `None` for a date, whose values follow the days covered.
+    pub multiplies: Option<bool>,
+}
+
+/// The days that the rows at hand cover, and those that the real table does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Days {
+    pub column: String,
+    pub at_hand: u64,
+    /// From the log or the user. `None` until either says.
+    pub real: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ScaledSample {
+    pub ranked: RankedColumns,
+    /// How many rows the extract was drawn from, and how many the table has.
+    pub rows_at_hand: f64,
+    pub rows: f64,
+    /// For a column with more values in the table than at hand: how many times as many.
+    pub more_values: BTreeMap<ColumnId, f64>,
+}
+
+impl ScaledSample {
+    pub fn whole(ranked: RankedColumns) -> ScaledSample {
+        ScaledSample { rows_at_hand: ranked.len as f64, rows: ranked.len as f64, ranked, more_values: BTreeMap::new() }
+    }
+
+    /// The table's rows for each row of the extract.
+    pub fn weight(&self) -> f64 {
+        self.rows / self.ranked.len.max(1) as f64
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.rows == self.ranked.len as f64
+    }
+
+    /// Every other row, standing for the same table.
+    pub fn halved(&self) -> ScaledSample {
+        let rows: Vec<u32> = (0..self.ranked.len as u32).step_by(2).collect();
+        ScaledSample { ranked: self.ranked.select(&rows), more_values: self.more_values.clone(), ..*self }
+    }
+}
+
+/// How many classes a random `share` of the rows missed, from how many rows each class seen has (Chao and Lin, 2012).
+/// A unique key comes to the number of rows, and a few common values to themselves.
+pub fn unseen_classes(counts: impl Iterator<Item = u32>, share: f64) -> f64 {
+    let (once, twice) = counts.fold((0.0, 0.0), |(once, twice), count| {
+        (once + f64::from(u8::from(count == 1)), twice + f64::from(u8::from(count == 2)))
+    });
+    // Among a few rare values, that none came twice is chance, and no sign of a unique key.
+    let fewest_pairs = if once < 30.0 { 2.0 } else { 0.0 };
+    if share >= 1.0 || once < 2.0 {
+        0.0
+    } else {
+        once * (once - 1.0) / (2.0 * twice + fewest_pairs + once * share / (1.0 - share))
+    }
+}
+
+pub fn values_multiply(ranked_column: &RankedColumn) -> bool {
+    let seen_once = ranked_column.counts()[1..].iter().filter(|count| **count == 1).count();
+    ranked_column.distinct >= LEAST_VALUES_TO_MULTIPLY
+        && seen_once as f64 >= LEAST_SHARE_SEEN_ONCE * ranked_column.distinct as f64
+}
+
+pub fn day_of(value: &Value, ty: Type) -> Option<i64> {
+    value.as_i64().map(|at| if ty == Type::Date { at } else { at.div_euclid(DAY) })
+}
+
+/// The first day and the last.
+pub fn days_in(ranked_column: &RankedColumn, ty: Type) -> Option<(i64, i64)> {
+    Some((day_of(&ranked_column.value(1)?, ty)?, day_of(&ranked_column.value(ranked_column.distinct as u32)?, ty)?))
+}
+
+/// The column by which the table grows: a partition column, or else the one with the shortest span, as a birth date has not.
+pub fn leading_time(row_sample: &RankedColumns, schema: &Schema) -> Option<ColumnId> {
+    let times = row_sample.columns.iter().filter(|(column, _)| schema[**column].ty.is_time());
+    let spans = times.filter_map(|(column, ranked_column)| {
+        days_in(ranked_column, schema[*column].ty).map(|(first, last)| (*column, last - first))
+    });
+    spans
+        .min_by_key(|&(column, days)| (!schema.is_partition(column), days == 0, days, schema[column].ty != Type::Date))
+        .map(|(column, _)| column)
+}
+
+/// Spreads a slice of time over the days from `first` to `last`: each row moves by a whole number of slices.
+pub fn spread(
+    ranked: &RankedColumns,
+    lead: ColumnId,
+    (first, last): (i64, i64),
+    schema: &Schema,
+) -> Option<RankedColumns> {
+    let (start, end) = days_in(&ranked[lead], schema[lead].ty).filter(|(start, end)| end - start < last - first)?;
+    let (length, mut random) = (end - start + 1, Rng::with_seed(SEED));
+    let shift = |code: &u32| {
+        let day = ranked[lead].value(*code).and_then(|value| day_of(&value, schema[lead].ty)).unwrap_or(start);
+        let (least, most) = (-(day - first).div_euclid(length), (last - day).div_euclid(length));
+        random.i64(least..=most.max(least)) * length
+    };
+    let shifts: Vec<i64> = ranked[lead].codes.iter().map(shift).collect();
+    let mut moved = ranked.clone();
+    for (column, ranked_column) in moved.columns.iter_mut().filter(|(column, _)| schema[**column].ty.is_time()) {
+        let (ty, a_month) = (schema[*column].ty, 31);
+        if days_in(ranked_column, ty).is_some_and(|(first, last)| last - first <= 2 * length + a_month) {
+            let unit = i128::from(if ty == Type::Date { 1 } else { DAY });
+            let numbers = ranked_column
+                .codes
+                .iter()
+                .zip(&shifts)
+                .map(|(code, shift)| Some(ranked_column.value(*code)?.as_number()? + i128::from(*shift) * unit));
+            *ranked_column = RankedColumn::of_numbers(numbers).into();
+        }
+    }
+    let mut order: Vec<u32> = (0..ranked.len as u32).collect();
+    order.sort_by_key(|row| shifts[*row as usize]);
+    Some(moved.select(&order))
+}

@@ -1,0 +1,276 @@
+//! Deals the rows out to partitions, files and row groups.
+//!
+//! Where the rows are a sample, a piece of them may stand for several files alike, and a partition for several.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use fastrand::Rng;
+use indexmap::IndexSet;
+
+use super::curves::{Curve, positions_along};
+use super::write_options::Appends;
+use crate::host::in_blocks;
+use crate::layout::sampling::{
+    RankedColumns, ScaledSample, deal, scatter, sort_by_position, to_starts, unseen_classes,
+};
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, Error, Job, Task, Value};
+use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
+
+/// With fewer sampled rows, the bounds of a file or a row group say too little.
+const LEAST_ROWS_PER_FILE: usize = 8;
+const LEAST_ROWS_PER_GROUP: usize = 4;
+/// Past this many partitions or files, only some are kept, each standing for its neighbours.
+const MOST_PIECES: usize = 250_000;
+const SEED: u64 = 3;
+
+/// Sizes in rows of the real table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CutSizes {
+    pub file_rows: u64,
+    /// The rows that make a target's worth of its input. `OPTIMIZE` writes one file for each whole such worth, and
+    /// balances them, where a writer fills each in turn.
+    pub optimized_rows: Option<f64>,
+    /// How many there are, where that is known beforehand.
+    pub partitions: Option<u64>,
+    pub group_rows: u64,
+    pub cube_rows: u64,
+    pub appends: Option<Appends>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RowRange {
+    /// Within [`Arrangement::order`].
+    pub rows: Range<usize>,
+    /// A file's partition, or a row group's file.
+    pub parent: usize,
+    /// How many there are like it, and the rows of each.
+    pub copies: f64,
+    pub real_rows: f64,
+}
+
+#[derive(Default)]
+pub struct Arrangement {
+    pub order: Vec<u32>,
+    /// Each partition's key, and how many partitions it stands for.
+    pub partitions: Vec<(Vec<Option<Value<'static>>>, f64)>,
+    pub files: Vec<RowRange>,
+    /// Empty if every file is one row group.
+    pub groups: Vec<RowRange>,
+    /// Some pieces stand for others, though all the rows are known.
+    pub is_thinned: bool,
+}
+
+/// The rows, partition by partition as first seen, and how many each partition has.
+fn partitioned(ranked: &RankedColumns, keys: &[PartitionKey], zone: &TimeZone) -> (Vec<u32>, Vec<u32>) {
+    if keys.is_empty() && ranked.len > 0 {
+        let mut order = Vec::with_capacity(ranked.len);
+        in_blocks(ranked.len, &mut |block| order.extend(block.start as u32..block.end as u32));
+        return (order, vec![ranked.len as u32]);
+    }
+    let (mut ids, mut count) = (vec![0_u32; ranked.len], usize::from(ranked.len > 0));
+    for key in keys {
+        let (ranked_column, mut seen) = (&ranked[key.column], IndexSet::new());
+        let of_code: Vec<u32> = match key.transform {
+            // Only the empty string, which sorts first, shares a partition with another value.
+            Transform::Identity => (0..=ranked_column.distinct as u32)
+                .map(|code| if code == 1 && key.of(ranked_column.value(1), zone).is_none() { 0 } else { code })
+                .collect(),
+            _ => (0..=ranked_column.distinct as u32)
+                .map(|code| seen.insert_full(key.of(ranked_column.value(code), zone)).0 as u32)
+                .collect(),
+        };
+        let width = if seen.is_empty() { of_code.len() } else { seen.len() };
+        let mut dense =
+            vec![u32::MAX; count.checked_mul(width).filter(|cells| *cells <= 2 * ranked.len + 2).unwrap_or(0)];
+        let mut sparse = HashMap::new();
+        count = 0;
+        in_blocks(ranked.len, &mut |block| {
+            for (id, code) in ids[block.clone()].iter_mut().zip(&ranked_column.codes[block]) {
+                let pair = u64::from(*id) * width as u64 + u64::from(of_code[*code as usize]);
+                let slot =
+                    if dense.is_empty() { sparse.entry(pair).or_insert(u32::MAX) } else { &mut dense[pair as usize] };
+                if *slot == u32::MAX {
+                    (*slot, count) = (count as u32, count + 1);
+                }
+                *id = *slot;
+            }
+        });
+    }
+    let mut sizes = vec![0; count];
+    in_blocks(ids.len(), &mut |block| {
+        ids[block].chunk_by(PartialEq::eq).for_each(|run| sizes[run[0] as usize] += run.len() as u32)
+    });
+    let (mut next, mut order) = (sizes.clone(), vec![0; ranked.len]);
+    to_starts(&mut next);
+    scatter(ids.len(), |row| (ids[row] as usize, row as u32), &mut next, &mut order);
+    (order, sizes)
+}
+
+/// How many partitions each stands for: any, and one that has a single row, beside which lie those that were missed.
+fn partition_copies(
+    scaled_sample: &ScaledSample,
+    keys: &[PartitionKey],
+    sizes: &[u32],
+    known: Option<u64>,
+) -> [f64; 2] {
+    let plain = keys.iter().filter(|key| key.transform == Transform::Identity);
+    let more: f64 = plain.filter_map(|key| scaled_sample.more_values.get(&key.column)).product();
+    let more = more.min(scaled_sample.rows / scaled_sample.rows_at_hand.max(1.0)).max(1.0);
+    // More rows bring no new values of one column unless it multiplies, but they do bring new combinations and periods.
+    let is_one_column = matches!(keys, [PartitionKey { transform: Transform::Identity, .. }]);
+    let drawn_from = if is_one_column { scaled_sample.rows_at_hand } else { scaled_sample.rows / more };
+    let unseen = match known {
+        Some(all) => all.saturating_sub(sizes.len() as u64) as f64,
+        None => unseen_classes(sizes.iter().copied(), scaled_sample.ranked.len as f64 / drawn_from),
+    };
+    [more, more * (1.0 + unseen / sizes.iter().filter(|size| **size == 1).count().max(1) as f64)]
+}
+
+fn sort_by(ranked: &RankedColumns, keys: &[(ColumnId, bool)], rows: &mut [u32]) {
+    // The last key first, since each pass keeps the order of ties.
+    for (column, descending) in keys.iter().rev() {
+        let codes = &ranked[*column].codes;
+        let last = ranked[*column].distinct as u32;
+        let code = |row: u32| if *descending { last - codes[row as usize] } else { codes[row as usize] };
+        let mut indexes: Vec<(u64, u32)> = rows.iter().map(|row| (code(*row).into(), *row)).collect();
+        sort_by_position(&mut indexes);
+        rows.iter_mut().zip(indexes).for_each(|(row, (_, sorted))| *row = sorted);
+    }
+}
+
+/// Cuts `whole` into `count` real parts, each filled to `fill` rows if given, in at most `most` pieces.
+fn cut(
+    whole: &RowRange,
+    parent: usize,
+    count: f64,
+    fill: Option<u64>,
+    most: usize,
+) -> impl Iterator<Item = RowRange> + use<> {
+    let RowRange { rows: Range { start, end }, copies, real_rows, .. } = *whole;
+    let pieces = (count as usize).clamp(1, most.clamp(1, end - start));
+    let (len, alike) = ((end - start) as f64, count / pieces as f64);
+    let step = fill.filter(|_| alike == 1.0).map_or(len / pieces as f64, |fill| fill as f64 * (len / real_rows));
+    let edge = move |piece: usize| {
+        if piece == pieces { end } else { (start + (piece as f64 * step).round() as usize).min(end - (pieces - piece)) }
+    };
+    (0..pieces).map(move |piece| {
+        let rows = edge(piece)..edge(piece + 1);
+        RowRange { real_rows: rows.len() as f64 * (real_rows / len) / alike, copies: copies * alike, parent, rows }
+    })
+}
+
+impl Appends {
+    /// Each task of each append writes one file for each partition that it holds rows of. `arrivals` is rising.
+    fn files(self, arrivals: &[u32], all: usize, real_rows: f64) -> f64 {
+        let (seen, spanned) =
+            (arrivals.len() as f64, f64::from(arrivals[arrivals.len() - 1] - arrivals[0]) / all as f64);
+        let share = if seen < 2.0 { 1.0 } else { (spanned * (seen + 1.0) / (seen - 1.0)).min(1.0) };
+        // A stretch that starts within one append reaches into one more.
+        let slots = (share * f64::from(self.count) + 1.0 - share) * f64::from(self.tasks);
+        slots * -(real_rows * (-1.0 / slots).ln_1p()).exp_m1()
+    }
+}
+
+impl Arrangement {
+    pub async fn of(
+        scaled_sample: &ScaledSample,
+        layout: &Layout,
+        cuts: CutSizes,
+        zone: &TimeZone,
+        job: &dyn Job,
+    ) -> Result<Arrangement, Error> {
+        let ranked = &scaled_sample.ranked;
+        let (order, sizes) = partitioned(ranked, &layout.keys, zone);
+        let [copies, copies_if_single] = partition_copies(scaled_sample, &layout.keys, &sizes, cuts.partitions);
+        let (mut end, mut arrangement) = (0, Arrangement { order, ..Arrangement::default() });
+        let (stride, mut random) = (sizes.len().div_ceil(MOST_PIECES).max(1), Rng::with_seed(SEED));
+        let is_small = |size: u32| stride > 1 && size as usize * MOST_PIECES < 4 * ranked.len;
+        let small = sizes.iter().filter(|size| is_small(**size)).count();
+        let (alike, mut small_seen) = (small as f64 / small.div_ceil(stride).max(1) as f64, 0);
+        for &size in &sizes {
+            end += size as usize;
+            small_seen += usize::from(is_small(size));
+            if is_small(size) && (small_seen - 1) % stride != 0 {
+                continue;
+            }
+            let (rows, own_copies) = (end - size as usize..end, if size == 1 { copies_if_single } else { copies });
+            let real_rows = (f64::from(size) * scaled_sample.weight() / own_copies).max(1.0);
+            let whole =
+                RowRange { rows, parent: 0, real_rows, copies: own_copies * if is_small(size) { alike } else { 1.0 } };
+            let first = arrangement.order[whole.rows.start] as usize;
+            let value = |key: &PartitionKey| {
+                key.of(ranked[key.column].value(ranked[key.column].codes[first]), zone).map(Value::into_owned)
+            };
+            arrangement.partitions.push((layout.keys.iter().map(value).collect(), whole.copies));
+            arrangement.fill(scaled_sample, &layout.inside, cuts, &whole, &mut random);
+            if size > 1_000 || arrangement.partitions.len().is_multiple_of(1_000) {
+                job.pause(Task::Layouts.at(end, ranked.len)).await?;
+            }
+        }
+        if arrangement.files.iter().any(|file| file.real_rows > cuts.group_rows as f64) {
+            let least = if scaled_sample.is_whole() { 1 } else { LEAST_ROWS_PER_GROUP };
+            let groups = |(number, file): (usize, &RowRange)| {
+                let most = (file.rows.len() / least).min(4 * MOST_PIECES / arrangement.files.len());
+                cut(file, number, (file.real_rows / cuts.group_rows as f64).ceil(), Some(cuts.group_rows), most)
+            };
+            arrangement.groups = arrangement.files.iter().enumerate().flat_map(groups).collect();
+        }
+        arrangement.is_thinned = arrangement.files.iter().any(|file| file.copies != 1.0);
+        Ok(arrangement)
+    }
+
+    /// Orders the rows of the newest partition, and cuts them into files.
+    fn fill(
+        &mut self,
+        scaled_sample: &ScaledSample,
+        inside: &SortOrder,
+        cuts: CutSizes,
+        whole: &RowRange,
+        random: &mut Rng,
+    ) {
+        let (ranked, first_file) = (&scaled_sample.ranked, self.files.len());
+        let (rows, filled) = (&mut self.order[whole.rows.clone()], whole.real_rows / cuts.file_rows as f64);
+        let least = match inside {
+            _ if scaled_sample.is_whole() => 1,
+            SortOrder::Sorted(_) | SortOrder::SortedFiles(_) => {
+                LEAST_ROWS_PER_FILE.max(LEAST_ROWS_PER_GROUP * (cuts.file_rows / cuts.group_rows).min(64) as usize)
+            }
+            _ => LEAST_ROWS_PER_FILE,
+        };
+        let (mut count, mut fill, mut indexes) = (filled.ceil(), Some(cuts.file_rows), None);
+        let mut most =
+            (rows.len() / least).min((rows.len() as f64 * 2.0 * MOST_PIECES as f64 / ranked.len as f64) as usize);
+        match (inside, cuts.appends) {
+            (SortOrder::Sorted(keys), _) => sort_by(ranked, keys, rows),
+            (SortOrder::ZOrder(columns) | SortOrder::Clustered(columns), _) => {
+                if let Some(each) = cuts.optimized_rows {
+                    (count, fill) = ((whole.real_rows / each).floor().max(1.0), None);
+                }
+                let curve = if matches!(inside, SortOrder::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
+                // Cubes are filled from files in no order, so each is a small copy of the table, with its own curve.
+                if curve == Curve::Hilbert {
+                    most = most.min((count / (whole.real_rows / cuts.cube_rows as f64).ceil()).ceil() as usize);
+                }
+                if count > 1.0 {
+                    let keys = Vec::from_iter(columns.iter().map(|column| &ranked[*column]));
+                    indexes = Some(positions_along(curve, &keys, rows, random));
+                }
+            }
+            (_, Some(appends)) => {
+                (count, fill) = (count.max(appends.files(rows, ranked.len, whole.real_rows)), None);
+                // The tasks of one append write rows of the same stretch of time.
+                most = most.min((count / f64::from(appends.tasks)).ceil() as usize);
+            }
+            _ => {}
+        }
+        self.files.extend(cut(whole, self.partitions.len() - 1, count, fill, most));
+        let files = &self.files[first_file..];
+        if let Some(indexes) = indexes {
+            deal(rows, indexes, &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)));
+        } else if let SortOrder::SortedFiles(keys) = inside {
+            files.iter().for_each(|file| sort_by(ranked, keys, &mut self.order[file.rows.clone()]));
+        }
+    }
+}

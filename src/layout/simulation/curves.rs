@@ -1,0 +1,172 @@
+//! The order in which open-source Delta's `ZORDER BY` and `CLUSTER BY` deal rows out to files.
+
+use fastrand::Rng;
+
+use crate::host::in_blocks;
+use crate::layout::sampling::{RankedColumn, sort_by_position};
+use crate::model::{Type, Value};
+
+const RANGES: u64 = 1_000;
+/// Enough for a range's number.
+const BITS: u32 = 10;
+const NOISE_BITS: u32 = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Curve {
+    Z,
+    Hilbert,
+}
+
+/// The upper ends of a key's ranges, which have about as many rows each. A value never spans two.
+fn range_ends(ranked_column: &RankedColumn, rows: &[u32]) -> Vec<u32> {
+    let code = |row: &u32| ranked_column.codes[*row as usize];
+    let runs: Vec<(u32, u32)> = if ranked_column.distinct <= rows.len() {
+        let mut counts = vec![0; ranked_column.distinct + 1];
+        in_blocks(rows.len(), &mut |block| rows[block].iter().for_each(|row| counts[code(row) as usize] += 1));
+        (0..).zip(counts).skip(1).filter(|(_, count)| *count > 0).collect()
+    } else {
+        let mut codes: Vec<u32> = rows.iter().map(code).filter(|code| *code > 0).collect();
+        codes.sort_unstable();
+        codes.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).collect()
+    };
+    let (mut ends, mut seen, all) = (Vec::new(), 0, runs.iter().map(|(_, count)| u64::from(*count)).sum::<u64>());
+    for (code, count) in runs {
+        seen += u64::from(count);
+        let number = ends.len() as u64 + 1;
+        if number < RANGES && seen * RANGES >= number * all {
+            ends.push(code);
+        }
+    }
+    ends
+}
+
+/// The number of each row's range.
+fn ranges_of(ranked_column: &RankedColumn, rows: &[u32]) -> Vec<u16> {
+    let ends = range_ends(ranked_column, rows);
+    let code = |row: &u32| ranked_column.codes[*row as usize];
+    if ranked_column.distinct > rows.len() {
+        return rows.iter().map(code).map(|code| ends.partition_point(|end| *end < code) as u16).collect();
+    }
+    let mut by_code = Vec::with_capacity(ranked_column.distinct + 1);
+    for (range, end) in (0..).zip(ends.iter().map(|end| *end as usize).chain([ranked_column.distinct])) {
+        by_code.resize(end + 1, range);
+    }
+    let mut ranges = Vec::with_capacity(rows.len());
+    in_blocks(rows.len(), &mut |block| ranges.extend(rows[block].iter().map(|row| by_code[code(row) as usize])));
+    ranges
+}
+
+/// Skilling's method: turns coordinates into ones whose interleaved bits are their place on the Hilbert curve.
+fn to_hilbert(point: &mut [u32], bits: u32) {
+    for bit in (1..bits).rev().map(|bit| 1 << bit) {
+        for axis in 0..point.len() {
+            let change = if point[axis] & bit != 0 { bit - 1 } else { (point[0] ^ point[axis]) & (bit - 1) };
+            if point[axis] & bit == 0 {
+                point[axis] ^= change;
+            }
+            point[0] ^= change;
+        }
+    }
+    (1..point.len()).for_each(|axis| point[axis] ^= point[axis - 1]);
+    let last = point[point.len() - 1];
+    let twist = (1..bits).map(|bit| 1 << bit).filter(|bit| last & bit != 0).fold(0, |twist, bit| twist ^ (bit - 1));
+    point.iter_mut().for_each(|coordinate| *coordinate ^= twist);
+}
+
+/// The highest bits first, for as many as leave room for the noise.
+fn interleaved(point: &[u32], bits: u32) -> u64 {
+    let levels = (0..bits).rev().take(((u64::BITS - NOISE_BITS) as usize / point.len()).max(1));
+    levels.fold(0, |index, bit| {
+        point.iter().fold(index, |index, coordinate| index << 1 | u64::from(coordinate >> bit & 1))
+    })
+}
+
+/// Each row's place on the curve. The last bits are noise, so that rows at one place can straddle files.
+pub fn positions_along(curve: Curve, keys: &[&RankedColumn], rows: &[u32], random: &mut Rng) -> Vec<u64> {
+    let ranges: Vec<Vec<u16>> = keys.iter().map(|ranked_column| ranges_of(ranked_column, rows)).collect();
+    // Interleaving is the same for each coordinate, but for a shift.
+    let alone = |coordinate: u32| {
+        interleaved(&Vec::from_iter((1..=keys.len()).map(|axis| if axis == keys.len() { coordinate } else { 0 })), BITS)
+    };
+    let is_turned = curve == Curve::Hilbert && keys.len() > 1;
+    // No range's number reaches the count of the rows.
+    let spread = Vec::from_iter((0..RANGES.next_power_of_two().min(rows.len() as u64 + 1) as u32).map(alone));
+    let (mut indexes, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
+    in_blocks(rows.len(), &mut |block| {
+        let indexes = &mut indexes[block.clone()];
+        if is_turned {
+            for (index, at) in indexes.iter_mut().zip(block) {
+                point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
+                to_hilbert(&mut point, BITS);
+                let by_table =
+                    point.iter().try_fold(0, |index, coordinate| Some(index << 1 | spread.get(*coordinate as usize)?));
+                *index = by_table.unwrap_or_else(|| interleaved(&point, BITS));
+            }
+        } else {
+            for ranges in &ranges {
+                indexes
+                    .iter_mut()
+                    .zip(&ranges[block.clone()])
+                    .for_each(|(index, range)| *index = *index << 1 | spread[usize::from(*range)]);
+            }
+        }
+        indexes.iter_mut().for_each(|index| *index = *index << NOISE_BITS | u64::from(random.u8(..)));
+    });
+    indexes
+}
+
+/// The order in which `CLUSTER BY` writes `count` rows. Each key comes as its type and its values.
+pub fn clustered_order<'a>(
+    keys: impl Iterator<Item = (Type, impl Iterator<Item = Value<'a>>)>,
+    count: usize,
+) -> Vec<u32> {
+    let keys = Vec::from_iter(keys.map(|(ty, values)| RankedColumn::of(ty, values.map(Some))));
+    let rows = Vec::from_iter(0..count as u32);
+    let indexes = positions_along(Curve::Hilbert, &Vec::from_iter(&keys), &rows, &mut Rng::with_seed(0));
+    let mut indexes = Vec::from_iter(indexes.into_iter().zip(rows));
+    sort_by_position(&mut indexes);
+    indexes.into_iter().map(|(_, row)| row).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_come_in_the_order_of_their_interleaved_ranges() {
+        let mut random = Rng::with_seed(8);
+        for (count, values, keys) in [(40, 9, 2), (5_000, 300, 2), (5_000, 1 << 40, 3), (3_000, 9_000, 7)] {
+            let mut any = |_| RankedColumn::of_numbers((0..count).map(|_| Some(random.i128(0..values))));
+            let (keys, mut rows) = (Vec::from_iter((0..keys).map(&mut any)), Vec::from_iter(0..count as u32 / 2));
+            let ends = Vec::from_iter(keys.iter().map(|ranked_column| range_ends(ranked_column, &rows)));
+            let range =
+                |row: u32, key: usize| ends[key].partition_point(|end| *end < keys[key].codes[row as usize]) as u32;
+            let indexes = positions_along(Curve::Z, &Vec::from_iter(&keys), &rows, &mut random);
+            rows.sort_by_key(|row| indexes[*row as usize]);
+            assert!(rows.is_sorted_by_key(|row| interleaved(
+                &Vec::from_iter((0..keys.len()).map(|key| range(*row, key))),
+                BITS
+            )));
+        }
+    }
+
+    #[test]
+    fn the_hilbert_curve_visits_every_cell_by_single_steps() {
+        for (axes, bits) in [(2, 2), (2, 4), (3, 3), (4, 2)] {
+            let cell =
+                |number: u32| (0..axes).map(|axis| number >> (axis * bits) & ((1 << bits) - 1)).collect::<Vec<_>>();
+            let index = |mut point: Vec<u32>| {
+                to_hilbert(&mut point, bits);
+                interleaved(&point, bits)
+            };
+            let mut cells: Vec<_> = (0..1 << (axes * bits)).map(cell).collect();
+            cells.sort_by_key(|cell| index(cell.clone()));
+            assert!(cells.iter().zip(0..).all(|(cell, expected)| index(cell.clone()) == expected));
+            assert!(
+                cells
+                    .windows(2)
+                    .all(|pair| pair[0].iter().zip(&pair[1]).map(|(a, b)| a.abs_diff(*b)).sum::<u32>() == 1)
+            );
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Simulates one layout, from rows or from statistics, and tells how far to trust it.
+
+use std::rc::Rc;
+
+use super::arrangement::{Arrangement, CutSizes};
+use super::from_statistics::regroup;
+use super::simulated_layout::SimulatedLayout;
+use super::simulated_table::{Basis, SimulatedTable};
+use super::simulator::Simulator;
+use super::sizes::SizeModel;
+use super::write_options::FileLimit;
+use crate::layout::sampling::ScaledSample;
+use crate::layout::thresholds::CUBE_BYTES;
+use crate::model::{Error, FileError};
+use crate::sql::{Layout, PartitionKey, SortOrder};
+
+const MOST_TRIALS_KEPT: usize = 16;
+
+impl Simulator<'_> {
+    pub async fn simulated(&mut self, layout: &Layout) -> Result<Rc<SimulatedLayout>, Error> {
+        let has_bounds = |simulated: &SimulatedLayout| {
+            self.columns.iter().all(|column| simulated.simulation.files.columns.contains_key(column))
+        };
+        if let Some((.., simulated)) = self
+            .cache
+            .simulated_layouts
+            .iter()
+            .find(|(old, writing, simulated)| old == layout && *writing == self.writing && has_bounds(simulated))
+        {
+            return Ok(simulated.clone());
+        }
+        let simulated = match self.writing.limit {
+            FileLimit::Bytes(target)
+                if !self.has_rows() || (layout.inside == SortOrder::Compacted && !self.is_scaled()) =>
+            {
+                self.table
+                    .load_columns(&[self.columns.clone(), layout.columns()].concat(), &self.writing.zone, self.job)
+                    .await?;
+                let simulation = regroup(self.table, layout, &self.columns, target, &self.writing.zone)
+                    .ok_or(Error::LayoutNeedsRows)?;
+                Rc::new(SimulatedLayout { simulation, on_half: None })
+            }
+            _ => Rc::new(self.simulate_on_rows(layout).await?),
+        };
+        self.cache.simulated_layouts.insert(0, (layout.clone(), self.writing.clone(), simulated.clone()));
+        self.cache.simulated_layouts.truncate(MOST_TRIALS_KEPT);
+        Ok(simulated)
+    }
+
+    async fn simulate_on_rows(&mut self, layout: &Layout) -> Result<SimulatedLayout, Error> {
+        let (scaled_sample, row_sample) = (self.scaled_sample(&layout.columns()).await?, self.row_sample().await?);
+        let file_rows = self.file_rows().await?;
+        let is_in_place =
+            self.table.schema.format.is_transactional() && layout.keys == PartitionKey::all_of(&self.table.schema);
+        let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
+        let cuts = CutSizes {
+            file_rows,
+            partitions: counted.as_ref().map(|counted| counted.partitions),
+            optimized_rows: match self.writing.limit {
+                FileLimit::Rows(_) => None,
+                FileLimit::Bytes(target) if is_in_place => {
+                    Some((target as f64 * scaled_sample.rows / self.table_bytes().max(1) as f64).max(1.0))
+                }
+                FileLimit::Bytes(_) => Some(file_rows as f64),
+            },
+            group_rows: row_sample.rows_in(self.writing.row_group_bytes),
+            cube_rows: row_sample.rows_in(CUBE_BYTES),
+            appends: self
+                .writing
+                .appends
+                .filter(|_| matches!(layout.inside, SortOrder::Arrival | SortOrder::SortedFiles(_))),
+        };
+        let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
+        let (schema, arrangement) =
+            (layout.schema(old), Arrangement::of(&scaled_sample, layout, cuts, zone, job).await?);
+        let is_the_row_sample = row_sample.is_whole && scaled_sample.is_whole();
+        let own_arrangement = match is_the_row_sample {
+            true => None,
+            false => Some(row_sample.arranged(layout, cuts, zone, job).await?),
+        };
+        let mut file_rows: Vec<u64> = arrangement.files.iter().map(|file| file.real_rows.ceil() as u64).collect();
+        file_rows.sort_unstable();
+        let sizes = SizeModel::measure(
+            &row_sample.ranked,
+            own_arrangement.as_ref().unwrap_or(&arrangement),
+            &file_rows,
+            [old, &schema],
+            &row_sample.storage,
+        );
+        let sizes = sizes.map_err(|error| FileError::damaged(error).at(&self.table.name))?;
+        let simulate = |scaled_sample: &ScaledSample, arrangement: Arrangement| {
+            let basis = match (scaled_sample.is_whole(), arrangement.is_thinned || cuts.appends.is_some()) {
+                (false, _) => Basis::Sampled,
+                (true, true) => Basis::Estimated,
+                (true, false) => Basis::Exact,
+            };
+            SimulatedTable {
+                replaced_bytes: self.table_bytes(),
+                ..SimulatedTable::of(scaled_sample, layout, arrangement, &sizes, &self.columns, schema.clone(), basis)
+            }
+        };
+        let mut on_half = None;
+        if !scaled_sample.is_whole() {
+            let half = scaled_sample.halved();
+            on_half = Some((
+                simulate(&half, Arrangement::of(&half, layout, cuts, zone, job).await?),
+                scaled_sample.ranked.len,
+            ));
+        }
+        let mut simulation = simulate(&scaled_sample, arrangement);
+        simulation.partitions.counted = counted;
+        Ok(SimulatedLayout { simulation, on_half })
+    }
+}

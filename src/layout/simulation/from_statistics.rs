@@ -1,0 +1,126 @@
+//! The layouts that need no rows: they only merge today's files, so that the log's bounds give the new ones.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexSet;
+
+use super::compaction::{Candidate, CompactionSizes, bins};
+use super::profile::Partitions;
+use super::simulated_table::{Basis, SimulatedTable};
+use crate::formats::Table;
+use crate::model::time::TimeZone;
+use crate::model::{BothReadings, Bounds, ColumnId, ContainerStats, Nulls, Value};
+use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
+
+/// `None` unless the layout only merges, and each file falls whole into one of its partitions. `columns` are loaded.
+pub fn regroup(
+    table: &Table,
+    layout: &Layout,
+    columns: &[ColumnId],
+    target_bytes: u64,
+    zone: &TimeZone,
+) -> Option<SimulatedTable> {
+    let (old, mut keys) = (&table.files, IndexSet::new());
+    let value_in = |key: &PartitionKey, file: usize| {
+        let bounds = old.bounds(file, key.column);
+        match (key.transform, bounds.only_value()) {
+            (_, Some(only)) => Some(key.of(only, zone).map(Value::into_owned)),
+            _ if layout.inside == SortOrder::Compacted => Some(None),
+            (Transform::Period(_), None) if bounds.nulls == Nulls::None => {
+                let [low, high] = [bounds.low?, bounds.high?].map(|end| key.of(Some(end.into_owned()), zone));
+                (low == high).then_some(low)
+            }
+            _ => None,
+        }
+    };
+    let partition =
+        |file| Some(keys.insert_full(layout.keys.iter().map(|key| value_in(key, file)).collect::<Option<Vec<_>>>()?).0);
+    let partition_of: Vec<usize> = (0..old.len()).map(partition).collect::<Option<_>>()?;
+    let deleted_share = |file: usize| {
+        table.hidden_rows(file) as f64 / (table.hidden_rows(file) + old.rows[file].unwrap_or(0)).max(1) as f64
+    };
+    let mut merged = match layout.inside {
+        SortOrder::Compacted => {
+            let candidate = |file: usize| Candidate {
+                partition: partition_of[file],
+                bytes: old.bytes[file],
+                deleted_share: deleted_share(file),
+            };
+            bins(&Vec::from_iter((0..old.len()).map(candidate)), CompactionSizes::with_target(target_bytes))
+        }
+        SortOrder::Arrival => in_arrival_order(table, &partition_of, target_bytes),
+        _ => return None,
+    };
+    let (rewritten, mut is_merged) = (merged.len(), vec![false; old.len()]);
+    merged.iter().flatten().for_each(|file| is_merged[*file] = true);
+    merged.extend((0..old.len()).filter(|file| !is_merged[*file]).map(|file| vec![file]));
+
+    let bytes_of = |file: &usize| {
+        if is_merged[*file] {
+            (old.bytes[*file] as f64 * (1.0 - deleted_share(*file))) as u64
+        } else {
+            old.bytes[*file]
+        }
+    };
+    let covering = |files: &Vec<usize>, column: ColumnId| {
+        let first = old.readings(files[0], column);
+        let mut all =
+            BothReadings { proven: Bounds::copy_of(&first.proven), recorded: Bounds::copy_of(&first.recorded) };
+        for one in files[1..].iter().map(|file| old.readings(*file, column)) {
+            all.proven.cover(&one.proven);
+            all.recorded.cover(&one.recorded);
+        }
+        all
+    };
+    let files = ContainerStats {
+        rows: merged
+            .iter()
+            .map(|files| files.iter().try_fold(0_u64, |sum, file| sum.checked_add(old.rows[*file]?)))
+            .collect(),
+        bytes: merged.iter().map(|files| files.iter().map(bytes_of).fold(0, u64::saturating_add)).collect(),
+        columns: columns
+            .iter()
+            .map(|column| (*column, merged.iter().map(|files| covering(files, *column)).collect()))
+            .collect(),
+    };
+    let of_file = merged.iter().map(|files| partition_of[files[0]]).collect();
+    Some(SimulatedTable {
+        basis: Basis::Statistics,
+        schema: layout.schema(&table.schema),
+        replaced_bytes: (0..old.len())
+            .filter(|file| is_merged[*file])
+            .fold(0, |sum, file| sum.saturating_add(old.bytes[file])),
+        written_bytes: files.bytes[..rewritten].iter().copied().fold(0, u64::saturating_add),
+        partitions: Partitions {
+            by: layout.keys.clone(),
+            keys: keys.into_iter().collect(),
+            of_file,
+            count_certainty: Basis::Statistics.certainty(),
+            size_certainty: Basis::Statistics.certainty(),
+            ..Partitions::default()
+        },
+        files,
+        groups: ContainerStats::default(),
+        file_of_group: Vec::new(),
+        more_values: BTreeMap::new(),
+    })
+}
+
+/// Each partition's files, joined in the order written until the next would pass the target.
+fn in_arrival_order(table: &Table, partition_of: &[usize], target_bytes: u64) -> Vec<Vec<usize>> {
+    let (mut merged, mut open) = (Vec::<Vec<usize>>::new(), BTreeMap::<usize, (usize, u64)>::new());
+    for file in table.arrival_order() {
+        let bytes = table.files.bytes[file];
+        match open.get_mut(&partition_of[file]).filter(|(_, filled)| filled.saturating_add(bytes) <= target_bytes) {
+            Some((index, filled)) => {
+                merged[*index].push(file);
+                *filled += bytes;
+            }
+            None => {
+                open.insert(partition_of[file], (merged.len(), bytes));
+                merged.push(vec![file]);
+            }
+        }
+    }
+    merged
+}

@@ -1,0 +1,26 @@
+//! Deals rows out to the files of a layout, and works out what each query would read.
+
+mod arrangement;
+mod bounds;
+mod compaction;
+mod curves;
+mod from_rows;
+mod from_statistics;
+mod profile;
+mod reads;
+mod simulated_layout;
+mod simulated_table;
+mod simulator;
+mod sizes;
+mod write_options;
+
+pub use arrangement::{Arrangement, CutSizes};
+pub use compaction::{Candidate, CompactionSizes, MOST_DELETED_SHARE, bins};
+pub use curves::clustered_order;
+pub use profile::{LayoutWarning, Partitions, Profile, Tile};
+pub use reads::QueryReads;
+pub use simulated_layout::SimulatedLayout;
+pub use simulated_table::Basis;
+pub use simulator::{SimulationCache, Simulator};
+pub use sizes::StorageStyle;
+pub use write_options::{Appends, FileLimit, WriteOptions};

@@ -1,0 +1,169 @@
+//! What a query reads of a simulated table.
+
+use serde::{Deserialize, Serialize};
+
+use super::simulated_table::SimulatedTable;
+use crate::layout::sampling::ScaledSample;
+use crate::model::{Bounds, Cause, Certainty, ColumnId, Figure, StatsReading, Value};
+use crate::pruning::{Filter, OnlyColumns, PruningPlan, PruningStatistics, Stage, ValueIndex};
+use crate::skipping::ScanStatus;
+use crate::sql::{Caveat, Expr, PartitionKey, Predicate, Transform};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct QueryReads {
+    /// The files that partition values and file bounds leave, whole.
+    pub files: Figure,
+    pub file_rows: Option<Figure>,
+    pub file_bytes: Figure,
+    /// What is left of them after their row groups' bounds.
+    pub rows: Option<Figure>,
+    pub bytes: Figure,
+    /// That as a share of the table's rows or, if those are not known, of its bytes. A sample's has a margin.
+    pub share: Figure<f64>,
+}
+
+impl QueryReads {
+    pub fn with_share_of(self, rows: Option<Figure>, bytes: Figure) -> QueryReads {
+        let share = self.rows.zip(rows).map_or_else(|| self.bytes.share_of(bytes), |(read, all)| read.share_of(all));
+        QueryReads { share, ..self }
+    }
+}
+
+/// A file's bounds, and which values its buckets can hold.
+struct InBuckets<'a, E>(E, &'a [(ColumnId, ValueIndex)]);
+
+impl<E: PruningStatistics> PruningStatistics for InBuckets<'_, E> {
+    fn bounds(&self, column: ColumnId) -> Bounds<'_> {
+        self.0.bounds(column)
+    }
+
+    fn members(&self, column: ColumnId) -> Option<&ValueIndex> {
+        self.1.iter().find(|(bucketed, _)| *bucketed == column).map(|(_, members)| members)
+    }
+}
+
+/// How many single values the predicate holds a column to, if it does.
+fn values_named(filter: &Filter, column: ColumnId) -> Option<usize> {
+    match filter {
+        Filter::Leaf(condition) if condition.columns() == [column] => condition.points().map(Iterator::count),
+        Filter::All(filters) => filters.iter().find_map(|filter| values_named(filter, column)),
+        _ => None,
+    }
+}
+
+impl SimulatedTable {
+    pub fn statuses(&self, plan: &PruningPlan) -> Vec<ScanStatus> {
+        let status = |(file, partition): (usize, &usize)| {
+            // Spark does not know that a column of buckets follows another column.
+            let keys = self
+                .partitions
+                .by
+                .iter()
+                .zip(&self.partitions.keys[*partition])
+                .filter(|_| plan.reading == StatsReading::Proven);
+            let in_bucket = |(&key, bucket): (&PartitionKey, &Option<Value<'static>>)| {
+                let (bucket, zone) = (bucket.clone(), plan.session.zone.clone());
+                (key.column, ValueIndex::Bloom(Box::new(move |value| key.of(Some(value.borrowed()), &zone) == bucket)))
+            };
+            let buckets: Vec<_> =
+                keys.filter(|(key, _)| matches!(key.transform, Transform::Bucket(_))).map(in_bucket).collect();
+            let statistics = plan.statistics(&self.files, file);
+            let is_skipped = plan.skips(Stage::Partitions, &OnlyColumns(&self.schema.partition_columns, statistics))
+                || plan.skips(Stage::FileStatistics, &InBuckets(statistics, &buckets));
+            if is_skipped { ScanStatus::Skipped } else { ScanStatus::Read }
+        };
+        self.partitions.of_file.iter().enumerate().map(status).collect()
+    }
+
+    /// `column_share` is the share of the bytes that the query's columns hold.
+    pub fn reads(&self, plan: &PruningPlan, column_share: Figure<f64>) -> QueryReads {
+        let (statuses, partitions) = (self.statuses(plan), &self.partitions);
+        // Each file's rows in row groups, and those of them that are read.
+        let mut in_groups = vec![[0.0; 2]; self.files.len()];
+        for (group, &file) in self.file_of_group.iter().enumerate().filter(|(_, file)| statuses[**file].is_read()) {
+            let rows = self.groups.rows[group].unwrap_or(0) as f64;
+            in_groups[file][0] += rows;
+            in_groups[file][1] +=
+                if plan.skips(Stage::RowGroups, &plan.statistics(&self.groups, group)) { 0.0 } else { rows };
+        }
+        // A value is in just one of the partitions that a simulated one stands for.
+        let named = |key: &PartitionKey| {
+            values_named(&plan.filter, key.column).filter(|_| key.transform == Transform::Identity)
+        };
+        let named_partitions: Option<usize> =
+            partitions.by.iter().map(named).product::<Option<usize>>().filter(|_| !partitions.by.is_empty());
+        let more_values: f64 = partitions
+            .by
+            .iter()
+            .filter(|key| named(key).is_some())
+            .filter_map(|key| self.more_values.get(&key.column))
+            .product();
+        let mut sums = [0.0; 5];
+        let mut add = |file: usize, times: f64| {
+            let others =
+                if named_partitions.is_some() { partitions.copies_of(partitions.of_file[file]) } else { more_values };
+            let (copies, [all, read]) = (times * partitions.copies_of_file(file) / others, in_groups[file]);
+            let (rows, bytes, left) = (
+                self.files.rows[file].unwrap_or(0) as f64,
+                self.files.bytes[file] as f64 * column_share.value,
+                if all > 0.0 { read / all } else { 1.0 },
+            );
+            sums.iter_mut()
+                .zip([1.0, rows, bytes, rows * left, bytes * left])
+                .for_each(|(sum, part)| *sum += copies * part);
+        };
+        (0..statuses.len()).filter(|file| statuses[*file].is_read()).for_each(|file| add(file, 1.0));
+        // A sample misses most values of a key that has many. Theirs are partitions like any other that stands for many.
+        let typical = (0..statuses.len())
+            .rev()
+            .max_by(|a, b| partitions.copies_of_file(*a).total_cmp(&partitions.copies_of_file(*b)));
+        if let (Some(count), Some(file), false) = (named_partitions, typical, statuses.contains(&ScanStatus::Read))
+            && partitions.copies_of(partitions.of_file[file]) > 1.0
+        {
+            add(file, count as f64);
+        }
+        let [files, file_rows, file_bytes, rows, bytes] = sums.map(|sum| sum.round() as u64);
+        let of_plan = Caveat::weakest(&plan.caveats);
+        let of_counts = partitions.count_certainty.and(of_plan);
+        let of_sizes = partitions.size_certainty.and(of_plan).and(column_share.certainty);
+        let all_rows = self.files.total_rows().map(|_| partitions.count_certainty.of(self.rows().round() as u64));
+        let all_bytes = (0..statuses.len()).map(|file| self.files.bytes[file] as f64 * partitions.copies_of_file(file));
+        let reads = QueryReads {
+            files: of_counts.of(files),
+            file_rows: all_rows.map(|_| of_counts.of(file_rows)),
+            file_bytes: of_sizes.of(file_bytes),
+            rows: all_rows.map(|_| of_counts.of(rows)),
+            bytes: of_sizes.of(bytes),
+            share: Figure::default(),
+        };
+        reads.with_share_of(all_rows, partitions.size_certainty.of(all_bytes.sum::<f64>() as u64))
+    }
+}
+
+impl ScaledSample {
+    /// `None` if the predicate cannot be computed on the rows.
+    pub fn matching_rows(&self, predicate: &Predicate, filter: &Filter) -> Option<Figure> {
+        let (ranked, zone) = (&self.ranked, &predicate.session.zone);
+        if predicate.expr.opaque_part().is_some() {
+            return None;
+        }
+        let mut rows: Vec<u32> = (0..ranked.len as u32).collect();
+        for part in predicate.conjuncts() {
+            let holds = |part: &Expr, code: &dyn Fn(ColumnId) -> u32| {
+                part.truth(&|column| Ok(ranked[column].value(code(column))), zone) == Ok(Some(true))
+            };
+            match part.columns()[..] {
+                [only] => {
+                    let by_code: Vec<bool> =
+                        (0..=ranked[only].distinct as u32).map(|code| holds(part, &|_| code)).collect();
+                    rows.retain(|row| by_code[ranked[only].codes[*row as usize] as usize]);
+                }
+                _ => rows.retain(|row| holds(part, &|column| ranked[column].codes[*row as usize])),
+            }
+        }
+        let named = self.more_values.iter().filter(|(column, _)| values_named(filter, **column).is_some());
+        let count = rows.len() as f64 * self.weight() / named.map(|(_, more)| *more).fold(1.0, f64::max);
+        let of_rows = Certainty::Estimate(Cause::Sample).when(!self.is_whole());
+        Some(of_rows.and(Caveat::weakest(&predicate.statement.caveats)).of(count.round() as u64))
+    }
+}

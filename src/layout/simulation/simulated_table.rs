@@ -1,0 +1,147 @@
+//! A table as it would be: its files and row groups as [`Zones`], with what each stands for.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::arrangement::{Arrangement, RowRange};
+use super::bounds::{ColumnRole, bounds_of};
+use super::profile::Partitions;
+use super::sizes::SizeModel;
+use crate::layout::sampling::ScaledSample;
+use crate::model::{BothReadings, Bounds, Cause, Certainty, ColumnId, ContainerStats, Schema, Type, Value};
+use crate::sql::{Layout, Transform};
+
+/// Delta logs only so many characters of a text bound.
+const PREFIX_LENGTH: usize = 32;
+
+pub struct SimulatedTable {
+    pub basis: Basis,
+    pub schema: Schema,
+    /// Rows and bytes are those of one copy. Bytes are estimated whatever the basis.
+    pub files: ContainerStats,
+    pub partitions: Partitions,
+    /// Empty if every file is one row group, or if they are not known.
+    pub(crate) groups: ContainerStats,
+    pub(crate) file_of_group: Vec<usize>,
+    pub(crate) more_values: BTreeMap<ColumnId, f64>,
+    /// Today's bytes that are rewritten, and what they become.
+    pub replaced_bytes: u64,
+    pub written_bytes: u64,
+}
+
+/// What rounding leaves over goes to the next piece, so that they add up to the table's rows.
+fn whole_rows(pieces: &[RowRange]) -> impl Iterator<Item = u64> {
+    pieces.iter().scan(0.0, |left_over: &mut f64, piece| {
+        let whole = (piece.real_rows + *left_over).round();
+        *left_over += piece.real_rows - whole;
+        Some(whole.max(1.0) as u64)
+    })
+}
+
+impl SimulatedTable {
+    pub fn rows(&self) -> f64 {
+        (0..self.files.len())
+            .map(|file| self.files.rows[file].unwrap_or(0) as f64 * self.partitions.copies_of_file(file))
+            .sum()
+    }
+
+    /// The zones get bounds for `columns`.
+    pub(crate) fn of(
+        scaled_sample: &ScaledSample,
+        layout: &Layout,
+        arrangement: Arrangement,
+        sizes: &SizeModel,
+        columns: &[ColumnId],
+        schema: Schema,
+        basis: Basis,
+    ) -> SimulatedTable {
+        let part = |column: ColumnId| match layout.keys.iter().find(|key| key.column == column).map(|key| key.transform)
+        {
+            Some(Transform::Identity) => ColumnRole::Partition,
+            Some(Transform::Period(_)) => ColumnRole::Key,
+            // Only a sort's first column is in order throughout.
+            _ if layout.inside.columns().first() == Some(&column) => ColumnRole::Key,
+            _ => ColumnRole::Other,
+        };
+        let containers = |pieces: &[RowRange], is_logged: bool| {
+            let of_column = |&column: &ColumnId| {
+                let bounds = bounds_of(&scaled_sample.ranked[column], part(column), &arrangement.order, pieces);
+                let is_cut = is_logged && schema[column].ty == Type::String && !schema.is_partition(column);
+                let is_empty_text = |bounds: &Bounds| {
+                    schema.is_partition(column) && bounds.high.as_ref().and_then(Value::as_bytes) == Some(&[])
+                };
+                let readings = |bounds| match bounds {
+                    _ if is_cut => as_logged(bounds),
+                    _ if is_empty_text(&bounds) => Bounds::constant(None).into(),
+                    _ => bounds.into(),
+                };
+                (column, bounds.map(readings).collect())
+            };
+            ContainerStats {
+                rows: whole_rows(pieces).map(Some).collect(),
+                bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
+                columns: columns.iter().map(of_column).collect(),
+            }
+        };
+        let (files, groups) = (containers(&arrangement.files, true), containers(&arrangement.groups, false));
+        let (keys, copies) = arrangement.partitions.into_iter().unzip();
+        let partitions = Partitions {
+            counted: None,
+            count_certainty: basis.certainty(),
+            size_certainty: basis.certainty().and(Certainty::Estimate(Cause::Rewrite)),
+            by: layout.keys.clone(),
+            keys,
+            copies,
+            of_file: arrangement.files.iter().map(|file| file.parent).collect(),
+            file_copies: arrangement.files.iter().map(|file| file.copies).collect(),
+        };
+        let file_of_group = arrangement.groups.iter().map(|group| group.parent).collect();
+        let written_bytes = partitions.profile(&files).bytes.value;
+        SimulatedTable {
+            basis,
+            schema,
+            files,
+            partitions,
+            groups,
+            file_of_group,
+            more_values: scaled_sample.more_values.clone(),
+            replaced_bytes: 0,
+            written_bytes,
+        }
+    }
+}
+
+fn as_logged(proven: Bounds<'_>) -> BothReadings<'_> {
+    let prefix = |end: &Option<Value>| {
+        let text = end.as_ref()?.as_text()?;
+        Some(text[..text.char_indices().nth(PREFIX_LENGTH)?.0].to_owned())
+    };
+    let low = prefix(&proven.low).map(Value::text).or(proven.low.clone());
+    let high = prefix(&proven.high).map(|prefix| Value::above_prefix(prefix.as_bytes())).or(proven.high.clone());
+    BothReadings { recorded: Bounds { low, high, ..proven }, proven }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    /// Counts come from all the rows. Bytes are estimated whatever the basis.
+    Exact,
+    /// From the files' sizes and bounds, with no rows.
+    Statistics,
+    /// From all the rows, but with some files standing for others.
+    Estimated,
+    /// From rows that stand for more.
+    Sampled,
+}
+
+impl Basis {
+    /// Of the counts. Sizes in bytes are estimates on any basis.
+    pub fn certainty(self) -> Certainty {
+        match self {
+            Basis::Exact => Certainty::Exact,
+            Basis::Statistics | Basis::Estimated => Certainty::Estimate(Cause::Rewrite),
+            Basis::Sampled => Certainty::Estimate(Cause::Sample),
+        }
+    }
+}

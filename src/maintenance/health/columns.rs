@@ -1,0 +1,130 @@
+//! Whether each column can skip, and what it weighs.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::overlap::Overlap;
+use crate::chart::Scene;
+use crate::formats::Footer;
+use crate::model::{Certainty, ColumnId, ContainerStats, Figure, Nulls, Schema, Type};
+
+/// The most of the zones that a typical range may meet, in percent, for the two better verdicts.
+const WELL: u64 = 20;
+const PARTLY: u64 = 70;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Separation {
+    Partition,
+    Well,
+    Partly,
+    Hardly,
+    NoStatistics,
+    /// Its type has no order, or there is nothing to tell apart.
+    NotApplicable,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnHealth {
+    pub name: String,
+    pub ty: Type,
+    /// The zones that have both bounds, or hold only NULL.
+    pub with_statistics: u64,
+    /// Its share of the bytes in the footers that were read.
+    pub share: Option<Figure<f64>>,
+    /// The share of the files that have statistics.
+    pub coverage: Figure<f64>,
+    /// How many ranges hold one value: on average, and at the most.
+    pub mean_depth: Option<Figure<f64>>,
+    pub max_depth: Option<Figure>,
+    /// The mean depth among the files of one partition, on average over the partitions.
+    pub depth_in_partition: Option<Figure<f64>>,
+    pub separation: Separation,
+    pub chart: Option<Scene>,
+    /// A predicate to start from.
+    pub predicate: String,
+}
+
+/// A struct is shown as its fields.
+pub fn shown(schema: &Schema) -> Vec<ColumnId> {
+    (0..schema.columns.len()).filter(|column| schema[*column].ty != Type::Struct).collect()
+}
+
+fn share_of_bytes(schema: &Schema, column: ColumnId, footers: &[Rc<Footer>]) -> Option<f64> {
+    let own: f64 = footers.iter().map(|it| it.bytes_of(&it.leaves_of([&schema[column]].into_iter())) as f64).sum();
+    let all: f64 = footers.iter().map(|footer| footer.data_bytes() as f64).sum();
+    (all > 0.0).then(|| own / all)
+}
+
+impl ColumnHealth {
+    /// `partitions` holds each zone's partition.
+    pub(super) fn measure(
+        schema: &Schema,
+        column: ColumnId,
+        containers: &ContainerStats,
+        partitions: Option<&[usize]>,
+        footers: &[Rc<Footer>],
+        [of_bounds, of_footers]: [Certainty; 2],
+    ) -> ColumnHealth {
+        let (name, ty, is_partition) = (schema[column].name(), schema[column].ty, schema.is_partition(column));
+        let range = |container| {
+            Some(containers.bounds(container, column)).filter(|_| ty.is_ordered()).and_then(|it| it.low.zip(it.high))
+        };
+        let ranges: Vec<_> = (0..containers.len()).map(range).collect();
+        let all_null = (0..containers.len())
+            .filter(|container| containers.bounds(*container, column).nulls == Nulls::All)
+            .count() as u64;
+        let closed: Vec<_> = ranges.iter().flatten().collect();
+        let (count, with_statistics) = (containers.len() as u64, closed.len() as u64 + all_null);
+        let overlap = Overlap::of(&closed);
+
+        let mut by_partition: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+        for (range, partition) in ranges.iter().zip(partitions.filter(|_| !is_partition).unwrap_or_default()) {
+            by_partition.entry(*partition).or_default().extend(range);
+        }
+        let depths: Vec<u64> =
+            by_partition.values().filter_map(|ranges| Some(Overlap::of(ranges)?.mean_depth)).collect();
+
+        // By overlaps and not by depth: ranges that all span the column still have a mean depth of only half of them.
+        let percent_met = |overlap: Overlap| {
+            (overlap.mean_overlaps * 10 + count.saturating_sub(with_statistics) * 100) / count.saturating_sub(1).max(1)
+        };
+        let separation = match overlap.map(percent_met) {
+            _ if is_partition => Separation::Partition,
+            None if ty.is_ordered() && with_statistics < count => Separation::NoStatistics,
+            Some(..=WELL) if count > 1 => Separation::Well,
+            Some(..=PARTLY) if count > 1 => Separation::Partly,
+            Some(_) if count > 1 => Separation::Hardly,
+            _ => Separation::NotApplicable,
+        };
+        ColumnHealth {
+            predicate: format!("{name} IS NOT NULL"),
+            name,
+            ty,
+            with_statistics,
+            share: share_of_bytes(schema, column, footers).map(|share| of_footers.of(share)),
+            coverage: of_bounds.of(with_statistics).share_of(count),
+            mean_depth: overlap.map(|overlap| of_bounds.of(overlap.mean_depth as f64 / 10.0)),
+            max_depth: overlap.map(|overlap| of_bounds.of(overlap.max_depth)),
+            depth_in_partition: depths
+                .iter()
+                .sum::<u64>()
+                .checked_div(depths.len() as u64)
+                .map(|tenths| of_bounds.of(tenths as f64 / 10.0)),
+            separation,
+            chart: None,
+        }
+    }
+
+    /// The predicate takes a value from the middle of the chart's axis.
+    pub(super) fn with_chart(mut self, mut chart: Scene) -> ColumnHealth {
+        let stops = chart.panels.first_mut().map(|panel| std::mem::take(&mut panel.stops)).unwrap_or_default();
+        if let Some((_, literal)) = stops.get(stops.len() / 2) {
+            let is_discrete = self.ty.is_integer() || matches!(self.ty, Type::String | Type::Date | Type::Boolean);
+            self.predicate = format!("{} {} {literal}", self.name, if is_discrete { "=" } else { ">=" });
+        }
+        ColumnHealth { chart: Some(chart), ..self }
+    }
+}

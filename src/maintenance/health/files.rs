@@ -1,0 +1,95 @@
+//! The sizes of the files and of the partitions. All of it is exact, from the log or the listing.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::formats::Table;
+use crate::layout::{Candidate, CompactionSizes, SMALL_FILE_BYTES, bins};
+use crate::model::time::TimeZone;
+use crate::model::{DisplayValue, FileTotals};
+
+const SIZE_STEPS: [u64; 6] = [128 << 10, 1 << 20, 8 << 20, SMALL_FILE_BYTES, 128 << 20, 1 << 30];
+const PARTITIONS_NAMED: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileSizes {
+    /// Each size from which a class of files starts, and how many are in it.
+    pub sizes: Vec<(u64, u64)>,
+    pub median_bytes: u64,
+
+    pub hidden_rows: u64,
+    /// 0 for a table that is not partitioned.
+    pub partitions: u64,
+    pub median_partition_bytes: u64,
+    pub largest_partitions: Vec<PartitionSize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PartitionSize {
+    pub key: Vec<DisplayValue>,
+    pub size: FileTotals,
+}
+
+/// Numbered in the order of their first files. The partition columns must be loaded.
+pub fn partition_of_each(table: &Table) -> Vec<usize> {
+    let mut keys: IndexSet<Vec<_>> = IndexSet::new();
+    let key =
+        |file| table.schema.partition_columns.iter().map(|column| table.files.bounds(file, *column).low).collect();
+    (0..table.files.len()).map(|file| keys.insert_full(key(file)).0).collect()
+}
+
+/// How many files a plain `OPTIMIZE` leaves.
+pub fn after_optimize(table: &Table, partition_of: &[usize], sizes: CompactionSizes) -> u64 {
+    let candidate = |(file, (&bytes, &partition)): (usize, (&u64, &usize))| {
+        let hidden = table.hidden_rows(file) as f64;
+        Candidate {
+            partition,
+            bytes,
+            deleted_share: hidden / (hidden + table.files.rows[file].unwrap_or(0) as f64).max(1.0),
+        }
+    };
+    let candidates = Vec::from_iter(table.files.bytes.iter().zip(partition_of).enumerate().map(candidate));
+    (candidates.len() - bins(&candidates, sizes).iter().map(|bin| bin.len() - 1).sum::<usize>()) as u64
+}
+
+pub fn median(mut numbers: Vec<u64>) -> u64 {
+    let middle = numbers.len() / 2;
+    if numbers.is_empty() { 0 } else { *numbers.select_nth_unstable(middle).1 }
+}
+
+impl FileSizes {
+    pub(super) fn measure(table: &Table, partition_of: &[usize]) -> FileSizes {
+        let (schema, files) = (&table.schema, &table.files);
+        let mut sizes: Vec<(u64, u64)> = [0].into_iter().chain(SIZE_STEPS).map(|from| (from, 0)).collect();
+        // Each with its first file.
+        let mut partitions: Vec<(usize, FileTotals)> = Vec::new();
+
+        for (file, (&bytes, &partition)) in files.bytes.iter().zip(partition_of).enumerate() {
+            sizes[SIZE_STEPS.partition_point(|step| *step <= bytes)].1 += 1;
+            partitions.extend((partition == partitions.len()).then_some((file, FileTotals::default())));
+            partitions[partition].1.add(Some(bytes));
+        }
+        partitions.retain(|_| !schema.partition_columns.is_empty());
+        partitions.sort_by_key(|(_, size)| Reverse(size.bytes));
+        let named = |&(file, size): &(usize, FileTotals)| {
+            let show = |&column: &usize| {
+                files
+                    .bounds(file, column)
+                    .low
+                    .map_or(DisplayValue::Null, |low| DisplayValue::of(&low, schema[column].ty, &TimeZone::UTC))
+            };
+            PartitionSize { key: schema.partition_columns.iter().map(show).collect(), size }
+        };
+        FileSizes {
+            sizes,
+            median_bytes: median(files.bytes.clone()),
+
+            hidden_rows: (0..files.len()).map(|file| table.hidden_rows(file)).fold(0, u64::saturating_add),
+            partitions: partitions.len() as u64,
+            median_partition_bytes: median(partitions.iter().map(|(_, size)| size.bytes).collect()),
+            largest_partitions: partitions.iter().take(PARTITIONS_NAMED).map(named).collect(),
+        }
+    }
+}

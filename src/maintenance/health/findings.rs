@@ -1,0 +1,184 @@
+//! What deserves attention, the weightiest first. The thresholds are Skipmap's own, unless they say otherwise.
+
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::columns::ColumnHealth;
+use super::files::{after_optimize, median};
+use super::{TableSurvey, statistics};
+use crate::formats::Table;
+use crate::layout::{CompactionSizes, LayoutWarning, MOST_DELETED_SHARE, SMALL_FILE_BYTES};
+use crate::model::{ColumnId, Figure, FileTotals, TableName};
+use crate::platform::{Command, Platform, purge};
+
+/// What Microsoft advises for a row group that Direct Lake reads.
+pub const DIRECT_LAKE_ROWS: RangeInclusive<u64> = 1_000_000..=16_000_000;
+/// Fewer small files or small partitions than these cost nothing that can be felt.
+const FEWEST_SMALL_FILES: u64 = 8;
+const FEWEST_SMALL_PARTITIONS: u64 = 20;
+const LEAST_COVERAGE_PERCENT: u64 = 90;
+const COLUMNS_NAMED: usize = 3;
+/// Ten times Delta's checkpoint interval.
+const LONGEST_LOG: u64 = 100;
+/// Around parquet-java's default of 128 MiB.
+const USUAL_GROUP_BYTES: RangeInclusive<u64> = 1 << 20..=512 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Finding {
+    FilesMissing(u64),
+    ManyPartitions,
+    /// The largest partition's share of the rows.
+    SkewedPartitions(Figure<f64>),
+    SmallFiles {
+        count: u64,
+        sizes: CompactionSizes,
+        /// The files that `OPTIMIZE` leaves. `None` for a clustered table, where it does not merely merge them.
+        left: Option<u64>,
+    },
+    NoStatistics {
+        /// The first few.
+        columns: Vec<String>,
+        count: u64,
+        /// The table's settings cover them, so it is only older files that lack them.
+        are_indexed: bool,
+        /// Today's files can get statistics as they are. Otherwise only files that are written later have them.
+        can_recompute: bool,
+        commands: Vec<Command>,
+    },
+    HiddenRows {
+        /// Of the stored rows.
+        share: f64,
+        command: Command,
+        /// The files that the command rewrites.
+        rewritten: FileTotals,
+    },
+    DeadBytes(DeadStorage),
+    /// The commits since the last checkpoint.
+    LongLog(u64),
+    /// Each holds the median size of a row group.
+    TinyRowGroups(Figure),
+    HugeRowGroups(Figure),
+    /// The median row count of a row group, which is outside what Direct Lake wants.
+    DirectLake(Figure),
+}
+
+impl Finding {
+    pub fn commands(&self) -> &[Command] {
+        match self {
+            Finding::NoStatistics { commands, .. } => commands,
+            Finding::HiddenRows { command, .. } => std::slice::from_ref(command),
+            _ => &[],
+        }
+    }
+}
+
+/// Files that the latest version does not use.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeadStorage {
+    pub bytes: Figure,
+    /// What a VACUUM would free now.
+    pub freeable: Figure,
+    /// When the first of the others can go.
+    pub next_due: Option<i64>,
+    pub days_since_vacuum: Option<u64>,
+}
+
+/// Where the table is used, as far as its findings and their commands depend on that.
+pub struct FindingContext<'a> {
+    pub name: &'a TableName,
+    pub platform: Platform,
+    pub sizes: CompactionSizes,
+}
+
+impl TableSurvey {
+    pub fn findings(&self, table: &Table, waste: Option<DeadStorage>, setting: &FindingContext) -> Vec<Finding> {
+        let missing = (0..table.files.len()).filter(|file| table.lacks(*file)).count() as u64;
+        let (files, profile, bytes) = (&self.files, &self.profile, table.files.total_bytes());
+        let are_tiny = files.partitions >= FEWEST_SMALL_PARTITIONS && files.median_partition_bytes < SMALL_FILE_BYTES;
+        let commits = table
+            .versions()
+            .zip(table.delta_configuration())
+            .map(|(versions, configuration)| versions.current - configuration.checkpoint.unwrap_or(0));
+        let findings = [
+            (0 < missing && table.lists_data_files()).then_some(Finding::FilesMissing(missing)),
+            (are_tiny || profile.warning == Some(LayoutWarning::ManyPartitions)).then_some(Finding::ManyPartitions),
+            self.small_files(table, setting.sizes),
+            waste
+                .filter(|waste| waste.freeable.value > bytes / 10 || waste.bytes.value > bytes)
+                .map(Finding::DeadBytes),
+            self.without_statistics(table, false, setting),
+            self.without_statistics(table, true, setting),
+            profile
+                .largest_share
+                .filter(|_| profile.warning == Some(LayoutWarning::Skewed))
+                .map(Finding::SkewedPartitions),
+            self.hidden_rows(table, setting.name),
+            commits.filter(|commits| *commits > LONGEST_LOG).map(Finding::LongLog),
+            self.odd_row_groups(table, setting.platform.is_fabric()),
+        ];
+        findings.into_iter().flatten().collect()
+    }
+
+    fn small_files(&self, table: &Table, sizes: CompactionSizes) -> Option<Finding> {
+        let count = table.files.bytes.iter().filter(|bytes| **bytes < sizes.small_below).count() as u64;
+        if count < FEWEST_SMALL_FILES || count * 2 <= table.files.len() as u64 {
+            return None;
+        }
+        let left =
+            Some(after_optimize(table, &self.partition_of, sizes)).filter(|left| *left < table.files.len() as u64)?;
+        let is_clustered = !table.schema.clustering_columns.is_empty();
+        Some(Finding::SmallFiles { count, sizes, left: (!is_clustered).then_some(left) })
+    }
+
+    fn hidden_rows(&self, table: &Table, name: &TableName) -> Option<Finding> {
+        let hidden = self.files.hidden_rows as f64;
+        let share = Some(hidden / (hidden + table.files.total_rows()? as f64).max(1.0))
+            .filter(|it| *it > MOST_DELETED_SHARE)?;
+        let mut rewritten = FileTotals::default();
+        (0..table.files.len())
+            .filter(|file| table.has_deletions(*file))
+            .for_each(|file| rewritten.add(Some(table.files.bytes[file])));
+        Some(Finding::HiddenRows { share, command: purge(name), rewritten })
+    }
+
+    /// Of the columns that the table's settings cover, or of those that they leave out.
+    fn without_statistics(&self, table: &Table, are_indexed: bool, setting: &FindingContext) -> Option<Finding> {
+        let schema = Some(&table.schema).filter(|_| !table.is_exported_by_name())?;
+        let lacks = |(id, column): &&(ColumnId, ColumnHealth)| {
+            column.ty.has_logged_bounds()
+                && !schema.is_partition(*id)
+                && schema[*id].indexed == are_indexed
+                && column.with_statistics * 100 < self.coverage.containers * LEAST_COVERAGE_PERCENT
+        };
+        let lacking = Vec::from_iter(self.columns.iter().filter(lacks).map(|(id, _)| *id));
+        // Nobody wants statistics of every column of a wide table, so the commands are for those that are named.
+        let named = &lacking[..lacking.len().min(COLUMNS_NAMED)];
+        (!lacking.is_empty()).then(|| Finding::NoStatistics {
+            columns: named.iter().map(|column| schema[*column].name()).collect(),
+            count: lacking.len() as u64,
+            are_indexed,
+            can_recompute: statistics::can_recompute(table, setting.platform),
+            commands: if table.delta_configuration().is_some() {
+                statistics::adding(named, table, setting.name, setting.platform).0
+            } else {
+                Vec::new()
+            },
+        })
+    }
+
+    fn odd_row_groups(&self, table: &Table, on_fabric: bool) -> Option<Finding> {
+        let groups = Some(&self.row_groups).filter(|groups| !groups.is_empty())?;
+        let (bytes, rows) = (median(groups.bytes.clone()), median(groups.rows.iter().flatten().copied().collect()));
+        let could_fill_one = table.files.total_rows().or(groups.total_rows()) >= Some(*DIRECT_LAKE_ROWS.start());
+        if on_fabric && could_fill_one {
+            return (!DIRECT_LAKE_ROWS.contains(&rows))
+                .then_some(Finding::DirectLake(self.coverage.of_footers.of(rows)));
+        }
+        // A small file's one or two row groups are small because the file is.
+        let are_cut_small = groups.len() as u64 > 2 * self.coverage.footers && bytes < *USUAL_GROUP_BYTES.start();
+        let huge =
+            (bytes > *USUAL_GROUP_BYTES.end()).then_some(Finding::HugeRowGroups(self.coverage.of_footers.of(bytes)));
+        huge.or(are_cut_small.then_some(Finding::TinyRowGroups(self.coverage.of_footers.of(bytes))))
+    }
+}

@@ -1,0 +1,129 @@
+//! A table's condition: its columns, files, partitions and row groups, and the findings that they give.
+
+mod columns;
+mod files;
+mod findings;
+mod footer;
+mod overlap;
+pub mod statistics;
+
+use fastrand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::chart::Scene;
+use crate::formats::Table;
+use crate::layout::{Partitions, Profile};
+use crate::model::time::TimeZone;
+use crate::model::{Cause, Certainty, ColumnId, ContainerStats, Error, Job, Task};
+
+pub use columns::{ColumnHealth, Separation};
+pub use files::{FileSizes, PartitionSize};
+pub use findings::{DIRECT_LAKE_ROWS, DeadStorage, Finding, FindingContext};
+pub use footer::{FooterColumn, FooterFacts};
+pub use overlap::Overlap;
+
+/// More files than these are sampled: for the bounds of every column, and for footers.
+const MOST_FILES: usize = 2_000;
+const MOST_FOOTERS: usize = 200;
+/// A very wide table gets a smaller sample.
+const MOST_BOUNDS: usize = 1_000_000;
+const SEED: u64 = 1;
+
+/// What the figures rest on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    /// The files whose bounds were read or, for a lone Parquet file, its row groups.
+    pub containers: u64,
+    pub of_row_groups: bool,
+    pub footers: u64,
+    /// Of what is measured on those bounds, and on those footers.
+    pub of_bounds: Certainty,
+    pub of_footers: Certainty,
+}
+
+/// All that is measured of one version.
+pub struct TableSurvey {
+    pub files: FileSizes,
+    pub coverage: Coverage,
+    /// Without their charts.
+    columns: Vec<(ColumnId, ColumnHealth)>,
+    profile: Profile,
+    partition_of: Vec<usize>,
+    containers: ContainerStats,
+    /// Those of the footers that were read.
+    row_groups: ContainerStats,
+}
+
+/// At most `most` of them, in their order. At random, since files written in turn repeat in patterns.
+fn sample(mut all: Vec<usize>, most: usize) -> Vec<usize> {
+    Rng::with_seed(SEED).shuffle(&mut all);
+    all.truncate(most);
+    all.sort_unstable();
+    all
+}
+
+impl TableSurvey {
+    pub async fn take(table: &mut Table, job: &dyn Job) -> Result<TableSurvey, Error> {
+        let (schema, count) = (table.schema.clone(), table.files.len());
+        table.load_columns(&schema.partition_columns, &TimeZone::UTC, job).await?;
+        let partition_of = files::partition_of_each(table);
+
+        let opened = sample((0..count).filter(|file| table.has_footer(*file)).collect(), MOST_FOOTERS);
+        table.load_footers(opened.iter().copied(), job).await?;
+        let footers: Vec<_> = opened.iter().filter_map(|file| table.footer(*file).ok().cloned()).collect();
+        let mut row_groups = ContainerStats::default();
+        footers.iter().for_each(|footer| row_groups.append(&footer.row_groups()));
+
+        let shown = columns::shown(&schema);
+        let of_row_groups = !table.has_file_statistics() && count == 1;
+        let chosen = sample((0..count).collect(), MOST_FILES.min(MOST_BOUNDS / shown.len().max(1)).max(1));
+        let containers = match of_row_groups {
+            true => table.row_groups(0, &shown).map_err(|error| error.at(table.path(0)))?,
+            false => table.some_files(&chosen, &shown, job).await?,
+        };
+        // A sample leaves too few files in each partition to measure their overlap.
+        let partitions = (!schema.partition_columns.is_empty() && !of_row_groups && chosen.len() == count)
+            .then_some(&partition_of[..]);
+        let sampled = Certainty::Estimate(Cause::Sample);
+        let (of_bounds, of_footers) = (sampled.when(chosen.len() < count), sampled.when(footers.len() < count));
+        let mut columns = Vec::new();
+        for &column in &shown {
+            job.pause(Task::Statistics.at(columns.len(), shown.len())).await?;
+            columns.push((
+                column,
+                ColumnHealth::measure(&schema, column, &containers, partitions, &footers, [of_bounds, of_footers]),
+            ));
+        }
+        Ok(TableSurvey {
+            files: FileSizes::measure(table, &partition_of),
+            coverage: Coverage {
+                containers: containers.len() as u64,
+                of_row_groups,
+                footers: footers.len() as u64,
+                of_bounds,
+                of_footers,
+            },
+            columns,
+            profile: Partitions::of_table(&schema, &table.files).profile(&table.files),
+            partition_of,
+            containers,
+            row_groups,
+        })
+    }
+
+    pub fn all_columns(&self) -> impl ExactSizeIterator<Item = &ColumnHealth> {
+        self.columns.iter().map(|(_, column)| column)
+    }
+
+    /// Some of the columns. `draw` charts one of them over the zones.
+    pub fn columns(
+        &self,
+        start: usize,
+        draw: impl Fn(ColumnId, &ContainerStats) -> Scene,
+    ) -> impl Iterator<Item = ColumnHealth> {
+        self.columns.iter().skip(start).map(move |(id, column)| match column.mean_depth {
+            Some(_) => column.clone().with_chart(draw(*id, &self.containers)),
+            None => column.clone(),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! What one VACUUM deletes, by Spark's rules.
+
+use super::history::History;
+use super::inventory::InventoryFile;
+use super::options::{Clock, DeltaRelease, VacuumMode, VacuumOptions};
+use super::retention::{self, RetentionWindow};
+use super::risk::Risk;
+use crate::formats::VersionIndex;
+use crate::model::{Cause, Certainty, Figure, FileTotals, VacuumError};
+
+pub struct DryRun<'a> {
+    pub(super) history: &'a History,
+    pub(super) options: VacuumOptions,
+    pub(super) release: DeltaRelease,
+    pub(super) clock: Clock,
+    pub(super) window: RetentionWindow,
+    /// The real time, where the options name another moment.
+    pub(super) present: Option<i64>,
+    /// Of each version.
+    pub(super) times: Vec<Option<i64>>,
+    /// For each item, the first moment at which such a run deletes it, if one ever does.
+    pub(super) due: Vec<Option<i64>>,
+    /// The version that was current at the cutoff. The retention promises it, and every later one.
+    first_promised: VersionIndex,
+    last_commit: Option<i64>,
+}
+
+impl History {
+    /// As if Spark's retention check were off. `now` stands in where the options name no moment.
+    pub fn dry_run(&self, options: VacuumOptions, now: i64) -> Result<DryRun<'_>, VacuumError> {
+        self.log_history.doubt.clone().map_or(Ok(()), Err)?;
+        if options.mode == VacuumMode::Lite && options.platform.is_some_and(|it| !it.has_vacuum_lite()) {
+            return Err(VacuumError::NoLite);
+        }
+        let options =
+            VacuumOptions { release: options.release.or(options.platform.and_then(DeltaRelease::of)), ..options };
+        let present = options.now.map(|_| now);
+        let (now, table) = (options.now.unwrap_or(now), retention::of_table(&self.log_history.configuration)?);
+        let window = |release| RetentionWindow::of(&options, now, table, release);
+        let newer_deletes_more = window(DeltaRelease::From41).retention < window(DeltaRelease::UpTo40).retention;
+        let release =
+            options.release.unwrap_or(if newer_deletes_more { DeltaRelease::From41 } else { DeltaRelease::UpTo40 });
+        let clock = options.clock.filter(|_| self.has_file_times()).unwrap_or(self.fitting_clock());
+        let (window, times) = (window(release), self.times(clock));
+        let due_for_full =
+            |item: &InventoryFile| (!item.hidden).then(|| window.due(item.tombstone, self.written(item, clock)));
+        let due = match options.mode {
+            VacuumMode::Full => self.inventory.items.iter().map(due_for_full).collect(),
+            VacuumMode::Lite => self.due_for_lite(window, &times)?,
+        };
+        Ok(DryRun {
+            history: self,
+            options: VacuumOptions { now: Some(now), ..options },
+            release,
+            clock,
+            window,
+            present,
+            due,
+            first_promised: times
+                .iter()
+                .rposition(|time| time.is_some_and(|time| time <= window.cutoff()))
+                .unwrap_or(0),
+            last_commit: times.iter().rev().find_map(|time| *time),
+            times,
+        })
+    }
+
+    pub(super) fn has_file_times(&self) -> bool {
+        self.inventory.has_listing && self.log_history.versions.iter().any(|version| version.modified.is_some())
+    }
+
+    /// A file of unknown age is taken to be old, so that nobody is told that it will stay.
+    pub(super) fn written(&self, item: &InventoryFile, clock: Clock) -> i64 {
+        let logged = || self.log_history.files[*item.logged.first()?].written;
+        if clock == Clock::Files { item.modified } else { logged() }.unwrap_or(0)
+    }
+}
+
+impl DryRun<'_> {
+    /// The files that are not live and still exist, each with its place among the items.
+    pub(super) fn dead(&self) -> impl Iterator<Item = (usize, &InventoryFile)> {
+        let inventory = &self.history.inventory;
+        inventory.items.iter().enumerate().filter(|(_, item)| inventory.exists(item, self.clock))
+    }
+
+    pub(super) fn deletes(&self, item: usize) -> bool {
+        self.due[item].is_some_and(|due| due <= self.window.now)
+    }
+
+    fn tally(&self) -> FileTotals {
+        let mut tally = FileTotals::default();
+        self.dead().filter(|(index, _)| self.deletes(*index)).for_each(|(_, item)| tally.add(item.bytes));
+        tally
+    }
+
+    pub fn deleted(&self) -> FileTotals<Figure> {
+        let (tally, window) = (self.tally(), self.window);
+        let is_log_only = self.clock == Clock::Log && !self.history.inventory.is_whole();
+        let deletes_other = |release: &DeltaRelease| {
+            let options = VacuumOptions { release: Some(*release), clock: Some(self.clock), ..self.options };
+            RetentionWindow::of(&options, window.now, window.table, *release) != window
+                && self.history.dry_run(options, window.now).is_ok_and(|run| run.tally() != tally)
+        };
+        let depends_on_release =
+            self.options.release.is_none() && [DeltaRelease::UpTo40, DeltaRelease::From41].iter().any(deletes_other);
+        let of_release = Certainty::AtMost(Cause::ReleaseUnknown).when(depends_on_release);
+        tally.with(Certainty::Estimate(Cause::LogOnly).when(is_log_only).and(of_release))
+    }
+
+    /// Why deleting it may lose something.
+    pub(super) fn risk(&self, item: &InventoryFile) -> Option<Risk> {
+        if item.logged.is_empty() {
+            let by_age = match self.clock {
+                Clock::Log => Some(Risk::UnknownAge),
+                Clock::Files => (item.modified > self.last_commit).then_some(Risk::NewerThanLog),
+            };
+            item.path_risk.or(by_age)
+        } else if item.needed_until == self.times.len() {
+            Some(Risk::LatestNeedsIt)
+        } else {
+            (item.needed_until > self.first_promised).then_some(Risk::RetainedVersionNeedsIt)
+        }
+    }
+
+    /// Spark's safety check.
+    pub fn check_retention(&self) -> Result<(), VacuumError> {
+        let RetentionWindow { table, retention, .. } = self.window;
+        if retention < table { Err(VacuumError::RetentionTooShort(retention::hours(table))) } else { Ok(()) }
+    }
+
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+}

@@ -1,0 +1,52 @@
+//! A Delta table's log together with its folder: all that a dry run needs.
+
+use super::inventory::Inventory;
+use super::options::Clock;
+use super::past_vacuums::{self, PastVacuum};
+use crate::formats::{LogHistory, Table};
+use crate::model::{Error, Job};
+
+pub struct History {
+    pub(super) log_history: LogHistory,
+    pub(super) vacuums: Vec<PastVacuum>,
+    pub(super) inventory: Inventory,
+    /// What [`History::stored_bytes`] gives, which no option changes.
+    pub(super) stored: Vec<u64>,
+}
+
+impl History {
+    pub async fn read(table: &Table, job: &dyn Job) -> Result<History, Error> {
+        let log_history = table.delta_history(job).await?;
+        let vacuums = past_vacuums::find(&log_history);
+        let inventory = Inventory::take(&log_history, &vacuums, table.source(), job).await?;
+        let history = History { log_history, vacuums, inventory, stored: Vec::new() };
+        Ok(History { stored: history.stored_bytes(), ..history })
+    }
+
+    /// When the last VACUUM that the log records was run. On S3 it records none.
+    pub fn last_vacuum(&self) -> Option<i64> {
+        self.vacuums.iter().rev().find_map(|vacuum| Some(vacuum.window?.now))
+    }
+
+    /// Whether the files have lost the times that the log records for them, as in a download.
+    pub fn times_reset(&self) -> bool {
+        self.inventory.times_reset
+    }
+
+    /// The log's, unless the folder is whole and still has its own times.
+    pub(super) fn fitting_clock(&self) -> Clock {
+        if self.inventory.is_whole() && !self.inventory.times_reset { Clock::Files } else { Clock::Log }
+    }
+
+    /// Each version's time. As in Spark, one that does not rise is put just after the one before.
+    pub(super) fn times(&self, clock: Clock) -> Vec<Option<i64>> {
+        let mut last = i64::MIN;
+        let times = self.log_history.versions.iter().map(|version| {
+            let by_file = clock == Clock::Files && !version.info.time_in_commit;
+            let time = version.modified.filter(|_| by_file).or(version.info.time).or(version.modified)?;
+            last = time.max(last.saturating_add(1));
+            Some(last)
+        });
+        times.collect()
+    }
+}

@@ -1,0 +1,144 @@
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::bounds::{BothReadings, Bounds, Nan, Nulls, StatsReading};
+use super::schema::ColumnId;
+use super::value::{Value, Values};
+
+/// Things that can be skipped, by column: real files, row groups or simulated files.
+#[derive(Clone, Debug, Default)]
+pub struct ContainerStats {
+    pub rows: Vec<Option<u64>>,
+    pub bytes: Vec<u64>,
+    /// Only the columns that have been asked for.
+    pub columns: BTreeMap<ColumnId, ColumnBounds>,
+}
+
+impl ContainerStats {
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    pub fn total_rows(&self) -> Option<u64> {
+        self.rows.iter().try_fold(0_u64, |sum, rows| sum.checked_add((*rows)?))
+    }
+
+    pub fn total_bytes(&self) -> u64 {
+        self.bytes.iter().fold(0, |sum, bytes| sum.saturating_add(*bytes))
+    }
+
+    /// Nothing is proven of a column that has not been loaded.
+    pub fn bounds(&self, container: usize, column: ColumnId) -> Bounds<'_> {
+        self.read(container, column, StatsReading::Proven)
+    }
+
+    pub fn read(&self, container: usize, column: ColumnId, reading: StatsReading) -> Bounds<'_> {
+        self.columns.get(&column).map(|bounds| bounds.get(container, reading)).unwrap_or_default()
+    }
+
+    pub fn readings(&self, container: usize, column: ColumnId) -> BothReadings<'_> {
+        BothReadings {
+            proven: self.bounds(container, column),
+            recorded: self.read(container, column, StatsReading::Recorded),
+        }
+    }
+
+    /// Adds the zones of `other`, which holds the same columns.
+    pub fn append(&mut self, other: &ContainerStats) {
+        self.rows.extend(&other.rows);
+        self.bytes.extend(&other.bytes);
+        for column in other.columns.keys() {
+            let all = self.columns.entry(*column).or_default();
+            (0..other.len()).for_each(|container| all.push(other.readings(container, *column)));
+        }
+    }
+}
+
+/// One column's [`Bounds`] in each container.
+#[derive(Clone, Debug, Default)]
+pub struct ColumnBounds {
+    lows: Values,
+    highs: Values,
+    marks: Vec<(Nulls, Nan, bool)>,
+    /// Kept from the first zone whose two readings differ, which in most columns is none.
+    recorded: Option<Box<ColumnBounds>>,
+    /// The zones whose bounds another source contradicts. Nothing is proven of them.
+    discredited: BTreeSet<usize>,
+    by_low: OnceCell<Vec<usize>>,
+}
+
+impl ColumnBounds {
+    pub fn with_capacity(containers: usize) -> ColumnBounds {
+        let mut all = ColumnBounds { marks: Vec::with_capacity(containers), ..ColumnBounds::default() };
+        all.lows.reserve(containers);
+        all.highs.reserve(containers);
+        all
+    }
+
+    pub fn lows(&self) -> impl Iterator<Item = Option<Value<'_>>> {
+        self.lows.iter()
+    }
+
+    pub fn highs(&self) -> impl Iterator<Item = Option<Value<'_>>> {
+        self.highs.iter()
+    }
+
+    /// The zones in the order of their low bounds, and then those with none. It is kept, for the next predicate.
+    pub fn by_low(&self) -> &[usize] {
+        self.by_low.get_or_init(|| {
+            let mut order: Vec<usize> = (0..self.marks.len()).collect();
+            order.sort_by_cached_key(|container| {
+                let low = self.lows.get(*container);
+                (low.is_none(), low)
+            });
+            order
+        })
+    }
+
+    pub fn push<'a>(&mut self, readings: impl Into<BothReadings<'a>>) {
+        let BothReadings { proven, recorded } = readings.into();
+        if self.recorded.is_none() && recorded != proven {
+            self.recorded = Some(self.clone().into());
+        }
+        if let Some(all) = &mut self.recorded {
+            all.push_one(recorded);
+        }
+        self.push_one(proven);
+        self.by_low.take();
+    }
+
+    fn push_one(&mut self, bounds: Bounds) {
+        self.marks.push((bounds.nulls, bounds.nan, bounds.distrusted));
+        self.lows.push(bounds.low);
+        self.highs.push(bounds.high);
+    }
+
+    pub fn discredit(&mut self, container: usize) {
+        self.discredited.insert(container);
+    }
+
+    pub fn is_discredited(&self, container: usize) -> bool {
+        self.discredited.contains(&container)
+    }
+
+    pub fn get(&self, container: usize, reading: StatsReading) -> Bounds<'_> {
+        if reading == StatsReading::Proven && self.is_discredited(container) {
+            return Bounds::default().distrust();
+        }
+        let all = self.recorded.as_deref().filter(|_| reading == StatsReading::Recorded).unwrap_or(self);
+        let (nulls, nan, distrusted) = all.marks.get(container).copied().unwrap_or_default();
+        Bounds { low: all.lows.get(container), high: all.highs.get(container), nulls, nan, distrusted }
+    }
+}
+
+impl<'a, R: Into<BothReadings<'a>>> FromIterator<R> for ColumnBounds {
+    fn from_iter<I: IntoIterator<Item = R>>(containers: I) -> Self {
+        let mut all = ColumnBounds::default();
+        containers.into_iter().for_each(|readings| all.push(readings));
+        all
+    }
+}

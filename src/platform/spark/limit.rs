@@ -1,0 +1,19 @@
+//! Why Spark cannot use a filter at some stage.
+
+use serde::{Deserialize, Serialize};
+
+/// Why a stage cannot use a filter, or uses less than all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PushdownLimit {
+    Function,
+    TwoColumns,
+    /// One side of an OR is of no use.
+    Or,
+    PartitionOrData,
+    Pattern,
+    Negation,
+    InAsRange,
+    NotIndexed,
+    Type,
+    Int96,
+}

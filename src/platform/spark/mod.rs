@@ -1,0 +1,166 @@
+//! What Spark with Delta makes of a predicate: its rewrites, which filter reaches which stage, and `explain()`'s text.
+//! The result is a [`Plan`] for the one evaluator.
+
+mod casts;
+mod delta_log;
+mod generated;
+mod inference;
+mod limit;
+mod optimizer;
+mod parquet;
+mod print;
+mod pushed;
+mod tree;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, Schema, shortened};
+use crate::pruning::{ConditionTest, Filter, PruningPlan, Stage, StageFilters};
+use crate::sql::{Caveat, Expr, ExprKind, Predicate};
+use optimizer::Optimizer;
+use print::Printer;
+
+pub use limit::PushdownLimit;
+
+const DELETED_FLAG: &str = "__delta_internal_is_row_deleted";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum QueryEngine {
+    /// All that the metadata proves.
+    #[default]
+    Best,
+    Spark,
+}
+
+impl QueryEngine {
+    pub fn plan(self, predicate: &Predicate, schema: &Schema) -> PruningPlan {
+        match self {
+            QueryEngine::Best => PruningPlan::new(predicate, schema),
+            QueryEngine::Spark => SparkPlan::new(predicate, schema).plan,
+        }
+    }
+}
+
+/// A scan's filters as `explain()` prints them, less the ids of the columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pushdown {
+    pub partition_filters: Vec<String>,
+    pub pushed_filters: Vec<String>,
+    pub data_filters: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FilterRole {
+    Partition,
+    /// Listed under `PushedFilters`.
+    Pushed,
+    /// Listed under `DataFilters` alone.
+    Data,
+    /// Tested only on the rows that were read.
+    AfterScan,
+}
+
+/// One of the conditions that the optimizer leaves, joined by AND.
+#[derive(Clone, Debug)]
+pub struct Conjunct {
+    pub expr: Expr,
+    pub text: String,
+    pub role: FilterRole,
+    pub in_log: Option<PushdownLimit>,
+    pub in_parquet: Option<PushdownLimit>,
+}
+
+/// Whether a function or a cast is still around the column once the optimizer is done with this condition.
+pub fn hides_column(condition: &Expr, schema: &Schema, zone: &TimeZone) -> bool {
+    let left = (Optimizer { schema, zone }).run(condition).unwrap_or_default();
+    left.iter().flat_map(Expr::walk).any(|part| matches!(part.kind, ExprKind::Call(_)))
+}
+
+#[derive(Clone, Debug)]
+pub struct SparkPlan {
+    /// Its passes number their filters by `parts`.
+    pub plan: PruningPlan,
+    pub pushdown: Pushdown,
+    pub parts: Vec<Conjunct>,
+    /// The optimizer sees that no row can match, and plans no scan.
+    pub dropped: bool,
+}
+
+impl SparkPlan {
+    pub fn new(predicate: &Predicate, schema: &Schema) -> SparkPlan {
+        let (zone, best) = (&predicate.session.zone, PruningPlan::new(predicate, schema));
+        let (printer, mut passes) = (Printer { schema, zone }, <[StageFilters; 6]>::default());
+        let (mut parts, mut pushdown) = (Vec::new(), Pushdown::default());
+        let Some(conjuncts) = (Optimizer { schema, zone }).run(&predicate.expr) else {
+            passes[0]
+                .filters
+                .push((0, Filter::leaf(ConditionTest::Constant(false), predicate.expr.span.of(&predicate.text))));
+            return SparkPlan { plan: best.with_passes(passes), pushdown, parts, dropped: true };
+        };
+        if schema.has_deleted_flag {
+            pushdown.pushed_filters.push(format!("EqualTo({DELETED_FLAG},0)"));
+            pushdown.data_filters.push(format!("({DELETED_FLAG} = 0)"));
+        }
+        let derived = generated::partition_filters(&conjuncts, schema, &predicate.session);
+        for (expr, mut role) in split([derived, conjuncts].concat(), schema) {
+            let (number, mut limits) = (parts.len(), [None; 2]);
+            if role == FilterRole::Partition {
+                pushdown.partition_filters.push(printer.expression(&expr));
+                passes[Stage::Partitions as usize].filters.push((number, on_partitions(&expr, &printer)));
+            } else if role == FilterRole::Data {
+                pushdown.data_filters.push(printer.expression(&expr));
+                let pushed = printer.pushed(&expr);
+                role = if pushed.is_some() { FilterRole::Pushed } else { role };
+                pushdown.pushed_filters.extend(pushed);
+                limits[0] = delta_log::add(&expr, number, &mut passes[Stage::FileStatistics as usize], &printer);
+                limits[1] = parquet::add(&expr, number, &mut passes, &printer);
+            } else {
+                limits = [Some(if expr.kind == ExprKind::Or {
+                    PushdownLimit::PartitionOrData
+                } else {
+                    pushed::obstacle(&expr)
+                }); 2];
+            }
+            parts.push(Conjunct { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
+        }
+        let mut plan = best.with_passes(passes);
+        let is_explained =
+            plan.caveats.iter().any(|end| matches!(end, Caveat::OwnFunction(_) | Caveat::Uncomputable(_)));
+        let on_partitions = parts.iter().filter(|part| part.role == FilterRole::Partition);
+        let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).find(|_| !is_explained);
+        plan.caveats.extend(unknown.map(|part| Caveat::Uncomputable(shortened(part.span.of(&predicate.text), 60))));
+        SparkPlan { plan, pushdown, parts, dropped: false }
+    }
+}
+
+/// Partition filters first. A condition on both kinds of column gives each kind what it implies of that kind.
+fn split(conjuncts: Vec<Expr>, schema: &Schema) -> Vec<(Expr, FilterRole)> {
+    let (is_partition, is_data) = (|column| schema.is_partition(column), |column| !schema.is_partition(column));
+    let only = |expr: &Expr, wanted: &dyn Fn(ColumnId) -> bool| {
+        Some(expr.columns()).is_some_and(|columns| !columns.is_empty() && columns.into_iter().all(wanted))
+    };
+    let whole = conjuncts.iter().filter(|expr| only(expr, &is_partition)).cloned();
+    let implied = conjuncts.iter().filter_map(|expr| tree::implied(expr, &|part| only(part, &is_partition)));
+    let mut parts = Vec::from_iter(
+        whole.chain(implied).collect::<IndexSet<_>>().into_iter().map(|expr| (expr, FilterRole::Partition)),
+    );
+    for expr in conjuncts.into_iter().filter(|expr| !only(expr, &is_partition)) {
+        parts.push(match tree::implied(&expr, &|part| part.columns().into_iter().all(is_data)) {
+            Some(implied) if inference::is_deterministic(&expr) => (implied, FilterRole::Data),
+            _ => (expr, FilterRole::AfterScan),
+        });
+    }
+    parts
+}
+
+fn on_partitions(expr: &Expr, printer: &Printer) -> Filter {
+    let each = || tree::split(expr, &expr.kind).into_iter().map(|part| on_partitions(part, printer)).collect();
+    match expr.kind {
+        ExprKind::And => Filter::All(each()),
+        ExprKind::Or => Filter::any(each()),
+        _ => Filter::named(expr, &printer.label(expr), printer.schema),
+    }
+}

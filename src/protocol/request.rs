@@ -1,0 +1,121 @@
+//! What the page can ask the engine.
+
+use serde::{Deserialize, Serialize};
+
+use super::layouts::{LayoutQuestion, Selection};
+use super::maintenance::HistoryQuestion;
+use super::query::{Focus, Query, Settings, Sort};
+use super::script::{ScanArguments, SimulateArguments, VacuumArguments};
+use crate::chart::BarOrder;
+use crate::maintenance::VacuumOptions;
+use crate::model::TableName;
+use crate::platform::Platform;
+use crate::samples::Recipe;
+
+/// One of the page's tables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum CsvTable {
+    Bars(Query, Focus),
+    Layouts(LayoutQuestion, Vec<String>),
+    Columns,
+    Commits(VacuumOptions),
+    DeadFiles(VacuumOptions),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    Open(OpenRequest),
+    /// Answered at once, even during other work.
+    Check(CheckRequest),
+    Table(TableRequest),
+}
+
+/// Changes what is open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum OpenRequest {
+    /// Opens the files that were handed over for this request.
+    Files,
+    /// The same, for a person: files that the table in use lacks are added to it, and large ones are withheld.
+    Bring {
+        version: Option<u64>,
+    },
+    Sample(Recipe),
+    /// The request's table, at this version or else at its newest.
+    Table {
+        version: Option<u64>,
+    },
+    /// Reads the data files that were withheld.
+    DataFiles,
+}
+
+/// Typed text, to be checked against the table's schema.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum CheckRequest {
+    Predicate(String, Settings),
+    Layout(String),
+    Queries(String, Settings),
+}
+
+/// A question about one table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum TableRequest {
+    Skipping {
+        query: Query,
+        focus: Focus,
+        order: BarOrder,
+        most_rows: u16,
+    },
+    /// `container` counts within the level.
+    Explain {
+        query: Query,
+        focus: Focus,
+        container: usize,
+    },
+    Hints(Query, Platform),
+    List {
+        query: Query,
+        focus: Focus,
+        sort: Sort,
+        start: usize,
+        count: usize,
+    },
+    Layouts {
+        question: LayoutQuestion,
+        layouts: Vec<String>,
+        selection: Selection,
+        most_rows: u16,
+    },
+    Suggest(LayoutQuestion),
+    History(HistoryQuestion),
+    Health {
+        name: TableName,
+        platform: Platform,
+        first_column: usize,
+    },
+    /// Counts among the files at hand.
+    Footer(usize),
+    Csv(CsvTable),
+    /// The sample, as a zipped Delta table.
+    ZipSample,
+    Scan(ScanArguments),
+    Simulate(SimulateArguments),
+    Vacuum(VacuumArguments),
+}
+
+impl From<OpenRequest> for Request {
+    fn from(request: OpenRequest) -> Request {
+        Request::Open(request)
+    }
+}
+
+impl From<CheckRequest> for Request {
+    fn from(check: CheckRequest) -> Request {
+        Request::Check(check)
+    }
+}
+
+impl From<TableRequest> for Request {
+    fn from(request: TableRequest) -> Request {
+        Request::Table(request)
+    }
+}

@@ -1,0 +1,88 @@
+//! The evaluator, traced for one zone.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::condition::{Condition, PruneReason, PruningStatistics};
+use super::filter::Filter;
+use super::plan::{PruningPlan, Stage};
+use crate::model::{DisplayValue, Nulls, Schema};
+
+const MOST_FINDINGS: usize = 6;
+
+/// What one condition found in one zone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConditionTrace {
+    pub prune_reason: PruneReason,
+    pub sql: String,
+    /// Empty unless the condition is about exactly one column.
+    pub column: String,
+    pub low: Option<DisplayValue>,
+    pub high: Option<DisplayValue>,
+}
+
+impl PruningPlan {
+    /// The conditions that decide the zone's verdict at these stages.
+    pub fn explain(
+        &self,
+        stages: &[Stage],
+        statistics: &dyn PruningStatistics,
+        schema: &Schema,
+    ) -> Vec<ConditionTrace> {
+        let passes = || stages.iter().map(|stage| self.pass(*stage));
+        let filters = passes().flat_map(|pass| pass.filters.iter().map(|(_, filter)| filter.clone()));
+        let all = Filter::All(filters.collect());
+        let mut deciding = self.deciding(&all, statistics);
+        // Where more is said of a column, that it is not NULL goes without saying.
+        if deciding.iter().any(|condition| !condition.is_not_null()) {
+            deciding.retain(|condition| !condition.is_not_null());
+        }
+        let mut seen = BTreeSet::new();
+        deciding.retain(|condition| seen.insert(&condition.sql));
+        let mut findings: Vec<ConditionTrace> = deciding
+            .into_iter()
+            .take(MOST_FINDINGS)
+            .map(|condition| self.finding(condition, statistics, schema))
+            .collect();
+        let lacking =
+            passes().find_map(|pass| pass.lacking(statistics)).filter(|_| !all.may_match(statistics, &self.session));
+        findings.extend(lacking.map(|column| ConditionTrace {
+            prune_reason: PruneReason::Unrecorded,
+            sql: String::new(),
+            column: schema[column].name(),
+            low: None,
+            high: None,
+        }));
+        findings
+    }
+
+    /// One failing operand settles an AND, and one passing operand an OR. Otherwise all of them count.
+    fn deciding<'a>(&self, filter: &'a Filter, statistics: &dyn PruningStatistics) -> Vec<&'a Condition> {
+        let (filters, decisive) = match filter {
+            Filter::Leaf(condition) => return vec![condition],
+            Filter::All(filters) => (filters, false),
+            Filter::Any(filters) => (filters, true),
+        };
+        match filters.iter().find(|filter| filter.may_match(statistics, &self.session) == decisive) {
+            Some(filter) => self.deciding(filter, statistics),
+            None => filters.iter().flat_map(|filter| self.deciding(filter, statistics)).collect(),
+        }
+    }
+
+    fn finding(&self, condition: &Condition, statistics: &dyn PruningStatistics, schema: &Schema) -> ConditionTrace {
+        let prune_reason = condition.judge(statistics, &self.session);
+        let mut finding =
+            ConditionTrace { prune_reason, sql: condition.sql.clone(), column: String::new(), low: None, high: None };
+        if let [column] = *condition.columns() {
+            let bounds = statistics.bounds(column);
+            let show = |end: &Option<_>| match bounds.nulls {
+                Nulls::All => Some(DisplayValue::Null),
+                _ => end.as_ref().map(|end| DisplayValue::of(end, schema[column].ty, &self.session.zone)),
+            };
+            (finding.column, finding.low, finding.high) =
+                (schema[column].name(), show(&bounds.low), show(&bounds.high));
+        }
+        finding
+    }
+}

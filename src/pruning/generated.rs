@@ -1,0 +1,81 @@
+//! A partition column generated from another column, as a date from a timestamp, answers for that column too.
+
+use super::condition::{Condition, ConditionTest};
+use super::filter::Filter;
+use super::monotonic::{image, rising_column};
+use super::value_set::{Cut, ValueSet};
+use crate::model::time::TimeZone;
+use crate::model::{ColumnId, FURTHEST_OFFSET, Schema, Type, Value};
+use crate::sql::{Expr, Session, parse_expression};
+
+pub struct GeneratedColumn {
+    partition: ColumnId,
+    base: ColumnId,
+    expr: Expr,
+    /// The writer's time zone is not recorded, so a timestamp may have been filed under any zone's date.
+    slack: i64,
+}
+
+impl GeneratedColumn {
+    /// Those that rise with their base. One that is itself an instant would depend on the writer's zone, and is left out.
+    pub fn all(schema: &Schema) -> Vec<GeneratedColumn> {
+        let session = Session { zone: TimeZone::UTC, now: 0, assume_no_nan: false, table_name: None };
+        let generated = |&partition: &ColumnId| {
+            let expr = parse_expression(schema[partition].generated_as.as_deref()?, schema, &session).ok()?;
+            let base =
+                rising_column(&expr).filter(|_| expr.ty == schema[partition].ty && expr.ty != Type::Timestamp)?;
+            let slack = if expr.walk().any(|part| part.ty == Type::Timestamp) { FURTHEST_OFFSET } else { 0 };
+            Some(GeneratedColumn {
+                partition,
+                base,
+                expr,
+                slack: if schema[base].ty == Type::Date { 0 } else { slack },
+            })
+        };
+        schema.partition_columns.iter().filter_map(generated).collect()
+    }
+
+    /// An end that cannot be computed is left open.
+    fn partition_values(&self, wanted: &ValueSet) -> ValueSet {
+        let end = |cut: Option<Cut>, slack: i64| {
+            let value = match cut?.value {
+                Value::Number(number) => Value::Number(number.checked_add(slack.into())?),
+                text => text,
+            };
+            image(&self.expr, &value, &value, &TimeZone::UTC).map(|[end, _]| end)
+        };
+        let interval =
+            |(start, stop)| (end(start, -self.slack).and_then(Cut::before), end(stop, self.slack).and_then(Cut::after));
+        ValueSet::of(wanted.intervals().into_iter().map(interval))
+    }
+}
+
+/// Adds to each test of a base column the test of the partition column that it implies.
+pub fn with_implied(filter: Filter, generated: &[GeneratedColumn]) -> Filter {
+    let each = |filters: Vec<Filter>| filters.into_iter().map(|filter| with_implied(filter, generated)).collect();
+    match filter {
+        Filter::All(filters) => Filter::All(each(filters)),
+        Filter::Any(filters) => Filter::Any(each(filters)),
+        Filter::Leaf(condition) => {
+            let ConditionTest::Values { column, through: None, wanted, .. } = &condition.test else {
+                return Filter::Leaf(condition);
+            };
+            // The NULL partition is kept, since it also takes empty text.
+            let implied = generated.iter().filter(|generated| generated.base == *column).map(|generated| {
+                let test = ConditionTest::Values {
+                    column: generated.partition,
+                    through: None,
+                    wanted: generated.partition_values(wanted),
+                    null: true,
+                };
+                Filter::Leaf(Condition { test, sql: condition.sql.clone() })
+            });
+            let implied: Vec<Filter> = implied.collect();
+            if implied.is_empty() {
+                Filter::Leaf(condition)
+            } else {
+                Filter::All([vec![Filter::Leaf(condition)], implied].concat())
+            }
+        }
+    }
+}

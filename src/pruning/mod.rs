@@ -1,0 +1,18 @@
+//! The evaluator: evidence in, verdict and reason out. It knows no file format.
+
+mod condition;
+mod explain;
+mod filter;
+mod generated;
+mod monotonic;
+mod plan;
+mod rows;
+mod value_set;
+
+pub use condition::{Condition, ConditionTest, OnlyColumns, PruneReason, PruningStatistics, ValueIndex};
+pub use explain::ConditionTrace;
+pub use filter::{Filter, values_for};
+pub use monotonic::{CLOCK_CHANGE_MARGIN, rising_column};
+pub use plan::{PruningPlan, RequiredStats, Stage, StageFilters};
+pub use rows::RowRanges;
+pub use value_set::{Cut, ValueSet};

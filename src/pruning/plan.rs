@@ -1,0 +1,148 @@
+//! Which filters each stage tests, and how it reads the statistics.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+use super::condition::{Condition, PruningStatistics};
+use super::filter::Filter;
+use super::generated::{GeneratedColumn, with_implied};
+use crate::model::{ColumnId, ContainerStats, Nulls, Schema, Span, StatsReading};
+use crate::sql::{Caveat, Predicate, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stage {
+    Partitions,
+    FileStatistics,
+    RowGroups,
+    Dictionaries,
+    BloomFilters,
+    Pages,
+}
+
+impl Stage {
+    pub const ALL: [Stage; 6] = {
+        use Stage::*;
+        [Partitions, FileStatistics, RowGroups, Dictionaries, BloomFilters, Pages]
+    };
+}
+
+/// What one stage tests.
+#[derive(Clone, Debug, Default)]
+pub struct StageFilters {
+    /// All must allow a match. Each has the number of the part of the predicate that it stands for.
+    pub filters: Vec<(usize, Filter)>,
+    /// A zone that lacks any of these is kept untested.
+    pub needs: Vec<RequiredStats>,
+}
+
+/// A column's null count, and perhaps its bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RequiredStats {
+    pub column: ColumnId,
+    pub low: bool,
+    pub high: bool,
+}
+
+impl StageFilters {
+    pub fn lacking(&self, statistics: &dyn PruningStatistics) -> Option<ColumnId> {
+        let lacks = |needs: &&RequiredStats| {
+            let bounds = statistics.bounds(needs.column);
+            match bounds.nulls {
+                Nulls::Maybe => true,
+                Nulls::All => false,
+                _ => (needs.low && bounds.low.is_none()) || (needs.high && bounds.high.is_none()),
+            }
+        };
+        self.needs.iter().find(lacks).map(|needs| needs.column)
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.filters.iter().flat_map(|(_, filter)| filter.conditions())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PruningPlan {
+    /// All that the predicate implies, whatever the stages make of it.
+    pub filter: Filter,
+    pub session: Session,
+    /// The columns whose evidence it uses.
+    pub columns: Vec<ColumnId>,
+    /// The parts of the text that neither partition values nor bounds can answer.
+    pub cannot_skip: Vec<Span>,
+    /// Under [`StatsReading::Recorded`], a stage also knows nothing of what those before it found.
+    pub reading: StatsReading,
+    /// Why an engine may read more or less than this plan does.
+    pub caveats: Vec<Caveat>,
+    passes: [Rc<StageFilters>; 6],
+}
+
+impl PruningPlan {
+    /// The best case: every stage tests the whole predicate.
+    pub fn new(predicate: &Predicate, schema: &Schema) -> PruningPlan {
+        let (filter, cannot_skip) = Filter::written(&predicate.expr, &predicate.text, schema);
+        let filter = with_implied(filter, &GeneratedColumn::all(schema));
+        let pass = Rc::new(StageFilters { filters: vec![(0, filter.clone())], needs: Vec::new() });
+        let passes = Stage::ALL.map(|_| pass.clone());
+        let (session, columns) = (predicate.session.clone(), columns_of([], &passes[..1]));
+        PruningPlan {
+            filter,
+            session,
+            columns,
+            cannot_skip,
+            reading: StatsReading::Proven,
+            caveats: predicate.statement.caveats.clone(),
+            passes,
+        }
+    }
+
+    /// The same predicate as an engine runs it, with a pass for each [`Stage`].
+    pub fn with_passes(&self, passes: [StageFilters; 6]) -> PruningPlan {
+        let passes = passes.map(Rc::new);
+        PruningPlan {
+            columns: columns_of(self.columns.clone(), &passes),
+            reading: StatsReading::Recorded,
+            passes,
+            ..self.clone()
+        }
+    }
+
+    pub fn pass(&self, stage: Stage) -> &StageFilters {
+        &self.passes[stage as usize]
+    }
+
+    pub fn statistics<'a>(
+        &self,
+        containers: &'a ContainerStats,
+        container: usize,
+    ) -> (&'a ContainerStats, usize, StatsReading) {
+        (containers, container, self.reading)
+    }
+
+    /// The parts of the predicate by which `stage` skips the container.
+    pub fn ruling_out<'a>(
+        &'a self,
+        stage: Stage,
+        statistics: &'a dyn PruningStatistics,
+    ) -> impl Iterator<Item = usize> {
+        let pass = self.pass(stage);
+        let failing = pass.filters.iter().filter(|(_, filter)| !filter.may_match(statistics, &self.session));
+        failing.map(|(part, _)| *part).take_while(|_| pass.lacking(statistics).is_none())
+    }
+
+    pub fn skips(&self, stage: Stage, statistics: &dyn PruningStatistics) -> bool {
+        self.ruling_out(stage, statistics).next().is_some()
+    }
+
+    /// The conditions that are about this column and no other.
+    pub fn conditions_on(&self, column: ColumnId) -> Vec<&Condition> {
+        self.filter.conditions().into_iter().filter(|condition| condition.columns() == [column]).collect()
+    }
+}
+
+fn columns_of(known: impl IntoIterator<Item = ColumnId>, passes: &[Rc<StageFilters>]) -> Vec<ColumnId> {
+    let tested = passes.iter().flat_map(|pass| pass.conditions()).flat_map(Condition::columns).copied();
+    Vec::from_iter(known.into_iter().chain(tested).collect::<IndexSet<_>>())
+}

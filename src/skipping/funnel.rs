@@ -1,0 +1,220 @@
+//! Runs the stages in order.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::indexes::Prober;
+use super::{Depth, PruningMetrics, Scan, ScanOptions, ScanUnit, ScannedGroup, Verdict, judge};
+use crate::formats::Table;
+use crate::model::{Bounds, Error, Job, StatsReading, Task};
+use crate::pruning::{OnlyColumns, PruningPlan, Stage};
+
+const FILES_PER_PAUSE: usize = 16_384;
+const GROUPS_PER_BATCH: usize = 64;
+/// The most that a frugal scan opens, or reads outside footers.
+const FRUGAL_FILES: usize = 2_000;
+const FRUGAL_GROUPS: usize = 2_000;
+const FRUGAL_BYTES: u64 = 64 << 20;
+
+impl Scan {
+    pub async fn run(
+        table: &mut Table,
+        plan: PruningPlan,
+        options: &ScanOptions,
+        job: &dyn Job,
+    ) -> Result<Scan, Error> {
+        let scan = Scan::run_stages(table, plan, options, job).await?;
+        Ok(Scan { caveats: [scan.plan.caveats.clone(), scan.gaps(table, options)].concat(), ..scan })
+    }
+
+    async fn run_stages(
+        table: &mut Table,
+        plan: PruningPlan,
+        options: &ScanOptions,
+        job: &dyn Job,
+    ) -> Result<Scan, Error> {
+        table.load_columns(&plan.columns, &plan.session.zone, job).await?;
+        let mut scan = Scan {
+            plan,
+            files: Vec::with_capacity(table.files.len()),
+            groups: BTreeMap::new(),
+            consulted: BTreeSet::new(),
+            deferred: None,
+            metrics: PruningMetrics::default(),
+            caveats: Vec::new(),
+            proof: None,
+        };
+        let by_partitions = scan.has_partition_stage(table);
+        while scan.files.len() < table.files.len() {
+            job.pause(Task::Statistics.at(scan.files.len(), table.files.len())).await?;
+            scan.judge_more_files(table, by_partitions);
+        }
+        if options.depth == Depth::Files {
+            return Ok(scan);
+        }
+        if scan.plan.reading == StatsReading::Proven {
+            scan.cross_check(table, by_partitions, options, job).await?;
+        }
+        let survivors: Vec<usize> = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).collect();
+        if options.frugal && table.unopened(survivors.iter().copied()).len() > FRUGAL_FILES {
+            scan.deferred = Some(Stage::RowGroups);
+            return Ok(scan);
+        }
+        table.load_footers(survivors.iter().copied(), job).await?;
+        for (done, &file) in survivors.iter().enumerate() {
+            let groups = scan.judge_groups(table, file, options);
+            scan.groups.extend(groups.map(|groups| (file, groups)));
+            job.pause(Task::Statistics.at(done, survivors.len())).await?;
+        }
+        if options.depth == Depth::Full && !scan.plan.columns.iter().all(|column| table.schema.is_partition(*column)) {
+            scan.probe_groups(table, options, job).await?;
+        }
+        scan.close_empty_files();
+        Ok(scan)
+    }
+
+    /// Judges again each file whose footer contradicts the log. A frugal scan of many files leaves out those that
+    /// the log skips.
+    async fn cross_check(
+        &mut self,
+        table: &mut Table,
+        by_partitions: bool,
+        options: &ScanOptions,
+        job: &dyn Job,
+    ) -> Result<(), Error> {
+        if !table.has_file_statistics() {
+            return Ok(());
+        }
+        let uses_statistics = self.plan.columns.iter().any(|column| !table.schema.is_partition(*column));
+        let left_by = |stage: Stage| {
+            let is_left = |file: &usize| self.files[*file].is_none_or(|at| at > stage) && table.has_footer(*file);
+            Vec::from_iter((0..self.files.len()).filter(is_left))
+        };
+        let stages = [Stage::Partitions, Stage::FileStatistics].into_iter().skip(usize::from(!uses_statistics));
+        let is_affordable =
+            |files: &Vec<usize>| !options.frugal || table.unopened(files.iter().copied()).len() <= FRUGAL_FILES;
+        let files = stages.map(left_by).find(is_affordable).unwrap_or_default();
+        table.load_footers(files.iter().copied(), job).await?;
+        for (done, &file) in files.iter().enumerate() {
+            if table.cross_check(file, &self.plan.columns) {
+                self.files[file] = self.judge_file(table, file, by_partitions);
+            }
+            job.pause(Task::Statistics.at(done, files.len())).await?;
+        }
+        Ok(())
+    }
+
+    /// As if these units were skipped too: files by the log, and row groups by their footers.
+    pub fn also_skipping(&self, units: impl Iterator<Item = ScanUnit>) -> Scan {
+        let mut scan = Scan { proof: None, ..self.clone() };
+        for ScanUnit { file, group } in units {
+            match group.and_then(|group| scan.groups.get_mut(&file)?.get_mut(group)) {
+                Some(group) => group.verdict = Some(Stage::RowGroups),
+                None => (scan.files[file], _) = (Some(Stage::FileStatistics), scan.groups.remove(&file)),
+            }
+        }
+        scan.close_empty_files();
+        scan
+    }
+
+    /// A file with no row group left is not read.
+    fn close_empty_files(&mut self) {
+        for (file, groups) in
+            self.groups.iter().filter(|(_, groups)| groups.iter().all(|group| group.verdict.is_some()))
+        {
+            self.files[*file] = groups.iter().map(|group| group.verdict).max().unwrap_or(Some(Stage::RowGroups));
+        }
+    }
+
+    /// Whether that stage can skip anything. An engine's optimizer may drop the scan of any table, which counts as it.
+    fn has_partition_stage(&self, table: &Table) -> bool {
+        let (plan, keys) = (&self.plan, &table.schema.partition_columns);
+        let names_a_key =
+            plan.pass(Stage::Partitions).conditions().flat_map(|it| it.columns()).any(|it| keys.contains(it));
+        let is_never_true = plan.skips(Stage::Partitions, &Bounds::default());
+        names_a_key || (is_never_true && !(plan.reading == StatsReading::Proven && keys.is_empty()))
+    }
+
+    #[inline(never)]
+    fn judge_more_files(&mut self, table: &Table, by_partitions: bool) {
+        for file in self.files.len()..table.files.len().min(self.files.len() + FILES_PER_PAUSE) {
+            let verdict = self.judge_file(table, file, by_partitions);
+            self.files.push(verdict);
+        }
+    }
+
+    /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
+    fn judge_file(&mut self, table: &Table, file: usize, by_partitions: bool) -> Verdict {
+        let (plan, partition_columns) = (&self.plan, &table.schema.partition_columns);
+        let (statistics, is_best) = (plan.statistics(&table.files, file), plan.reading == StatsReading::Proven);
+        if by_partitions
+            && let Some(stage) =
+                judge(plan, Stage::Partitions, &OnlyColumns(partition_columns, statistics), &mut self.metrics)
+        {
+            return Some(stage);
+        }
+        if !table.has_file_statistics() {
+            return None;
+        }
+        let is_empty = is_best && table.files.rows[file] == Some(0) && table.has_deletions(file);
+        judge(plan, Stage::FileStatistics, &statistics, &mut self.metrics).or(is_empty.then_some(Stage::FileStatistics))
+    }
+
+    /// `None` where the footer cannot be had, which leaves the file read.
+    fn judge_groups(&mut self, table: &Table, file: usize, options: &ScanOptions) -> Option<Vec<ScannedGroup>> {
+        let (footer, containers) = (table.footer(file).ok()?, table.row_groups(file, &self.plan.columns).ok()?);
+        let leaves = options
+            .selected
+            .as_ref()
+            .map(|selected| footer.leaves_of(selected.iter().map(|column| &table.schema[*column])));
+        let judged = |group: usize| {
+            let rows = containers.rows[group].unwrap_or(0);
+            let bytes = leaves.as_ref().map_or(containers.bytes[group], |leaves| {
+                leaves.iter().map(|leaf| footer.chunk_bytes(group, *leaf)).sum()
+            });
+            let verdict =
+                judge(&self.plan, Stage::RowGroups, &self.plan.statistics(&containers, group), &mut self.metrics);
+            let verdict = verdict.or((rows == 0).then_some(Stage::RowGroups));
+            ScannedGroup { verdict, only_rows: None, rows, bytes, bytes_in_pages: bytes }
+        };
+        Some((0..containers.len()).map(judged).collect())
+    }
+
+    async fn probe_groups(&mut self, table: &Table, options: &ScanOptions, job: &dyn Job) -> Result<(), Error> {
+        let is_read = |(group, scanned): (usize, &ScannedGroup)| scanned.verdict.is_none().then_some(group);
+        let survivors: Vec<(usize, usize)> = self
+            .groups
+            .iter()
+            .filter(|(file, _)| table.is_at_hand(**file))
+            .flat_map(|(file, groups)| groups.iter().enumerate().filter_map(is_read).map(|group| (*file, group)))
+            .collect();
+        let (mut prober, mut outcomes) = (Prober::new(table, &self.plan, self.metrics.clone()), Vec::new());
+        for batch in survivors.chunks(GROUPS_PER_BATCH) {
+            if options.frugal && (survivors.len() > FRUGAL_GROUPS || prober.bytes_read > FRUGAL_BYTES) {
+                self.deferred = Some(Stage::Dictionaries);
+                return Ok(());
+            }
+            let probes = prober.probe(batch).await;
+            let bytes = prober.bytes_in_skipped_pages(&probes, options.selected.as_deref()).await;
+            outcomes.extend(
+                probes
+                    .into_iter()
+                    .zip(bytes)
+                    .map(|(probe, bytes)| (probe.file, probe.group, probe.verdict, probe.only_rows, bytes)),
+            );
+            job.pause(Task::Indexes.at(outcomes.len(), survivors.len())).await?;
+        }
+        self.metrics = prober.metrics;
+        self.consulted = prober.consulted;
+        for (file, group, verdict, only_rows, skipped_bytes) in outcomes {
+            if let Some(group) = self.groups.get_mut(&file).and_then(|groups| groups.get_mut(group)) {
+                *group = ScannedGroup {
+                    verdict,
+                    only_rows,
+                    bytes_in_pages: group.bytes.saturating_sub(skipped_bytes),
+                    ..*group
+                };
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! The funnel: each stage loads what it needs, for the survivors of the stage before.
+
+mod funnel;
+mod indexes;
+mod level;
+mod reason;
+mod totals;
+mod verify;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::ColumnId;
+use crate::pruning::{PruningPlan, PruningStatistics, RowRanges, Stage};
+use crate::sql::Caveat;
+
+pub use level::{Level, LevelView, ScanStatus};
+pub use reason::Explanation;
+pub use totals::{Count, FunnelStep, StageStatus, Totals};
+pub use verify::{Matches, StatsViolation, Verified};
+
+/// The stage that skips a file or a row group. `None` means that it is read.
+pub type Verdict = Option<Stage>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Depth {
+    Files,
+    RowGroups,
+    #[default]
+    Full,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ScanOptions {
+    pub depth: Depth,
+    /// The columns whose bytes count; all if `None`.
+    pub selected: Option<Vec<ColumnId>>,
+    /// Stop before a stage that would take too long to run at every keystroke.
+    pub frugal: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Scan {
+    pub plan: PruningPlan,
+    pub files: Vec<Verdict>,
+    /// For the files that got as far as their footers.
+    pub groups: BTreeMap<usize, Vec<ScannedGroup>>,
+    /// The stages past the footer that had something to consult.
+    consulted: BTreeSet<Stage>,
+    /// Where a frugal scan stopped.
+    deferred: Option<Stage>,
+    pub metrics: PruningMetrics,
+    /// Those of the plan, and those that are due to what is at hand. They decide the certainty of every total.
+    pub caveats: Vec<Caveat>,
+    /// For an engine's scan: the best case, against which each of its skips is held.
+    pub proof: Option<Rc<Scan>>,
+}
+
+/// For a stage and a part of the predicate: the files, row groups or rows that reach the stage and fail that part.
+#[derive(Clone, Debug, Default)]
+pub struct PruningMetrics([Vec<u64>; Stage::ALL.len()]);
+
+impl PruningMetrics {
+    fn add(&mut self, stage: Stage, part: usize, count: u64) {
+        let parts = &mut self.0[stage as usize];
+        if parts.len() <= part {
+            parts.resize(part + 1, 0);
+        }
+        parts[part] += count;
+    }
+
+    /// By part, as far as the last that has any.
+    pub fn at(&self, stage: Stage) -> &[u64] {
+        &self.0[stage as usize]
+    }
+}
+
+/// The verdict of `stage`, with each part of the predicate that brings it about given its credit.
+fn judge(
+    plan: &PruningPlan,
+    stage: Stage,
+    statistics: &dyn PruningStatistics,
+    metrics: &mut PruningMetrics,
+) -> Verdict {
+    let credited = plan.ruling_out(stage, statistics).map(|part| metrics.add(stage, part, 1));
+    (credited.count() > 0).then_some(stage)
+}
+
+#[derive(Clone, Debug)]
+pub struct ScannedGroup {
+    pub verdict: Verdict,
+    /// Set where a page index narrows down the rows to read.
+    pub only_rows: Option<RowRanges>,
+    rows: u64,
+    /// Of the selected columns: all their bytes, and those left after skipping pages.
+    bytes: u64,
+    bytes_in_pages: u64,
+}
+
+impl ScannedGroup {
+    pub fn rows_read(&self) -> u64 {
+        if self.verdict.is_some() { 0 } else { self.only_rows.as_ref().map_or(self.rows, RowRanges::count) }
+    }
+}
+
+impl Scan {
+    /// `best` is the best case, which tells which of this scan's skips are proven.
+    pub fn with_proof(self, best: Rc<Scan>) -> Scan {
+        Scan { proof: Some(best), ..self }
+    }
+
+    /// A row group goes with its file unless it was judged by itself.
+    pub fn verdict(&self, unit: ScanUnit) -> Verdict {
+        self.group(unit).map_or(self.files[unit.file], |group| group.verdict)
+    }
+
+    /// Skipped by the engine, though the metadata does not prove that it holds no match.
+    pub fn is_unproven(&self, unit: ScanUnit) -> bool {
+        self.verdict(unit).is_some() && self.proof.as_ref().is_some_and(|proof| proof.verdict(unit).is_none())
+    }
+
+    /// The files that are unproven as a whole, and the row groups that are in other files.
+    pub fn unproven(&self) -> impl Iterator<Item = ScanUnit> {
+        let files = (0..self.files.len()).map(|file| ScanUnit { file, group: None });
+        let of_read_files = self.groups.iter().filter(|(file, _)| self.files[**file].is_none());
+        let groups = of_read_files
+            .flat_map(|(&file, groups)| (0..groups.len()).map(move |group| ScanUnit { file, group: Some(group) }));
+        files.chain(groups).filter(|unit| self.is_unproven(*unit))
+    }
+
+    /// The rows of the pages that are skipped without proof, in row groups that are read.
+    pub fn unproven_rows(&self) -> u64 {
+        let of_group = |(file, group): (usize, usize), own: &ScannedGroup| {
+            let (proof, unit) = (self.proof.as_ref()?, ScanUnit { file, group: Some(group) });
+            let read = own.only_rows.clone().filter(|_| own.verdict.is_none() && proof.verdict(unit).is_none())?;
+            let needed = proof.group(unit).and_then(|proven| proven.only_rows.clone());
+            Some(
+                needed.as_ref().map_or(own.rows, RowRanges::count)
+                    - RowRanges::intersection([read].into_iter().chain(needed)).count(),
+            )
+        };
+        let groups = self
+            .groups
+            .iter()
+            .flat_map(|(file, groups)| groups.iter().enumerate().map(move |(index, group)| ((*file, index), group)));
+        groups.filter_map(|(index, group)| of_group(index, group)).sum()
+    }
+
+    /// The files that a reader opens, be it only to skip all their row groups.
+    pub fn opened(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len()).filter(|file| self.files[*file].is_none_or(|stage| stage > Stage::FileStatistics))
+    }
+
+    fn group(&self, unit: ScanUnit) -> Option<&ScannedGroup> {
+        self.groups.get(&unit.file)?.get(unit.group?)
+    }
+
+    /// Whether one row, counted from the start of its row group, is read.
+    pub fn reads_row(&self, file: usize, group: usize, row: u64) -> bool {
+        let unit = ScanUnit { file, group: Some(group) };
+        let only_rows = self.group(unit).and_then(|group| group.only_rows.as_ref());
+        self.verdict(unit).is_none() && only_rows.is_none_or(|rows| rows.touches(&(row..row + 1)))
+    }
+}
+
+/// A file, or one of its row groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ScanUnit {
+    pub file: usize,
+    pub group: Option<usize>,
+}

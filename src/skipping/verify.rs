@@ -1,0 +1,99 @@
+//! Holds a scan against the rows themselves.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Scan, ScanUnit};
+use crate::formats::Table;
+use crate::model::{Error, Job, shortened};
+use crate::sql::{Predicate, Unknown};
+
+const MOST_LIES_NAMED: usize = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct MatchCounts {
+    pub matching: u64,
+    /// Matching rows that the scan skips.
+    pub missed: u64,
+    /// Rows on which the predicate fails, as by a bad cast or a division by zero.
+    pub undecided: u64,
+}
+
+/// A tally for each file and row group.
+#[derive(Clone, Debug, Default)]
+pub struct Matches(BTreeMap<(usize, usize), MatchCounts>);
+
+/// A file whose statistics rule out rows that it holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StatsViolation {
+    pub path: String,
+    pub writer: Option<String>,
+    pub rows: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verified {
+    pub matching: u64,
+    pub undecided: u64,
+    pub missed: u64,
+    /// The first few. Scripts know them under the other name.
+    #[serde(rename = "lies")]
+    pub violations: Vec<StatsViolation>,
+}
+
+impl Matches {
+    /// Reads the predicate's columns from every file, the skipped ones too.
+    pub async fn count(table: &mut Table, predicate: &Predicate, scan: &Scan, job: &dyn Job) -> Result<Matches, Error> {
+        if let Some(opaque) = predicate.expr.opaque_part() {
+            return Err(Error::CannotCompute(shortened(opaque.span.of(&predicate.text), 60)));
+        }
+        let (mut matches, zone) = (Matches::default(), &predicate.session.zone);
+        let expr = predicate.on_rows(&table.schema);
+        table
+            .read_rows(&predicate.expr.columns(), zone, job, |rows| {
+                let tally = matches.0.entry((rows.file, rows.group)).or_default();
+                for &row in &rows.live {
+                    match expr.truth(&|column| Ok(rows.value(column, row)), zone) {
+                        Ok(Some(true)) => {
+                            tally.matching += 1;
+                            tally.missed += u64::from(!scan.reads_row(rows.file, rows.group, rows.offset + row as u64));
+                        }
+                        Ok(_) => {}
+                        Err(Unknown) => tally.undecided += 1,
+                    }
+                }
+                Ok(())
+            })
+            .await?;
+        Ok(matches)
+    }
+
+    pub fn of(&self, unit: ScanUnit) -> MatchCounts {
+        let (first, last) = (unit.group.unwrap_or(0), unit.group.unwrap_or(usize::MAX));
+        sum(self.0.range((unit.file, first)..=(unit.file, last)).map(|(_, tally)| tally))
+    }
+
+    pub fn summary(&self, table: &Table) -> Verified {
+        let violation = |file: usize| {
+            let rows = Some(self.of(ScanUnit { file, group: None }).missed).filter(|missed| *missed > 0)?;
+            let writer = table.footer(file).ok().and_then(|footer| footer.created_by()).map(String::from);
+            Some(StatsViolation { path: table.path(file).into(), writer, rows })
+        };
+        let MatchCounts { matching, missed, undecided } = sum(self.0.values());
+        Verified {
+            matching,
+            undecided,
+            missed,
+            violations: (0..table.files.len()).filter_map(violation).take(MOST_LIES_NAMED).collect(),
+        }
+    }
+}
+
+fn sum<'a>(tallies: impl Iterator<Item = &'a MatchCounts>) -> MatchCounts {
+    tallies.fold(MatchCounts::default(), |sum, tally| MatchCounts {
+        matching: sum.matching + tally.matching,
+        missed: sum.missed + tally.missed,
+        undecided: sum.undecided + tally.undecided,
+    })
+}

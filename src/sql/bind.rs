@@ -1,0 +1,236 @@
+//! Gives names their columns and expressions their types.
+
+use super::calendar::Interval;
+use super::expr::{Expr, ExprKind, Opaque};
+use super::function::Function;
+use super::like::Pattern;
+use super::literal::quoted;
+use super::session::Session;
+use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
+use super::{nanoseconds, parser};
+use crate::host::composed;
+use crate::model::{Column, ColumnId, ParseError, ParseErrorKind, Schema, Span, TableName, Type, Value, time};
+
+/// Catalog, database and table.
+const MAX_QUALIFIERS: usize = 3;
+/// The hidden column that describes each row's file.
+pub const METADATA: &str = "_metadata";
+const LEAST_LIKENESS: f64 = 0.5;
+/// A column is offered beside the same word as text only if its name is this close.
+const LIKENESS_BESIDE_TEXT: f64 = 0.7;
+
+/// Functions that need no parentheses.
+const BUILT_IN_NAMES: [&str; 6] =
+    ["current_date", "current_time", "current_timestamp", "current_user", "session_user", "user"];
+
+/// Finds `a.b`. A path into an array, a map or a variant gives that column, with the count of the parts left over.
+pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(ColumnId, usize), ParseError> {
+    let longest = (1..=path.len()).rev().find_map(|end| Some((schema.find(&path[..end])?, path.len() - end)));
+    let found = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other);
+    found.ok_or_else(|| {
+        ParseErrorKind::NoColumn { name: path.join("."), suggestion: similar_column(schema, path, LEAST_LIKENESS) }
+            .at(span)
+    })
+}
+
+/// The path without the table's own name. Any other qualifier stays, since it may name something else.
+fn unqualified<'p>(path: &'p [String], schema: &Schema, table: &TableName) -> &'p [String] {
+    let names = [table, &TableName::of_folder(&schema.folder_name)];
+    let names_the_table = |end: &usize| names.iter().any(|name| name.agrees_with(&path[..*end]));
+    let is_column = schema.find(&path[..1]).is_some() || path[0].eq_ignore_ascii_case(METADATA);
+    let end = (1..path.len().min(MAX_QUALIFIERS + 1)).filter(|_| !is_column).rfind(names_the_table);
+    &path[end.unwrap_or(0)..]
+}
+
+/// Finds a column that may have the table's name in front.
+pub fn resolve_qualified(schema: &Schema, path: &[String], span: Span) -> Result<ColumnId, ParseError> {
+    Ok(resolve_column(schema, unqualified(path, schema, &schema.table_name), span)?.0)
+}
+
+fn similar_column(schema: &Schema, path: &[String], least_likeness: f64) -> Option<String> {
+    let (typed, last) =
+        (path.join(".").to_lowercase(), path.last().map(|last| last.to_lowercase()).unwrap_or_default());
+    let likeness = |column: &Column| {
+        let (whole, field) = (column.path.join(".").to_lowercase(), column.path[column.path.len() - 1].to_lowercase());
+        strsim::normalized_damerau_levenshtein(&typed, &whole)
+            .max(0.9 * strsim::normalized_damerau_levenshtein(&last, &field))
+    };
+    let closest =
+        schema.columns.iter().rev().map(|column| (likeness(column), column)).max_by(|a, b| a.0.total_cmp(&b.0));
+    closest.filter(|(likeness, _)| *likeness > least_likeness).map(|(_, column)| column.name())
+}
+
+pub struct Binder<'a> {
+    pub schema: &'a Schema,
+    pub session: &'a Session,
+    pub text: &'a str,
+}
+
+impl Binder<'_> {
+    pub fn build(&self, kind: ExprKind, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        Expr::new(kind, operands, ty, span, &self.session.zone)
+    }
+
+    /// Something that is not modelled, and has no name.
+    pub fn unknown(&self, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        self.build(ExprKind::Opaque(Opaque::Text(span.of(self.text).into())), operands, ty, span)
+    }
+
+    pub fn condition(&self, syntax: &Syntax) -> Result<Expr, ParseError> {
+        let expr = self.bind(syntax)?;
+        match (&expr.kind, expr.ty) {
+            (ExprKind::Opaque(_), Type::Other) => Ok(Expr { ty: Type::Boolean, ..expr }),
+            (_, Type::Boolean | Type::Void) => self.cast(expr, Type::Boolean),
+            (_, ty) => Err(ParseErrorKind::NotACondition(ty).at(expr.span)),
+        }
+    }
+
+    fn bind_all<'s>(&self, operands: impl IntoIterator<Item = &'s Syntax>) -> Result<Vec<Expr>, ParseError> {
+        let mut operands: Vec<Expr> =
+            operands.into_iter().map(|operand| self.bind(operand)).collect::<Result<_, _>>()?;
+        if self.schema.composed_columns.iter().any(|column| operands.iter().any(|it| it.columns().contains(column))) {
+            for operand in operands.iter_mut().filter(|operand| operand.ty == Type::String) {
+                if let Some(text) = operand.as_constant().and_then(Value::as_text) {
+                    *operand = Expr::literal(Some(Value::text(composed(text))), Type::String, operand.span);
+                }
+            }
+        }
+        Ok(operands)
+    }
+
+    /// Beside text, a bare word that is no column is more likely text that lacks its quotes.
+    fn bind_compared<'s>(&self, operands: impl Iterator<Item = &'s Syntax> + Clone) -> Result<Vec<Expr>, ParseError> {
+        self.bind_all(operands.clone()).map_err(|parse_error| {
+            let word = operands.clone().find(|operand| operand.span == parse_error.span).and_then(|operand| {
+                match &operand.node {
+                    Node::Name(path)
+                        if path.len() == 1 && matches!(parse_error.kind, ParseErrorKind::NoColumn { .. }) =>
+                    {
+                        Some(path)
+                    }
+                    _ => None,
+                }
+            });
+            let is_text_column = |operand: &Syntax| {
+                self.bind(operand).is_ok_and(|it| it.ty == Type::String && it.as_literal().is_none())
+            };
+            let Some(path) = word.filter(|_| operands.clone().take(2).any(is_text_column)) else { return parse_error };
+            let offers = [quoted(&path[0])].into_iter().chain(similar_column(self.schema, path, LIKENESS_BESIDE_TEXT));
+            ParseErrorKind::UnquotedText { name: path[0].clone(), offers: offers.collect() }.at(parse_error.span)
+        })
+    }
+
+    pub fn bind(&self, syntax: &Syntax) -> Result<Expr, ParseError> {
+        let span = syntax.span;
+        let logic = |kind, operands: &[Syntax]| {
+            let operands = operands.iter().map(|operand| self.condition(operand)).collect::<Result<_, _>>()?;
+            Ok(self.build(kind, operands, Type::Boolean, span))
+        };
+        match &syntax.node {
+            Node::Name(path) => self.name(path, span),
+            Node::Literal(value, ty) => Ok(Expr::literal(value.clone(), *ty, span)),
+            Node::And(operands) => logic(ExprKind::And, operands),
+            Node::Or(operands) => logic(ExprKind::Or, operands),
+            Node::Not(operand) => logic(ExprKind::Not, std::slice::from_ref(operand)),
+            Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_compared(sides.iter())?, span),
+            Node::In(operand, list) => self.in_list(self.bind_compared([&**operand].into_iter().chain(list))?, span),
+            Node::Like { operands, escape } => self.like(self.bind_compared(operands.iter())?, *escape, span),
+            Node::Cast(operand, Type::Other) => Ok(self.unknown(vec![self.bind(operand)?], Type::Other, span)),
+            Node::Cast(operand, ty) => Ok(Expr { span, ..self.written_cast(self.bind(operand)?, *ty)? }),
+            Node::Call(name, operands) => match (name.as_str(), operands.as_slice()) {
+                ("+", [operand, Syntax { node: Node::Interval(interval), .. }])
+                | ("+", [Syntax { node: Node::Interval(interval), .. }, operand]) => {
+                    self.shift(operand, Some(*interval), span)
+                }
+                ("-", [operand, Syntax { node: Node::Interval(interval), .. }]) => {
+                    self.shift(operand, interval.negated(), span)
+                }
+                (SUBQUERY, _) => Ok(self.unknown(self.bind_all(operands)?, Type::Other, span)),
+                _ => self.call(name, self.bind_all(operands)?, span),
+            },
+            Node::Interval(_) => Ok(self.unknown(Vec::new(), Type::Other, span)),
+            Node::Opaque(parts) => Ok(self.unknown(self.bind_all(parts)?, Type::Other, span)),
+        }
+    }
+
+    fn name(&self, path: &[String], span: Span) -> Result<Expr, ParseError> {
+        let path = unqualified(path, self.schema, self.session.table_name(self.schema));
+        let (column, left_over) = match (resolve_column(self.schema, path, span), path) {
+            (Err(_), [name, ..]) if name.eq_ignore_ascii_case(METADATA) => {
+                return Ok(self.unknown(Vec::new(), Type::Other, span));
+            }
+            (Err(_), [name]) if BUILT_IN_NAMES.contains(&name.to_lowercase().as_str()) => {
+                return self.call(&name.to_lowercase(), Vec::new(), span);
+            }
+            (found, _) => found?,
+        };
+        let expr = self.build(ExprKind::Column(column), Vec::new(), self.schema[column].ty, span);
+        Ok(if left_over == 0 { expr } else { self.unknown(vec![expr], Type::Other, span) })
+    }
+
+    pub fn compare(&self, comparison: Comparison, mut sides: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
+        if comparison == Comparison::NullSafeEqual
+            && let Some(null) = sides.iter().position(|side| side.as_literal() == Some(&None))
+        {
+            sides.remove(null);
+            return Ok(self.build(ExprKind::IsNull, sides, Type::Boolean, span));
+        }
+        let (sides, ty) = self.unify_for_comparing(sides)?;
+        Ok(self.build(
+            if ty == Type::Other { ExprKind::unknown_call(comparison.symbol()) } else { ExprKind::Compare(comparison) },
+            sides,
+            Type::Boolean,
+            span,
+        ))
+    }
+
+    fn unify_for_comparing(&self, operands: Vec<Expr>) -> Result<(Vec<Expr>, Type), ParseError> {
+        let extra_of = |operand: &Expr| match operand
+            .as_constant()
+            .filter(|_| operand.ty.is_timestamp() || operand.ty == Type::String)
+        {
+            Some(_) => time::extra_nanoseconds(operand.span.of(self.text)),
+            None => 0,
+        };
+        let extra: Vec<i64> = operands.iter().map(extra_of).collect();
+        let (operands, ty) = self.unify(operands)?;
+        Ok((if ty.is_timestamp() { nanoseconds::keeping_digits(operands, &extra, self.schema) } else { operands }, ty))
+    }
+
+    fn in_list(&self, operands: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
+        let (mut operands, ty) = self.unify_for_comparing(operands)?;
+        let listed: Option<Vec<_>> = operands[1..].iter().map(|item| item.as_literal().cloned()).collect();
+        let Some(listed) = listed.filter(|_| ty != Type::Other) else {
+            return Ok(self.unknown(operands, Type::Boolean, span));
+        };
+        operands.truncate(1);
+        Ok(self.build(ExprKind::is_in(listed.into_iter()), operands, Type::Boolean, span))
+    }
+
+    fn like(&self, mut operands: Vec<Expr>, escape: char, span: Span) -> Result<Expr, ParseError> {
+        let pattern = operands[1].as_constant().and_then(Value::as_text);
+        let Some(pattern) = pattern else { return Ok(self.unknown(operands, Type::Boolean, span)) };
+        let pattern = Pattern::parse(pattern, escape).ok_or(ParseErrorKind::BadEscape.at(operands[1].span))?;
+        Ok(self.build(
+            ExprKind::Like(pattern),
+            vec![self.cast(operands.swap_remove(0), Type::String)?],
+            Type::Boolean,
+            span,
+        ))
+    }
+
+    fn shift(&self, operand: &Syntax, interval: Option<Interval>, span: Span) -> Result<Expr, ParseError> {
+        let operand = self.bind(operand)?;
+        let Some(interval) = interval.filter(|_| operand.ty.is_time()) else {
+            return Ok(self.unknown(vec![operand], Type::Other, span));
+        };
+        let ty = if operand.ty == Type::Date && interval.has_clock { Type::Timestamp } else { operand.ty };
+        Ok(self.build(ExprKind::Call(Function::Shift(interval)), vec![self.cast(operand, ty)?], ty, span))
+    }
+}
+
+/// Reads an expression of any type.
+pub fn parse_expression(text: &str, schema: &Schema, session: &Session) -> Result<Expr, ParseError> {
+    let syntax = parser::parse_predicate(text, 0)?.ok_or(ParseErrorKind::EndsEarly.at(Span::default()))?;
+    Binder { schema, session, text }.bind(&syntax)
+}

@@ -1,0 +1,101 @@
+//! Changes to a predicate that keep the rest of the user's text: its select list, joins, comments and spacing.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::expr::{Expr, ExprKind};
+use super::predicate::Predicate;
+use super::statement::StatementForm;
+use crate::model::{ColumnId, Schema, Span};
+
+/// The text for the box, with a gap for one condition on one column.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConditionSlot {
+    pub before: String,
+    /// As the text names it, with any alias.
+    pub column: String,
+    pub after: String,
+}
+
+impl ConditionSlot {
+    /// The condition that holds the column between two literals, and the whole text with it.
+    pub fn filled(&self, low: &str, high: &str) -> (String, String) {
+        let ConditionSlot { before, column, after } = self;
+        let condition =
+            if low == high { format!("{column} = {low}") } else { format!("{column} BETWEEN {low} AND {high}") };
+        let whole = format!("{before}{condition}{after}");
+        (condition, whole)
+    }
+}
+
+impl Predicate {
+    /// The part of the text that can be edited. For a plan, that is the SQL that it was read as.
+    fn editable(&self) -> Span {
+        match self.statement.form {
+            StatementForm::Plan(_) => Span { start: self.typed_length + 1, end: self.text.len() },
+            _ => Span { start: 0, end: self.typed_length },
+        }
+    }
+
+    /// What goes before the editable text. A plan becomes a `SELECT` of its columns, so that it reads the same bytes.
+    fn opening(&self, schema: &Schema) -> String {
+        let (StatementForm::Plan(_), Some(selected)) = (&self.statement.form, &self.statement.selected) else {
+            return String::new();
+        };
+        let names = Vec::from_iter(BTreeSet::from_iter(selected).into_iter().map(|column| schema[*column].name()));
+        let columns = if names.is_empty() { "count(*)".into() } else { names.join(", ") };
+        format!("SELECT {columns} FROM {} WHERE ", self.session.table_name(schema).sql())
+    }
+
+    /// The whole predicate as SQL, which differs from what was typed only for a plan.
+    pub fn as_sql(&self, schema: &Schema) -> String {
+        self.opening(schema) + self.editable().of(&self.text)
+    }
+
+    /// What to type to have `sql` in place of the part at `span`. `None` if that part was not typed.
+    pub fn replacing(&self, span: Span, sql: &str, schema: &Schema) -> Option<String> {
+        let Span { start, end } = self.editable();
+        Some([&self.opening(schema), self.text.get(start..span.start)?, sql, self.text.get(span.end..end)?].concat())
+    }
+
+    /// The gap takes the place of the conditions on `column` alone, or else follows the last condition.
+    /// `None` for a statement that has no condition to go by.
+    pub fn slot_for(&self, column: ColumnId, schema: &Schema) -> Option<ConditionSlot> {
+        let (editable, text) = (self.editable(), |start, end| Span { start, end }.of(&self.text));
+        let is_typed =
+            |part: &&Expr| editable.start <= part.span.start && part.span.end <= editable.end && !self.is_blank();
+        let typed = Vec::from_iter(self.conjuncts().iter().filter(is_typed));
+        let mention = typed.iter().flat_map(|part| part.walk()).find(|part| part.as_column() == Some(column));
+        let name = mention.map_or_else(|| schema[column].name(), |it| it.span.of(&self.text).into());
+        let slot = |before: String, after: String| ConditionSlot {
+            before: self.opening(schema) + &before,
+            column: name,
+            after,
+        };
+        let Some(last) = typed.last() else {
+            return (!matches!(self.statement.form, StatementForm::Select { .. }))
+                .then(|| slot(String::new(), String::new()));
+        };
+        let is_replaced = |index: usize| typed[index].columns() == [column];
+        let Some(first) = (0..typed.len()).find(|index| is_replaced(*index)) else {
+            let written = last.span.of(&self.text);
+            let is_enclosed = last.operands.first().is_some_and(|first| first.span.start > last.span.start);
+            let written =
+                if last.kind == ExprKind::Or && !is_enclosed { format!("({written})") } else { written.into() };
+            let before = format!("{}{written} AND ", text(editable.start, last.span.start));
+            return Some(slot(before, text(last.span.end, editable.end).into()));
+        };
+        let mut after = String::new();
+        for index in first + 1..typed.len() {
+            let between = text(typed[index - 1].span.end, typed[index].span.start);
+            match (is_replaced(index), between.trim().eq_ignore_ascii_case("and")) {
+                (true, true) => {}
+                // It is all of a WHERE or an ON, or a comment stands beside it.
+                (true, false) => after.extend([between, "TRUE"]),
+                (false, _) => after.extend([between, typed[index].span.of(&self.text)]),
+            }
+        }
+        Some(slot(text(editable.start, typed[first].span.start).into(), after + text(last.span.end, editable.end)))
+    }
+}

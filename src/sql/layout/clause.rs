@@ -1,0 +1,190 @@
+//! A layout, from its clause and back.
+
+use super::partition_key::{PERIODS, PartitionKey, Transform};
+use crate::model::{ColumnId, DEFAULT_INDEXED_COLUMNS, ParseError, ParseErrorKind, Schema, Span};
+use crate::sql::bind::resolve_qualified;
+use crate::sql::parser::{Clause, parse_clauses};
+use crate::sql::syntax::{Node, Syntax};
+
+/// In the order in which they are written.
+pub const KEYED_CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
+pub const KEYLESS_CLAUSES: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
+pub const MOST_CLUSTERING_KEYS: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    pub keys: Vec<PartitionKey>,
+    pub inside: SortOrder,
+}
+
+/// How the rows of a partition come to be in its files.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum SortOrder {
+    #[default]
+    Arrival,
+    /// Each column, and whether it is descending.
+    Sorted(Vec<(ColumnId, bool)>),
+    /// Files are filled in arrival order, and each is sorted.
+    SortedFiles(Vec<(ColumnId, bool)>),
+    ZOrder(Vec<ColumnId>),
+    Clustered(Vec<ColumnId>),
+    /// Today's files, merged by a plain `OPTIMIZE`.
+    Compacted,
+}
+
+impl SortOrder {
+    pub fn columns(&self) -> Vec<ColumnId> {
+        match self {
+            SortOrder::Arrival | SortOrder::Compacted => Vec::new(),
+            SortOrder::Sorted(keys) | SortOrder::SortedFiles(keys) => keys.iter().map(|(column, _)| *column).collect(),
+            SortOrder::ZOrder(columns) | SortOrder::Clustered(columns) => columns.clone(),
+        }
+    }
+}
+
+impl Layout {
+    pub const ARRIVAL: Layout = Layout { keys: Vec::new(), inside: SortOrder::Arrival };
+
+    /// The table's own partitions or clustering.
+    pub fn of_table(schema: &Schema) -> Layout {
+        match &schema.clustering_columns[..] {
+            [] => Layout { keys: PartitionKey::all_of(schema), inside: SortOrder::Arrival },
+            columns => Layout { keys: Vec::new(), inside: SortOrder::Clustered(columns.into()) },
+        }
+    }
+
+    /// Larger files in today's partitions. Plain Parquet has no `OPTIMIZE`, so there all of it is rewritten.
+    pub fn compaction(schema: &Schema) -> Layout {
+        Layout {
+            keys: PartitionKey::all_of(schema),
+            inside: if schema.format.is_transactional() { SortOrder::Compacted } else { SortOrder::Arrival },
+        }
+    }
+
+    /// A bare list is taken for `PARTITIONED BY`. `OPTIMIZE` keeps the partitions that the table has.
+    pub fn parse(text: &str, schema: &Schema) -> Result<Layout, ParseError> {
+        let mut layout = Layout::default();
+        for Clause { word, span, items } in parse_clauses(text)? {
+            let columns = || {
+                items
+                    .iter()
+                    .map(|(item, descending)| Ok((column_of(item, schema)?, *descending)))
+                    .collect::<Result<Vec<_>, ParseError>>()
+            };
+            let on_a_curve = || {
+                items
+                    .iter()
+                    .map(|(item, _)| curve_key(item, &layout, schema))
+                    .collect::<Result<indexmap::IndexSet<_>, _>>()
+                    .map(Vec::from_iter)
+            };
+            let is_first_order = matches!(layout.inside, SortOrder::Arrival | SortOrder::Compacted);
+            layout.inside = match word.as_str() {
+                "" | "partitioned" | "partition" if layout == Layout::default() => {
+                    for key in items.iter().map(|(item, _)| partition_key(item, schema)) {
+                        layout.keys.extend(Some(key?).filter(|key| !layout.keys.contains(key)));
+                    }
+                    SortOrder::Arrival
+                }
+                "optimize" if layout == Layout::default() => {
+                    layout = Layout::compaction(schema);
+                    layout.inside.clone()
+                }
+                "arrival" if is_first_order => SortOrder::Arrival,
+                "sort" if is_first_order && layout.keys.is_empty() => SortOrder::SortedFiles(columns()?),
+                "order" | "sort" if is_first_order => SortOrder::Sorted(columns()?),
+                "zorder" if is_first_order => SortOrder::ZOrder(on_a_curve()?),
+                "cluster" if !layout.keys.is_empty() => return Err(ParseErrorKind::ClusteredAndPartitioned.at(span)),
+                "cluster" if items.len() > MOST_CLUSTERING_KEYS => return Err(ParseErrorKind::TooManyKeys.at(span)),
+                "cluster" if is_first_order => SortOrder::Clustered(on_a_curve()?),
+                _ => return Err(ParseErrorKind::NotALayout.at(span)),
+            };
+        }
+        Ok(layout)
+    }
+
+    pub fn sql(&self, schema: &Schema) -> String {
+        let partitioned = (!self.keys.is_empty())
+            .then(|| format!("PARTITIONED BY ({})", comma_separated(&self.keys, |key| key.sql(schema))));
+        let inside = match &self.inside {
+            SortOrder::Compacted => return "OPTIMIZE".into(),
+            SortOrder::Arrival => partitioned.is_none().then(|| "ARRIVAL ORDER".into()),
+            SortOrder::Sorted(_) => Some(format!("ORDER BY ({})", self.inside_sql(schema))),
+            SortOrder::SortedFiles(_) => Some(format!("SORT BY ({})", self.inside_sql(schema))),
+            SortOrder::ZOrder(_) => Some(format!("ZORDER BY ({})", self.inside_sql(schema))),
+            SortOrder::Clustered(_) => Some(format!("CLUSTER BY ({})", self.inside_sql(schema))),
+        };
+        Vec::from_iter(partitioned.into_iter().chain(inside)).join(" ")
+    }
+
+    /// The columns that order a partition's rows.
+    pub fn inside_sql(&self, schema: &Schema) -> String {
+        match &self.inside {
+            SortOrder::Sorted(keys) | SortOrder::SortedFiles(keys) => comma_separated(keys, |(column, descending)| {
+                schema[*column].name() + if *descending { " DESC" } else { "" }
+            }),
+            inside => comma_separated(&inside.columns(), |column| schema[*column].name()),
+        }
+    }
+
+    pub fn columns(&self) -> Vec<ColumnId> {
+        self.keys.iter().map(|key| key.column).chain(self.inside.columns()).collect()
+    }
+
+    /// The schema of the table once it is rewritten like this, with statistics for every column that orders it.
+    pub fn schema(&self, old: &Schema) -> Schema {
+        let partition_columns = self.keys.iter().filter(|key| key.is_plain(old)).map(|key| key.column).collect();
+        let mut schema = Schema { partition_columns, clustering_columns: Vec::new(), ..old.clone() };
+        if self.inside != SortOrder::Compacted {
+            let wanted = (0..old.columns.len()).filter(|column| old[*column].indexed).chain(self.columns());
+            let last = wanted.filter(|column| !schema.is_partition(*column)).max();
+            schema.index_first(last.map_or(0, |last| schema.count_through(last)).max(DEFAULT_INDEXED_COLUMNS));
+            schema.columns.iter_mut().for_each(|column| column.generated_as = None);
+        }
+        schema
+    }
+}
+
+pub fn comma_separated<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
+    items.iter().map(show).collect::<Vec<_>>().join(", ")
+}
+
+fn column_of(item: &Syntax, schema: &Schema) -> Result<ColumnId, ParseError> {
+    let Node::Name(path) = &item.node else { return Err(ParseErrorKind::NotAKey.at(item.span)) };
+    let column = resolve_qualified(schema, path, item.span)?;
+    PartitionKey::new(column, Transform::Identity, schema).map(|_| column).map_err(|kind| kind.at(item.span))
+}
+
+fn curve_key(item: &Syntax, layout: &Layout, schema: &Schema) -> Result<ColumnId, ParseError> {
+    let column = column_of(item, schema)?;
+    match schema[column].name() {
+        name if !schema[column].ty.has_logged_bounds() => Err(ParseErrorKind::CannotPartition(name).at(item.span)),
+        name if layout.keys.iter().any(|key| key.column == column && key.is_plain(schema)) => {
+            Err(ParseErrorKind::AlreadyAKey(name).at(item.span))
+        }
+        _ => Ok(column),
+    }
+}
+
+fn partition_key(item: &Syntax, schema: &Schema) -> Result<PartitionKey, ParseError> {
+    let error = |span: Span| ParseErrorKind::NotAKey.at(span);
+    let (name, transform) = match &item.node {
+        Node::Call(function, arguments) => match (function.as_str(), &arguments[..]) {
+            ("bucket", [count, name]) => {
+                let number = if let Node::Literal(Some(value), ty) = &count.node {
+                    value.as_number().filter(|_| ty.is_integer())
+                } else {
+                    None
+                };
+                let number = number.and_then(|number| i32::try_from(number).ok()).filter(|number| *number > 0);
+                (name, Transform::Bucket(number.ok_or(error(count.span))? as u32))
+            }
+            (_, [name]) => {
+                (name, Transform::Period(PERIODS.iter().find(|period| period.1 == function).ok_or(error(item.span))?.0))
+            }
+            _ => return Err(error(item.span)),
+        },
+        _ => (item, Transform::Identity),
+    };
+    PartitionKey::new(column_of(name, schema)?, transform, schema).map_err(|kind| kind.at(item.span))
+}

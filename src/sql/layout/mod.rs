@@ -1,0 +1,9 @@
+//! The clauses that describe a layout, such as `PARTITIONED BY (a) ZORDER BY (b)`.
+
+mod clause;
+mod partition_key;
+mod picked_keys;
+
+pub use clause::{KEYED_CLAUSES, KEYLESS_CLAUSES, Layout, MOST_CLUSTERING_KEYS, SortOrder, comma_separated};
+pub use partition_key::{PartitionKey, Transform};
+pub use picked_keys::{clause, toggled, transformed_keys};

@@ -1,0 +1,103 @@
+use crate::model::{ParseError, ParseErrorKind, Span, shortened};
+use crate::sql::lexer::{self, Token, TokenKind};
+
+/// A position in a list of tokens.
+pub struct TokenCursor<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    pub next: usize,
+}
+
+impl<'a> TokenCursor<'a> {
+    pub fn new(text: &'a str, start: usize) -> Result<Self, ParseError> {
+        let mut tokens = lexer::tokens(&text[start..]);
+        tokens
+            .iter_mut()
+            .for_each(|Token { span, .. }| *span = Span { start: span.start + start, end: span.end + start });
+        if let Some(open) = tokens.last().filter(|token| token.kind == TokenKind::Unclosed) {
+            return Err(ParseErrorKind::UnclosedQuote.at(open.span));
+        }
+        tokens.retain(|token| token.kind != TokenKind::Comment);
+        while tokens.pop_if(|token| token.span.of(text) == ";").is_some() {}
+        Ok(TokenCursor { text, tokens, next: 0 })
+    }
+
+    pub fn kind(&self, ahead: usize) -> Option<TokenKind> {
+        self.tokens.get(self.next + ahead).map(|token| token.kind)
+    }
+
+    /// Empty past the end.
+    pub fn peek(&self, ahead: usize) -> &'a str {
+        self.tokens.get(self.next + ahead).map_or("", |token| token.span.of(self.text))
+    }
+
+    pub fn sees(&self, ahead: usize, choices: &[&str]) -> bool {
+        choices.iter().any(|choice| self.peek(ahead).eq_ignore_ascii_case(choice))
+    }
+
+    pub fn advance(&mut self) -> &'a str {
+        let text = self.peek(0);
+        self.next = (self.next + 1).min(self.tokens.len());
+        text
+    }
+
+    pub fn eat(&mut self, expected: &str) -> bool {
+        let found = self.sees(0, &[expected]);
+        self.next += usize::from(found);
+        found
+    }
+
+    pub fn expect(&mut self, expected: &str) -> Result<(), ParseError> {
+        if self.eat(expected) { Ok(()) } else { Err(ParseErrorKind::Expected(expected.into()).at(self.here())) }
+    }
+
+    pub fn expect_end(&self) -> Result<(), ParseError> {
+        if self.kind(0).is_none() { Ok(()) } else { Err(self.unexpected()) }
+    }
+
+    /// The next token, or else the last.
+    pub fn here(&self) -> Span {
+        self.tokens.get(self.next).or(self.tokens.last()).map(|token| token.span).unwrap_or_default()
+    }
+
+    /// The token so many places before the next.
+    pub fn behind(&self, indexes: usize) -> Span {
+        self.tokens.get(self.next.saturating_sub(indexes)).map(|token| token.span).unwrap_or_default()
+    }
+
+    /// From `start` to the last token taken.
+    pub fn since(&self, start: Span) -> Span {
+        self.tokens[..self.next].last().map_or(start, |last| start.to(last.span))
+    }
+
+    pub fn unexpected(&self) -> ParseError {
+        let kind =
+            self.kind(0).map_or(ParseErrorKind::EndsEarly, |_| ParseErrorKind::Unexpected(shortened(self.peek(0), 30)));
+        kind.at(self.here())
+    }
+
+    /// Inside brackets: how often `choices` come before they close, outside any inner ones.
+    pub fn count_in_group(&self, choices: &[&str]) -> usize {
+        let (mut depth, mut count) = (0, 0);
+        for ahead in 0..self.tokens.len() - self.next {
+            match self.peek(ahead) {
+                "(" | "[" => depth += 1,
+                ")" | "]" if depth == 0 => break,
+                ")" | "]" => depth -= 1,
+                _ if depth == 0 && self.sees(ahead, choices) => count += 1,
+                _ => {}
+            }
+        }
+        count
+    }
+
+    /// Inside parentheses: takes everything up to the closing one, and returns it without spaces.
+    pub fn take_group(&mut self) -> Result<String, ParseError> {
+        let (mut depth, mut inside) = (0, String::new());
+        while self.kind(0).is_some() && (depth > 0 || self.peek(0) != ")") {
+            depth += i32::from(self.peek(0) == "(") - i32::from(self.peek(0) == ")");
+            inside.push_str(self.advance());
+        }
+        self.expect(")").map(|()| inside)
+    }
+}

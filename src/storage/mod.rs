@@ -1,0 +1,99 @@
+//! The files at hand: a listing, and ranged reads in batches.
+
+mod ahead;
+mod combined;
+mod memory;
+mod remote;
+mod zip;
+mod zip_directory;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
+
+use crate::model::FileError;
+
+pub use ahead::ReadAhead;
+pub use remote::Remote;
+
+/// A file's position in the listing.
+pub type FileId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub file: FileId,
+    pub range: Range<u64>,
+}
+
+/// Where the bytes are. Each read has a fixed cost in a browser, so they come in batches.
+pub trait Storage {
+    fn size(&self, file: FileId) -> u64;
+
+    /// In epoch milliseconds.
+    fn modified(&self, _: FileId) -> Option<i64> {
+        None
+    }
+
+    /// Where the bytes that are at hand start.
+    fn readable_from(&self, _: FileId) -> u64 {
+        0
+    }
+
+    /// Whether a read may inflate a whole file, which reads at the same time would each do again.
+    fn inflates(&self) -> bool {
+        false
+    }
+
+    /// One result for each read, in order. Every range lies within its file.
+    fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileError>>>;
+}
+
+#[derive(Clone)]
+pub struct Source {
+    paths: Rc<[String]>,
+    storage: Rc<dyn Storage>,
+}
+
+impl Source {
+    pub fn new(paths: Vec<String>, storage: impl Storage + 'static) -> Self {
+        Source { paths: paths.into(), storage: Rc::new(storage) }
+    }
+
+    pub fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    pub fn size(&self, file: FileId) -> u64 {
+        self.storage.size(file)
+    }
+
+    /// In epoch milliseconds. Files made in memory have no time.
+    pub fn modified(&self, file: FileId) -> Option<i64> {
+        self.storage.modified(file)
+    }
+
+    pub fn readable_from(&self, file: FileId) -> u64 {
+        self.storage.readable_from(file)
+    }
+
+    pub fn whole(&self, file: FileId) -> Read {
+        Read { file, range: 0..self.size(file) }
+    }
+
+    /// Ranges come from the files' own metadata, so one that overruns its file fails before anything is allocated.
+    pub async fn read(&self, reads: &[Read]) -> Vec<Result<Bytes, FileError>> {
+        let fits = |read: &Read| read.range.start <= read.range.end && read.range.end <= self.size(read.file);
+        let valid: Vec<Read> = reads.iter().filter(|read| fits(read)).cloned().collect();
+        let mut results = if valid.is_empty() { Vec::new() } else { self.storage.read(&valid).await }.into_iter();
+        let result = |read| {
+            if fits(read) { results.next().unwrap_or(Err(FileError::Unreadable)) } else { Err(FileError::Truncated) }
+        };
+        reads.iter().map(result).collect()
+    }
+
+    pub async fn read_one(&self, read: Read) -> Result<Bytes, FileError> {
+        self.read(&[read]).await.pop().unwrap_or(Err(FileError::Unreadable))
+    }
+}
