@@ -18,7 +18,7 @@ use arrow::array::{Int64Array, StringArray};
 use files::{Files, array, groups_of, numbers, parquet};
 use parquet::basic::Compression;
 use serde_json::json;
-use skipmap::protocol::Sample;
+use skipmap::samples::Sample;
 
 /// A Delta table whose names and values would do harm if they were taken for markup, SQL or a formula.
 fn hostile() -> Files {
@@ -91,7 +91,13 @@ fn main() {
     ));
     let style = zip::Style { deflates: true, is_zip64: false };
     all.push(("download.zip".into(), zip::zip(&Sample::SortedByState.files().unwrap(), style)));
-    let gap = evolved().into_iter().filter(|(path, _)| *path != log::log_path(2, "json")).collect();
+    let gap: Files = evolved().into_iter().filter(|(path, _)| *path != log::log_path(2, "json")).collect();
+    all.extend([in_folder("lake/sales", evolved()), in_folder("lake/gap", gap.clone())].concat());
+    all.extend(
+        [2025, 2026].map(|year| {
+            (format!("lake/events/{year}/part-0.parquet"), numbers((year - 2025) * 10..(year - 2024) * 10))
+        }),
+    );
     all.extend([hostile(), heavy(), in_folder("evolved", evolved()), in_folder("gap", gap)].concat());
 
     disk::write(Path::new(&std::env::args().nth(1).unwrap()), all);

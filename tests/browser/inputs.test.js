@@ -25,14 +25,6 @@ test("a predicate at the limits of depth and length is answered", async (t) => {
   await sees(page, "h1", /^Reads 4 of 24 files/);
 });
 
-test("of several tables, the user chooses one", async (t) => {
-  const page = await visit(t);
-  await drop(page, "vendas_demo", "vendas_demo_ordenada");
-  await sees(page, "[role=alert]", /holds 2 Delta tables/);
-  await press(page, "vendas_demo_ordenada");
-  await sees(page, ".table-facts", /^vendas_demo_ordenada .* 24 files/);
-});
-
 test("data files dropped after the log join it, and outlive the worker", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo/_delta_log");

@@ -117,7 +117,7 @@ test("a picked log alone answers, and every view follows the version", async (t)
   assert(await page.getByRole("button", { name: "Verify on the rows" }).isDisabled());
   await page.getByLabel("version").fill("11");
   await page.getByLabel("version").press("Enter");
-  await sees(page, "h1", /^Reads 1 of 12 files/);
+  await sees(page, "h1", /^Reads at most 1 of 12 files/);
   await press(page, "Layout");
   await sees(page, ".headline", /From the log alone/);
 });
