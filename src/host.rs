@@ -1,9 +1,9 @@
-//! What the engine borrows from the browser, and how it suits one. Native builds have stand-ins.
+//! Browser services that the engine uses, and helpers for running in a browser. Native builds have substitutes.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-/// In Unicode's composed form. The tables for that would add 50 KB to the download.
+/// Converts to Unicode's composed form (NFC). The browser does it, since the tables would add 50 KB to the download.
 pub fn composed(text: &str) -> Cow<'_, str> {
     #[cfg(target_arch = "wasm32")]
     let compose = |text| String::from(js_sys::JsString::from(text).normalize("NFC"));
@@ -12,7 +12,7 @@ pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { compose(text).into() }
 }
 
-/// The tables for this would add 6 KB to the first screen.
+/// Converts to lower case. The browser does it, since the tables would add 6 KB to the first screen.
 pub fn lowercase(text: &str) -> String {
     #[cfg(target_arch = "wasm32")]
     return js_sys::JsString::from(text).to_lower_case().into();
@@ -20,7 +20,7 @@ pub fn lowercase(text: &str) -> String {
     text.to_lowercase()
 }
 
-/// Lets waiting messages and events in. A timer would be slowed down, in a hidden tab to once a second.
+/// Yields to the event loop. It uses no timer, since browsers throttle timers, to once a second in a hidden tab.
 pub async fn next_task() {
     let Ok(channel) = web_sys::MessageChannel::new() else { return };
     let echo = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));

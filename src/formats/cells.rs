@@ -1,4 +1,4 @@
-//! Arrow arrays to [`Values`].
+//! Converts Arrow arrays to [`Values`].
 
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_array};
 use arrow::buffer::NullBuffer;
@@ -6,7 +6,7 @@ use arrow::datatypes::*;
 
 use crate::model::{Type, Value, Values};
 
-/// The array at `path`, NULL also wherever a struct around it is.
+/// The array at `path`. A row is also NULL wherever an enclosing struct is NULL.
 pub fn descend<S: AsRef<str>>(batch: &RecordBatch, path: &[S]) -> Option<ArrayRef> {
     let (first, rest) = path.split_first()?;
     rest.iter().try_fold(batch.column_by_name(first.as_ref())?.clone(), |parent, name| {
@@ -32,7 +32,7 @@ pub fn values(array: &dyn Array, wanted: Type) -> Option<Values> {
         .collect()
 }
 
-/// The numbers that [`values`] would give, where the array has no NULL and holds them as they are wanted.
+/// A fast path for [`values`]. `None` unless the array has no NULLs and stores its numbers as `wanted` needs them.
 pub fn plain_numbers(array: &dyn Array, wanted: Type) -> Option<Vec<i64>> {
     fn all<T: ArrowPrimitiveType>(array: &dyn Array, convert: impl Fn(T::Native) -> i64) -> Option<Vec<i64>> {
         Some(array.as_primitive::<T>().values().iter().map(|value| convert(*value)).collect())
@@ -52,7 +52,7 @@ pub fn plain_numbers(array: &dyn Array, wanted: Type) -> Option<Vec<i64>> {
     }
 }
 
-/// What [`values`] drops of each timestamp, if the array is in nanoseconds.
+/// The nanoseconds past each timestamp's microsecond, which [`values`] drops. `None` unless the unit is nanoseconds.
 pub fn extra_nanoseconds(array: &dyn Array) -> Option<Vec<i64>> {
     Some(array.as_primitive_opt::<TimestampNanosecondType>()?.values().iter().map(|at| at.rem_euclid(1000)).collect())
 }

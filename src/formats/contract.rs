@@ -16,13 +16,13 @@ use crate::storage::{FileId, Source};
 
 pub type Loading<'a, T> = LocalBoxFuture<'a, Result<T, Error>>;
 
-/// Where a table's data file is among the files that the user brought.
+/// Where a table's data file is among the files that the user opened.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileLocation {
     Listed(FileId),
-    /// It belongs in the table's folder, and is not there.
+    /// The file belongs in the table's folder, but is not there.
     Missing,
-    /// It has an absolute address, as the files of a shallow clone do.
+    /// The file has an absolute URI, as the files of a shallow clone do.
     Elsewhere,
 }
 
@@ -51,7 +51,7 @@ impl Versions {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
     pub operation: Option<String>,
-    /// In epoch milliseconds, as the commit records it. A file's own time does not survive a download.
+    /// In epoch milliseconds, as the commit records it. A file's modification time does not survive a download.
     pub time: Option<i64>,
     /// The program that wrote it, such as `Apache-Spark/4.0.1 Delta-Lake/4.0.0`.
     pub engine: Option<String>,
@@ -63,7 +63,7 @@ pub struct LoadedTable {
     pub schema: Schema,
     /// The rows and bytes of each live file. Bounds are loaded later, column by column.
     pub files: ContainerStats,
-    /// The footers that had to be read to open it.
+    /// The footers that had to be read to open the table.
     pub footers: BTreeMap<usize, Result<Rc<Footer>, FileError>>,
     pub notices: Vec<Notice>,
     pub source: Source,
@@ -72,13 +72,13 @@ pub struct LoadedTable {
 
 /// Files are numbered from 0, as in [`LoadedTable::files`]. The defaults describe a format with no log.
 pub trait TableFormat: Any {
-    /// Relative to the table's root, and spelled as on disk.
+    /// The file's path, relative to the table's root and spelled as on disk.
     fn path(&self, file: usize) -> &str;
 
     fn location(&self, file: usize) -> FileLocation;
 
-    /// The bounds of each of `columns`, in every file or in `only` some, which are in rising order. A partition
-    /// column's bounds are its value, read in `zone`. A doubtful bound must be widened or left out.
+    /// The bounds of each of `columns`, for every file or for the ascending list `only`. A partition column's bounds
+    /// are its value, read in the time zone `zone`. A bound that may be wrong must be widened or left out.
     fn bounds<'a>(
         &'a self,
         columns: &'a [ColumnId],
@@ -87,12 +87,12 @@ pub trait TableFormat: Any {
         job: &'a dyn Job,
     ) -> Loading<'a, Vec<ColumnBounds>>;
 
-    /// Whether the table's folder was brought, so that a missing file says something about the table.
+    /// Whether the user opened the table's folder, so that a missing data file says something about the table.
     fn lists_data_files(&self) -> bool {
         true
     }
 
-    /// In epoch milliseconds.
+    /// When the file was written, in epoch milliseconds.
     fn written_at(&self, _file: usize) -> Option<i64> {
         None
     }
@@ -102,7 +102,7 @@ pub trait TableFormat: Any {
         None
     }
 
-    /// The positions of those rows.
+    /// The positions of the file's deleted rows.
     fn deleted_rows(&self, _file: usize) -> Loading<'_, RoaringTreemap> {
         ready(Ok(RoaringTreemap::new())).boxed_local()
     }
@@ -120,7 +120,7 @@ pub trait TableFormat: Any {
         ready(Err(Error::NotDelta)).boxed_local()
     }
 
-    /// The same version with the data files that it lacks, if `more` has some of them. `sizes` are its files' sizes.
+    /// Reloads this version with the missing data files that `more` holds, if any. `sizes` has each live file's size.
     fn with_data_files<'a>(
         &'a self,
         _more: Source,

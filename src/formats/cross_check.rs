@@ -9,7 +9,7 @@ fn contradict(logged: &Bounds, stored: &Bounds, ty: Type, has_deletions: bool) -
     if has_deletions {
         return logged.is_disjoint(stored);
     }
-    // The log's bounds of other types are rounded outward, and so may be the wider.
+    // The log's bounds for other types are rounded outward, so they may be wider than the footer's.
     let is_logged_exactly = ty.is_integer() || ty == Type::Date;
     logged.is_disjoint(stored)
         || logged.differs_in_nulls(stored)
@@ -18,8 +18,8 @@ fn contradict(logged: &Bounds, stored: &Bounds, ty: Type, has_deletions: bool) -
 }
 
 impl Table {
-    /// Discredits both sources wherever they contradict each other, since nothing tells which is right.
-    /// The file's footer and the columns must be loaded. Tells whether anything of this file is discredited.
+    /// Discards a column's bounds where the log and the footer contradict each other, since either could be wrong.
+    /// The footer and the columns must be loaded. Returns whether any of the columns is discredited in this file.
     pub fn cross_check(&mut self, file: usize, columns: &[ColumnId]) -> bool {
         let Ok(footer) = self.footer(file).cloned() else { return false };
         let (has_deletions, mut is_discredited) = (self.has_deletions(file), false);

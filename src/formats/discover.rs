@@ -1,4 +1,4 @@
-//! Finds the tables in what the user brought, and opens each by its format. A new format is registered here.
+//! Finds the tables among the user's files, and opens each by its format. A new format is registered here.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
@@ -20,14 +20,14 @@ enum FoundTable {
         files: Vec<FileId>,
         notices: Vec<Notice>,
     },
-    /// A table that cannot be opened, whose files must not pass for plain Parquet.
+    /// A table that cannot be opened. Its files must not be read as plain Parquet.
     Refused(Error),
 }
 
 /// Where one table is: enough to open it, and to open it again.
 #[derive(Clone)]
 pub struct TableSource {
-    /// Its folder, from the dropped one and without it.
+    /// The table's folder, relative to the dropped folder.
     pub name: String,
     root: String,
     found: FoundTable,
@@ -36,7 +36,7 @@ pub struct TableSource {
 }
 
 impl TableSource {
-    /// At `version`, or else at its newest.
+    /// Opens the table at `version`, or at its newest version if that is `None`.
     pub async fn open(&self, version: Option<u64>, job: &dyn Job) -> Result<Table, Error> {
         let loaded = match &self.found {
             FoundTable::Delta { log_folder } => {
@@ -53,7 +53,7 @@ impl TableSource {
         Ok(Table::new(loaded, self.export.clone()))
     }
 
-    /// `table` with the data files that it lacks, if `more` holds some of them and no table's log.
+    /// Reopens `table` with its missing data files, if `more` holds some of them and no table's log.
     pub async fn with_data_files(
         &self,
         table: &Table,
@@ -73,7 +73,7 @@ impl TableSource {
     }
 }
 
-/// The tables that their own metadata shows, each with its name and its folder.
+/// The tables that can be recognized by their metadata files, each with its name and its root folder.
 fn with_metadata(paths: &[String]) -> Vec<(String, String, FoundTable)> {
     let as_found = |(name, root, log): (&str, &str, &str)| {
         (name.into(), root.into(), FoundTable::Delta { log_folder: log.into() })
@@ -90,7 +90,7 @@ fn with_metadata(paths: &[String]) -> Vec<(String, String, FoundTable)> {
     tables
 }
 
-/// If this file shows a table that cannot be opened: that table's folder, and why not.
+/// If this file belongs to a table that cannot be opened, returns that table's folder and the reason.
 fn refusal(path: &str) -> Option<(&str, Error)> {
     let (folder, name) = split_name(path);
     let above = |inner: &str| ancestors(folder).find(|above| path[above.len()..].starts_with(inner));
@@ -101,7 +101,7 @@ fn refusal(path: &str) -> Option<(&str, Error)> {
     if let Some(root) = above(".hoodie/").or(is_hudi_partition.then(|| above_partitions(path))) {
         return Some((root, Error::OtherFormat("Hudi".into())));
     }
-    // Without its commits, a table's dead files would pass for live ones.
+    // Without the commits, a Delta table's removed files would be read as live ones.
     above(LOG_FOLDER).map(|root| (root, LogError::MissingCommit(0).into()))
 }
 
@@ -113,7 +113,7 @@ fn as_parquet(mut files: Vec<FileId>, merged: &[String], paths: &[String], dropp
     FoundTable::Parquet { files, notices }
 }
 
-/// At least one table, in the order of their names.
+/// Finds the tables, sorted by name. Fails if there are none.
 pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource>, Error> {
     let source = unpack(brought, job).await?;
     let (export, source) =

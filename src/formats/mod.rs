@@ -1,4 +1,4 @@
-//! Files to a [`Table`]. Every quirk of a format ends here: what leaves is proven, or marked as unknown.
+//! Reads files into a [`Table`]. Format quirks are handled here: each statistic comes out proven or marked unknown.
 
 mod archive;
 mod cells;

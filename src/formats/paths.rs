@@ -1,4 +1,4 @@
-//! What a path in a listing says of its file. A folder's path is empty or ends in a slash.
+//! Splits and classifies the paths in a listing. A folder's path is empty or ends in a slash.
 
 const DESKTOP_LITTER: [&str; 4] = ["thumbs.db", "desktop.ini", "icon\r", "ehthumbs.db"];
 
@@ -23,7 +23,7 @@ pub fn above_partitions(path: &str) -> &str {
     folder.find('=').map_or(folder, |sign| split_name(&folder[..sign]).0)
 }
 
-/// What a desktop, a download or Hadoop leaves beside a file.
+/// Whether this is a side file left by a desktop, a download or Hadoop, such as `Thumbs.db` or a `.crc`.
 pub fn is_litter(path: &str) -> bool {
     let name = split_name(path).1.to_lowercase();
     name.starts_with('.')
@@ -38,7 +38,7 @@ pub fn is_data(path: &str) -> bool {
     !path.split('/').any(hidden) && !is_litter(path)
 }
 
-/// The one folder that was dropped, or the empty one if several things were.
+/// The single folder that was dropped. Empty if several items were dropped.
 pub fn dropped_folder(paths: &[String]) -> &str {
     let kept = || paths.iter().filter(|path| !is_litter(path));
     let top = kept().next().and_then(|path| path.split_inclusive('/').next()).filter(|top| top.ends_with('/'));

@@ -1,4 +1,4 @@
-//! A table's live rows, streamed a batch at a time.
+//! Streams a table's live rows, one batch at a time.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -30,7 +30,7 @@ impl FileSlice {
 pub struct Rows<'a> {
     pub file: usize,
     pub group: usize,
-    /// Where in the row group they start.
+    /// The position of the first row in the row group.
     pub offset: u64,
     /// The rows that no deletion vector hides.
     pub live: Vec<usize>,
@@ -44,7 +44,7 @@ enum Cells<'a> {
 }
 
 impl Rows<'_> {
-    /// `column` is one of those asked for.
+    /// `column` must be one of the columns that were read.
     pub fn value(&self, column: ColumnId, row: usize) -> Option<Value<'_>> {
         match &self.columns.iter().find(|(id, _)| *id == column)?.1 {
             Cells::Same(value) => value.as_ref().map(Value::borrowed),
@@ -63,7 +63,7 @@ impl Rows<'_> {
     }
 }
 
-/// How to get the wanted columns of a portion.
+/// How to read the requested columns of one [`FileSlice`].
 struct SliceReader<'a> {
     slice: &'a FileSlice,
     wanted: Projection<'a>,
@@ -72,7 +72,7 @@ struct SliceReader<'a> {
 }
 
 impl Table {
-    /// Reads only `columns`, of every file, and holds only a few row groups of them at a time.
+    /// Reads `columns` from every file, holding only a few row groups in memory at a time.
     pub async fn read_rows(
         &mut self,
         columns: &[ColumnId],
@@ -109,7 +109,7 @@ impl Table {
         Ok(())
     }
 
-    /// A file outside any partition folder has NULL there, but one whose folder cannot be read has a value.
+    /// Whether the partition folder's name is garbled. Its value is then unknown, whereas a missing folder means NULL.
     fn has_unknown_partition(&self, file: usize, column: ColumnId) -> bool {
         self.schema.is_partition(column) && self.path(file).contains(char::REPLACEMENT_CHARACTER)
     }

@@ -1,4 +1,4 @@
-//! Spark's JSON form of a schema, which a Delta log and a Parquet footer both hold.
+//! Parses Spark's JSON form of a schema, which a Delta log and a Parquet footer both hold.
 
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -8,7 +8,7 @@ use crate::model::{LogError, limits};
 /// Each struct takes three levels of JSON, and a field's metadata a few more.
 const MOST_JSON_LEVELS: usize = 3 * limits::SCHEMA_DEPTH + 10;
 
-/// serde_json's own limit is 128 levels, which a struct only 43 deep passes.
+/// Applies its own depth limit, since serde_json's 128 levels are exceeded by structs nested only 43 deep.
 pub fn parse(text: &str) -> Result<Json, LogError> {
     let (mut depth, mut in_text, mut bytes) = (0_usize, false, text.bytes());
     while let Some(byte) = bytes.next() {
@@ -37,7 +37,7 @@ pub fn compares_otherwise(field: &Json) -> bool {
     field["type"].as_str().is_some_and(|ty| collated || padded || ty.contains("collate") || ty.starts_with("char"))
 }
 
-/// The paths of all such fields.
+/// The paths of the fields for which [`compares_otherwise`] is true.
 pub fn comparing_otherwise(schema: &str) -> Vec<Vec<String>> {
     fn collect(of_struct: &Json, parent: &[String], paths: &mut Vec<Vec<String>>) {
         for field in of_struct["fields"].as_array().into_iter().flatten() {
@@ -47,7 +47,7 @@ pub fn comparing_otherwise(schema: &str) -> Vec<Vec<String>> {
         }
     }
     let mut paths = Vec::new();
-    // Most schemas have none, and parsing each of thousands would show.
+    // Most schemas have no such field, and parsing thousands of them would be slow.
     if ["COLLAT", "collate", "char("].iter().any(|mark| schema.contains(mark)) {
         collect(&parse(schema).unwrap_or_default(), &[], &mut paths);
     }

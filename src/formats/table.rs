@@ -11,7 +11,7 @@ use crate::model::time::TimeZone;
 use crate::model::{BothReadings, ColumnId, ContainerStats, Error, FileError, Job, Notice, Schema};
 use crate::storage::{FileId, Source};
 
-/// Past this many cells, loading a column drops those not in use.
+/// Past this many bounds (files times columns), loading a column evicts the columns that are not in use.
 const MOST_BOUNDS_KEPT: usize = 6_000_000;
 /// Roughly what a file's path and counts take in memory, and what its bounds take for one column.
 const BYTES_PER_FILE: u64 = 400;
@@ -22,16 +22,16 @@ pub struct Table {
     pub name: String,
     pub schema: Rc<Schema>,
     pub notices: Vec<Notice>,
-    /// A column's bounds come with [`Table::load_columns`].
+    /// A column's bounds are present only after [`Table::load_columns`].
     pub files: ContainerStats,
-    /// The data files are not to be touched yet, and count as absent.
+    /// The data files must not be read yet, and count as absent until then.
     pub is_withheld: bool,
-    /// Set if it came as an archive of the notebook cell.
+    /// Set if the table came from the archive that the notebook cell exports.
     pub export: Option<Rc<Export>>,
     pub(super) source: Source,
     pub(super) format: Box<dyn TableFormat>,
     footers: BTreeMap<usize, Result<Rc<Footer>, FileError>>,
-    /// The time zone in which partition values that name none were read.
+    /// The time zone in which partition values without an offset were read.
     zone: TimeZone,
 }
 
@@ -50,7 +50,7 @@ impl Table {
         Ok(Table { is_withheld: self.is_withheld, ..table })
     }
 
-    /// For a format's own maintenance and commands, which need more than the contract gives.
+    /// Downcasts the format, for maintenance and commands that need more than [`TableFormat`] gives.
     pub(super) fn format_as<F: TableFormat>(&self) -> Option<&F> {
         (&*self.format as &dyn Any).downcast_ref()
     }
@@ -80,7 +80,7 @@ impl Table {
         listed.map(|file| self.files.bytes[file]).fold(0, u64::saturating_add)
     }
 
-    /// An estimate of the memory that closing it would free.
+    /// An estimate of the memory that closing the table would free.
     pub fn memory_bytes(&self) -> u64 {
         let footers: u64 = self.footers.values().flatten().map(|footer| footer.memory_bytes()).sum();
         self.files.len() as u64 * (BYTES_PER_FILE + self.files.columns.len() as u64 * BYTES_PER_BOUND) + footers
@@ -90,7 +90,7 @@ impl Table {
         &self.source
     }
 
-    /// From the table's root, as on disk.
+    /// The file's path from the table's root, as on disk.
     pub fn path(&self, file: usize) -> &str {
         self.format.path(file)
     }
@@ -112,7 +112,7 @@ impl Table {
         self.listed_as(file).is_some() && self.export.is_none()
     }
 
-    /// An export holds the footers of some files, and the rows of none.
+    /// Whether the file's footer can be read. An export holds the footers of some files, and the rows of none.
     pub fn has_footer(&self, file: usize) -> bool {
         let has_end = |listed| self.export.is_none() || self.source.readable_from(listed) < self.source.size(listed);
         self.listed_as(file).is_some_and(has_end)
@@ -140,7 +140,7 @@ impl Table {
         order
     }
 
-    /// Some of the files, in rising order, with the bounds of `columns`. The table keeps none of it.
+    /// The statistics of `columns` for `files`, which are in ascending order. The result is not cached.
     pub async fn some_files(
         &self,
         files: &[usize],
@@ -155,7 +155,7 @@ impl Table {
         })
     }
 
-    /// Its own, or a sample of them.
+    /// Whether rows can be read, from the data files or from an export's sample.
     pub fn has_rows(&self) -> bool {
         self.sampled().is_some() || (0..self.files.len()).any(|file| self.is_at_hand(file))
     }
@@ -185,7 +185,7 @@ impl Table {
         Ok(())
     }
 
-    /// Those of `files` whose footers are at hand, and have not been read.
+    /// Those of `files` whose footers are available but not yet read.
     pub fn unopened(&self, files: impl Iterator<Item = usize>) -> Vec<usize> {
         files.filter(|file| self.has_footer(*file) && !self.footers.contains_key(file)).collect()
     }
@@ -202,12 +202,12 @@ impl Table {
         self.footers.get(&file).ok_or(FileError::Absent)?.as_ref().map_err(Clone::clone)
     }
 
-    /// Known once every footer has been read.
+    /// `None` until every footer has been read.
     pub fn row_group_count(&self) -> Option<u64> {
         (0..self.files.len()).map(|file| Some(self.footer(file).ok()?.groups().len() as u64)).sum()
     }
 
-    /// A file's row groups, with what they and the file prove together of columns that have been loaded.
+    /// A file's row groups, with their bounds for `columns` narrowed by the file's. The columns must be loaded.
     pub fn row_groups(&self, file: usize, columns: &[ColumnId]) -> Result<ContainerStats, FileError> {
         let footer = self.footer(file)?;
         let mut groups = footer.row_groups();

@@ -1,9 +1,11 @@
+//! One column's min, max and null statistics in one container: a file, a row group or a page.
+
 use super::value::Value;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Nulls {
     None,
-    /// Counted, and found in some rows but not in all.
+    /// The null count shows NULL in some rows but not in all.
     Some,
     #[default]
     Maybe,
@@ -11,7 +13,7 @@ pub enum Nulls {
 }
 
 impl Nulls {
-    /// An absent count proves nothing.
+    /// Classifies a null count. A missing count gives `Maybe`.
     pub fn counted(nulls: Option<u64>, rows: Option<u64>) -> Nulls {
         match nulls {
             Some(0) => Nulls::None,
@@ -31,7 +33,7 @@ pub enum Nan {
     Present,
 }
 
-/// What is *proven* of one column in one zone. The bounds enclose its non-null values, but need not be among them.
+/// One column's statistics in one container. The bounds enclose its non-null values, but need not be among them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bounds<'a> {
     pub low: Option<Value<'a>>,
@@ -49,7 +51,7 @@ impl<'a> Bounds<'a> {
         Bounds { low: value.clone(), high: value, nulls, ..Bounds::default() }
     }
 
-    /// Drops bounds that contradict each other, and a count of only NULLs that the bounds deny.
+    /// Drops the bounds if the min is above the max, and an all-NULL count if there are bounds.
     pub fn checked(self) -> Self {
         let has_values = self.low.is_some() || self.high.is_some();
         let nulls = if has_values && self.nulls == Nulls::All { Nulls::Maybe } else { self.nulls };
@@ -63,12 +65,12 @@ impl<'a> Bounds<'a> {
         is_below(self, other) || is_below(other, self)
     }
 
-    /// Whether both count the NULLs of the same rows, and come to different results.
+    /// Whether two null counts of the same rows are both known, and disagree.
     pub fn differs_in_nulls(&self, other: &Bounds) -> bool {
         self.nulls != other.nulls && self.nulls != Nulls::Maybe && other.nulls != Nulls::Maybe
     }
 
-    /// Whether an end lies outside `outer` by more than shortening a text can explain.
+    /// Whether the min or the max lies outside `outer` by more than string truncation can explain.
     pub fn exceeds(&self, outer: &Bounds) -> bool {
         let is_below = |(own, outer): (&Value, &Value)| {
             let is_prefix = own.as_bytes().zip(outer.as_bytes()).is_some_and(|(own, outer)| outer.starts_with(own));
@@ -94,7 +96,7 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    /// What is proven by this and by `outer`, the bounds of a zone around this one.
+    /// Narrows these bounds by `outer`, the bounds of the enclosing container.
     pub fn within(self, outer: Bounds<'a>) -> Self {
         let nulls = match (self.nulls, outer.nulls) {
             (Nulls::Some | Nulls::Maybe, whole @ (Nulls::None | Nulls::All)) => whole,
@@ -119,7 +121,7 @@ impl<'a> Bounds<'a> {
     }
 }
 
-/// Writers shorten a long maximum to a prefix, and raise that prefix's last character.
+/// Whether `short` may be `whole` truncated. Writers cut a long maximum to a prefix, and raise its last character.
 fn is_raised_prefix(short: &Value, whole: &Value) -> bool {
     let Some((bytes, whole)) = short.as_bytes().zip(whole.as_bytes()) else { return false };
     let last = short.as_text().and_then(|text| text.chars().next_back()).map_or(1, char::len_utf8);
@@ -127,19 +129,19 @@ fn is_raised_prefix(short: &Value, whole: &Value) -> bool {
     whole.len() > stem.len() && whole.starts_with(stem)
 }
 
-/// One column in one zone, read in both ways.
+/// One column's statistics in one container, under each [`StatsReading`].
 #[derive(Clone, Debug, Default)]
 pub struct BothReadings<'a> {
     pub proven: Bounds<'a>,
     pub recorded: Bounds<'a>,
 }
 
-/// How statistics are taken.
+/// How statistics are interpreted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StatsReading {
     /// Widened or dropped wherever they could be wrong.
     Proven,
-    /// As Spark takes them: at their word, and not at all where it builds no filter.
+    /// As Spark uses them: trusted as recorded, and ignored where it builds no filter.
     Recorded,
 }
 

@@ -33,7 +33,7 @@ pub fn from_text(text: &str, to: Type, zone: &TimeZone) -> Option<Value<'static>
     Some(Value::Number(number))
 }
 
-/// Floats have no text here: Java's digits for them differ between releases.
+/// Casts to STRING. `None` for floats, since Java's digits for them differ between releases.
 pub fn to_text(value: &Value, from: Type, zone: &TimeZone) -> Option<String> {
     match from {
         Type::String => value.as_text().map(str::to_owned),
@@ -44,7 +44,7 @@ pub fn to_text(value: &Value, from: Type, zone: &TimeZone) -> Option<String> {
     }
 }
 
-/// The wall clock's reading for a date or either kind of timestamp.
+/// The local (wall clock) time of a date or of either kind of timestamp.
 pub fn to_local(value: &Value, from: Type, zone: &TimeZone) -> Option<i64> {
     match from {
         Type::Date => value.as_i64()?.checked_mul(DAY),
@@ -69,7 +69,7 @@ pub fn is_known(from: Type, to: Type) -> bool {
     match (from, to) {
         _ if !to.is_ordered() => false,
         (Type::Void | Type::String, _) => true,
-        // NaN and infinity become NULL, where every known cast keeps a value a value.
+        // This cast turns NaN and infinity into NULL, and a known cast must never turn a value into NULL.
         (Type::Float | Type::Double, Type::Decimal { .. }) => false,
         (_, Type::String) => from.is_ordered() && !from.is_float(),
         (Type::Boolean, _) => to == from || to.is_integer(),
@@ -77,7 +77,7 @@ pub fn is_known(from: Type, to: Type) -> bool {
     }
 }
 
-/// Whether a larger value never casts to a smaller one, clock changes apart.
+/// Whether a larger value never casts to a smaller one, except around clock changes.
 pub fn keeps_order(from: Type, to: Type) -> bool {
     (from.is_number() && to.is_number()) || (from.is_time() && to.is_time()) || (from, to) == (Type::Date, Type::String)
 }

@@ -1,3 +1,5 @@
+//! Stores the statistics of many containers, column by column.
+
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -5,7 +7,7 @@ use super::bounds::{BothReadings, Bounds, Nan, Nulls, StatsReading};
 use super::schema::ColumnId;
 use super::value::{Value, Values};
 
-/// Things that can be skipped, by column: real files, row groups or simulated files.
+/// Statistics, stored by column, for a list of containers: real files, row groups or simulated files.
 #[derive(Clone, Debug, Default)]
 pub struct ContainerStats {
     pub rows: Vec<Option<u64>>,
@@ -31,7 +33,7 @@ impl ContainerStats {
         self.bytes.iter().fold(0, |sum, bytes| sum.saturating_add(*bytes))
     }
 
-    /// Nothing is proven of a column that has not been loaded.
+    /// The proven bounds of a column in one container. They are unknown if the column has not been loaded.
     pub fn bounds(&self, container: usize, column: ColumnId) -> Bounds<'_> {
         self.read(container, column, StatsReading::Proven)
     }
@@ -47,7 +49,7 @@ impl ContainerStats {
         }
     }
 
-    /// Adds the zones of `other`, which holds the same columns.
+    /// Appends the containers of `other`, which holds the same columns.
     pub fn append(&mut self, other: &ContainerStats) {
         self.rows.extend(&other.rows);
         self.bytes.extend(&other.bytes);
@@ -64,9 +66,9 @@ pub struct ColumnBounds {
     lows: Values,
     highs: Values,
     marks: Vec<(Nulls, Nan, bool)>,
-    /// Kept from the first zone whose two readings differ, which in most columns is none.
+    /// The bounds as Spark reads them. `None` until a container's two readings differ, which is rare.
     recorded: Option<Box<ColumnBounds>>,
-    /// The zones whose bounds another source contradicts. Nothing is proven of them.
+    /// The containers whose bounds another source contradicts. Their proven bounds are unknown.
     discredited: BTreeSet<usize>,
     by_low: OnceCell<Vec<usize>>,
 }
@@ -87,7 +89,7 @@ impl ColumnBounds {
         self.highs.iter()
     }
 
-    /// The zones in the order of their low bounds, and then those with none. It is kept, for the next predicate.
+    /// The containers sorted by min, with those that have none last. The order is cached for the next predicate.
     pub fn by_low(&self) -> &[usize] {
         self.by_low.get_or_init(|| {
             let mut order: Vec<usize> = (0..self.marks.len()).collect();

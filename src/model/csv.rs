@@ -1,11 +1,11 @@
-//! A table for a spreadsheet. Its headings and names are the same in every language, and its numbers plain.
+//! Writes CSV for a spreadsheet. Headings and names are the same in every language, and numbers are unformatted.
 
 use serde::Serialize;
 
 pub struct Csv(pub String);
 
 impl Csv {
-    /// `headings` are joined by commas, and those of `more` follow them.
+    /// Starts with the header row: the comma-separated `headings`, then `more`.
     pub fn new(headings: &str, more: impl IntoIterator<Item = String>) -> Csv {
         let mut csv = Csv(String::new());
         csv.row(headings.split(',').map(String::from).chain(more).map(Some).collect());
@@ -23,7 +23,7 @@ pub fn cell_name(variant: impl Serialize) -> Option<String> {
     serde_json::to_value(variant).ok()?.as_str().map(String::from)
 }
 
-/// An apostrophe keeps a spreadsheet from running text as a formula. Some split at a semicolon, so that is quoted.
+/// An apostrophe keeps a spreadsheet from running text as a formula. Some split at semicolons, so those are quoted.
 fn cell(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
     let guard = if is_formula || text.starts_with(['\t', '\r']) { "'" } else { "" };

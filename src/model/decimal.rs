@@ -1,4 +1,4 @@
-//! Exact numbers, as an unscaled integer and a scale.
+//! Parses, rescales and formats decimals, held as an unscaled integer and a scale.
 
 pub const MAX_PRECISION: i32 = 38;
 

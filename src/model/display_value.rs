@@ -1,3 +1,5 @@
+//! Converts values to a form that the page can format in any language.
+
 use serde::{Deserialize, Serialize};
 
 use super::cast;
@@ -7,13 +9,13 @@ use super::value::Value;
 
 const LONGEST_TEXT: usize = 48;
 
-/// A value on its way to the page, which spells it in the user's language.
+/// A value sent to the page, which formats it in the user's language.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DisplayValue {
     Null,
     /// Digits, perhaps with a sign, a point and an exponent.
     Number(String),
-    /// The same in every language.
+    /// Text that is the same in every language.
     Text(String),
     Month {
         year: i16,
@@ -52,7 +54,7 @@ impl DisplayValue {
                 }
                 float => DisplayValue::Number(format!("{float:?}").trim_end_matches(".0").into()),
             },
-            // A bound that stands for a prefix ends in a byte that is not text.
+            // The upper bound of a truncated string ends in a byte that is not valid UTF-8.
             Type::String => {
                 let text = String::from_utf8_lossy(value.as_bytes()?).replace(char::REPLACEMENT_CHARACTER, "…");
                 DisplayValue::Text(if text.is_empty() { "''".into() } else { shortened(&text, LONGEST_TEXT) })

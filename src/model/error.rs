@@ -1,24 +1,24 @@
-//! What can go wrong, as data. The page words it in the user's language.
+//! Errors and notices, as data. The page words them in the user's language.
 
 use serde::{Deserialize, Serialize};
 
 use super::display_value::shortened;
 use super::types::Type;
 
-/// Why a request has no answer.
+/// Why a request failed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Error {
     Cancelled,
     /// The worker stopped, or never started.
     Crashed,
-    /// Another worker has taken its place.
+    /// The worker stopped, and a new one was started.
     Restarted,
     NothingOpen,
     NoTableFound,
     TooManyFiles,
     /// A lakehouse is open, and none of its tables has been chosen.
     NoTableChosen,
-    /// The request is about a table that was open before other files were.
+    /// The request is about a table that was closed when other files were opened.
     TableClosed,
     NoSuchTable {
         name: String,
@@ -43,30 +43,30 @@ pub enum Error {
     LayoutNeedsRows,
     /// An export's sample lacks this column.
     NotSampled(String),
-    /// An export has this format, which a later release wrote.
+    /// The export has this format version, which only a later release can read.
     NewerExport(u64),
     /// The predicate holds this expression, which cannot be computed here.
     CannotCompute(String),
     /// A script's argument is not valid.
     BadArgument(String),
     Link(LinkError),
-    /// The browser would not save a file. Holds its own words.
+    /// The browser would not save a file. Holds the browser's message.
     CannotSave(String),
-    /// A sample has had as many changes, or holds as many bytes, as it may.
+    /// A sample table has reached its limit of changes or of bytes.
     SampleFull,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LinkError {
     Damaged,
-    /// It has this format, which a later release wrote.
+    /// The link has this format version, which only a later release can read.
     Newer(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FileError {
     Absent,
-    /// The browser would not read it, usually because it changed on disk.
+    /// The browser would not read the file, usually because it changed on disk.
     Unreadable,
     Empty,
     Truncated,
@@ -75,14 +75,14 @@ pub enum FileError {
     Zip,
     Text,
     NotParquet,
-    /// A password, or a method other than deflate.
+    /// The zip has a password, or a compression method other than deflate.
     ZipMethod,
     ZipExpansion,
     FooterTooLarge,
     PageTooLarge,
     CommitTooLarge,
     TooDeep,
-    /// Holds the reader's own words.
+    /// Holds the decoder's error message.
     Damaged(String),
     /// The named column cannot be read as the table's type.
     ColumnMismatch(String),
@@ -103,7 +103,7 @@ impl FileError {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LogError {
     MissingCommit(u64),
-    /// The same, in a log whose earlier versions can be opened.
+    /// A commit is missing, but the versions up to `last_whole` can be opened.
     Gap {
         missing: u64,
         last_whole: u64,
@@ -134,7 +134,7 @@ impl From<LogError> for Error {
     }
 }
 
-/// Something that the user should know of a table that did open.
+/// A warning about a table that did open.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Notice {
     LeftOut {
@@ -149,7 +149,7 @@ pub enum Notice {
     /// Some folders of this partition column have names that are not UTF-8.
     GarbledFolders(String),
     CheckpointUnusable(u64),
-    /// `_last_checkpoint` names a version newer than any at hand.
+    /// `_last_checkpoint` names this version, which is newer than any in the log folder.
     LogBehindHint(u64),
     /// The log lacks this commit, so its newest version cannot be opened.
     LogGap {
@@ -171,13 +171,13 @@ pub enum Notice {
         bytes: u64,
     },
     CatalogManaged(u64),
-    /// Live files that the log names by absolute address, as a shallow clone does.
+    /// The number of live files that the log names by absolute URI, as a shallow clone does.
     FilesElsewhere(u64),
     FilesMissing {
         missing: u64,
         total: u64,
     },
-    /// The same, for an older version in a folder that holds all of the latest.
+    /// An older version's files are missing from a folder that holds every file of the latest version.
     VersionBroken {
         version: u64,
         missing: u64,
@@ -185,7 +185,7 @@ pub enum Notice {
     },
 }
 
-/// Byte offsets into typed text.
+/// A range of byte offsets into the text that the user typed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: usize,
@@ -202,7 +202,7 @@ impl Span {
     }
 }
 
-/// A fault in typed SQL.
+/// An error in the SQL that the user typed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ParseError {
     pub span: Span,
@@ -218,7 +218,7 @@ pub enum ParseErrorKind {
     TooDeep,
     TooLong,
     PySpark,
-    /// Not SQL, or not what SQL would make of it. Holds each thing that it may mean.
+    /// The text is not SQL, or SQL would read it differently than it is meant. Holds each suggested spelling.
     Respell(Vec<String>),
     NoColumn {
         name: String,
@@ -228,12 +228,12 @@ pub enum ParseErrorKind {
         text: String,
         ty: Type,
     },
-    /// With the built-in function that is probably meant.
+    /// An unknown function, with the built-in function that is probably meant.
     NoFunction {
         name: String,
         suggestion: String,
     },
-    /// `most` is `None` for any number.
+    /// `most` is `None` if there is no upper limit.
     WrongArgumentCount {
         name: String,
         given: usize,
@@ -244,7 +244,7 @@ pub enum ParseErrorKind {
         name: String,
         suggestion: Option<String>,
     },
-    /// A bare word that is no column, where text would fit. Holds the text as SQL, then any column with a similar name.
+    /// A bare word that names no column, where a string would fit. `offers` has it quoted, then any similar column.
     UnquotedText {
         name: String,
         offers: Vec<String>,
@@ -283,22 +283,22 @@ impl From<ParseError> for Error {
     }
 }
 
-/// Why VACUUM has no list.
+/// Why the files that VACUUM would delete cannot be listed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum VacuumError {
-    /// The latest version may not be what the log at hand makes of it.
+    /// The latest version may differ from what the available log files show.
     InDoubt(Notice),
     /// The log's own files disagree about this version.
     LogDisagrees(u64),
-    /// A writer feature or a kind of deletion vector, which may own files.
+    /// An unknown writer feature or kind of deletion vector, which may own files.
     UnknownFeature(String),
-    /// The value of `delta.deletedFileRetentionDuration`.
+    /// Holds the value of `delta.deletedFileRetentionDuration`, which cannot be parsed.
     BadRetention(String),
-    /// Spark's safety check, which wants this many hours.
+    /// Spark's retention check fails. It requires at least this many hours.
     RetentionTooShort(u64),
-    /// The export has neither the log nor a listing.
+    /// An export by name has neither the real log nor a listing.
     ExportedByName,
-    /// Commits that LITE would have to read are gone.
+    /// Commits that VACUUM LITE would have to read are gone.
     LiteLacksCommits,
     /// The chosen platform is older than Delta 3.3.
     NoLite,

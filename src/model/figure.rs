@@ -12,15 +12,15 @@ pub enum Cause {
     QueryNotModelled,
     /// The statement scans the table again, and only one scan is counted.
     OtherScans,
-    /// A stage of skipping did not run, since its files are not at hand or were too many to read unasked.
+    /// A skipping stage did not run, since its files are not available or were too many to read without asking.
     StageNotRun,
     /// The count includes rows that a deletion vector may hide.
     DeletedRows,
-    /// It is worked out from a sample of the rows, files or footers.
+    /// The figure is computed from a sample of the rows, files or footers.
     Sample,
-    /// It is about files that do not exist yet.
+    /// The figure describes files that a rewrite would create.
     Rewrite,
-    /// The log stands in for a folder that is not all there.
+    /// The figure comes from the log, since the table's folder is not all there.
     LogOnly,
     /// Delta releases differ here, and the one that deletes more is assumed.
     ReleaseUnknown,
@@ -47,12 +47,12 @@ impl Certainty {
         }
     }
 
-    /// This certainty where `applies`, and otherwise exact.
+    /// This certainty if `applies`, and otherwise exact.
     pub fn when(self, applies: bool) -> Certainty {
         if applies { self } else { Certainty::Exact }
     }
 
-    /// That of a result which falls as the figure rises.
+    /// The certainty of a result that falls as this figure rises: "at most" and "at least" swap.
     pub fn reversed(self) -> Certainty {
         match self {
             Certainty::AtMost(cause) => Certainty::AtLeast(cause),
@@ -92,7 +92,7 @@ impl<T> Figure<T> {
 }
 
 impl Figure {
-    /// What is left without `part`, which was counted as a part of it.
+    /// Subtracts `part`, which was counted as a part of this figure.
     pub fn less(self, part: Figure) -> Figure {
         self.certainty.and(part.certainty).of(self.value.saturating_sub(part.value))
     }

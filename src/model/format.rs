@@ -1,4 +1,4 @@
-//! The table formats, and what each can do. Code outside of `formats/` asks for an ability, not for a format's name.
+//! The table formats, and what each can do. Code outside `formats/` tests for a capability, not for a format's name.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,12 +19,12 @@ impl FormatKind {
         }
     }
 
-    /// Whether its metadata has the bounds of whole files, so that a reader can skip a file without opening it.
+    /// Whether the format's metadata has file-level bounds, so that a reader can skip a file without opening it.
     pub fn has_file_statistics(self) -> bool {
         self != FormatKind::Parquet
     }
 
-    /// Whether a command can replace some of its files in place. Otherwise a rewrite needs a new table.
+    /// Whether a command can replace some of a table's files in place. Otherwise a rewrite needs a new table.
     pub fn is_transactional(self) -> bool {
         self != FormatKind::Parquet
     }

@@ -1,3 +1,5 @@
+//! Progress reporting and cancellation for long-running work.
+
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use serde::{Deserialize, Serialize};
@@ -29,13 +31,13 @@ impl Task {
     }
 }
 
-/// Whoever waits for a long piece of work.
+/// A long-running task's link to its caller, for progress and cancellation.
 pub trait Job {
     /// Called often, between steps: reports progress, lets messages in, and fails once cancelled.
     fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Error>>;
 }
 
-/// Work that nobody watches or cancels.
+/// A [`Job`] that reports no progress and is never cancelled.
 pub struct Unwatched;
 
 impl Job for Unwatched {

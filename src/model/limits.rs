@@ -1,10 +1,10 @@
-//! The most that is accepted of any input. Each is checked before memory is set aside for it.
+//! Size limits on input. Each is checked before memory is allocated.
 
 pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 pub const TIB: u64 = 1 << 40;
 
-/// Dropped, zipped or live.
+/// The most files in a drop, in a zip archive or live in a table.
 pub const FILES: u64 = 5_000_000;
 /// Far above any real size, count or offset, and low enough that their sums cannot overflow.
 pub const BYTES_IN_A_FILE: u64 = 1 << 42;
@@ -15,13 +15,14 @@ pub const PAGE_BYTES: u64 = 512 * MIB;
 /// A dictionary, a bloom filter or a page index.
 pub const INDEX_BYTES: u64 = 64 * MIB;
 pub const DELETION_VECTOR_BYTES: u64 = 256 * MIB;
-/// Of the structs, lists and maps in a Parquet schema.
+/// The deepest nesting of structs, lists and maps in a Parquet schema.
 pub const SCHEMA_DEPTH: usize = 100;
 pub const TYPED_BYTES: u64 = MIB;
 pub const ZIP_DIRECTORY_BYTES: u64 = 512 * MIB;
 pub const INFLATED_BYTES: u64 = 1536 * MIB;
 
-/// A small entry may shrink as far as deflate can. No large file of a table shrinks 200 times.
+/// Whether a zip entry's compression ratio is plausible. A small entry may reach deflate's maximum, but no large file
+/// of a table shrinks 200 times.
 pub fn may_inflate(compressed: u64, size: u64) -> bool {
     let ratio = if size <= 64 * MIB { 1100 } else { 200 };
     size <= INFLATED_BYTES && size / ratio <= compressed

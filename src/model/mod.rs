@@ -1,4 +1,4 @@
-//! The vocabulary that every other layer shares.
+//! The basic types that every other layer shares.
 
 mod bounds;
 pub mod cast;

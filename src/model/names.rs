@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::composed;
 
-/// Spark takes these for keywords in some place where a name can stand.
+/// Words that Spark reads as keywords in some position where a name can stand.
 const KEYWORDS: &str = "all and anti case cross distinct except false from full inner intersect interval join lateral \
     left natural not null on or right select semi true union using where";
 
 const PATH_FORMATS: [&str; 2] = ["delta", "parquet"];
 const NEW_PLACEHOLDER: &str = "<new_table_name>";
 
-/// Whether Spark's lexer takes it for one name. It allows only ASCII letters there.
+/// Whether Spark's lexer reads `name` as one identifier without backticks. The only letters allowed are ASCII.
 pub fn is_plain_name(name: &str) -> bool {
     name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && name.starts_with(|c: char| !c.is_ascii_digit())
 }
@@ -38,12 +38,12 @@ pub fn same_name(a: &[String], b: &[String]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(same)
 }
 
-/// What commands call a table: `catalog.schema.table`, or a format and a path. It has no parts if it is unknown.
+/// A table's name in SQL commands: `catalog.schema.table`, or a format and a path. It has no parts if it is unknown.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TableName(pub Vec<String>);
 
 impl TableName {
-    /// Stands for an unknown name. Spark refuses it, so a command that holds it cannot reach another table.
+    /// Stands for an unknown name. It is invalid SQL, so a command that holds it cannot run on the wrong table.
     pub const PLACEHOLDER: &str = "<table_name>";
 
     /// Reads a dotted name, or a path with or without quotes. `None` if it is neither.
@@ -75,7 +75,7 @@ impl TableName {
         (!is_quoted && !parts.contains(&String::new())).then_some(TableName(parts))
     }
 
-    /// A folder is often named after its table, but not if it is called `sales (1)` or by a UUID.
+    /// Guesses the table's name from its folder. The name is unknown for a folder such as `sales (1)` or a UUID.
     pub fn of_folder(name: &str) -> TableName {
         let name = name.strip_suffix(".parquet").unwrap_or(name);
         let is_a_name = name.chars().all(|c| c.is_alphanumeric() || c == '_') && name.contains(char::is_alphabetic);
@@ -112,7 +112,7 @@ impl TableName {
         TableName(parts)
     }
 
-    /// Whether they can name one table, which they do if the shorter is the end of the longer.
+    /// Whether both names can refer to the same table: the shorter must be a suffix of the longer.
     pub fn agrees_with(&self, other: &[String]) -> bool {
         let shared = self.0.len().min(other.len());
         shared > 0 && same_name(&self.0[self.0.len() - shared..], &other[other.len() - shared..])

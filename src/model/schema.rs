@@ -1,3 +1,5 @@
+//! A table's schema: its columns, partition columns and clustering columns.
+
 use super::format::FormatKind;
 use super::names::{TableName, dotted, same_name};
 use super::types::Type;
@@ -5,7 +7,7 @@ use super::types::Type;
 /// A column's position in its [`Schema`].
 pub type ColumnId = usize;
 
-/// The id under which rows give the nanoseconds that a timestamp has past its microsecond. No schema holds it.
+/// The id of a virtual column that holds the nanoseconds past the microsecond of a timestamp. No schema holds it.
 pub const fn extra_nanoseconds_of(column: ColumnId) -> ColumnId {
     !column
 }
@@ -29,7 +31,7 @@ pub struct Column {
     /// The SQL that computes a generated column.
     pub generated_as: Option<String>,
     pub nullable: bool,
-    /// Among the columns for which Delta now keeps statistics. It ignores those of any other.
+    /// Whether Delta now collects statistics for this column. It ignores the statistics of any other column.
     pub indexed: bool,
 }
 
@@ -57,22 +59,22 @@ impl Column {
 /// Every column, each struct before its fields.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
-    /// What the files say that the table is called. The user may correct it.
+    /// The table's name according to its files. The user may correct it.
     pub table_name: TableName,
-    /// The name of its folder or its one file, by which a query may name it too.
+    /// The name of the table's folder or single file. A query may use it as the table's name too.
     pub folder_name: String,
     pub format: FormatKind,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,
     pub clustering_columns: Vec<ColumnId>,
-    /// Those whose values were composed from the folder names of a Mac, as text compared with them must be.
+    /// Partition columns whose macOS folder names were converted to Unicode NFC. Text compared with them must be too.
     pub composed_columns: Vec<ColumnId>,
     /// Some file has a deletion vector, for which Spark adds a column and a filter to each scan.
     pub has_deleted_flag: bool,
 }
 
 impl Schema {
-    /// An exact match wins, for the rare file whose names differ only in case.
+    /// Finds a column in any letter case. An exact match wins, for the rare file whose names differ only in case.
     pub fn find(&self, path: &[String]) -> Option<ColumnId> {
         let exact = self.columns.iter().position(|column| column.path == path);
         exact.or_else(|| self.columns.iter().position(|column| same_name(&column.path, path)))
@@ -89,7 +91,7 @@ impl Schema {
         self.partition_columns.contains(&column)
     }
 
-    /// Delta's default: the first `count` columns that hold values, each field of a struct counting as one.
+    /// Marks the first `count` data columns as indexed, as Delta does by default. Each struct field counts as one.
     pub fn index_first(&mut self, count: usize) {
         let mut room = count;
         for (id, column) in self.columns.iter_mut().enumerate() {

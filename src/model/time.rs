@@ -1,4 +1,4 @@
-//! Dates as days and timestamps as microseconds since 1970. A *local* time is a wall clock's reading.
+//! Dates as days and timestamps as microseconds since 1970, with time zones. A *local* time is wall clock time.
 
 use jiff::civil::Date;
 pub use jiff::tz::TimeZone;
@@ -9,7 +9,7 @@ pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
-/// No zone is further than this from UTC.
+/// No time zone is further than this from UTC.
 pub const FURTHEST_OFFSET: i64 = 18 * HOUR;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
@@ -21,7 +21,7 @@ pub fn days(date: Date) -> i64 {
     date.duration_since(EPOCH).as_secs() / (DAY / SECOND)
 }
 
-/// The three-letter names that Java's `ZoneId.SHORT_IDS`, and so Spark, takes for zones.
+/// The three-letter time zone names in Java's `ZoneId.SHORT_IDS`, which Spark accepts.
 const SHORT_ZONE_NAMES: &str = "ACT=Australia/Darwin AET=Australia/Sydney AGT=America/Argentina/Buenos_Aires \
     ART=Africa/Cairo AST=America/Anchorage BET=America/Sao_Paulo BST=Asia/Dhaka CAT=Africa/Harare CNT=America/St_Johns \
     CST=America/Chicago CTT=Asia/Shanghai EAT=Africa/Addis_Ababa ECT=Europe/Paris EST=-05:00 HST=-10:00 \
@@ -49,7 +49,7 @@ pub fn zone(name: &str) -> Option<TimeZone> {
     Offset::from_seconds(if offset.starts_with('-') { -seconds } else { seconds }).ok().map(TimeZone::fixed)
 }
 
-/// The last day of 9999, a common stand-in for "never", lies past jiff's range; no offset changes there.
+/// Clamps to jiff's range. The last day of 9999, often used for "never", lies past it; no offset changes there.
 fn nearest_instant(micros: i64) -> Timestamp {
     Timestamp::from_second(micros.div_euclid(SECOND)).unwrap_or(if micros < 0 {
         Timestamp::MIN
@@ -80,7 +80,7 @@ pub fn from_local(local: i64, zone: &TimeZone, preferred: Option<i64>) -> Option
     local.checked_sub(micros(offset))
 }
 
-/// Whether the zone's clocks change within `margin` of an instant.
+/// Whether the time zone's clocks change within `margin` of an instant.
 pub fn changes_near(instant: i64, margin: i64, zone: &TimeZone) -> bool {
     let next = zone.following(nearest_instant(instant.saturating_sub(margin))).next();
     next.is_some_and(|change| change.timestamp() <= nearest_instant(instant.saturating_add(margin)))
@@ -117,7 +117,7 @@ pub fn parse_date(text: &str) -> Option<i64> {
     split_date(text).map(|(days, _)| days)
 }
 
-/// Reads a local time, and the zone written after it, if any.
+/// Reads a local time, and the time zone written after it, if any.
 pub fn parse_local(text: &str) -> Option<(i64, Option<TimeZone>)> {
     let (days, rest) = split_date(text)?;
     if rest.is_empty() {
@@ -140,7 +140,7 @@ pub fn extra_nanoseconds(text: &str) -> i64 {
     format!("{extra:0<3}").parse().unwrap_or(0)
 }
 
-/// Reads an instant. Text that names no zone is in `default_zone`.
+/// Reads an instant. Text that names no time zone is in `default_zone`.
 pub fn parse_instant(text: &str, default_zone: &TimeZone) -> Option<i64> {
     let (local, zone) = parse_local(text)?;
     from_local(local, zone.as_ref().unwrap_or(default_zone), None)

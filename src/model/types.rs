@@ -1,3 +1,5 @@
+//! Spark SQL's data types, and the lossless widenings between them.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -114,7 +116,7 @@ impl Type {
         !matches!(self, Type::Void | Type::Struct | Type::Other)
     }
 
-    /// Whether Delta on Spark logs a min and a max for it.
+    /// Whether Delta on Spark logs a min and a max for this type.
     pub fn has_logged_bounds(self) -> bool {
         self.is_number() || self.is_time() || self == Type::String
     }

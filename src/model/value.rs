@@ -1,3 +1,5 @@
+//! Values that sort as Spark sorts them, and a compact column of such values.
+
 use std::borrow::Cow;
 
 /// A non-null value, in a form that sorts as Spark sorts it. Its [`Type`](super::Type) is kept elsewhere.
@@ -92,9 +94,9 @@ pub struct Values {
 #[derive(Clone, Copy, Debug)]
 enum ValueSlot {
     Null,
-    /// Bytes rather than an `i64`, whose alignment would pad every slot.
+    /// An `i64` held as bytes, since its alignment would otherwise pad every slot.
     Number([u8; 8]),
-    /// A number past 64 bits, which is kept among the bytes.
+    /// A number wider than 64 bits, which is stored in `Values::bytes`.
     Wide {
         start: usize,
     },

@@ -1,4 +1,4 @@
-//! The leaf test: can any row of a zone meet one condition?
+//! Tests one condition against a container's statistics: can any row match?
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use super::value_set::ValueSet;
 use crate::model::{Bounds, ColumnId, ContainerStats, Nan, Nulls, StatsReading, Value, Values};
 use crate::sql::{EvalResult, Expr, Session, Unknown};
 
-/// What is known of one zone.
+/// The statistics of one container: a file, a row group or a page.
 pub trait PruningStatistics {
     fn bounds(&self, column: ColumnId) -> Bounds<'_>;
 
@@ -16,14 +16,14 @@ pub trait PruningStatistics {
     }
 }
 
-/// One of many [`ContainerStats`], by its position.
+/// One container of a [`ContainerStats`], by its position, under one reading.
 impl PruningStatistics for (&ContainerStats, usize, StatsReading) {
     fn bounds(&self, column: ColumnId) -> Bounds<'_> {
         self.0.read(self.1, column, self.2)
     }
 }
 
-/// Evidence limited to some of its columns.
+/// Statistics limited to some columns. The bounds of any other column are unknown.
 pub struct OnlyColumns<'a, E>(pub &'a [ColumnId], pub E);
 
 impl<E: PruningStatistics> PruningStatistics for OnlyColumns<'_, E> {
@@ -34,30 +34,31 @@ impl<E: PruningStatistics> PruningStatistics for OnlyColumns<'_, E> {
 
 /// Which non-null values a column may hold.
 pub enum ValueIndex {
-    /// All of them.
+    /// Every non-null value of the column.
     Dictionary(Values),
-    /// Answers `false` only for a value that is absent.
+    /// A bloom filter, which returns `false` only for a value that is absent.
     Bloom(Box<dyn Fn(&Value) -> bool>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub test: ConditionTest,
-    /// As the user wrote it or the engine prints it, shortened.
+    /// The condition as the user wrote it or the engine prints it, shortened.
     pub sql: String,
 }
 
 #[derive(Clone, Debug)]
 pub enum ConditionTest {
     Constant(bool),
-    /// The column, or `through`, a rising function of it, is among `wanted`, or is NULL if `null`.
+    /// The column's value is in `wanted`, or is NULL if `null`. If set, `through` is a non-decreasing function of the
+    /// column, and its result is tested instead.
     Values {
         column: ColumnId,
         through: Option<Expr>,
         wanted: ValueSet,
         null: bool,
     },
-    /// `expr` yields `outcome`. Bounds say nothing of this: it takes the very values.
+    /// `expr` yields `outcome`. Min and max cannot answer this: it needs the exact value of each column.
     Exact {
         expr: Expr,
         outcome: bool,
@@ -65,7 +66,7 @@ pub enum ConditionTest {
     },
 }
 
-/// Why a condition may or may not be met in a zone.
+/// Why a condition may or may not be met in a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PruneReason {
     NeverTrue,
@@ -110,7 +111,7 @@ impl Condition {
         matches!(&self.test, ConditionTest::Values { wanted, null: false, .. } if wanted.is_everything())
     }
 
-    /// The values that a bloom filter could be asked about, if only those can meet the condition.
+    /// The values to look up in a bloom filter, if only a list of single values can meet the condition.
     pub fn points(&self) -> Option<impl Iterator<Item = &Value<'static>>> {
         match &self.test {
             ConditionTest::Values { through: None, wanted, .. } => wanted.as_points(),
@@ -160,7 +161,7 @@ impl Condition {
     }
 }
 
-/// The same bounds for whichever column is asked about, to judge a condition on one column.
+/// Gives the same bounds for every column, for testing a condition on one column.
 impl PruningStatistics for Bounds<'_> {
     fn bounds(&self, _: ColumnId) -> Bounds<'_> {
         self.borrowed()

@@ -1,4 +1,4 @@
-//! The evaluator, traced for one zone.
+//! Explains why one container is read or skipped.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use crate::model::{DisplayValue, Nulls, Schema};
 
 const MOST_FINDINGS: usize = 6;
 
-/// What one condition found in one zone.
+/// The result of one condition in one container.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ConditionTrace {
     pub prune_reason: PruneReason,
@@ -23,7 +23,7 @@ pub struct ConditionTrace {
 }
 
 impl PruningPlan {
-    /// The conditions that decide the zone's verdict at these stages.
+    /// The conditions that decide whether these stages skip the container.
     pub fn explain(
         &self,
         stages: &[Stage],
@@ -34,7 +34,7 @@ impl PruningPlan {
         let filters = passes().flat_map(|pass| pass.filters.iter().map(|(_, filter)| filter.clone()));
         let all = Filter::All(filters.collect());
         let mut deciding = self.deciding(&all, statistics);
-        // Where more is said of a column, that it is not NULL goes without saying.
+        // IS NOT NULL is implied by the other conditions, so it is shown only if there are none.
         if deciding.iter().any(|condition| !condition.is_not_null()) {
             deciding.retain(|condition| !condition.is_not_null());
         }

@@ -1,7 +1,7 @@
 //! Turns an expression into conditions joined by AND and OR.
 //!
-//! SQL has three truth values, so a skip verdict is never negated. Instead NOT asks where its operand is FALSE,
-//! and each leaf becomes the values for which it yields the outcome asked of it.
+//! SQL has three truth values, so a skip decision is never negated. Instead NOT tests where its operand is FALSE,
+//! and each leaf becomes the set of values for which it yields the required outcome.
 
 use indexmap::IndexMap;
 
@@ -12,7 +12,7 @@ use crate::model::{ColumnId, Rounding, Schema, Span, Type, Value, decimal, short
 use crate::sql::{Comparison, Expr, ExprKind, Function, Session};
 
 const LONGEST_SQL: usize = 90;
-/// How many of a struct's fields are asked whether the struct can be NULL.
+/// How many of a struct's fields are checked to tell whether the struct can be NULL.
 const MOST_FIELDS_ASKED: usize = 32;
 
 #[derive(Clone, Debug)]
@@ -23,13 +23,13 @@ pub enum Filter {
 }
 
 impl Filter {
-    /// Also gives the parts of `text` that neither partition values nor bounds can answer.
+    /// Builds the filter for `expr`. Also returns the parts of `text` that neither partition values nor bounds answer.
     pub fn written(expr: &Expr, text: &str, schema: &Schema) -> (Filter, Vec<Span>) {
         let mut planner = Planner { schema, text, cannot_skip: Vec::new() };
         (planner.filter(expr, true, None), planner.cannot_skip)
     }
 
-    /// For one condition that has no text of its own.
+    /// Builds the filter for one condition that has no source text, labelled with `sql`.
     pub fn named(expr: &Expr, sql: &str, schema: &Schema) -> Filter {
         Planner { schema, text: "", cannot_skip: Vec::new() }.filter(expr, true, Some(shortened(sql, LONGEST_SQL)))
     }
@@ -50,7 +50,7 @@ impl Filter {
         }
     }
 
-    /// Only its tests of one column's values, joined as they were. For showing, never for skipping.
+    /// Keeps only the tests of one column's values, joined as they were. It is for display, never for skipping.
     pub fn about(&self, column: ColumnId) -> Option<Filter> {
         let (all, filters) = match self {
             Filter::Leaf(condition) => {
@@ -84,7 +84,7 @@ impl Planner<'_> {
         if outcome { sql } else { format!("NOT ({sql})") }
     }
 
-    /// Where `expr` may yield `outcome`. `written` is how the text spells that, when a NOT has been looked through.
+    /// The filter for rows where `expr` may yield `outcome`. `written` is the source text of an enclosing NOT, if any.
     fn filter(&mut self, expr: &Expr, outcome: bool, written: Option<String>) -> Filter {
         let sql = written.unwrap_or_else(|| self.sql(expr.span, outcome));
         match &expr.kind {
@@ -119,7 +119,7 @@ impl Planner<'_> {
         let through = (subject.kind != ExprKind::Column(column)).then(|| subject.clone());
         let values = leaf(ConditionTest::Values { column, through, wanted, null });
         match &expr.kind {
-            // The prefix is only a part of this pattern.
+            // The prefix range is only a part of this pattern, so the whole pattern is tested too.
             ExprKind::Like(pattern) if pattern.has_wildcards() && !pattern.is_prefix_test() => {
                 Filter::All(vec![values, exact()])
             }
@@ -140,10 +140,11 @@ impl Planner<'_> {
     }
 }
 
-/// A column, the rising function of it that `expr` tests, and the values and NULL for which `expr` may yield `outcome`.
+/// Reduces `expr` to a test of one column. Returns the column, the non-decreasing function of it that `expr` tests,
+/// the values for which `expr` may yield `outcome`, and whether NULL does.
 pub fn values_for(expr: &Expr, outcome: bool) -> Option<(ColumnId, &Expr, ValueSet, bool)> {
     let first = expr.operands.first();
-    // Where it is TRUE, and what it yields for NULL. Every other value makes it FALSE.
+    // The values that make `expr` TRUE, and what it yields for NULL. Every other value makes it FALSE.
     let (subject, true_for, on_null) = match &expr.kind {
         ExprKind::Column(_) => (expr, ValueSet::points([&Value::boolean(true)]), None),
         ExprKind::IsNull => (first?, ValueSet::default(), Some(true)),
@@ -191,7 +192,7 @@ fn compared_with(comparison: Comparison, value: Value<'static>) -> ValueSet {
     }])
 }
 
-/// Looks through a cast that loses nothing, so that the values are the column's own, as a bloom filter needs.
+/// Unwraps a lossless cast, so that the values are in the column's own type, as a bloom filter needs.
 fn without_widening(subject: &Expr, wanted: ValueSet) -> (&Expr, ValueSet) {
     let inner = subject.operands.first().filter(|_| subject.kind == ExprKind::Call(Function::Cast));
     let Some(inner) = inner.filter(|inner| inner.ty.wider(subject.ty) == Some(subject.ty)) else {

@@ -1,4 +1,4 @@
-//! A partition column generated from another column, as a date from a timestamp, answers for that column too.
+//! Derives filters on a generated partition column from filters on its base column, such as a date from a timestamp.
 
 use super::condition::{Condition, ConditionTest};
 use super::filter::Filter;
@@ -12,12 +12,13 @@ pub struct GeneratedColumn {
     partition: ColumnId,
     base: ColumnId,
     expr: Expr,
-    /// The writer's time zone is not recorded, so a timestamp may have been filed under any zone's date.
+    /// How far to widen a timestamp range, in microseconds. The writer's time zone is not recorded, and may be any.
     slack: i64,
 }
 
 impl GeneratedColumn {
-    /// Those that rise with their base. One that is itself an instant would depend on the writer's zone, and is left out.
+    /// The generated partition columns that never decrease as their base column rises. One of type TIMESTAMP is left
+    /// out, since it would depend on the writer's time zone.
     pub fn all(schema: &Schema) -> Vec<GeneratedColumn> {
         let session = Session { zone: TimeZone::UTC, now: 0, assume_no_nan: false, table_name: None };
         let generated = |&partition: &ColumnId| {
@@ -35,7 +36,7 @@ impl GeneratedColumn {
         schema.partition_columns.iter().filter_map(generated).collect()
     }
 
-    /// An end that cannot be computed is left open.
+    /// Maps base column values to partition values. An interval's end that cannot be computed is left open.
     fn partition_values(&self, wanted: &ValueSet) -> ValueSet {
         let end = |cut: Option<Cut>, slack: i64| {
             let value = match cut?.value {
@@ -60,7 +61,7 @@ pub fn with_implied(filter: Filter, generated: &[GeneratedColumn]) -> Filter {
             let ConditionTest::Values { column, through: None, wanted, .. } = &condition.test else {
                 return Filter::Leaf(condition);
             };
-            // The NULL partition is kept, since it also takes empty text.
+            // The NULL partition is kept, since it also holds empty strings.
             let implied = generated.iter().filter(|generated| generated.base == *column).map(|generated| {
                 let test = ConditionTest::Values {
                     column: generated.partition,

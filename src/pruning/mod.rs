@@ -1,4 +1,4 @@
-//! The evaluator: evidence in, verdict and reason out. It knows no file format.
+//! Decides from a container's statistics whether to skip it, and gives the reason. It knows no file format.
 
 mod condition;
 mod explain;

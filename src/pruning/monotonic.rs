@@ -7,7 +7,7 @@ use crate::sql::{Expr, ExprKind, Function};
 /// Local time can run backwards around a clock change, though never by this much.
 pub const CLOCK_CHANGE_MARGIN: i64 = 2 * DAY;
 
-/// The column that `expr` rises with, if there is one.
+/// The column of which `expr` is a non-decreasing function, if there is one.
 pub fn rising_column(expr: &Expr) -> Option<ColumnId> {
     match &expr.kind {
         ExprKind::Column(column) => Some(*column),
@@ -16,7 +16,7 @@ pub fn rising_column(expr: &Expr) -> Option<ColumnId> {
     }
 }
 
-/// Bounds on `expr`, which has a [`rising_column`] from `low` to `high`. `None` if either end fails, as by overflow.
+/// The bounds of `expr` when its [`rising_column`] is from `low` to `high`. `None` if either end fails, as by overflow.
 pub fn image(expr: &Expr, low: &Value, high: &Value, zone: &TimeZone) -> Option<[Value<'static>; 2]> {
     let ExprKind::Call(function) = &expr.kind else { return Some([low, high].map(|end| end.clone().into_owned())) };
     let operand = function.rising_operand(expr)?;
@@ -26,7 +26,7 @@ pub fn image(expr: &Expr, low: &Value, high: &Value, zone: &TimeZone) -> Option<
         let result = apply_to(function, expr, end.clone(), zone)?;
         let near_change =
             |value: &Value| value.as_i64().is_some_and(|at| time::changes_near(at, CLOCK_CHANGE_MARGIN, zone));
-        // A shift can land beside a clock change that is far from where it started.
+        // Adding an interval can land near a clock change even if the operand is far from one.
         if !uses_zone || !(near_change(&end) || (matches!(function, Function::Shift(_)) && near_change(&result))) {
             return Some(result);
         }

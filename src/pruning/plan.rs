@@ -31,13 +31,13 @@ impl Stage {
 /// What one stage tests.
 #[derive(Clone, Debug, Default)]
 pub struct StageFilters {
-    /// All must allow a match. Each has the number of the part of the predicate that it stands for.
+    /// A container is read only if all of them may match. Each has the index of its part of the predicate.
     pub filters: Vec<(usize, Filter)>,
-    /// A zone that lacks any of these is kept untested.
+    /// A container that lacks any of these statistics is read without being tested.
     pub needs: Vec<RequiredStats>,
 }
 
-/// A column's null count, and perhaps its bounds.
+/// Requires a column's null count, and its min or max where `low` or `high` is set.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RequiredStats {
     pub column: ColumnId,
@@ -65,14 +65,14 @@ impl StageFilters {
 
 #[derive(Clone, Debug)]
 pub struct PruningPlan {
-    /// All that the predicate implies, whatever the stages make of it.
+    /// Everything that the predicate implies, whichever parts of it the stages test.
     pub filter: Filter,
     pub session: Session,
-    /// The columns whose evidence it uses.
+    /// The columns whose statistics the plan uses.
     pub columns: Vec<ColumnId>,
     /// The parts of the text that neither partition values nor bounds can answer.
     pub cannot_skip: Vec<Span>,
-    /// Under [`StatsReading::Recorded`], a stage also knows nothing of what those before it found.
+    /// Under [`StatsReading::Recorded`], a stage also does not use what earlier stages found.
     pub reading: StatsReading,
     /// Why an engine may read more or less than this plan does.
     pub caveats: Vec<Caveat>,
@@ -98,7 +98,7 @@ impl PruningPlan {
         }
     }
 
-    /// The same predicate as an engine runs it, with a pass for each [`Stage`].
+    /// The same predicate as an engine runs it, with the filters for each [`Stage`].
     pub fn with_passes(&self, passes: [StageFilters; 6]) -> PruningPlan {
         let passes = passes.map(Rc::new);
         PruningPlan {

@@ -1,4 +1,4 @@
-//! Pages of different columns do not line up, so their verdicts combine as ranges of rows.
+//! Prunes pages. Pages of different columns do not line up, so their results are combined as row ranges.
 
 use std::ops::Range;
 

@@ -1,6 +1,8 @@
+//! Sets of values, held as sorted intervals.
+
 use crate::model::Value;
 
-/// A place between values: just before one, or just after it.
+/// A boundary between values: just before `value`, or just after it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cut {
     pub value: Value<'static>,
@@ -17,10 +19,10 @@ impl Cut {
     }
 }
 
-/// `None` leaves that end open.
+/// An interval of values. `None` leaves that end open.
 pub type ValueRange = (Option<Cut>, Option<Cut>);
 
-/// A set of non-null values. Going up through all values, each cut enters or leaves the set.
+/// A set of non-null values, as ascending cuts. Each cut alternately starts or ends an interval of the set.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ValueSet {
     starts_inside: bool,
@@ -77,7 +79,7 @@ impl ValueSet {
         self.starts_inside && self.cuts.is_empty()
     }
 
-    /// Its values, if it is made of single values only.
+    /// The set's values, if it is made of single values only.
     pub fn as_points(&self) -> Option<impl Iterator<Item = &Value<'static>>> {
         let pairs = self.cuts.chunks(2);
         let all_points = !self.starts_inside && pairs.clone().all(|pair| matches!(pair, [a, b] if a.value == b.value));

@@ -1,4 +1,4 @@
-//! Gives names their columns and expressions their types.
+//! Binds a parsed expression to a schema: resolves column names and assigns types.
 
 use super::calendar::Interval;
 use super::expr::{Expr, ExprKind, Opaque};
@@ -11,19 +11,19 @@ use super::{nanoseconds, parser};
 use crate::host::composed;
 use crate::model::{Column, ColumnId, ParseError, ParseErrorKind, Schema, Span, TableName, Type, Value, time};
 
-/// Catalog, database and table.
+/// A column name may be qualified by a catalog, a database and a table.
 const MAX_QUALIFIERS: usize = 3;
 /// The hidden column that describes each row's file.
 pub const METADATA: &str = "_metadata";
 const LEAST_LIKENESS: f64 = 0.5;
-/// A column is offered beside the same word as text only if its name is this close.
+/// For a word that is probably an unquoted string, a column is also suggested only if its name is this similar.
 const LIKENESS_BESIDE_TEXT: f64 = 0.7;
 
 /// Functions that need no parentheses.
 const BUILT_IN_NAMES: [&str; 6] =
     ["current_date", "current_time", "current_timestamp", "current_user", "session_user", "user"];
 
-/// Finds `a.b`. A path into an array, a map or a variant gives that column, with the count of the parts left over.
+/// Resolves `a.b`. A path into an array, a map or a variant gives that column, and the number of parts left over.
 pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(ColumnId, usize), ParseError> {
     let longest = (1..=path.len()).rev().find_map(|end| Some((schema.find(&path[..end])?, path.len() - end)));
     let found = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other);
@@ -71,7 +71,7 @@ impl Binder<'_> {
         Expr::new(kind, operands, ty, span, &self.session.zone)
     }
 
-    /// Something that is not modelled, and has no name.
+    /// An expression that is not modelled, identified only by its source text.
     pub fn unknown(&self, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
         self.build(ExprKind::Opaque(Opaque::Text(span.of(self.text).into())), operands, ty, span)
     }
@@ -98,7 +98,7 @@ impl Binder<'_> {
         Ok(operands)
     }
 
-    /// Beside text, a bare word that is no column is more likely text that lacks its quotes.
+    /// Binds compared operands. Beside a string column, an unknown bare word is reported as a string without quotes.
     fn bind_compared<'s>(&self, operands: impl Iterator<Item = &'s Syntax> + Clone) -> Result<Vec<Expr>, ParseError> {
         self.bind_all(operands.clone()).map_err(|parse_error| {
             let word = operands.clone().find(|operand| operand.span == parse_error.span).and_then(|operand| {

@@ -20,7 +20,7 @@ pub enum TimeUnit {
 }
 
 impl TimeUnit {
-    /// Singular or plural, in any letter case.
+    /// Parses a unit's name, singular or plural, in any letter case.
     pub fn named(name: &str) -> Option<TimeUnit> {
         let name = name.to_ascii_lowercase();
         Some(match name.strip_suffix('s').unwrap_or(&name) {
@@ -38,7 +38,7 @@ impl TimeUnit {
         })
     }
 
-    /// As `trunc` and `date_trunc` spell it. They know no plurals.
+    /// Parses a unit as `trunc` and `date_trunc` spell it. They accept no plurals.
     pub fn for_truncation(name: &str) -> Option<TimeUnit> {
         match name.to_ascii_lowercase().as_str() {
             "yyyy" | "yy" => Some(TimeUnit::Year),
@@ -94,7 +94,7 @@ impl TimeUnit {
     }
 }
 
-/// The 31st plus a month is the next month's last day.
+/// Adds months. A day that the target month lacks, such as the 31st, becomes that month's last day.
 pub fn add_months(local: i64, months: i64) -> Option<i64> {
     let date = time::date(local.div_euclid(DAY))?.checked_add(0.months().try_months(months).ok()?).ok()?;
     Some(time::days(date) * DAY + local.rem_euclid(DAY))
@@ -104,7 +104,7 @@ pub fn add_months(local: i64, months: i64) -> Option<i64> {
 pub struct Interval {
     pub months: i64,
     pub micros: i64,
-    /// It names a unit below a day, so that added to a date it gives a timestamp.
+    /// The interval names a unit smaller than a day, so adding it to a date gives a timestamp.
     pub has_clock: bool,
 }
 

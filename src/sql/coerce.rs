@@ -26,7 +26,7 @@ pub fn common_type(a: Type, b: Type) -> Option<Type> {
 }
 
 impl Binder<'_> {
-    /// Beside a decimal, a whole number counts only the digits that it has, if it was written out rather than computed.
+    /// The type of `expr` for coercion with `other`. Beside a decimal, an integer literal counts only its own digits.
     pub fn type_beside(&self, expr: &Expr, other: Type) -> Type {
         let narrowest = || {
             let (written, _) = literal::number(expr.span.of(self.text).trim_matches(['(', ')', ' ']))?;
@@ -39,7 +39,7 @@ impl Binder<'_> {
         }
     }
 
-    /// A cast that the user wrote, which also knows a few dates by name.
+    /// An explicit cast, which also accepts special date strings such as `'today'` and `'epoch'`.
     pub fn written_cast(&self, expr: Expr, to: Type) -> Result<Expr, ParseError> {
         let (span, now) = (expr.span, self.session.now);
         let name =

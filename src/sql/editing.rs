@@ -1,4 +1,4 @@
-//! Changes to a predicate that keep the rest of the user's text: its select list, joins, comments and spacing.
+//! Edits a predicate while keeping the rest of the user's text: its select list, joins, comments and spacing.
 
 use std::collections::BTreeSet;
 
@@ -9,17 +9,17 @@ use super::predicate::Predicate;
 use super::statement::StatementForm;
 use crate::model::{ColumnId, Schema, Span};
 
-/// The text for the box, with a gap for one condition on one column.
+/// The query's text, split around a gap for one condition on one column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ConditionSlot {
     pub before: String,
-    /// As the text names it, with any alias.
+    /// The column as the text names it, with any table alias.
     pub column: String,
     pub after: String,
 }
 
 impl ConditionSlot {
-    /// The condition that holds the column between two literals, and the whole text with it.
+    /// Returns the condition that puts the column between two literals, and the whole text with that condition in it.
     pub fn filled(&self, low: &str, high: &str) -> (String, String) {
         let ConditionSlot { before, column, after } = self;
         let condition =
@@ -30,7 +30,7 @@ impl ConditionSlot {
 }
 
 impl Predicate {
-    /// The part of the text that can be edited. For a plan, that is the SQL that it was read as.
+    /// The part of the text that can be edited. For a pasted plan, that is the SQL derived from it.
     fn editable(&self) -> Span {
         match self.statement.form {
             StatementForm::Plan(_) => Span { start: self.typed_length + 1, end: self.text.len() },
@@ -53,14 +53,14 @@ impl Predicate {
         self.opening(schema) + self.editable().of(&self.text)
     }
 
-    /// What to type to have `sql` in place of the part at `span`. `None` if that part was not typed.
+    /// The user's text with the part at `span` replaced by `sql`. `None` if that part is outside the editable text.
     pub fn replacing(&self, span: Span, sql: &str, schema: &Schema) -> Option<String> {
         let Span { start, end } = self.editable();
         Some([&self.opening(schema), self.text.get(start..span.start)?, sql, self.text.get(span.end..end)?].concat())
     }
 
-    /// The gap takes the place of the conditions on `column` alone, or else follows the last condition.
-    /// `None` for a statement that has no condition to go by.
+    /// Makes a gap that replaces the conditions on `column` alone, or else follows the last condition.
+    /// `None` for a `SELECT` that has no condition to put the gap next to.
     pub fn slot_for(&self, column: ColumnId, schema: &Schema) -> Option<ConditionSlot> {
         let (editable, text) = (self.editable(), |start, end| Span { start, end }.of(&self.text));
         let is_typed =
@@ -91,7 +91,7 @@ impl Predicate {
             let between = text(typed[index - 1].span.end, typed[index].span.start);
             match (is_replaced(index), between.trim().eq_ignore_ascii_case("and")) {
                 (true, true) => {}
-                // It is all of a WHERE or an ON, or a comment stands beside it.
+                // The condition is a whole WHERE or ON, or has a comment beside it, so TRUE takes its place.
                 (true, false) => after.extend([between, "TRUE"]),
                 (false, _) => after.extend([between, typed[index].span.of(&self.text)]),
             }

@@ -8,7 +8,7 @@ use crate::model::time::{self, TimeZone};
 use crate::model::{DAY, Rounding, Type, Value, cast, decimal};
 
 impl Function {
-    /// `None` where Spark would raise an error.
+    /// Computes the function. `None` where Spark would raise an error.
     pub fn apply<'a>(&self, call: &Expr, mut values: Vec<Value<'a>>, zone: &TimeZone) -> Option<Value<'a>> {
         let (from, first) = (call.operands.first()?.ty, values.first()?);
         let local = || cast::to_local(first, from, zone);
@@ -24,7 +24,7 @@ impl Function {
                     range.holds(result).then_some(Value::Number(result))?
                 }
             }
-            // A float's rank has the float's sign.
+            // A float is held as its rank, which has the same sign, so this works for floats too.
             Function::Abs | Function::Negate => {
                 let stays =
                     (*self == Function::Abs && first.as_number()? >= 0) || (from.is_float() && *first == Value::NAN);
@@ -90,7 +90,7 @@ impl Function {
         }
     }
 
-    /// The one operand that varies, if the result never falls as it rises, clock changes apart.
+    /// The only non-constant operand, if the result never falls as that operand rises, except around clock changes.
     pub fn rising_operand<'a>(&self, call: &'a Expr) -> Option<&'a Expr> {
         let mut varying = call.operands.iter().enumerate().filter(|(_, operand)| operand.as_constant().is_none());
         let (index, operand) = varying.next().filter(|_| varying.next().is_none())?;
@@ -106,7 +106,7 @@ impl Function {
             _ if index > 0 => false,
             Function::Subtract => constant(1).is_some(),
             Function::Divide => constant(1)? > 0,
-            // A month on, 30 January at 23:00 comes after 31 January at 01:00.
+            // Adding months breaks order: a month later, 30 January at 23:00 comes after 31 January at 01:00.
             Function::Shift(interval) => interval.months == 0 || operand.ty == Type::Date,
             Function::AddMonths | Function::LastDay | Function::Field(TimeUnit::Year) | Function::Truncate(_) => true,
             Function::Nanoseconds => true,
@@ -130,7 +130,7 @@ pub fn shift(value: &Value, ty: Type, interval: &Interval, zone: &TimeZone) -> O
     Some(Value::Number(instant.checked_add(elapsed)?.into()))
 }
 
-/// A bound may end in bytes that are not text. They are kept whole or not at all, so that it stays a bound.
+/// Spark's `substring`. A bound may end in invalid UTF-8, which is kept whole or not at all, so that it stays a bound.
 pub fn substring(text: &[u8], position: i64, length: i64) -> &[u8] {
     let valid = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let starts = || valid.char_indices().map(|(at, _)| at).chain([valid.len()]);

@@ -1,3 +1,5 @@
+//! Typed expressions, and their evaluation on a row.
+
 use std::hash::{Hash, Hasher};
 
 use super::function::Function;
@@ -15,7 +17,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-/// Where they stand in the text makes no difference.
+/// Equality ignores where the expressions are in the source text.
 impl PartialEq for Expr {
     fn eq(&self, other: &Expr) -> bool {
         (&self.kind, self.ty, &self.operands) == (&other.kind, other.ty, &other.operands)
@@ -41,7 +43,7 @@ pub enum ExprKind {
     In(Box<InList>),
     Like(Pattern),
     Coalesce,
-    /// Each condition and its result, then the result for when none holds.
+    /// The operands are each condition and its result, then the `ELSE` result.
     Case,
     /// Gives NULL exactly when an operand is NULL.
     Call(Function),
@@ -60,7 +62,7 @@ pub enum Opaque {
 /// The constants of an `IN`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct InList {
-    /// Each once, in the order written.
+    /// The distinct constants, in the order written.
     pub written: Vec<Option<Value<'static>>>,
     pub sorted: Vec<Value<'static>>,
     pub has_null: bool,
@@ -79,7 +81,7 @@ impl ExprKind {
     }
 }
 
-/// The value cannot be told: the expression is not modelled, a column is not known, or Spark would raise an error.
+/// The value is unknown: the expression is not modelled, a column's value is unknown, or Spark would raise an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unknown;
 
@@ -91,7 +93,7 @@ impl Expr {
         Expr { kind: ExprKind::Literal(value), operands: Vec::new(), ty, span }
     }
 
-    /// Folds to a literal where the value needs no row.
+    /// Builds an expression, and folds it to a literal if it is constant.
     pub fn new(kind: ExprKind, operands: Vec<Expr>, ty: Type, span: Span, zone: &TimeZone) -> Expr {
         let expr = Expr { kind, operands, ty, span };
         if expr.operands.iter().all(|operand| operand.as_literal().is_some())
@@ -130,7 +132,7 @@ impl Expr {
         if let ExprKind::Column(column) = self.kind { Some(column) } else { None }
     }
 
-    /// In order of first appearance.
+    /// The columns that the expression uses, in order of first appearance.
     pub fn columns(&self) -> Vec<ColumnId> {
         self.walk().filter_map(Expr::as_column).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
@@ -183,7 +185,7 @@ impl Expr {
         Ok(truth.map(Value::boolean))
     }
 
-    /// One `decisive` operand settles it: FALSE for AND, TRUE for OR.
+    /// Evaluates AND or OR. One `decisive` operand settles the result: FALSE for AND, TRUE for OR.
     fn junction<'a>(
         &'a self,
         decisive: bool,

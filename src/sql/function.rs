@@ -1,4 +1,4 @@
-//! What each function computes, and which of them keep order.
+//! The SQL functions and operators that Skipmap can compute.
 
 use super::calendar::{DateFormat, Interval, TimeUnit};
 use super::library::Regex;
@@ -15,7 +15,7 @@ pub enum Function {
     Negate,
     MakeDate,
     LastDay,
-    /// A timestamp as a number of them.
+    /// Converts a timestamp to a number of nanoseconds.
     Nanoseconds,
     Parse(DateFormat),
     Shift(Interval),
@@ -33,6 +33,6 @@ pub enum Function {
     },
     Concat,
     Matches(Regex),
-    /// One of the library's.
+    /// A function in `library::FUNCTIONS`, by name.
     Named(&'static str),
 }

@@ -1,4 +1,4 @@
-//! Spark SQL's tokens. Never fails, so that the page can colour half-typed text.
+//! Splits Spark SQL into tokens. It never fails, so that the page can colour half-typed text.
 
 use crate::model::Span;
 
@@ -32,7 +32,7 @@ pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
 }
 
-/// The characters that can close a string. Slides and chats curl quotes, sometimes both the same way.
+/// The characters that can close a string. Slides and chat apps curl quotes, sometimes both in the same direction.
 pub fn closing_quotes(opening: char) -> Option<&'static [char]> {
     match opening {
         '\'' => Some(&['\'']),

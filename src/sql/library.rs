@@ -1,4 +1,4 @@
-//! Functions that neither keep order nor have a type rule of their own. They answer on partition values and on rows.
+//! Functions that neither keep order nor need their own type rule. They are evaluated on partition values and rows.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -6,11 +6,11 @@ use std::rc::Rc;
 use crate::model::Type::{self, Date, Int, String as Text};
 use crate::model::{Value, time};
 
-/// Longer padding is left to Spark.
+/// `lpad` and `rpad` to a greater length are not computed.
 const LONGEST_PADDING: usize = 1 << 12;
 type Compute = fn(&[Value]) -> Option<Value<'static>>;
 
-/// Each one's name, operands and result.
+/// Each function's name, operand types, result type and implementation.
 pub const FUNCTIONS: [(&str, &[Type], Type, Compute); 9] = [
     ("dayofweek", &[Date], Int, |values| number((values[0].as_i64()? + 4).rem_euclid(7) + 1)),
     ("weekday", &[Date], Int, |values| number((values[0].as_i64()? + 3).rem_euclid(7))),
@@ -36,7 +36,7 @@ fn number(number: i64) -> Option<Value<'static>> {
     Some(Value::Number(number.into()))
 }
 
-/// The text cut to its length, and the padding that it then lacks.
+/// The text cut to the target length, and the padding needed to reach that length.
 fn padded(values: &[Value]) -> Option<(String, String)> {
     let length = Some(values[1].as_i64()?.max(0) as usize).filter(|length| *length <= LONGEST_PADDING)?;
     let text: String = values[0].as_text()?.chars().take(length).collect();
@@ -50,7 +50,7 @@ pub struct Regex(Rc<regex_lite::Regex>);
 
 impl Regex {
     pub fn parse(pattern: &str) -> Option<Regex> {
-        // Class operators, possessive quantifiers, word boundaries and most flags are read differently.
+        // Java reads class operators, possessive quantifiers, word boundaries and most flags differently.
         const FOREIGN: [&str; 12] = ["[:", "&&", "++", "*+", "?+", "}+", r"\b", r"\B", r"\<", r"\>", r"\v", "(?"];
         let plain = pattern.replace("(?i)", "").replace("(?:", "");
         let regex =

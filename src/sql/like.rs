@@ -1,8 +1,10 @@
+//! Parses, simplifies and matches `LIKE` patterns.
+
 /// A `LIKE` pattern.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Pattern {
     pieces: Vec<PatternPiece>,
-    /// As written, if it uses its escape. Spark simplifies no such pattern.
+    /// The pattern as written, if it uses its escape character. Spark does not simplify such a pattern.
     escaped: Option<String>,
 }
 
@@ -39,7 +41,7 @@ impl Pattern {
         Some(Pattern { pieces, escaped: text.contains(escape).then(|| text.into()) })
     }
 
-    /// Matches `text` itself, with anything before or after it as asked.
+    /// A pattern that matches `text` literally, with an optional `%` before and after it.
     pub fn around(text: &str, anything_before: bool, anything_after: bool) -> Pattern {
         let run = |wanted: bool| wanted.then_some(PatternPiece::AnyRun);
         let pieces =
@@ -88,7 +90,7 @@ impl Pattern {
 
     pub fn matches(&self, text: &str) -> bool {
         let (mut pieces, mut rest) = (self.pieces.as_slice(), text.chars());
-        // Only the latest `%` ever needs to take more, so matching is never exponential.
+        // Backtracking goes only to the latest `%`, so matching is never exponential.
         let mut retry = None;
         loop {
             if let [PatternPiece::AnyRun, later @ ..] = pieces {

@@ -1,4 +1,4 @@
-//! Literals, from Spark's spelling to a value and back.
+//! Parses Spark SQL literals to values, and prints values as literals.
 
 use super::lexer::closing_quotes;
 use crate::model::time::TimeZone;
@@ -49,7 +49,7 @@ pub fn unquote(token: &str) -> String {
     let mut chars = token.chars();
     let (opening, _) = (chars.next(), chars.next_back());
     let Some(closing) = opening.and_then(closing_quotes) else { return chars.skip(1).collect() };
-    // UTF-16, since an escaped emoji comes as two halves.
+    // The text is built as UTF-16, since an escaped emoji comes as two surrogates.
     let mut units = Vec::new();
     while let Some(c) = chars.next() {
         if c == '\\' {
@@ -65,7 +65,7 @@ pub fn unquote(token: &str) -> String {
     String::from_utf16_lossy(&units)
 }
 
-/// Takes what follows a backslash, and returns how many bytes of it were the escape.
+/// Decodes the escape at the start of `rest`, which follows a backslash, and returns its length in bytes.
 fn push_escape(rest: &str, units: &mut Vec<u16>) -> usize {
     let code = |digits: std::ops::Range<usize>, radix| {
         rest.get(digits)?.chars().try_fold(0_u32, |code, digit| Some(code * radix + digit.to_digit(radix)?))

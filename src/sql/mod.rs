@@ -1,4 +1,4 @@
-//! Spark SQL text to a typed expression with source spans, and its value on a row.
+//! Parses Spark SQL into a typed expression with source spans, and evaluates it on a row.
 
 mod bind;
 mod built_ins;

@@ -1,4 +1,4 @@
-//! Timestamps are microseconds everywhere else. A comparison with a column in nanoseconds needs the three digits more.
+//! Compares timestamps in nanoseconds where a column stores them. Everywhere else timestamps are microseconds.
 
 use super::expr::{Expr, ExprKind};
 use super::function::Function;
@@ -6,7 +6,7 @@ use crate::model::{ColumnId, Schema, Type, Value, extra_nanoseconds_of};
 
 const NANOSECONDS: Type = Type::Decimal { precision: 38, scale: 0 };
 
-/// The column in nanoseconds whose last three digits `expr` keeps.
+/// The nanosecond column whose last three digits carry through to the value of `expr`, if any.
 fn precise_column(expr: &Expr, schema: &Schema) -> Option<ColumnId> {
     match &expr.kind {
         ExprKind::Column(column) => schema[*column].has_nanoseconds.then_some(*column),
@@ -34,7 +34,7 @@ fn in_nanoseconds(timestamp: Expr, extra: i64) -> Expr {
     }
 }
 
-/// The operands of a comparison, in nanoseconds if a literal among them has `extra` digits that a column has too.
+/// Converts compared operands to nanoseconds if a literal has `extra` nanoseconds and a column stores nanoseconds.
 pub fn keeping_digits(operands: Vec<Expr>, extra: &[i64], schema: &Schema) -> Vec<Expr> {
     let needs_them = extra.iter().any(|extra| *extra > 0)
         && operands.iter().any(|operand| precise_column(operand, schema).is_some());
@@ -44,7 +44,7 @@ pub fn keeping_digits(operands: Vec<Expr>, extra: &[i64], schema: &Schema) -> Ve
     operands.into_iter().zip(extra).map(|(operand, extra)| in_nanoseconds(operand, *extra)).collect()
 }
 
-/// `expr` as it is tested on rows, which give each timestamp's nanoseconds apart from it.
+/// Rewrites `expr` for testing on rows, which hold each timestamp's extra nanoseconds in a separate column.
 pub fn on_rows(expr: &Expr, schema: &Schema) -> Expr {
     let operands = expr.operands.iter().map(|operand| on_rows(operand, schema)).collect();
     let mut expr = Expr { kind: expr.kind.clone(), operands, ..*expr };
@@ -66,7 +66,7 @@ fn with_extra(whole: Expr, schema: &Schema) -> Expr {
     let Some(column) = whole.operands.first().and_then(|timestamp| precise_column(timestamp, schema)) else {
         return whole;
     };
-    // A choice among timestamps becomes the same choice among their nanoseconds.
+    // A COALESCE or CASE over timestamps becomes the same expression over their nanoseconds.
     if let Some(choice) = whole.operands.first().filter(|it| matches!(it.kind, ExprKind::Coalesce | ExprKind::Case)) {
         let precise = |operand: &Expr| match operand.ty.is_timestamp() {
             true => with_extra(in_nanoseconds(operand.clone(), 0), schema),
@@ -74,7 +74,7 @@ fn with_extra(whole: Expr, schema: &Schema) -> Expr {
         };
         return number(choice.kind.clone(), choice.operands.iter().map(precise).collect(), &whole);
     }
-    // A file that stores the column in microseconds has none.
+    // A file that stores the column in microseconds has no extra nanoseconds, so they default to 0.
     let parts = [ExprKind::Column(extra_nanoseconds_of(column)), ExprKind::Literal(Some(Value::Number(0)))];
     let extra = number(ExprKind::Coalesce, parts.map(|kind| number(kind, Vec::new(), &whole)).into(), &whole);
     number(ExprKind::Call(Function::Add), vec![whole.clone(), extra], &whole)

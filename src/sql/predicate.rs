@@ -9,7 +9,7 @@ use crate::model::{ParseError, ParseErrorKind, Schema, Span, Type, Value, limits
 
 #[derive(Clone, Debug)]
 pub struct Predicate {
-    /// What was typed, then any conditions that were worked out from it.
+    /// The text that the user typed, followed by any conditions that were derived from it.
     pub text: String,
     pub typed_length: usize,
     pub statement: Statement,
@@ -44,7 +44,7 @@ impl Predicate {
         // A reader needs the predicate's columns too.
         statement.selected.iter_mut().for_each(|selected| selected.extend(expr.columns()));
         if statement.caveats.is_empty() {
-            // Spark folds a constant, and answers `_metadata` for each file, whatever the function.
+            // Spark folds constants and evaluates `_metadata` per file, even through functions not modelled here.
             let is_unknown_constant =
                 |part: &&Expr| matches!(part.kind, ExprKind::Opaque(_)) && part.columns().is_empty();
             let constant = expr.walk().find(is_unknown_constant);
@@ -53,7 +53,7 @@ impl Predicate {
         Ok(Predicate { text, typed_length: typed.len(), statement, expr, session })
     }
 
-    /// The conditions that it joins with AND, as they are written.
+    /// The predicate's top-level AND operands, as they are written.
     pub fn conjuncts(&self) -> &[Expr] {
         let is_between = self.expr.operands.iter().all(|operand| operand.span == self.expr.operands[0].span);
         if self.expr.kind == ExprKind::And && !is_between {

@@ -1,4 +1,4 @@
-//! Text that is not SQL but plainly means some: a local date or number, a slide's symbols, PySpark.
+//! Suggests SQL for near misses, such as local date and number formats or typographic symbols, and detects PySpark.
 
 use super::lexer::{self, Token, TokenKind};
 use super::literal::unquote;
@@ -19,7 +19,7 @@ impl<'a> TypedText<'a> {
         TypedText { text, tokens: lexer::tokens(text) }
     }
 
-    /// Empty past the end.
+    /// The text of the token at `index`. Empty past the end.
     fn at(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.span.of(self.text))
     }
@@ -28,7 +28,7 @@ impl<'a> TypedText<'a> {
         self.tokens.get(index).is_some_and(|token| token.kind == kind)
     }
 
-    /// Each run of numbers joined by single marks, with no space in it.
+    /// The spans of numbers joined by `/`, a dash or `,` with no spaces, such as `25/12/2026` or `1,5`.
     fn figures(&self) -> impl Iterator<Item = Span> {
         let is_part =
             |token: &Token| token.kind == TokenKind::Number || ["/", "-", "–", ","].contains(&token.span.of(self.text));
@@ -46,13 +46,13 @@ impl<'a> TypedText<'a> {
         (0..self.tokens.len()).find(is_python).map(|index| ParseErrorKind::PySpark.at(self.tokens[index].span))
     }
 
-    /// Spark would take `2026-12-25` for a subtraction.
+    /// Finds an unquoted date. Spark would read `2026-12-25` as a subtraction.
     fn bare_date(&self) -> Option<ParseError> {
         let has_a_year = |span: &Span| span.of(self.text).split(['/', '-', '–', '.']).any(|part| part.len() == 4);
         self.figures().filter(has_a_year).find_map(|span| offer(dates(span.of(self.text)), span))
     }
 
-    /// Spark would take `"estado" = 'RS'` for two texts that differ.
+    /// Finds a column in double quotes. Spark would read `"estado" = 'RS'` as comparing two different strings.
     fn quoted_column(&self, schema: &Schema) -> Option<ParseError> {
         let column_at = |index: usize| {
             let name = self.at(index).strip_prefix(['"', '“'])?.strip_suffix(['"', '”'])?;
@@ -69,7 +69,7 @@ impl<'a> TypedText<'a> {
         (0..self.tokens.len()).find_map(column_at)
     }
 
-    /// For the token at which reading failed.
+    /// Suggests a fix for the token at which parsing failed.
     fn token(&self, index: usize, schema: &Schema) -> Option<ParseError> {
         let (Token { kind, span }, text) = (*self.tokens.get(index)?, self.at(index));
         let one = |sql: &str| offer(vec![sql.into()], span);
@@ -108,7 +108,7 @@ fn offer(spellings: Vec<String>, span: Span) -> Option<ParseError> {
     (!spellings.is_empty()).then(|| ParseErrorKind::Respell(spellings).at(span))
 }
 
-/// Every day that it may mean, as a literal. A time after it is kept.
+/// Every date that `typed` may mean, as a literal. A time after the date is kept.
 fn dates(typed: &str) -> Vec<String> {
     let (date, clock) = typed.split_at(typed.find(' ').unwrap_or(typed.len()));
     let parts: Vec<&str> = match date.len() {
@@ -134,7 +134,7 @@ fn dates(typed: &str) -> Vec<String> {
     literals
 }
 
-/// Every number that it may mean, with a comma or a point for its decimals.
+/// Every number that `typed` may mean, with a comma or a point as the decimal mark.
 fn numbers(typed: &str) -> Vec<String> {
     let (sign, typed) = typed.split_at(usize::from(typed.starts_with('-')));
     let read = |(thousands, point): (char, char)| {
@@ -154,13 +154,13 @@ fn numbers(typed: &str) -> Vec<String> {
     [('.', ','), (',', '.')].into_iter().filter_map(read).filter(|_| !is_sql).collect()
 }
 
-/// Text that Spark would accept, and read as something that nobody means.
+/// An error for text that Spark would accept, but read as something that the user cannot have meant.
 pub fn misleading(text: &str, schema: &Schema) -> Option<ParseError> {
     let typed = TypedText::new(text);
     typed.pyspark().or_else(|| typed.bare_date()).or_else(|| typed.quoted_column(schema))
 }
 
-/// `parse_error`, or an offer of what was meant there.
+/// Replaces `parse_error` with a suggested spelling, if there is one.
 pub fn improved(parse_error: ParseError, text: &str, schema: &Schema) -> ParseError {
     use ParseErrorKind::*;
     let (typed, Span { start, end }) = (TypedText::new(text), parse_error.span);

@@ -3,7 +3,6 @@
 use crate::model::time::TimeZone;
 use crate::model::{Schema, TableName};
 
-/// The settings that give a predicate its meaning.
 #[derive(Clone, Debug)]
 pub struct Session {
     pub zone: TimeZone,

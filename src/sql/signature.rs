@@ -1,4 +1,5 @@
-//! Which function a name means, and the types that it takes and gives. Any other name is opaque: it may be a UDF.
+//! Resolves a function name to a function, with its argument and result types. Any other name may be a UDF, and is
+//! not modelled.
 
 use super::bind::Binder;
 use super::calendar::{DateFormat, TimeUnit};
@@ -57,7 +58,7 @@ impl Binder<'_> {
     fn case(&self, arguments: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
         let is_condition = |index: usize| index.is_multiple_of(2) && index + 1 < arguments.len();
         let mut results = (0..arguments.len()).filter(|index| !is_condition(*index)).map(|index| arguments[index].ty);
-        // Results of different kinds have coercion rules of their own.
+        // Spark has other coercion rules for results of different kinds, which are not modelled.
         let ty = results.try_fold(Type::Void, Type::wider).filter(|ty| ty.is_ordered());
         let Some(ty) = ty
             .filter(|_| (0..arguments.len()).all(|index| !is_condition(index) || arguments[index].ty == Type::Boolean))

@@ -1,3 +1,5 @@
+//! The syntax tree that the parser builds, before names and types are resolved.
+
 use super::calendar::Interval;
 use crate::model::{Span, Type, Value};
 
@@ -96,7 +98,7 @@ impl Comparison {
         [Equal, NullSafeEqual, Less, LessOrEqual, Greater, GreaterOrEqual]
     };
 
-    /// As `PushedFilters` spells it.
+    /// The comparison's name in `PushedFilters`.
     pub fn source_name(self) -> &'static str {
         match self {
             Comparison::Equal => "EqualTo",

@@ -1,4 +1,4 @@
-//! A long run of reads, fetched in batches before they are wanted.
+//! Prefetches a long sequence of reads in batches.
 
 use std::collections::VecDeque;
 
@@ -13,7 +13,7 @@ use crate::model::FileError;
 const READS_PER_BATCH: usize = 250;
 const BYTES_PER_BATCH: u64 = 4 << 20;
 const BATCHES_UNDER_WAY: usize = 6;
-/// A batch is begun only while less than this is under way.
+/// A new batch starts only while fewer bytes than this are being read.
 const BYTES_UNDER_WAY: u64 = 64 << 20;
 type Batch = (u64, Vec<Result<Bytes, FileError>>);
 

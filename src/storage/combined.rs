@@ -1,4 +1,4 @@
-//! Files of other sources, under names of one's choosing.
+//! Combines files from several sources into one source, under new paths.
 
 use bytes::Bytes;
 use futures::FutureExt;

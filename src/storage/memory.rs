@@ -1,3 +1,5 @@
+//! A source whose files are held in memory.
+
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;

@@ -1,4 +1,4 @@
-//! The files at hand: a listing, and ranged reads in batches.
+//! Access to the user's files: a listing, and ranged reads in batches.
 
 mod ahead;
 mod combined;
@@ -27,21 +27,21 @@ pub struct Read {
     pub range: Range<u64>,
 }
 
-/// Where the bytes are. Each read has a fixed cost in a browser, so they come in batches.
+/// A backend that holds files' bytes. Each read has a fixed cost in a browser, so reads come in batches.
 pub trait Storage {
     fn size(&self, file: FileId) -> u64;
 
-    /// In epoch milliseconds.
+    /// The file's modification time, in epoch milliseconds.
     fn modified(&self, _: FileId) -> Option<i64> {
         None
     }
 
-    /// Where the bytes that are at hand start.
+    /// The offset of the first available byte. It is above 0 where only the end of a file is available.
     fn readable_from(&self, _: FileId) -> u64 {
         0
     }
 
-    /// Whether a read may inflate a whole file, which reads at the same time would each do again.
+    /// Whether a read may decompress a whole file. Concurrent reads would each repeat that work.
     fn inflates(&self) -> bool {
         false
     }
@@ -69,7 +69,7 @@ impl Source {
         self.storage.size(file)
     }
 
-    /// In epoch milliseconds. Files made in memory have no time.
+    /// The file's modification time, in epoch milliseconds. Files made in memory may have none.
     pub fn modified(&self, file: FileId) -> Option<i64> {
         self.storage.modified(file)
     }

@@ -1,4 +1,4 @@
-//! Files that are elsewhere, of which only the ends are at hand, or nothing.
+//! A source for files that are stored elsewhere, of which only the last bytes are available, or none.
 
 use bytes::Bytes;
 use futures::FutureExt;
@@ -10,7 +10,7 @@ use crate::model::FileError;
 pub struct Remote {
     pub size: u64,
     pub modified: Option<i64>,
-    /// The file that holds its last bytes.
+    /// The local file that holds the remote file's last bytes.
     pub end: Option<FileId>,
 }
 

@@ -1,4 +1,4 @@
-//! A zip archive's files as a [`Source`]. Only its directory is read at once; an entry is read when it is wanted.
+//! Reads a zip archive's files as a [`Source`]. The directory is read up front, and each entry when it is needed.
 
 use std::cell::{Cell, RefCell};
 
@@ -12,7 +12,7 @@ use super::zip_directory::{ZipEntry, ZipMethod, entries};
 use super::{FileId, Read, Source, Storage};
 use crate::model::{Error, FileError, Job, limits};
 
-/// Inflated entries are kept up to this size, since a file is read again for each column and predicate.
+/// Inflated entries are cached up to this total size, since a file is read again for each column and predicate.
 const MOST_BYTES_KEPT: u64 = 256 << 20;
 const BYTES_PER_FETCH: u64 = 16 << 20;
 const LOCAL_HEADER_BYTES: u64 = 30;
@@ -23,7 +23,7 @@ struct Zip {
     entries: Vec<ZipEntry>,
     /// Where each entry's data starts, once its own header has been read.
     starts: Vec<Cell<Option<u64>>>,
-    /// The oldest first.
+    /// The cache of inflated entries, oldest first.
     inflated: RefCell<IndexMap<FileId, Bytes>>,
 }
 
@@ -51,7 +51,7 @@ impl Zip {
         }
     }
 
-    /// What to fetch for a read: its own bytes if they are stored, else the start of what must be inflated.
+    /// The archive bytes to fetch for a read: its own range of a stored entry, or the start of a deflated entry.
     fn fetch_for(&self, read: &Read) -> Result<Read, FileError> {
         let (entry, start) = (&self.entries[read.file], self.starts[read.file].get().ok_or(FileError::Unreadable)?);
         match entry.method {
@@ -66,7 +66,7 @@ impl Zip {
     async fn inflate(&self, file: FileId, mut input: Bytes) -> Result<Bytes, FileError> {
         let (entry, start) = (&self.entries[file], self.starts[file].get().unwrap_or(0));
         let (mut inflater, mut output) = (Decompress::new(false), Vec::new());
-        // A byte to spare shows an entry that is longer than it says.
+        // The extra byte detects an entry that is longer than its declared size.
         output.try_reserve_exact(entry.size as usize + 1).map_err(|_| FileError::ZipExpansion)?;
         output.resize(entry.size as usize + 1, 0);
         loop {
@@ -94,9 +94,9 @@ impl Zip {
         kept.drain(..too_many);
     }
 
-    /// The reads are of few enough bytes to be fetched together.
+    /// Performs reads that are small enough in total to be fetched together.
     async fn read_some(&self, reads: &[Read]) -> Vec<Result<Bytes, FileError>> {
-        // A slice would keep its whole entry alive.
+        // The bytes are copied, since a slice would keep its whole entry in memory.
         let part = |whole: &Bytes, read: &Read| {
             Bytes::copy_from_slice(&whole[read.range.start as usize..read.range.end as usize])
         };

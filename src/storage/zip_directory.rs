@@ -1,4 +1,4 @@
-//! What a zip archive says that it holds.
+//! Reads a zip archive's central directory.
 
 use bytes::Bytes;
 use rawzip::time::{UtcDateTime, ZipDateTimeKind};
@@ -7,7 +7,7 @@ use rawzip::{CompressionMethod, ReaderAt, ZipFileHeaderRecord, ZipLocator};
 use super::{FileId, Read, Source};
 use crate::model::{Error, FileError, Job, Task, limits};
 
-/// Holds the records that end an archive, with the longest comment.
+/// Enough bytes for the records that end an archive, with the longest possible comment.
 const TAIL_BYTES: u64 = 128 << 10;
 const ENTRIES_PER_PAUSE: usize = 4096;
 
@@ -18,7 +18,7 @@ pub enum ZipMethod {
 }
 
 pub struct ZipEntry {
-    /// Where its own header is in the archive.
+    /// The offset of the entry's local header in the archive.
     pub header: u64,
     pub method: ZipMethod,
     pub compressed: u64,
@@ -27,7 +27,7 @@ pub struct ZipEntry {
     pub modified: Option<i64>,
 }
 
-/// The end of the archive, in its place. The reader is synchronous, so it is given all that it can need.
+/// The last bytes of the archive, at their real offsets. The zip reader is synchronous, so they are fetched first.
 struct ZipTail {
     start: u64,
     bytes: Bytes,
@@ -50,7 +50,7 @@ fn entry(record: &ZipFileHeaderRecord) -> Result<ZipEntry, FileError> {
     if size > limits::BYTES_IN_A_FILE || (method == ZipMethod::Stored && compressed != size) {
         return Err(FileError::damaged("zip entry size"));
     }
-    // A time with no zone is taken for UTC. VACUUM notices if that disagrees with the log.
+    // A time with no time zone is read as UTC. VACUUM notices if that disagrees with the log.
     let seconds = match record.last_modified() {
         ZipDateTimeKind::Utc(time) => Some(time.to_unix()),
         ZipDateTimeKind::Local(time) => {
@@ -63,7 +63,7 @@ fn entry(record: &ZipFileHeaderRecord) -> Result<ZipEntry, FileError> {
     Ok(ZipEntry { header, method, compressed, size, checksum, modified: seconds.map(|seconds| seconds * 1000) })
 }
 
-/// The files, each with its path in forward slashes.
+/// The archive's files, each with its path in forward slashes.
 pub async fn entries(source: &Source, archive: FileId, job: &dyn Job) -> Result<Vec<(String, ZipEntry)>, Error> {
     let (size, failed) = (source.size(archive), |error: FileError| error.at(&source.paths()[archive]));
     let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];

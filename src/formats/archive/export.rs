@@ -1,4 +1,4 @@
-//! The archive that `www/export.py` writes: a table's log and listing, some footers, and perhaps a sample of its rows.
+//! Reads the archive that `www/export.py` writes: a table's log and listing, some footers, and an optional row sample.
 
 use std::collections::HashMap;
 
@@ -16,16 +16,16 @@ const MANIFEST: &str = "skipmap.json";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ExportFacts {
     pub version: u64,
-    /// The path was closed, so the files' bounds were computed from the rows, and there is no listing.
+    /// The table's path was not accessible, so the files' bounds were computed from the rows, and there is no listing.
     pub by_name: bool,
     #[serde(default, alias = "where")]
     pub question: String,
-    /// Those of the sample, if there is one.
+    /// The columns of the row sample. Empty if there is no sample.
     #[serde(default)]
     pub columns: Vec<String>,
 }
 
-/// What Spark counted of one partition key, in rows.
+/// Spark's counts for one partition key. `largest` and `median` are partition sizes in rows.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct PartitionCounts {
     pub key: String,
@@ -36,10 +36,10 @@ pub struct PartitionCounts {
 
 pub struct Export {
     pub facts: ExportFacts,
-    /// Its full name, which the first cells did not write.
+    /// The table's full name. Early versions of the notebook cell did not write it.
     pub table_name: Option<TableName>,
     pub counts: Vec<PartitionCounts>,
-    /// The rows that the sample was drawn from.
+    /// The number of rows that the sample was drawn from.
     pub rows: u64,
     archive: Source,
     sample: Option<FileId>,
@@ -55,7 +55,7 @@ async fn lines<T: DeserializeOwned>(source: &Source, file: FileId) -> Result<Vec
 }
 
 impl Export {
-    /// If `archive` is one, zipped or extracted: it, and the table's folder as it lists it.
+    /// Opens `archive`, zipped or extracted, as the export and the table folder that it lists. `None` if not an export.
     pub async fn open(archive: &Source) -> Result<Option<(Export, Source)>, Error> {
         #[derive(Deserialize)]
         struct Rest {
@@ -106,7 +106,7 @@ impl Export {
         )))
     }
 
-    /// In the order in which they arrived, each value as Spark casts it to text.
+    /// The sample's rows in arrival order, with each value as Spark casts it to text.
     pub async fn sampled_rows(&self) -> Result<Vec<Vec<Option<String>>>, Error> {
         lines(&self.archive, self.sample.ok_or(Error::LayoutNeedsRows)?).await
     }

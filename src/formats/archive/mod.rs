@@ -1,4 +1,4 @@
-//! Zip files, and the archive that the notebook cell exports.
+//! Opens zip files, and the archive that the notebook cell exports.
 
 mod export;
 mod unpack;

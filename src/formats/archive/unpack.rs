@@ -1,10 +1,10 @@
-//! What was dropped to the files that it stands for: archives are opened, and a Mac's litter is left out.
+//! Replaces dropped zip archives with the files inside them, leaving out macOS's `__MACOSX` folders.
 
 use crate::formats::paths::is_litter;
 use crate::model::{Error, Job, limits};
 use crate::storage::{FileId, Read, Source};
 
-/// An archive among other files is one of those files, and stays closed.
+/// Unzips `source` if it holds only archives. An archive among other files is treated as an ordinary file.
 pub async fn unpack(source: &Source, job: &dyn Job) -> Result<Source, Error> {
     let paths = source.paths();
     if paths.len() as u64 > limits::FILES {

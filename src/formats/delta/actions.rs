@@ -1,4 +1,4 @@
-//! The log's actions, as far as reading a table needs them. Unknown actions and fields are ignored.
+//! Parses the Delta log's actions, with the fields that reading a table needs. Unknown actions and fields are ignored.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub struct Action<A = Add, R = Remove> {
     pub protocol: Option<Box<Protocol>>,
     pub domain_metadata: Option<Box<Domain>>,
     pub sidecar: Option<Sidecar>,
-    /// Free-form.
+    /// Untyped, since writers may put anything in it.
     pub commit_info: Option<serde_json::Value>,
 }
 
@@ -42,7 +42,7 @@ pub struct Add {
     pub deletion_vector: Option<Box<DeletionVector>>,
 }
 
-/// An object's members. A map would take several times the memory, for each of a million files.
+/// The `partitionValues` object as pairs. A map would take several times the memory, for each of a million files.
 #[derive(Clone, Debug)]
 pub struct PartitionValues(pub Vec<(Box<str>, Option<Box<str>>)>);
 
@@ -116,7 +116,7 @@ pub struct Sidecar {
     pub path: String,
 }
 
-/// Reads a commit. The error is the number of the line that is not an action.
+/// Parses a commit. The error is the number of the first line that is not an action.
 pub fn parse<A: DeserializeOwned>(bytes: &[u8]) -> Result<Vec<A>, u64> {
     let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
     let line_of = |error: std::str::Utf8Error| bytes[..error.valid_up_to()].split(|byte| *byte == b'\n').count() as u64;

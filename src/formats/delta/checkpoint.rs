@@ -1,4 +1,4 @@
-//! Parquet checkpoints and their sidecars. A column of them is read only when it is wanted.
+//! Reads Parquet checkpoints and their sidecars. Each column is read only when it is needed.
 
 use std::rc::Rc;
 
@@ -60,7 +60,7 @@ impl CheckpointPart {
         Ok(())
     }
 
-    /// Goes only through the row groups that may hold one, and stops at the one protocol and the one schema.
+    /// Reads the [`TABLE_ACTIONS`]. Skips row groups that hold none, and stops at the first protocol and metadata.
     pub async fn table_actions(&self, source: &Source, job: &dyn Job) -> Result<Vec<Action>, Error> {
         let (mut actions, failed) = (Vec::new(), |error: FileError| error.at(&source.paths()[self.footer.file]));
         for (name, is_single) in TABLE_ACTIONS {
@@ -112,7 +112,7 @@ pub fn integer_at(array: &dyn Array, row: usize) -> Option<i64> {
     }
 }
 
-/// One cell as a commit would spell it, so that both are read by the same code.
+/// One cell as the JSON that a commit would hold, so that the same code reads checkpoints and commits.
 pub fn to_json(array: &dyn Array, row: usize) -> Json {
     match array.data_type() {
         _ if array.is_null(row) => Json::Null,

@@ -1,4 +1,4 @@
-//! How a table is set up at one version.
+//! A Delta table's protocol and properties at one version.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ pub struct TableConfiguration {
     pub(super) properties: Properties,
     /// The checkpoint that the version is built from.
     pub checkpoint: Option<u64>,
-    /// An export by name holds none of the table's settings.
+    /// Set for an export by name, which holds none of the table's settings.
     pub is_unknown: bool,
 }
 

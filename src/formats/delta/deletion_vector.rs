@@ -1,4 +1,4 @@
-//! Which rows of a data file are deleted.
+//! Reads deletion vectors, which mark the deleted rows of a data file.
 
 use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use crate::storage::{Read, Source};
 
 const PORTABLE_MAGIC: u32 = 1_681_511_377;
 const NATIVE_MAGIC: u32 = 1_681_511_376;
-/// A UUID in Z85.
+/// The length of a UUID in Z85 encoding.
 const UUID_LENGTH: usize = 20;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -24,13 +24,13 @@ pub struct DeletionVector {
 }
 
 impl DeletionVector {
-    /// With the path, this is a file's identity in the log.
+    /// The id that, together with the data file's path, identifies a file in the log.
     pub fn unique_id(&self) -> String {
         let offset = self.offset.map(|offset| format!("@{offset}")).unwrap_or_default();
         format!("{}{}{offset}", self.storage_type, self.path_or_inline_dv)
     }
 
-    /// The file that holds it, unless it is inline. The error is a type whose file VACUUM may not know.
+    /// The path of the vector's file, or `None` if it is inline. Fails for a vector whose file VACUUM may not know.
     pub fn file(&self) -> Result<Option<String>, String> {
         match self.storage_type.as_str() {
             "i" => Ok(None),
@@ -39,17 +39,17 @@ impl DeletionVector {
         }
     }
 
-    /// Spark takes a vector with an absolute path to lie outside the table.
+    /// Whether the path is relative. Spark assumes that a vector with an absolute path is outside the table.
     pub fn is_relative(&self) -> bool {
         self.storage_type == "u"
     }
 
-    /// Where it ends in its file, after its length and its checksum.
+    /// The offset at which the vector ends in its file, counting its length field and its checksum.
     pub fn end(&self) -> u64 {
         u64::from(self.offset.unwrap_or(1)) + u64::from(self.size_in_bytes) + 8
     }
 
-    /// From the table's root, unless absolute.
+    /// The path of the vector's file, relative to the table's root unless it is absolute.
     fn path(&self) -> Option<String> {
         let encoded = &self.path_or_inline_dv;
         match self.storage_type.as_str() {
@@ -75,11 +75,11 @@ impl DeletionVector {
             z85::decode(&self.path_or_inline_dv).ok().and_then(|padded| bitmap(padded.get(..size)?))
         } else {
             let path = self.path().ok_or_else(damaged)?;
-            // Its name holds a UUID and its bytes a checksum, so it may lie in any folder.
+            // The name holds a UUID and the bytes have a checksum, so a match by name is safe in any folder.
             let name = split_name(&path).1;
             let file = source.paths().iter().position(|listed| listed.strip_prefix(root) == Some(&path));
             let file = file.or_else(|| source.paths().iter().position(|listed| split_name(listed).1 == name));
-            // The bitmap lies between its length and its checksum. The first follows the file's version byte.
+            // The bitmap is between its length and its checksum. The first vector follows the file's version byte.
             let start = u64::from(self.offset.unwrap_or(1)) + 4;
             let read = Read { file: file.ok_or(FileError::Absent.at(&path))?, range: start..start + size as u64 + 4 };
             let bytes = source.read_one(read).await.map_err(|error| error.at(&path))?;

@@ -1,4 +1,4 @@
-//! Which protocols can be read, and which can be vacuumed.
+//! Checks a Delta protocol's versions and table features: whether the table can be read, and whether vacuumed.
 
 use super::actions::Protocol;
 use crate::model::{LogError, VacuumError};
@@ -60,7 +60,7 @@ impl Protocol {
         unknown.map_or(Ok(()), |name| Err(LogError::ReaderFeature(name.clone())))
     }
 
-    /// An unknown feature may own files that look untracked.
+    /// Fails on an unknown writer version or feature, which may own files that look untracked.
     pub fn check_for_vacuum(&self) -> Result<(), VacuumError> {
         if let Some(version) = self.min_writer_version.filter(|version| *version > NEWEST_WRITER) {
             return Err(VacuumError::UnknownFeature(format!("minWriterVersion = {version}")));
@@ -82,7 +82,7 @@ impl Protocol {
         self.min_reader_version == 2 || (self.min_reader_version == 3 && self.has("columnMapping"))
     }
 
-    /// A catalog may hold commits that are not in the folder yet.
+    /// Whether a catalog may hold commits that are not in the log folder yet.
     pub fn has_catalog_commits(&self) -> bool {
         CATALOG_COMMITS.iter().any(|feature| self.has(feature))
     }

@@ -38,7 +38,7 @@ impl ParsedStats {
     }
 
     fn at(&self, row: usize, ty: Type) -> LoggedStats<'_> {
-        // These were parsed from JSON, whose offset can no longer be seen.
+        // These were parsed from JSON, and the time zone offset in that text is no longer known.
         let end = |value, end| if ty == Type::Timestamp { with_lost_seconds(value, end) } else { value };
         LoggedStats {
             low: self.lows.get(row).map(|low| end(low, BoundEnd::Low)),
@@ -52,16 +52,16 @@ struct BoundsLoader<'a> {
     snapshot: &'a Snapshot,
     columns: &'a [ColumnId],
     zone: &'a TimeZone,
-    /// `None` if all are partition columns.
+    /// `None` if all the columns are partition columns.
     statistics: Option<Statistics>,
-    /// For each column, the last partition value and its bounds: files come in runs of one partition.
+    /// Caches each column's last partition value and its bounds, since files come in runs of one partition.
     last_values: Vec<(Option<String>, Bounds<'static>)>,
     loaded: Vec<ColumnBounds>,
     next_file: usize,
 }
 
 impl BoundsLoader<'_> {
-    /// Takes the next file. `typed` gives what stands in for JSON statistics that it lacks.
+    /// Adds the next file's bounds. `typed` gives a column's `stats_parsed`, used if there is no readable JSON.
     fn push<'v>(
         &mut self,
         json: Option<&'v str>,

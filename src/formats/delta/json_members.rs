@@ -1,6 +1,6 @@
-//! Finds members of nested JSON objects in one pass, and decodes none. A million files' statistics pass through here.
+//! Finds members of nested JSON objects in one pass, without decoding them. It must be fast for a million files.
 
-/// The paths to look for, as a tree. Each that was asked for has a slot.
+/// The paths to look for, as a tree. Each requested path has a slot in the results.
 #[derive(Default)]
 pub struct JsonMembers {
     slot: Option<usize>,
@@ -29,7 +29,7 @@ impl<'a> JsonReader<'a> {
         self.peek().inspect(|_| self.at += 1)
     }
 
-    /// Goes past the rest of a string, and tells whether it has an escape.
+    /// Skips the rest of a string, and returns whether it has an escape.
     #[inline(always)]
     fn string(&mut self) -> Option<bool> {
         let (bytes, mut at, mut escaped) = (self.text.as_bytes(), self.at, false);
@@ -54,7 +54,7 @@ impl<'a> JsonReader<'a> {
                 return Some(());
             }
             self.at += 1;
-            // Only a bit tells a bracket from a brace.
+            // `[` and `{` differ only in bit 0x20, as do `]` and `}`.
             if byte | 0x20 == b'{' {
                 depth += 1;
             } else if byte | 0x20 == b'}' {
@@ -67,7 +67,7 @@ impl<'a> JsonReader<'a> {
 }
 
 impl JsonMembers {
-    /// Gives the path's slot, which is `free` unless it has one.
+    /// Adds a path and returns its slot: the one that it already has, or else `free`.
     pub fn add<'a>(&mut self, path: impl IntoIterator<Item = &'a str>, free: usize) -> usize {
         let node = path.into_iter().fold(self, |node, name| {
             let index = node.inside.iter().position(|(known, _)| **known == *name).unwrap_or(node.inside.len());
@@ -84,7 +84,7 @@ impl JsonMembers {
         JsonReader { text: json, at }.peek().is_none().then_some(())
     }
 
-    /// Gives where the object ends.
+    /// Searches the object that starts at `at`, and returns the offset of its end.
     fn find_from<'a>(&self, text: &'a str, at: usize, found: &mut [Option<&'a str>]) -> Option<usize> {
         let mut reader = JsonReader { text, at };
         reader.take().filter(|byte| *byte == b'{')?;

@@ -1,4 +1,4 @@
-//! What the names in `_delta_log` say: which commits and whole checkpoints exist, and so which versions.
+//! Finds the commits, complete checkpoints and readable versions from the file names in `_delta_log`.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +12,7 @@ pub const LOG_FOLDER: &str = "_delta_log/";
 enum LogFileName<'a> {
     Commit,
     Checksum,
-    /// Reconciled commits, up to this version.
+    /// A log compaction file, with the last version that it covers.
     Compaction(u64),
     /// One of `parts` files that share a `label`.
     Checkpoint {
@@ -26,7 +26,7 @@ fn padded(text: &str, width: usize) -> Option<u64> {
         .then(|| text.parse().ok().filter(|n| *n < 1 << 53))?
 }
 
-/// A name as Delta wrote it, before a browser numbered the download or an editor took it for text.
+/// The name as Delta wrote it, without a browser's ` (1)`, an editor's `.txt` or capital letters.
 fn as_written(name: &str) -> Cow<'_, str> {
     if !name.starts_with('0')
         || !(name.ends_with(".txt") || name.contains(|c: char| c == '(' || c.is_ascii_uppercase()))
@@ -65,13 +65,13 @@ fn is_log_file(name: &str) -> bool {
     !matches!(parse(&as_written(name)), None | Some((_, LogFileName::Checksum)))
 }
 
-/// The table's folder. A log that was renamed past recognition stands for its own.
+/// The table's folder for a log folder. If the log's name no longer resembles `_delta_log`, it is the log folder.
 fn root_of(log: &str) -> &str {
     let (parent, name) = split_name(log.strip_suffix('/').unwrap_or(log));
     if name.to_lowercase().replace(['_', '-', ' '], "").contains("deltalog") { parent } else { log }
 }
 
-/// For each Delta table in a listing: the folder to name it by, its own folder, and that of its log.
+/// For each Delta table in a listing: the folder that gives its name, its root folder and its log folder.
 pub fn find_logs(paths: &[String]) -> Vec<(&str, &str, &str)> {
     let named = paths.iter().map(|path| split_name(path));
     let logs: BTreeSet<&str> = named.filter(|(_, name)| is_log_file(name)).map(|(folder, _)| folder).collect();
@@ -89,7 +89,7 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Its one file, if that is JSON rather than Parquet.
+    /// The checkpoint's single file, if that is JSON rather than Parquet.
     pub fn json_file(&self, source: &Source) -> Option<FileId> {
         self.files
             .first()
@@ -105,14 +105,14 @@ pub struct Log {
     pub folder: String,
     pub commits: BTreeMap<u64, FileId>,
     pub checksums: BTreeMap<u64, FileId>,
-    /// Only the complete ones, oldest first.
+    /// The complete checkpoints, oldest first.
     pub checkpoints: Vec<Checkpoint>,
-    /// `_last_checkpoint`. It is never followed, since the listing says more.
+    /// `_last_checkpoint`. It is never used to choose a checkpoint, since the listing says more.
     pub hint: Option<FileId>,
-    /// `_last_vacuum_info`, which says how far VACUUM LITE has come.
+    /// `_last_vacuum_info`, which records the last version that VACUUM LITE processed.
     pub vacuum_info: Option<FileId>,
     pub compactions: BTreeMap<(u64, u64), FileId>,
-    /// An export by name wrote it, from the rows of a table whose own log is closed.
+    /// Whether an export by name generated this log from the table's rows, because the real log was not accessible.
     pub is_made_up: bool,
 }
 
@@ -155,7 +155,7 @@ impl Log {
     }
 
     /// The files that take a table from just before `first` to `last`, each with the version that it reaches.
-    /// A compaction stands in only where commits are gone: commits can always be trusted, and it cannot.
+    /// A compaction is used only where commits are missing: commits can always be trusted, and a compaction cannot.
     pub fn steps(&self, first: u64, last: u64) -> Result<Vec<(u64, FileId)>, LogError> {
         let (mut steps, mut next) = (Vec::new(), first);
         while next <= last {
@@ -171,13 +171,13 @@ impl Log {
         Ok(steps)
     }
 
-    /// The commit that is missing, if the log goes on past `version` but no later one can reach its end.
+    /// The missing commit that keeps the newest version from being rebuilt, if that commit comes after `version`.
     pub fn first_gap_after(&self, version: u64) -> Option<u64> {
         let last_whole = self.versions().last()?.1;
         (version <= last_whole && last_whole < self.newest()).then_some(last_whole + 1)
     }
 
-    /// The versions that can be rebuilt, as runs from first to last.
+    /// The versions that can be rebuilt, as inclusive ranges.
     pub fn versions(&self) -> Vec<(u64, u64)> {
         let mut reached: BTreeSet<u64> = self.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
         let mut steps: Vec<(u64, u64)> =

@@ -1,4 +1,4 @@
-//! Which listed file each file of the log is. A copy may have spelled its folders otherwise, or lost them.
+//! Matches the log's file paths to listed files. Copying a table may have respelled its folders, or flattened them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,10 +7,10 @@ use crate::formats::paths::split_name;
 use crate::host::composed;
 use crate::storage::{FileId, Source};
 
-/// Each is compared with each, so a name that more files have is matched by the whole path only.
+/// Files of the same name are compared pairwise, so a name that more files share is matched by whole path only.
 const MOST_NAMESAKES: usize = 500;
 
-/// How a listed path matches a logged one, the surest first.
+/// How a listed path matches a logged one, from the most certain to the least.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum PathMatch {
     Exact,
@@ -20,7 +20,7 @@ pub enum PathMatch {
     Moved,
 }
 
-/// What is left of a path in any letter case, Unicode normal form or code page, and on a disk that forbids `:`.
+/// Reduces a path to what survives a change of letter case, Unicode form or code page, or a disk that forbids `:`.
 pub fn skeleton(path: &str) -> String {
     let is_kept = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '/' | '=' | '.' | '-');
     composed(path).chars().filter(is_kept).collect::<String>().to_ascii_lowercase()
@@ -30,12 +30,12 @@ fn partitions(path: &str) -> String {
     Vec::from_iter(split_name(path).0.split('/').filter(|folder| folder.contains('='))).join("/")
 }
 
-/// The table's own address is not known, so any tail of an absolute path may lie in its folder.
+/// The suffixes of an absolute path. The table's own URI is unknown, so any of them may be the path below its root.
 fn tails(path: &str, is_absolute: bool) -> impl Iterator<Item = &str> {
     path.match_indices('/').take_while(move |_| is_absolute).map(|(slash, _)| &path[slash + 1..])
 }
 
-/// Every pair of a logged file and a listed one that may be the same, each logged file's surest match first.
+/// Every pair of a logged file and a listed file that may be the same, with each logged file's best match first.
 /// `logged` gives each path, and the log's own spelling where that differs. `listed` paths start at the table's root.
 pub fn matches<'a>(
     logged: impl Iterator<Item = (&'a str, Option<&'a str>)>,
@@ -81,7 +81,7 @@ pub fn locate(logged: &[(&str, u64)], source: &Source, root: &str) -> Vec<Option
     if !located.contains(&None) {
         return located;
     }
-    // Files outside the table's folder count by their names too, but never as an exact match.
+    // Files outside the table's folder can match by name too, but never as an exact match.
     let names: HashSet<&str> = logged.iter().map(|(path, _)| split_name(path).1).collect();
     for (path, file) in
         paths.iter().zip(0..).filter(|(path, _)| !path.starts_with(root) && names.contains(split_name(path).1))
@@ -105,7 +105,7 @@ pub fn locate(logged: &[(&str, u64)], source: &Source, root: &str) -> Vec<Option
     };
     let pairs = Vec::from_iter(candidates.chunk_by(|a, b| a.0 == b.0).filter_map(only));
     pairs.iter().for_each(|(_, file)| claims[*file] += 1);
-    // One file that two could be is neither.
+    // A listed file that matches two logged files is given to neither.
     pairs.into_iter().filter(|(_, file)| claims[*file] == 1).for_each(|(index, file)| located[index] = Some(file));
     located
 }

@@ -1,4 +1,4 @@
-//! The Delta log: which files are live at a version, and what is recorded of each.
+//! Reads the Delta log: which files are live at a version, and what is recorded of each.
 
 mod actions;
 mod checkpoint;

@@ -32,20 +32,20 @@ impl NamesFile for Remove {
     }
 }
 
-/// Whoever follows the live files.
+/// A set of live files that commits are applied to.
 pub trait LiveFiles<A, R> {
     fn remove(&mut self, remove: R);
     fn add(&mut self, add: A);
 }
 
-/// Takes the file actions out of a commit. The order of its lines means nothing, so removals go first: in doubt, a
-/// file stays live.
+/// Applies a commit's file actions, and takes them out of `commit`. Line order has no meaning, so removals go first:
+/// a file that is both added and removed stays live.
 pub fn apply<A, R>(files: &mut impl LiveFiles<A, R>, commit: &mut [Action<A, R>]) {
     commit.iter_mut().filter_map(|action| action.remove.take()).for_each(|remove| files.remove(remove));
     commit.iter_mut().filter_map(|action| action.add.take()).for_each(|add| files.add(add));
 }
 
-/// A log compaction that names a file twice was never reconciled, and the order of its lines cannot be trusted.
+/// Whether a log compaction names each file once. If not, it was never reconciled, and its order cannot be trusted.
 pub fn is_reconciled<A: NamesFile, R: NamesFile>(compaction: &[Action<A, R>]) -> bool {
     let added = compaction.iter().filter_map(|action| Some(action.add.as_ref()?.key()));
     let removed = compaction.iter().filter_map(|action| Some(action.remove.as_ref()?.key()));

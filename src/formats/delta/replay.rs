@@ -15,11 +15,11 @@ use crate::formats::parquet::LFS_POINTER;
 use crate::model::{Error, FileError, Job, LogError, Notice, Task, limits};
 use crate::storage::{FileId, Read, ReadAhead, Source};
 
-/// A checkpoint, whose files are left where they are, and all that came after it.
+/// The result of log replay: a checkpoint, whose file actions stay in its Parquet parts, and the later commits.
 #[derive(Default)]
 pub struct Replay {
     pub parts: Vec<CheckpointPart>,
-    /// Each file that a commit names: its `add`, less the path, or `None` once removed. These supersede the checkpoint's.
+    /// Each file that a commit names: its `add` without the path, or `None` once removed. Overrides the checkpoint.
     pub committed: IndexMap<FileKey, Option<Add>, foldhash::fast::FixedState>,
     pub metadata: Option<Metadata>,
     pub protocol: Option<Protocol>,
@@ -95,7 +95,7 @@ impl LiveFiles<Add, Remove> for AppliedCommit<'_> {
     }
 }
 
-/// A checkpoint's Parquet parts and sidecars, and the actions that are not left in them.
+/// Opens a checkpoint's Parquet parts and sidecars. Also returns its table-level actions and any actions in JSON.
 pub async fn open_checkpoint(
     source: &Source,
     log: &Log,
@@ -118,13 +118,13 @@ pub async fn open_checkpoint(
     Ok((parts, actions))
 }
 
-/// Each file's bytes, for [`parse`], which refuses a file that is too large to be read.
+/// Reads each file for [`parse`]. A file that is too large is not read, and `parse` then reports it.
 pub fn read_in_turn<'a>(source: &'a Source, files: impl Iterator<Item = FileId> + 'a) -> ReadAhead<'a> {
     let fits = |file| source.size(file) <= limits::COMMIT_BYTES;
     source.read_ahead(files.map(move |file| if fits(file) { source.whole(file) } else { Read { file, range: 0..0 } }))
 }
 
-/// One file of the log.
+/// Reads and parses one JSON file of the log.
 pub async fn read<A: DeserializeOwned>(source: &Source, file: FileId) -> Result<Vec<A>, Error> {
     parse(source, file, read_in_turn(source, [file].into_iter()).next().await)
 }

@@ -1,4 +1,4 @@
-//! `schemaString` to a [`Schema`].
+//! Converts a Delta table's `schemaString` to a [`Schema`].
 
 use serde_json::Value as Json;
 
@@ -51,7 +51,7 @@ fn mark_indexed(schema: &mut Schema, metadata: &Metadata) {
 fn add_fields(schema: &mut Schema, of_struct: &Json, parent: &Column, mapping: Mapping) -> Result<(), LogError> {
     for field in of_struct["fields"].as_array().ok_or(LogError::BadSchema)? {
         let (name, metadata) = (field["name"].as_str().ok_or(LogError::BadSchema)?, &field["metadata"]);
-        // Never the logical name instead: after a rename, that may be another column's physical name.
+        // Never fall back to the logical name: after a rename, it may be another column's physical name.
         let physical_name = match mapping {
             Mapping::None => name,
             _ => metadata["delta.columnMapping.physicalName"].as_str().ok_or(LogError::BadSchema)?,

@@ -1,4 +1,4 @@
-//! A table at one version.
+//! Loads a snapshot: a Delta table's schema, configuration and live files at one version.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -33,17 +33,17 @@ pub struct Snapshot {
     pub schema: Rc<Schema>,
     pub versions: Versions,
     pub configuration: TableConfiguration,
-    /// Each part, with its rows that add a live file.
+    /// Each checkpoint part, with the numbers of its rows that add a live file.
     pub(super) parts: Vec<(CheckpointPart, RoaringBitmap)>,
     pub(super) committed: Vec<Add>,
-    /// Each file's rows, deleted ones included.
+    /// Each file's `numRecords`, which includes deleted rows.
     pub(super) records: Vec<Option<u64>>,
-    /// Text this long may have been cut in the statistics.
+    /// A string bound of this length or more may have been truncated.
     pub(super) prefix_length: usize,
     /// When each file was written, in epoch milliseconds.
     pub written_at: Vec<Option<i64>>,
     paths: Values,
-    /// Those that are named by an absolute address.
+    /// The files that the log names by an absolute URI.
     elsewhere: RoaringBitmap,
     deletions: BTreeMap<usize, DeletionVector>,
 }
@@ -98,7 +98,7 @@ impl Snapshot {
             name: metadata.name,
             versions: Versions { current: version, available: log.versions(), commit: Commit::default() },
             schema: Rc::new(schema),
-            // Files from before the property was raised keep the default.
+            // Files written before the property was raised still have bounds cut at the default length.
             prefix_length: prefix_length.unwrap_or(DEFAULT_PREFIX_LENGTH).min(DEFAULT_PREFIX_LENGTH),
             configuration: TableConfiguration {
                 protocol: protocol.clone(),
@@ -109,7 +109,7 @@ impl Snapshot {
             ..Snapshot::default()
         };
         let mut files = ContainerStats::default();
-        // About as many again may be tombstones.
+        // The limit is doubled, since a checkpoint may hold about as many tombstones as live files.
         let checkpointed = replay.parts.iter().map(CheckpointPart::rows).fold(0, u64::saturating_add);
         if checkpointed > 2 * limits::FILES {
             return Err(Error::TooManyFiles);
@@ -131,7 +131,7 @@ impl Snapshot {
         Ok((snapshot, files, replay.notices))
     }
 
-    /// Growing by halves would copy a million files' worth, and leave as much unused.
+    /// Reserves exact capacity. Growing step by step would copy a million files' data, and leave as much space unused.
     fn reserve(&mut self, files: &mut ContainerStats, count: usize) {
         self.paths.reserve(count);
         self.records.reserve_exact(count);
@@ -218,7 +218,7 @@ impl Snapshot {
         self.deletions.get(&file).map(|deletions| deletions.cardinality)
     }
 
-    /// Just enough of it to load the bounds of `files`, which are in rising order.
+    /// A partial snapshot with just enough to load the bounds of `files`, which are in ascending order.
     pub fn narrowed(&self, files: &[usize]) -> Snapshot {
         let (mut parts, mut first) = (Vec::new(), 0);
         for (part, live) in &self.parts {
@@ -244,7 +244,7 @@ impl Snapshot {
     }
 }
 
-/// Each key is a physical path, or in older logs a bare physical name.
+/// Reads the `delta.clustering` domain. Each key is a physical path, or in older logs a bare physical name.
 fn clustering_keys(domain: &str, schema: &Schema) -> Vec<ColumnId> {
     let domain: Json = serde_json::from_str(domain).unwrap_or_default();
     let name = |key: &Json| {
@@ -263,7 +263,7 @@ async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     Some(Commit { operation: text("operation"), time, engine: text("engineInfo") })
 }
 
-/// Holds the result against the log's own summaries, which are optional and may be broken.
+/// Compares the snapshot with `_last_checkpoint` and the version's `.crc` file, which are optional and may be broken.
 async fn cross_check(source: &Source, log: &Log, version: u64, files: &ContainerStats) -> Vec<Notice> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]

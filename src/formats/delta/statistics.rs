@@ -1,4 +1,4 @@
-//! Which of a file's logged statistics can be believed, and how far they must be widened.
+//! Decides which of a file's statistics in the Delta log can be trusted, and how far to widen them.
 
 use super::json_members::JsonMembers;
 use crate::model::time::{self, TimeZone};
@@ -10,7 +10,7 @@ pub const KINDS: [&str; 3] = ["minValues", "maxValues", "nullCount"];
 pub const DEFAULT_PREFIX_LENGTH: usize = 32;
 /// A decimal of more digits may have been rounded through a double.
 const DIGITS_OF_A_DOUBLE: u8 = 15;
-/// The last zone offset with seconds ended early in 1972.
+/// The last time zone offset with seconds ended early in 1972.
 const WHOLE_MINUTE_OFFSETS_SINCE: i128 = 740 * time::DAY as i128;
 /// Until late 2023, delta-rs counted a date's days from the year 1 instead of 1970, which logs 2023 as the year 54.
 /// A checkpoint names no writer, so every date before the year 1000 is in doubt.
@@ -28,7 +28,7 @@ impl BoundEnd {
     }
 }
 
-/// The rows that a file's `stats` count.
+/// The `numRecords` in a file's `stats`.
 pub fn records(json: &str) -> Option<u64> {
     // Every writer puts it first, so that the rest need not be read.
     let first = json
@@ -45,7 +45,7 @@ pub fn records(json: &str) -> Option<u64> {
 #[derive(Default)]
 pub struct Statistics {
     members: JsonMembers,
-    /// For each column: of its minimum, its maximum and its null count.
+    /// For each column, the slots of its minimum, its maximum and its null count.
     slots: Vec<[usize; 3]>,
 }
 
@@ -60,13 +60,13 @@ impl Statistics {
         statistics
     }
 
-    /// Whether `json` can be read. `found` is then what [`Statistics::logged`] takes.
+    /// Fills `found` for [`Statistics::logged`], and returns whether `json` could be read.
     pub fn find<'a>(&self, json: &'a str, found: &mut Vec<Option<&'a str>>) -> bool {
         found.resize(3 * self.slots.len(), None);
         self.members.find(json, found).is_some()
     }
 
-    /// Of the column at this place among those given.
+    /// The statistics of the column at `index` among those given to [`Statistics::of`].
     pub fn logged<'a>(&self, index: usize, ty: Type, found: &[Option<&'a str>]) -> LoggedStats<'a> {
         let [low, high, nulls] = self.slots[index];
         LoggedStats {
@@ -85,7 +85,7 @@ fn from_json(json: &str, ty: Type, end: BoundEnd) -> Option<Value<'static>> {
     let text = quoted.as_deref().unwrap_or(json);
     match (ty, ty.scale()) {
         (Type::String, _) => quoted.map(Value::text),
-        // Writers spell these in several ways, none of them specified.
+        // Writers encode binary bounds in several ways, and the protocol specifies none.
         (Type::Binary, _) => None,
         (Type::Timestamp, _) => {
             let (local, zone) = time::parse_local(text)?;
@@ -101,7 +101,7 @@ fn from_json(json: &str, ty: Type, end: BoundEnd) -> Option<Value<'static>> {
     }
 }
 
-/// Delta 3.2 and 3.3 cut the seconds off old zone offsets such as `+00:53:28`.
+/// Widens an old timestamp bound: Delta 3.2 and 3.3 cut the seconds off time zone offsets such as `+00:53:28`.
 pub fn with_lost_seconds(instant: Value, end: BoundEnd) -> Value {
     match instant {
         Value::Number(at) if at < WHOLE_MINUTE_OFFSETS_SINCE => Value::Number(end.outward(at, 59 * SECOND)),
@@ -118,7 +118,7 @@ pub struct LoggedStats<'a> {
 
 impl<'a> LoggedStats<'a> {
     pub fn readings(self, column: &Column, records: Option<u64>, prefix_length: usize) -> BothReadings<'a> {
-        // Spark allows for the floored microseconds with a whole millisecond.
+        // A logged timestamp is floored to milliseconds, so Spark adds a whole millisecond to the maximum.
         let margin = |high| match (high, column.ty) {
             (Value::Number(at), Type::Timestamp | Type::TimestampNtz) => {
                 Value::Number(BoundEnd::High.outward(at, 1000))
@@ -131,11 +131,11 @@ impl<'a> LoggedStats<'a> {
         BothReadings { recorded, proven: self.believe(column, records, prefix_length) }
     }
 
-    /// `records` counts deleted rows too, so a null count of none or of all holds whether or not bounds are tight.
+    /// `records` includes deleted rows, so a null count of 0 or of `records` holds whether or not bounds are tight.
     fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
         // For an array or a map, some writers count NULL elements and empty values too.
         let nulls = match records {
-            // Every row of an empty file is NULL, unless the bounds show that it is not empty.
+            // An empty file counts as all NULL, unless its bounds show that it is not empty.
             Some(0) if column.ty.is_ordered() && self.nulls.is_none_or(|nulls| nulls == 0) => Nulls::All,
             _ => Nulls::counted(self.nulls, records.filter(|_| column.ty.is_ordered())),
         };
@@ -157,14 +157,15 @@ impl<'a> LoggedStats<'a> {
 
 fn widen<'a>(bound: Value<'a>, end: BoundEnd, column: &Column, prefix_length: usize) -> Option<Value<'a>> {
     Some(match column.ty {
-        // Floored to milliseconds.
+        // The logged maximum is floored to milliseconds.
         Type::Timestamp | Type::TimestampNtz if end == BoundEnd::High => {
             Value::Number(end.outward(bound.as_number()?, 999))
         }
         Type::String if end == BoundEnd::High => {
             let text = bound.as_text()?;
             match text.strip_suffix(char::REPLACEMENT_CHARACTER) {
-                // The tie-breaker of Delta up to 3.2 sorts below emoji, and may follow half a character.
+                // Delta up to 3.2 appends U+FFFD to a cut maximum. It sorts below emoji, and may follow half a
+                // character.
                 Some(cut) => Value::above_prefix(&cut.as_bytes()[..cut.char_indices().last().map_or(0, |(at, _)| at)]),
                 None if text.encode_utf16().count() >= prefix_length => Value::above_prefix(text.as_bytes()),
                 None => bound,
@@ -189,11 +190,11 @@ fn widen<'a>(bound: Value<'a>, end: BoundEnd, column: &Column, prefix_length: us
     })
 }
 
-/// The bounds that a partition value gives. One that cannot be read proves nothing.
+/// The bounds that a partition value gives. A value that cannot be parsed gives unknown bounds.
 pub fn partition_bounds(text: Option<&str>, ty: Type, zone: &TimeZone) -> Bounds<'static> {
     match text {
         None | Some("") => Bounds::constant(None),
-        // It names the folder of NULLs, and a few writers log it too.
+        // This is the folder name for NULL, and a few writers put it in the log too.
         Some("__HIVE_DEFAULT_PARTITION__") => Bounds::default(),
         Some(_) if !ty.is_ordered() => Bounds { nulls: Nulls::None, ..Bounds::default() },
         Some(text) => match cast::from_text(text, ty, zone) {

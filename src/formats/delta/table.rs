@@ -1,4 +1,4 @@
-//! A Delta table behind the table contract.
+//! Implements [`TableFormat`] for Delta tables.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -28,7 +28,7 @@ pub struct DeltaTable {
 }
 
 impl DeltaTable {
-    /// `is_made_up` for the log that an export by name writes, whose protocol and properties are not the table's.
+    /// `is_made_up` marks the log that an export by name generates, whose protocol and properties are not the table's.
     pub async fn open(
         source: &Source,
         root: &str,
@@ -76,7 +76,7 @@ impl DeltaTable {
             notices.push(Notice::FilesMissing { missing, total });
         }
         notices.extend(log.first_gap_after(version).map(|missing| Notice::LogGap { missing, newest: log.newest() }));
-        // A log that was renamed stands for its own folder, and says nothing of the table's name.
+        // A renamed log folder is its own root, and its name says nothing of the table's name.
         let folder_name = if log.root == log.folder { "" } else { last_name(&log.root) };
         let logged_name = snapshot.name.as_deref().and_then(TableName::parse).filter(TableName::is_known);
         let schema = Schema {
@@ -178,7 +178,7 @@ impl TableFormat for DeltaTable {
     }
 }
 
-/// What Delta's own maintenance and commands need beyond the contract.
+/// What Delta maintenance and commands need beyond [`TableFormat`].
 impl Table {
     /// `None` for another format, and for an export by name.
     pub fn delta_configuration(&self) -> Option<&TableConfiguration> {

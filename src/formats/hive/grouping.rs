@@ -1,4 +1,4 @@
-//! Tells which Parquet files make one table, where no log says so.
+//! Groups Parquet files into tables where there is no log to do so.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,23 +7,23 @@ use crate::formats::paths::{above_partitions, ancestors, last_name, split_name};
 use crate::model::{Error, Job, Type};
 use crate::storage::{FileId, Source};
 
-/// So many files of a folder are tried for its schema, in case the first are damaged.
+/// How many files of a folder are read for its schema, in case the first ones are damaged.
 const FILES_TRIED: usize = 3;
 
 /// The files of one table.
 pub struct FileGroup {
     /// The table's folder.
     pub root: String,
-    /// That folder or, if it holds the files of several tables, what this table's files are called.
+    /// The table's folder or, if that holds several tables, the folder and the name that this table's files share.
     pub name: String,
     pub files: Vec<FileId>,
-    /// The sibling folders that were taken for one table.
+    /// The sibling folders that were merged into this table.
     pub merged: Vec<String>,
     /// The top-level columns, in lower case.
     columns: BTreeMap<String, Type>,
 }
 
-/// A name without its numbers and ids, so that `part-0001`, `part-0002` and so on have the same.
+/// A file name without its numbers and ids, so that `part-0001` and `part-0002` give the same result.
 fn series(name: &str) -> String {
     let is_id = |word: &str| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     let stem = name.split('.').next().unwrap_or_default();
@@ -32,7 +32,7 @@ fn series(name: &str) -> String {
 }
 
 impl FileGroup {
-    /// Whether schema evolution could explain the difference: they share half the columns of the narrower, or more.
+    /// Whether schema evolution could explain the difference: they share at least half of the narrower one's columns.
     fn resembles(&self, other: &FileGroup) -> bool {
         let shared = self.columns.keys().filter(|name| other.columns.contains_key(*name)).count();
         2 * shared >= self.columns.len().min(other.columns.len())
@@ -110,7 +110,7 @@ pub async fn group(
     Ok(tables_in(root, groups, &others.iter().flat_map(|other| ancestors(other)).collect()))
 }
 
-/// `groups` lie in or below `folder`, in the order of their paths.
+/// Merges `groups`, which are in or below `folder` and sorted by path, into tables.
 fn tables_in(folder: &str, groups: Vec<FileGroup>, never_tables: &BTreeSet<&str>) -> Vec<FileGroup> {
     let (mut tables, below): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.root == folder);
     let is_one = |groups: &[FileGroup], alike: fn(&FileGroup, &FileGroup) -> bool| {

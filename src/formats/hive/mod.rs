@@ -1,4 +1,4 @@
-//! Plain Parquet: one file, or a folder with or without Hive partitions.
+//! Reads plain Parquet tables: one file, or a folder with or without Hive partitions.
 
 pub mod grouping;
 mod partitions;

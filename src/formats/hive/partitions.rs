@@ -1,4 +1,4 @@
-//! Partition columns from `key=value` folders.
+//! Infers partition columns and their types from `key=value` folders.
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
@@ -12,9 +12,9 @@ const NULL_FOLDER: &str = "__HIVE_DEFAULT_PARTITION__";
 pub struct PartitionColumn {
     pub name: String,
     pub ty: Type,
-    /// Some value came with its accents apart from their letters, as a Mac stores names.
+    /// Some value had decomposed accents, as macOS stores names, and was converted to Unicode's composed form.
     pub is_composed: bool,
-    /// For each file; `None` where its path lacks the key.
+    /// Each file's partition value. `None` where the file's path lacks the key.
     texts: Vec<Option<String>>,
 }
 

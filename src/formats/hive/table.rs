@@ -1,4 +1,4 @@
-//! Plain Parquet: one file or many, their schemas merged as by Spark's `mergeSchema`.
+//! Implements [`TableFormat`] for plain Parquet files, merging their schemas as Spark's `mergeSchema` does.
 
 use std::rc::Rc;
 
@@ -46,7 +46,7 @@ impl HiveTable {
         let mut notices: Vec<_> =
             errors.into_iter().map(|(path, error)| Notice::LeftOut { path: path.into(), error }).collect();
         let mut schema = merge_schemas(&footers, &mut notices);
-        // The dropped folder may itself be a partition. Its key is a column too, unless the files have that one.
+        // The dropped folder may itself be a partition. Its key is a column too, unless the files have that column.
         let own_key =
             partitions::keys(&[root]).pop().filter(|key| schema.find(std::slice::from_ref(&key.name)).is_none());
         notices.extend(own_key.as_ref().map(|_| Notice::OnePartition(root.trim_end_matches('/').into())));
@@ -62,7 +62,7 @@ impl HiveTable {
         let composed_columns = with_ids().filter(|(key, _)| key.is_composed).map(|(_, column)| column).collect();
         notices.extend(keys.iter().filter(|key| key.is_garbled()).map(|key| Notice::GarbledFolders(key.name.clone())));
         let name = last_name(if let [only] = &paths[..] { only } else { root });
-        // A lone file that Spark wrote is named by an id, and its folder by the table.
+        // Spark names a file by an id, so a single such file takes the table's name from its folder.
         let folder_name = if TableName::of_folder(name).is_known() || root.is_empty() { name } else { last_name(root) };
         let schema = Schema {
             composed_columns,

@@ -30,7 +30,7 @@ pub struct Projection<'a> {
     pub groups: Range<usize>,
 }
 
-/// The rows of one row group.
+/// The record batches of one row group.
 pub struct Batches {
     decoder: ParquetPushDecoder,
     rows_left: u64,
@@ -42,7 +42,7 @@ impl Projection<'_> {
         self.leaves.iter().map(move |leaf| self.footer.column_chunk(group, *leaf).map(range))
     }
 
-    /// What [`Projection::batches`] takes, if it is called for each row group in turn.
+    /// The reads that [`Projection::batches`] consumes when it is called for each row group in order.
     pub fn reads(&self) -> impl Iterator<Item = Read> {
         self.groups
             .clone()
@@ -62,7 +62,7 @@ impl Projection<'_> {
         Ok(Batches { decoder, rows_left: self.footer.groups()[group].rows })
     }
 
-    /// The decoder is shown a file of this one row group, in which the chunks that are not wanted are blank.
+    /// The decoder gets metadata for a file of only this row group, in which the unwanted column chunks are empty.
     fn decoder(
         &self,
         group: usize,

@@ -1,12 +1,13 @@
-//! Fetches footers, and names what a file is when it has none.
+//! Fetches Parquet footers, and diagnoses files that have none.
 
 use super::footer::Footer;
 use crate::model::{Error, FileError, Job, Task, limits};
 use crate::storage::{FileId, Read, Source};
 
-/// Holds most footers whole. A longer one takes a second read. A file not much longer is read whole, which is quicker.
+/// The size of the first read, which holds most footers. A file up to twice as long is read whole, which is quicker.
+/// A longer footer takes a second read.
 const TAIL_BYTES: u64 = 16 << 10;
-/// The footer's length and the closing `PAR1`.
+/// The size of the footer's length field and the closing `PAR1`.
 const ENDING: usize = 8;
 pub const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
@@ -55,7 +56,7 @@ fn last_bytes(source: &Source, file: FileId, count: u64) -> Read {
     Read { file, range: source.size(file).saturating_sub(count).max(source.readable_from(file))..source.size(file) }
 }
 
-/// With its ending.
+/// The footer's length, including the last [`ENDING`] bytes.
 async fn footer_length(source: &Source, file: FileId, tail: &[u8]) -> Result<u64, FileError> {
     let size = source.size(file);
     match tail.last_chunk::<ENDING>() {

@@ -1,4 +1,4 @@
-//! A file's schema, as Spark reads it.
+//! A Parquet file's schema, as Spark reads it.
 
 use std::ops::Range;
 
@@ -13,18 +13,18 @@ use crate::model::{Column, Type, same_name};
 pub struct Field {
     pub path: Vec<String>,
     pub ty: Type,
-    /// Its column chunks in each row group.
+    /// The positions of the field's column chunks in each row group.
     pub leaves: Range<usize>,
-    /// The fewest of them that give its values or, for a nested type, where it is NULL.
+    /// The fewest column chunks that give the field's values or, for a nested type, its NULL rows.
     pub leaves_to_read: Range<usize>,
     pub(super) id: Option<i32>,
     pub(super) never_null: bool,
-    /// Set for a single value per row.
+    /// Set for a primitive field that is not repeated.
     pub(super) stored: Option<StoredType>,
 }
 
 impl Field {
-    /// INT96 has them too, but Spark reads that in microseconds.
+    /// Whether the field is a timestamp in nanoseconds. INT96 does not count, since Spark reads it in microseconds.
     pub fn has_nanoseconds(&self) -> bool {
         self.stored.is_some_and(|stored| stored.form == StoredForm::Nanos)
     }
@@ -32,7 +32,7 @@ impl Field {
 
 pub enum Lookup<'a> {
     Found(&'a Field),
-    /// The file lacks it, so every row is NULL.
+    /// The file lacks the column, so every row is NULL.
     Absent,
     Unknown,
 }
@@ -41,7 +41,7 @@ pub enum Lookup<'a> {
 pub struct Fields(Vec<Field>);
 
 impl Fields {
-    /// `uncomparable` holds the paths of text that does not compare as bytes.
+    /// `uncomparable` holds the paths of string columns that Spark does not compare as bytes.
     pub fn of(schema: &SchemaDescriptor, uncomparable: &[Vec<String>]) -> Fields {
         let (mut fields, mut next_leaf) = (Fields(Vec::new()), 0);
         for node in children(schema.root_schema()) {

@@ -1,4 +1,4 @@
-//! A file's footer. A column's chunks are decoded when that column is first wanted.
+//! Parses a Parquet footer. A column's chunk metadata is decoded when that column is first needed.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -21,15 +21,15 @@ use super::writer::Writer;
 use crate::model::{Column, ContainerStats, FileError, Type, Values};
 use crate::storage::FileId;
 
-/// In each row group.
+/// One column's chunk metadata in every row group.
 type Chunks = Result<Box<ParquetMetaData>, FileError>;
 
 pub struct Footer {
     pub file: FileId,
     pub size: u64,
-    /// All but the row groups.
+    /// The file's metadata without the row groups.
     pub header: FileMetaData,
-    /// Shared between consecutive files that have the same schema, as are its bytes.
+    /// This and `schema_bytes` are shared between consecutive files that have the same schema.
     pub fields: Rc<Fields>,
     schema_bytes: Rc<[u8]>,
     pub(super) writer: Writer,
@@ -49,7 +49,7 @@ fn decode(bytes: &[u8], schema: Option<SchemaDescPtr>, statistics: Policy) -> Re
 }
 
 impl Footer {
-    /// An estimate: its bytes, and as much again for the column chunks that have been decoded from them.
+    /// An estimate: the encoded row groups, and as much again for the column chunks decoded from them.
     pub fn memory_bytes(&self) -> u64 {
         2 * self.group_list.len() as u64
     }
@@ -87,7 +87,7 @@ impl Footer {
         let root = Node::group_type_builder("").with_fields(vec![node]).build().map_err(FileError::damaged)?;
         let (schema, bytes) =
             (Arc::new(SchemaDescriptor::new(root.into())), self.outline.with_only(leaf, &self.group_list));
-        // One malformed statistic fails them all, so the column goes without.
+        // One malformed statistic fails the whole decode, so the column is then decoded without statistics.
         let chunks = decode(&bytes, Some(schema.clone()), Policy::KeepAll)
             .or_else(|_| decode(&bytes, Some(schema), Policy::SkipAll))
             .map_err(FileError::damaged)?;
@@ -116,17 +116,17 @@ impl Footer {
         self.groups().iter().map(|group| group.rows).sum()
     }
 
-    /// Of all its column chunks.
+    /// The compressed size of all column chunks.
     pub fn data_bytes(&self) -> u64 {
         self.groups().iter().map(|group| group.bytes).fold(0, u64::saturating_add)
     }
 
-    /// Whether Spark reads values of this type otherwise than they are stored.
+    /// Whether Spark rebases this file's values of type `ty` from the Julian calendar as it reads them.
     pub fn shifts(&self, ty: Type) -> bool {
         self.writer.julian_calendar && ty.is_time()
     }
 
-    /// A column's stored values as Spark reads them. `None` if that cannot be told.
+    /// A column's stored values as Spark reads them. `None` if the rebased values are unknown.
     pub fn as_read(&self, values: Values, ty: Type) -> Option<Values> {
         if !self.shifts(ty) {
             return Some(values);
@@ -155,7 +155,7 @@ impl Footer {
         self.outline.chunk_bytes(group, leaf)
     }
 
-    /// Of these column chunks, in all row groups.
+    /// The compressed size of these column chunks, over all row groups.
     pub fn bytes_of(&self, leaves: &BTreeSet<usize>) -> u64 {
         let chunks =
             (0..self.groups().len()).flat_map(|group| leaves.iter().map(move |leaf| self.chunk_bytes(group, *leaf)));

@@ -1,4 +1,4 @@
-//! One quick pass over a footer, which finds where each column chunk is described. The `parquet` crate then decodes
+//! Finds where a footer describes each column chunk, in one quick pass. The `parquet` crate then decodes one column
 //! a column at a time, from a small footer that is made of those descriptions.
 
 use std::ops::Range;
@@ -9,16 +9,16 @@ use crate::model::limits;
 pub struct RowGroupEntry {
     pub rows: u64,
     pub bytes: u64,
-    /// Within [`FooterIndex::chunks`].
+    /// The row group's entries in [`FooterIndex::chunks`].
     chunks: Range<usize>,
 }
 
 #[derive(Default)]
 pub struct FooterIndex {
     pub groups: Vec<RowGroupEntry>,
-    /// Each one's place in the footer, and its compressed size.
+    /// Each column chunk's byte range in the footer, and its compressed size.
     chunks: Vec<(Range<u32>, u64)>,
-    /// The places of two lists in the footer.
+    /// The byte ranges, in the footer, of the schema list and the row group list.
     pub schema: Range<usize>,
     pub group_list: Range<usize>,
 }
@@ -27,7 +27,7 @@ pub fn plausible(number: i64) -> Option<u64> {
     u64::try_from(number).ok().filter(|number| *number < limits::BYTES_IN_A_FILE)
 }
 
-/// Goes past a `ColumnChunk`, and gives its compressed size.
+/// Skips a `ColumnChunk`, and returns its compressed size.
 #[inline(never)]
 fn skim_chunk(mut thrift: Thrift) -> Option<(Thrift, u64)> {
     let mut size = None;
@@ -99,7 +99,7 @@ impl FooterIndex {
         [&footer[..self.group_list.start], no_groups, &footer[self.group_list.end..]].concat()
     }
 
-    /// A footer of one column, with no schema and no counts. `group_list` is that part of the real footer.
+    /// Builds a footer of one column, with no schema and no counts. `group_list` is the real footer's row group list.
     pub fn with_only(&self, leaf: usize, group_list: &[u8]) -> Vec<u8> {
         const VERSION_ROWS_AND_LIST: [u8; 6] = [0x15, 2, 0x26, 0, 0x19, 0xFC];
         const ONE_CHUNK: [u8; 2] = [0x19, 0x1C];

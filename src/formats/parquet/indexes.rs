@@ -1,5 +1,5 @@
-//! What lies outside the footer: dictionaries, bloom filters and page indexes.
-//! Each has a place to read and a decoder, which gives `None` for whatever cannot be trusted.
+//! Decodes what is stored outside the footer: dictionaries, bloom filters and page indexes.
+//! Each has a byte range to read and a decoder, which returns `None` for anything that cannot be trusted.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,10 +21,10 @@ use super::size_checks::check_pages;
 use super::statistics::RecordedStats;
 use crate::model::{Bounds, Column, StatsReading, Type, Value, Values, limits};
 
-/// Read where a file does not say how long a dictionary or a bloom filter is. Writers stop near 1 MiB by default.
+/// How much to read where a file omits a dictionary's or bloom filter's length. Writers stop near 1 MiB by default.
 const UNSTATED_LENGTH: u64 = 2 << 20;
 
-/// One column of single values, in one row group.
+/// The column chunk of one primitive, non-repeated column in one row group.
 #[derive(Clone, Copy)]
 pub struct Chunk<'a> {
     footer: &'a Footer,
@@ -71,7 +71,7 @@ impl Chunk<'_> {
         self.stored.is_exact() && !(self.wanted.is_time() && self.footer.writer.julian_calendar)
     }
 
-    /// Only if every data page uses the dictionary: writers fall back to plain pages midway.
+    /// The dictionary's byte range, if every data page uses it. Writers may fall back to plain pages midway.
     pub fn dictionary_range(&self) -> Option<Range<u64>> {
         let chunk = self.metadata;
         let complete = match chunk.page_encoding_stats_mask() {
@@ -91,7 +91,7 @@ impl Chunk<'_> {
         index(start, length).filter(|_| complete && self.stores_values_as_read() && self.stored.ty != Type::Boolean)
     }
 
-    /// One that lacks a value of the chunk is not the whole of it.
+    /// The dictionary's values. Under the proven reading, one that lacks the chunk's exact min or max is rejected.
     pub fn decode_dictionary(&self, bytes: Bytes, reading: StatsReading) -> Option<Values> {
         check_pages(&bytes, limits::INDEX_BYTES).ok()?;
         let alone = self.metadata.clone().into_builder().set_dictionary_page_offset(Some(0));
@@ -134,7 +134,7 @@ impl Chunk<'_> {
         (reading == StatsReading::Recorded || self.attained_bounds().all(|bound| may_hold(&bound))).then_some(may_hold)
     }
 
-    /// The column index, then the offset index.
+    /// The byte ranges of the column index and the offset index, in that order.
     pub fn page_index_ranges(&self) -> Option<[Range<u64>; 2]> {
         let bounds =
             index(self.metadata.column_index_offset()?, self.metadata.column_index_length()?.try_into().ok()?)?;
@@ -173,7 +173,7 @@ impl Chunk<'_> {
         (reading == StatsReading::Recorded || self.agrees_with_pages(&pages)).then_some(pages)
     }
 
-    /// The pages hold the chunk's rows, so together they must come to the chunk's bounds and null count.
+    /// Whether the pages' statistics add up to the chunk's bounds and null count, as they must.
     fn agrees_with_pages(&self, pages: &[(Range<u64>, Bounds<'static>)]) -> bool {
         let (chunk, mut pages) = (self.bounds(), pages.iter().map(|(_, page)| page));
         let mut together = pages.clone().next().cloned().unwrap_or_default();
@@ -183,7 +183,7 @@ impl Chunk<'_> {
             || chunk.differs_in_nulls(&together))
     }
 
-    /// The bounds that are values of the chunk, which its dictionary and its bloom filter must hold.
+    /// The bounds that are actual values in the chunk, and so must be in its dictionary and its bloom filter.
     fn attained_bounds(&self) -> impl Iterator<Item = Value<'static>> + use<> {
         let (Bounds { low, high, .. }, statistics) = (self.bounds(), self.metadata.statistics());
         let is_exact = statistics.map_or([false; 2], |it| [it.min_is_exact(), it.max_is_exact()]);
@@ -192,7 +192,7 @@ impl Chunk<'_> {
     }
 }
 
-/// The header and the bits. The header opens with their number of bytes, as a Thrift field, and has a fixed rest.
+/// The length of the header and the bitset. The header is the bitset's size as a Thrift field, then a fixed part.
 fn bloom_filter_length(bytes: &[u8]) -> Option<usize> {
     const REST_OF_HEADER: usize = 13;
     let [0x15, varint @ ..] = bytes else { return None };

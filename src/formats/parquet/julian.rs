@@ -1,10 +1,10 @@
-//! Spark 2 wrote old dates in the Julian calendar, and later releases shift them as they read.
+//! Rebases old dates as Spark does: Spark 2 wrote them in the Julian calendar, and later releases shift them on read.
 
 use jiff::civil::Date;
 
 use crate::model::{Type, Value, time};
 
-/// 15 October 1582 and 2 January 1900: before them, the calendar and the zone offsets differ from today's.
+/// 15 October 1582 and 2 January 1900: before them, the calendar and the time zone offsets differ from today's.
 const FIRST_GREGORIAN_DAY: i128 = -141_427;
 const FIRST_MODERN_INSTANT: i128 = -25_566 * time::DAY as i128;
 

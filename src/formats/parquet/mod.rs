@@ -1,4 +1,4 @@
-//! One Parquet file: its footer, its statistics and indexes, and its rows.
+//! Reads one Parquet file's footer, statistics, indexes and rows, and writes flat Parquet files.
 
 mod batches;
 mod fetch;

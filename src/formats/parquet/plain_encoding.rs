@@ -1,4 +1,4 @@
-//! One value in Parquet's PLAIN encoding, as statistics, dictionaries and bloom filters hold it.
+//! Decodes and encodes single values in Parquet's PLAIN encoding, as statistics, dictionaries and bloom filters use it.
 
 use half::f16;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
@@ -26,7 +26,7 @@ pub struct StoredType {
     pub ty: Type,
     pub form: StoredForm,
     pub physical: Physical,
-    /// `None` for a byte array of any length.
+    /// The width in bytes. `None` for a variable-length byte array.
     pub width: Option<usize>,
 }
 
@@ -139,7 +139,7 @@ fn meaning(node: &Node) -> Option<(Type, StoredForm)> {
     use ConvertedType as Old;
     let (info, physical) = (node.get_basic_info(), node.get_physical_type());
     let whole = matches!(physical, Physical::INT32 | Physical::INT64);
-    // The reader derives the old annotation from the new one, wherever both exist.
+    // The `parquet` crate derives the converted type from the logical type, wherever both exist.
     Some(match (info.logical_type_ref(), info.converted_type()) {
         (Some(LogicalType::Timestamp(timestamp)), _) => {
             let form = match timestamp.unit {

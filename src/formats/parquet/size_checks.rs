@@ -1,4 +1,4 @@
-//! What a footer or a page says that it holds, checked before the `parquet` crate sets memory aside for it.
+//! Checks the sizes that a footer or a page header claims, before the `parquet` crate allocates memory for them.
 
 use super::thrift::{STRUCT, Thrift, is_integer};
 use crate::model::{FileError, limits};
@@ -15,7 +15,7 @@ fn integers<const N: usize>(thrift: &mut Thrift, wanted: [i64; N]) -> Option<[u6
     Some(found)
 }
 
-/// The crate builds a schema by recursion, and reserves room for as many children as an element claims.
+/// Checks depth and child counts: the `parquet` crate recurses, and allocates for as many children as are claimed.
 pub fn check_schema(elements: &[u8]) -> Result<(), FileError> {
     let (mut thrift, damaged) = (Thrift { rest: elements }, || FileError::damaged("Parquet schema"));
     let (all, mut open) = (thrift.structs().ok_or_else(damaged)?, Vec::new());
@@ -31,7 +31,7 @@ pub fn check_schema(elements: &[u8]) -> Result<(), FileError> {
     Ok(())
 }
 
-/// Goes through the pages that `chunk` starts with. One that makes no sense is left for the decoder to name.
+/// Checks the page headers at the start of `chunk`. An unreadable header is left for the decoder to report.
 pub fn check_pages(chunk: &[u8], most_bytes: u64) -> Result<(), FileError> {
     let (mut thrift, mut has_dictionary) = (Thrift { rest: chunk }, false);
     loop {
@@ -50,7 +50,7 @@ pub fn check_pages(chunk: &[u8], most_bytes: u64) -> Result<(), FileError> {
         if size > most_bytes {
             return Err(FileError::PageTooLarge);
         }
-        // An entry of a dictionary takes a bit at the least.
+        // A dictionary entry takes at least one bit.
         if entries > size.max(stored).saturating_mul(8) || (DICTIONARY_ENCODINGS.contains(&encoding) && !has_dictionary)
         {
             return Err(FileError::damaged("dictionary"));

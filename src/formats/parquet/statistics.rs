@@ -1,4 +1,4 @@
-//! Which of the statistics of a column chunk or a page can be believed.
+//! Decides which statistics of a column chunk or a page can be trusted.
 
 use parquet::basic::ColumnOrder;
 
@@ -30,7 +30,7 @@ impl Footer {
         })
     }
 
-    /// What its row groups prove together.
+    /// The bounds of a table's column over all row groups.
     pub fn file_bounds(&self, column: &Column) -> Bounds<'static> {
         let mut groups = self.group_bounds(column).map(|group| group.proven);
         let mut whole = groups.next().unwrap_or(Bounds::constant(None));
@@ -48,14 +48,14 @@ impl Footer {
             max: statistics.max_bytes_opt(),
             deprecated: statistics.is_min_max_deprecated(),
             rows,
-            // A count of all the rows means little where the chunk and its row group count them differently.
+            // An all-NULL count is not trusted where the chunk's value count differs from the row group's row count.
             nulls: statistics.null_count_opt().filter(|nulls| counts_agree || *nulls != rows),
             nans: statistics.nan_count_opt(),
         });
         self.readings(field, wanted, &recorded.unwrap_or_default())
     }
 
-    /// Spark takes float bounds to hold every value, NaN or not, and a null count at its word.
+    /// Spark assumes that float bounds cover every value, NaN included, and trusts the null count as recorded.
     pub(super) fn readings(&self, field: &Field, wanted: Type, recorded: &RecordedStats) -> BothReadings<'static> {
         let proven = self.believe(field, wanted, recorded);
         let filtered =
@@ -93,7 +93,7 @@ impl Footer {
         let counts = Bounds { nulls, nan, ..Bounds::default() };
 
         let Some(stored) = field.stored.filter(|_| has_bounds && wanted.is_ordered()) else { return counts };
-        // An end that is recorded but cannot be used discredits the other.
+        // If a recorded min or max cannot be used, the other is not trusted either.
         let end = |bytes: Option<&[u8]>, upward| {
             let Some(bytes) = bytes else { return Some(None) };
             let value = stored.decode(bytes, upward).filter(|value| self.means_what_it_says(value, stored.ty))?;

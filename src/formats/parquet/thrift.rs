@@ -1,4 +1,5 @@
-//! Walks Thrift's compact protocol, where the `parquet` crate's reader is too strict, too trusting or too thorough.
+//! Walks Thrift's compact protocol where the `parquet` crate's reader is too strict, checks too little or decodes more
+//! than is needed.
 
 const TRUE: u8 = 1;
 const FALSE: u8 = 2;
@@ -14,7 +15,7 @@ const MAP: u8 = 11;
 pub const STRUCT: u8 = 12;
 const MAX_DEPTH: usize = 32;
 
-/// Each method gives `None` for bytes that are not Thrift.
+/// A cursor over Thrift bytes. Each method returns `None` for bytes that are not valid Thrift.
 #[derive(Clone, Copy)]
 pub struct Thrift<'a> {
     pub rest: &'a [u8],
@@ -56,14 +57,14 @@ impl Thrift<'_> {
         self.varint().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
     }
 
-    /// How many elements follow, and their type. Among elements, a boolean takes a byte.
+    /// Reads a list header: the number of elements and their type. In a list, a boolean takes a byte.
     #[inline(always)]
     pub fn list(&mut self) -> Option<(u64, u8)> {
         let header = self.byte()?;
         Some((if header >> 4 == 15 { self.varint()? } else { (header >> 4).into() }, as_element(header & 15)))
     }
 
-    /// How many structs follow.
+    /// Reads the header of a list of structs, and returns their number.
     pub fn structs(&mut self) -> Option<u64> {
         self.list().filter(|(count, kind)| *kind == STRUCT || *count == 0).map(|(count, _)| count)
     }
@@ -101,7 +102,7 @@ impl Thrift<'_> {
         }
     }
 
-    /// By value, so that the position stays in registers.
+    /// Takes `self` by value, so that the position stays in registers.
     fn past_other(mut self, kind: u8, depth: usize) -> Option<Self> {
         match kind {
             _ if depth > MAX_DEPTH => return None,
@@ -174,7 +175,8 @@ fn copy(thrift: &mut Thrift, kind: u8, path: &[i64], output: &mut Vec<u8>) -> Op
                 if expected_type(&path).is_some_and(|expected| expected != kind) {
                     return thrift.skip(kind);
                 }
-                // A field's number is usually a step from the one before, which may be gone.
+                // Field numbers are usually deltas, but the previous field may have been dropped, so this one is
+                // absolute.
                 output.push(kind);
                 write_varint((number << 1 ^ number >> 63) as u64, output);
                 copy(thrift, kind, &path, output)

@@ -1,4 +1,4 @@
-//! What a footer tells of the program that wrote it: its known faults, and what Spark adds.
+//! Identifies the program that wrote a Parquet file: its known statistics bugs, and the metadata that Spark adds.
 
 use parquet::file::metadata::FileMetaData;
 
@@ -8,13 +8,13 @@ const SPARK_SCHEMA: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 #[derive(Clone, Debug)]
 pub struct Writer {
-    /// Its deprecated bounds of byte arrays may be any values at all.
+    /// The writer's deprecated min and max of byte arrays may be arbitrary values.
     pub corrupts_byte_bounds: bool,
-    /// It compared every type as signed, so only equal bounds of an unsigned type hold.
+    /// The writer compared every type as signed, so an unsigned type's bounds hold only if min equals max.
     pub compares_signed: bool,
-    /// It compared decimals stored as bytes wrongly.
+    /// The writer ordered decimals stored as bytes wrongly.
     pub misorders_decimals: bool,
-    /// Its old dates are Julian, and Spark shifts them as it reads.
+    /// The writer's old dates are Julian, and Spark shifts them as it reads.
     pub julian_calendar: bool,
     /// The text columns that Spark marked as collated or padded.
     pub uncomparable: Vec<Vec<String>>,

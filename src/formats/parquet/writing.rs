@@ -15,7 +15,7 @@ use crate::model::{Type, Value};
 /// A name, a type, and the value in each row.
 pub type FlatColumn<'a> = (&'a str, Type, Box<dyn Fn(usize) -> Option<Value<'a>> + 'a>);
 
-/// As Spark stores the type.
+/// The Parquet type that Spark writes for `ty`.
 fn node(name: &str, ty: Type) -> Result<Node, ParquetError> {
     let (physical, logical) = match ty {
         Type::Boolean => (Physical::BOOLEAN, None),

@@ -1,7 +1,7 @@
-//! The names of Spark 4.2's built-in functions, other than those that give a table.
-//! `./dev conformance skipping` holds them against `SHOW FUNCTIONS`.
+//! The names of Spark 4.2's built-in functions, other than table-valued functions.
+//! `./dev conformance skipping` checks them against `SHOW FUNCTIONS`.
 
-/// The least and the most arguments, and the functions that take so many.
+/// Each entry has the minimum and the maximum number of arguments, and the functions with those limits.
 #[rustfmt::skip]
 pub const SPARK: [(usize, Option<usize>, &str); 22] = [
     (0, Some(0),
@@ -102,6 +102,6 @@ pub const SPARK: [(usize, Option<usize>, &str); 22] = [
         "count_min_sketch width_bucket"),
 ];
 
-/// Functions of Databricks alone, whose names are close to those of Spark's.
+/// Functions that only Databricks has, and whose names are close to those of Spark's.
 pub const DATABRICKS: &str = "iff charindex is_member is_account_group_member try_secret secret \
     current_metastore current_recipient current_version";

@@ -1,4 +1,4 @@
-//! Tells a mistyped function or type from one of Spark's, and from a function of the user's own.
+//! Checks function and type names: each is built into Spark, a likely typo, or a user-defined function.
 
 mod functions;
 
@@ -7,7 +7,7 @@ use super::syntax::{CASE, Node, SUBQUERY, Syntax};
 use crate::model::{ParseError, ParseErrorKind, Span, Type};
 use functions::{DATABRICKS, SPARK};
 
-/// What other dialects call a function of Spark's that takes the same arguments.
+/// Function names from other SQL dialects, each with the Spark function that takes the same arguments.
 const FOREIGN_FUNCTIONS: [(&str, &str); 11] = [
     ("getdate", "current_timestamp"),
     ("getutcdate", "current_timestamp"),
@@ -25,7 +25,7 @@ const FOREIGN_FUNCTIONS: [(&str, &str); 11] = [
 const TYPES: &str = "boolean tinyint smallint int integer bigint byte short long float real double decimal numeric string \
     varchar binary date timestamp timestamp_ntz timestamp_ltz";
 
-/// Valid in a cast, but only tested for NULL here.
+/// Types that are valid in a cast, but only tested for NULL here.
 const UNMODELLED_TYPES: &str = "array map struct variant interval char character void time geometry geography";
 
 const FOREIGN_TYPES: [(&str, &str); 11] = [
@@ -42,7 +42,7 @@ const FOREIGN_TYPES: [(&str, &str); 11] = [
     ("float64", "double"),
 ];
 
-/// The fields of `extract`, after the function that gives the same. Those with none are not modelled.
+/// Each function, and the fields of `extract` that give the same result. Fields with no function are not modelled.
 const FIELDS: [(&str, &str); 12] = [
     ("year", "year y years yr yrs"),
     ("quarter", "quarter qtr"),
@@ -62,7 +62,7 @@ fn lists(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|known| known == name)
 }
 
-/// The name that is one slip of the hand away, or two in a long one. A short name is as likely to be the user's own.
+/// The known name one typo away, or two for a long name. A short name gets none: it is as likely to be the user's own.
 fn near_miss<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let most_slips = match name.len() {
         ..4 => 0,
@@ -77,7 +77,7 @@ fn meaning(foreign: &[(&str, &'static str)], name: &str) -> Option<&'static str>
     foreign.iter().find(|(known, _)| *known == name).map(|(_, spark)| *spark)
 }
 
-/// The type of a cast. `name` is its first word, and `whole` all of it without spaces.
+/// The target type of a cast. `name` is the type's first word, and `whole` is its full text without spaces.
 pub fn cast_type(name: &str, whole: &str, span: Span) -> Result<Type, ParseError> {
     let lower = name.to_lowercase();
     let is_unmodelled = lists(UNMODELLED_TYPES, &lower) || whole.to_lowercase().starts_with("stringcollate");
@@ -100,7 +100,7 @@ pub fn extracting(field: &str, span: Span) -> Result<Option<&'static str>, Parse
         .at(span))
 }
 
-/// Checks every call in `syntax`, and gives the names that are taken for the user's own functions.
+/// Checks every call in `syntax`, and returns the names that are assumed to be user-defined functions.
 pub fn check_calls(syntax: &Syntax, text: &str) -> Result<Vec<String>, ParseError> {
     let mut own = indexmap::IndexSet::new();
     for call in syntax.walk() {
@@ -115,7 +115,7 @@ pub fn check_calls(syntax: &Syntax, text: &str) -> Result<Vec<String>, ParseErro
             }
         } else if !lists(DATABRICKS, name) && !own.contains(name) {
             let known = SPARK.iter().flat_map(|(.., names)| names.split_whitespace());
-            // A name in backticks, or with its schema, has no such token. That is how users can insist on their own.
+            // A name in backticks or with its schema gets no suggestion, so users can always call their own function.
             match bare_name(name, call.span, text)
                 .and_then(|span| Some((span, meaning(&FOREIGN_FUNCTIONS, name).or_else(|| near_miss(name, known))?)))
             {

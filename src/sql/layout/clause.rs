@@ -1,4 +1,4 @@
-//! A layout, from its clause and back.
+//! Parses a table layout from its SQL clauses, and prints it back.
 
 use super::partition_key::{PERIODS, PartitionKey, Transform};
 use crate::model::{ColumnId, DEFAULT_INDEXED_COLUMNS, ParseError, ParseErrorKind, Schema, Span};
@@ -6,7 +6,7 @@ use crate::sql::bind::resolve_qualified;
 use crate::sql::parser::{Clause, parse_clauses};
 use crate::sql::syntax::{Node, Syntax};
 
-/// In the order in which they are written.
+/// The clauses that take keys, in the order in which they are written.
 pub const KEYED_CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY", "ORDER BY", "SORT BY"];
 pub const KEYLESS_CLAUSES: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
 pub const MOST_CLUSTERING_KEYS: usize = 4;
@@ -17,7 +17,7 @@ pub struct Layout {
     pub inside: SortOrder,
 }
 
-/// How the rows of a partition come to be in its files.
+/// How a partition's rows are arranged in its files.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum SortOrder {
     #[default]
@@ -28,7 +28,7 @@ pub enum SortOrder {
     SortedFiles(Vec<(ColumnId, bool)>),
     ZOrder(Vec<ColumnId>),
     Clustered(Vec<ColumnId>),
-    /// Today's files, merged by a plain `OPTIMIZE`.
+    /// The current files, merged by a plain `OPTIMIZE`.
     Compacted,
 }
 
@@ -53,7 +53,7 @@ impl Layout {
         }
     }
 
-    /// Larger files in today's partitions. Plain Parquet has no `OPTIMIZE`, so there all of it is rewritten.
+    /// Larger files in the current partitions. Plain Parquet has no `OPTIMIZE`, so the whole table is rewritten.
     pub fn compaction(schema: &Schema) -> Layout {
         Layout {
             keys: PartitionKey::all_of(schema),
@@ -61,7 +61,7 @@ impl Layout {
         }
     }
 
-    /// A bare list is taken for `PARTITIONED BY`. `OPTIMIZE` keeps the partitions that the table has.
+    /// A bare list means `PARTITIONED BY`. `OPTIMIZE` keeps the table's current partitions.
     pub fn parse(text: &str, schema: &Schema) -> Result<Layout, ParseError> {
         let mut layout = Layout::default();
         for Clause { word, span, items } in parse_clauses(text)? {
@@ -131,7 +131,7 @@ impl Layout {
         self.keys.iter().map(|key| key.column).chain(self.inside.columns()).collect()
     }
 
-    /// The schema of the table once it is rewritten like this, with statistics for every column that orders it.
+    /// The table's schema after a rewrite to this layout, with statistics for every column that the layout uses.
     pub fn schema(&self, old: &Schema) -> Schema {
         let partition_columns = self.keys.iter().filter(|key| key.is_plain(old)).map(|key| key.column).collect();
         let mut schema = Schema { partition_columns, clustering_columns: Vec::new(), ..old.clone() };

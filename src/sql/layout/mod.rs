@@ -1,4 +1,4 @@
-//! The clauses that describe a layout, such as `PARTITIONED BY (a) ZORDER BY (b)`.
+//! Table layouts, as described by clauses such as `PARTITIONED BY (a) ZORDER BY (b)`.
 
 mod clause;
 mod partition_key;

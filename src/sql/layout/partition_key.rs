@@ -1,4 +1,4 @@
-//! A partition key: a column, a period of one, or a bucket of one.
+//! A partition key: a column, or a time period or hash bucket of a column.
 
 use crate::model::time::{self, TimeZone};
 use crate::model::{ColumnId, DAY, DisplayValue, ParseErrorKind, Schema, Type, Value, cast};
@@ -44,7 +44,7 @@ impl PartitionKey {
             .collect()
     }
 
-    /// The periods that a column can be cut into, the longest first. The days of a date are the date.
+    /// The period keys for a column, longest first. `days` of a DATE is left out, since it equals the column.
     pub fn periods_of(column: ColumnId, schema: &Schema) -> impl Iterator<Item = PartitionKey> {
         let keys = PERIODS
             .into_iter()
@@ -52,7 +52,7 @@ impl PartitionKey {
         keys.filter(|key| (key.ty, key.transform) != (Type::Date, Transform::Period(TimeUnit::Day)))
     }
 
-    /// Delta partitions by top-level columns only, so any other key needs one of its own.
+    /// Whether the key is a top-level column. Delta partitions only by those, so any other key needs a new column.
     pub fn is_plain(&self, schema: &Schema) -> bool {
         self.transform == Transform::Identity && schema[self.column].path.len() == 1
     }
@@ -68,7 +68,7 @@ impl PartitionKey {
         }
     }
 
-    /// The partition of a row's value. Spark files the empty string under NULL.
+    /// The partition of a row's value. Spark puts the empty string in the NULL partition.
     pub fn of<'a>(&self, value: Option<Value<'a>>, zone: &TimeZone) -> Option<Value<'a>> {
         match self.transform {
             Transform::Identity => value.filter(|value| value.as_bytes() != Some(&[])),

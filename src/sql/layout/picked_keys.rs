@@ -1,10 +1,10 @@
-//! A layout's clause from keys that are picked one by one. Each key comes with the position of its clause in
+//! Builds a layout's SQL from keys that the user picks one by one. Each key comes with the position of its clause in
 //! [`KEYED_CLAUSES`].
 
 use super::clause::KEYED_CLAUSES;
 use crate::model::Type;
 
-/// A column with more values than this is offered in buckets too.
+/// A column with more distinct values than this is also offered as a `bucket` key.
 const MANY_VALUES: u64 = 1_000;
 
 pub fn clause(picked: &[(usize, String)]) -> String {
@@ -15,7 +15,7 @@ pub fn clause(picked: &[(usize, String)]) -> String {
     KEYED_CLAUSES.iter().enumerate().filter_map(of_kind).collect::<Vec<_>>().join(" ")
 }
 
-/// With `key` added or removed. Partitions go with one sort order inside them, and clustering goes alone.
+/// Adds or removes `key`, and drops keys that conflict. Partitions allow one sort order; clustering stands alone.
 pub fn toggled(picked: &[(usize, String)], key: &(usize, String)) -> Vec<(usize, String)> {
     let fits = |other: &&(usize, String)| {
         *other != key && (other.0 == key.0 || (other.0.min(key.0) == 0 && other.0.max(key.0) > 1))

@@ -1,14 +1,14 @@
-//! The clauses that describe a layout, such as `PARTITIONED BY (a) ZORDER BY (b, c)`.
+//! Parses the clauses that describe a layout, such as `PARTITIONED BY (a) ZORDER BY (b, c)`.
 
 use super::Parser;
 use crate::model::{ParseError, Span};
 use crate::sql::syntax::Syntax;
 
 pub struct Clause {
-    /// Its first word, in lower case. Empty for a bare list.
+    /// The clause's first word, in lower case. Empty for a bare list.
     pub word: String,
     pub span: Span,
-    /// Each with whether it is descending.
+    /// Each item, and whether it is descending.
     pub items: Vec<(Syntax, bool)>,
 }
 

@@ -1,3 +1,5 @@
+//! The parser's cursor over a list of tokens.
+
 use crate::model::{ParseError, ParseErrorKind, Span, shortened};
 use crate::sql::lexer::{self, Token, TokenKind};
 
@@ -26,7 +28,7 @@ impl<'a> TokenCursor<'a> {
         self.tokens.get(self.next + ahead).map(|token| token.kind)
     }
 
-    /// Empty past the end.
+    /// The text of the token `ahead` positions after the next. Empty past the end.
     pub fn peek(&self, ahead: usize) -> &'a str {
         self.tokens.get(self.next + ahead).map_or("", |token| token.span.of(self.text))
     }
@@ -55,12 +57,12 @@ impl<'a> TokenCursor<'a> {
         if self.kind(0).is_none() { Ok(()) } else { Err(self.unexpected()) }
     }
 
-    /// The next token, or else the last.
+    /// The span of the next token, or of the last token at the end of the input.
     pub fn here(&self) -> Span {
         self.tokens.get(self.next).or(self.tokens.last()).map(|token| token.span).unwrap_or_default()
     }
 
-    /// The token so many places before the next.
+    /// The span of the token `indexes` positions before the next.
     pub fn behind(&self, indexes: usize) -> Span {
         self.tokens.get(self.next.saturating_sub(indexes)).map(|token| token.span).unwrap_or_default()
     }
@@ -76,7 +78,7 @@ impl<'a> TokenCursor<'a> {
         kind.at(self.here())
     }
 
-    /// Inside brackets: how often `choices` come before they close, outside any inner ones.
+    /// Counts the tokens among `choices` before the current bracket closes, ignoring nested brackets.
     pub fn count_in_group(&self, choices: &[&str]) -> usize {
         let (mut depth, mut count) = (0, 0);
         for ahead in 0..self.tokens.len() - self.next {

@@ -1,4 +1,4 @@
-//! Spark's expression grammar, loosest operator first.
+//! Parses Spark's expression grammar, from the lowest operator precedence to the highest.
 
 mod clauses;
 mod cursor;
@@ -14,7 +14,7 @@ use cursor::TokenCursor;
 pub use clauses::{Clause, parse_clauses};
 pub use select::{Block, Join, JoinKind, Mention, is_select, parse_blocks};
 
-/// Every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
+/// Limits nesting, since every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
 const MAX_DEPTH: usize = 200;
 const MAX_COPIED_BYTES: usize = 1 << 20;
 
@@ -34,7 +34,7 @@ pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, Parse
     parser.cursor.expect_end().map(|()| Some(syntax))
 }
 
-/// Reads names or other expressions, set off by commas.
+/// Reads a comma-separated list of names or other expressions.
 pub fn parse_list(text: &str) -> Result<Vec<Syntax>, ParseError> {
     let mut parser = Parser::new(text, 0)?;
     let items = parser.list()?;
@@ -44,7 +44,7 @@ pub fn parse_list(text: &str) -> Result<Vec<Syntax>, ParseError> {
 struct Parser<'a> {
     cursor: TokenCursor<'a>,
     depth: usize,
-    /// Where each copied operand starts, and how much text its copies come to.
+    /// For each operand that was copied: its start, and the total length of its copies.
     copied: Vec<(usize, usize)>,
 }
 
@@ -146,7 +146,7 @@ impl<'a> Parser<'a> {
         Ok(Node::Call("isnull".into(), vec![operand]))
     }
 
-    /// Copies within copies grow exponentially, so their total is limited.
+    /// BETWEEN, LIKE and CASE copy their operand. Nested copies grow exponentially, so their total size is limited.
     fn allow_copies(&mut self, operand: &Syntax, count: usize) -> Result<(), ParseError> {
         let Span { start, end } = operand.span;
         let inner: usize = self
@@ -235,7 +235,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// Takes the operators of this level and tighter ones.
+    /// Parses the binary operators of precedence level `loosest` and higher.
     fn binary(&mut self, loosest: usize) -> Parsed {
         let (depth, mut left) = (self.depth, self.signed()?);
         while let Some(level) =

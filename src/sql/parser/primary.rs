@@ -1,4 +1,4 @@
-//! The grammar's operands: names, literals, calls and what may trail them.
+//! Parses operands: names, literals and calls, and suffixes such as `::` and `[]`.
 
 use super::{Parsed, Parser};
 use crate::model::{ParseError, ParseErrorKind, Span, Type, Value};
@@ -8,11 +8,11 @@ use crate::sql::syntax::{CASE, Comparison, Node, SUBQUERY, Syntax};
 use crate::sql::{built_ins, literal};
 
 const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
-/// Marks of a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
+/// Tokens that mark a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
 const SPECIAL_ARGUMENTS: [&str; 6] = ["->", "=>", "from", "as", "select", "placing"];
-/// These take a bare unit or other words that are not columns.
+/// Functions that take a bare unit or other words that are not columns.
 const SPECIAL_FUNCTIONS: [&str; 4] = ["timestampadd", "timestampdiff", "timediff", "position"];
-/// So do these, when given three arguments.
+/// Functions that take a bare unit when given three arguments.
 const MAY_TAKE_A_UNIT: [&str; 4] = ["dateadd", "date_add", "datediff", "date_diff"];
 
 impl Parser<'_> {
@@ -67,7 +67,7 @@ impl Parser<'_> {
         self.cursor.kind(usize::from(self.cursor.sees(0, &["-", "+"]))) == Some(TokenKind::Number)
     }
 
-    /// As in `INTERVAL -'1' DAY`. With no unit after it, the sign is a subtraction.
+    /// Whether a signed, quoted amount is next, as in `INTERVAL -'1' DAY`. With no unit, the sign is a subtraction.
     fn sees_signed_amount(&self) -> bool {
         self.cursor.sees(0, &["-", "+"])
             && self.cursor.kind(1) == Some(TokenKind::Text)
@@ -89,7 +89,7 @@ impl Parser<'_> {
         let mut items = self.list_until(")")?;
         match &items[..] {
             [_] => Ok(items.swap_remove(0).node),
-            // As in `(a > 1,5)`, which is no struct.
+            // A comma after a condition, as in `(a > 1,5)`, is an error rather than a struct.
             [
                 first @ Syntax { node: Node::Compare(..) | Node::And(_) | Node::Or(_) | Node::Not(_), .. },
                 second,
@@ -199,7 +199,7 @@ impl Parser<'_> {
         self.cursor.expect("END").map(|()| Node::Call(CASE.into(), parts))
     }
 
-    /// `7 DAYS`, `'7' DAY`, `'7 days'` and `1 YEAR 2 MONTHS` all come down to the same words.
+    /// Parses an interval. `7 DAYS`, `'7' DAY`, `'7 days'` and `1 YEAR 2 MONTHS` all reduce to amounts and units.
     fn interval(&mut self) -> Result<Node, ParseError> {
         let start = self.cursor.here();
         let mut words = Vec::new();

@@ -1,4 +1,4 @@
-//! The outline of a `SELECT`: its tables, joins and conditions. The other clauses are only searched for names.
+//! Parses the outline of a `SELECT`: its tables, joins and conditions. The other clauses are only searched for names.
 
 use super::Parser;
 use crate::model::{ParseError, Span, TableName};
@@ -26,9 +26,9 @@ pub enum JoinKind {
 /// A table, and how it is joined to those before it. The first has an inner join with no condition.
 #[derive(Debug)]
 pub struct Join {
-    /// The last part of its name or path. `None` for a subquery or a function.
+    /// The last part of the table's name or path. `None` for a subquery or a function.
     pub table: Option<String>,
-    /// As it is written, with its catalog and schema.
+    /// The name as written, with its catalog and schema.
     pub full_name: TableName,
     pub travels_in_time: bool,
     pub alias: Option<String>,
@@ -51,19 +51,19 @@ pub struct Block {
     pub joins: Vec<Join>,
     pub filter: Option<Syntax>,
     pub mentions: Vec<Mention>,
-    /// It is inside another query, or has a `HAVING` or a `LIMIT`, from which Spark may push more down.
+    /// The block is inside another query, or has a `HAVING` or a `LIMIT`, from which Spark may push more down.
     pub has_more: bool,
 }
 
 pub fn is_select(text: &str) -> bool {
     let mut words = lexer::tokens(text).into_iter().filter(|token| token.kind != TokenKind::Comment);
     let first = words.find(|token| token.span.of(text) != "(").map(|token| token.span.of(text).to_ascii_lowercase());
-    // A condition may start with a subquery.
+    // Text that starts with a parenthesis is a condition, which may start with a subquery.
     first.is_some_and(|word| ["select", "with", "explain"].contains(&word.as_str()))
         && !text.trim_start().starts_with('(')
 }
 
-/// Every block that reads a table, outer ones first, and the names that `WITH` gives.
+/// Every block that reads a table, outer ones first, and the names that `WITH` defines.
 pub fn parse_blocks(text: &str) -> Result<(Vec<Block>, Vec<String>), ParseError> {
     let (mut parser, mut blocks, mut defined) = (Parser::new(text, 0)?, Vec::new(), Vec::new());
     let mut depth = 0_usize;
@@ -95,7 +95,7 @@ impl Parser<'_> {
 
     fn skip_item(&mut self) -> Result<(), ParseError> {
         if self.cursor.eat("distinct") {
-            // As in `IS DISTINCT FROM`.
+            // The `FROM` of `IS DISTINCT FROM` does not start a clause.
             self.cursor.eat("from");
         } else if self.cursor.advance() == "(" {
             self.cursor.take_group()?;
@@ -103,7 +103,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// After `SELECT`. `None` if it has no `FROM`.
+    /// Parses what follows `SELECT`. `None` if there is no `FROM`.
     fn block(&mut self) -> Result<Option<Block>, ParseError> {
         let start = self.cursor.next;
         while !self.cursor.eat("from") {
@@ -212,7 +212,7 @@ impl Parser<'_> {
         Ok(names)
     }
 
-    /// The names from here to the token at `end`, other than those of functions and tables, and those being given.
+    /// The names from here to the token at `end`, except function names, table names and the aliases after `AS`.
     fn mentions(&mut self, end: usize, joins: &[Join]) -> Vec<Mention> {
         let (mut mentions, mut may_be_star) = (Vec::new(), true);
         while self.cursor.next < end {

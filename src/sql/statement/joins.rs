@@ -10,7 +10,7 @@ use crate::sql::parser::{JoinKind, parse_blocks};
 use crate::sql::syntax::{Comparison, Node, Syntax, passes_null_on};
 
 const MOST_CONDITIONS_SHOWN: usize = 40;
-/// A column of any table: that table's place, and the column's path in lower case.
+/// A column of any table: that table's index in the joins, and the column's path in lower case.
 type JoinKey = (Option<usize>, String);
 
 pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec<Syntax>, Statement), ParseError> {
@@ -27,7 +27,7 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
     };
     descent.carried.extend(scope.block.filter.iter().flat_map(Syntax::conjuncts));
     (scope.own.max(1)..joins.len()).rev().for_each(|index| descent.pass(index));
-    // What the tables before this one are known to meet.
+    // If all earlier joins are inner joins, their ON conditions hold too.
     if joins[..scope.own].iter().all(|join| join.kind == JoinKind::Inner) {
         descent.carried.extend(joins[..scope.own].iter().flat_map(|join| &join.on).flat_map(Syntax::conjuncts));
     }
@@ -67,15 +67,15 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
     Ok((reaching, statement))
 }
 
-/// The way from the top of the query down to the open table.
+/// The state of pushing conditions from the top of the query down to the open table.
 struct JoinPushdown<'a> {
     scope: &'a Scope<'a>,
-    /// What every row that counts must meet, at this depth.
+    /// The conditions that have been pushed down this far.
     carried: Vec<&'a Syntax>,
     /// The columns that a `USING` makes equal.
     equal: Vec<[JoinKey; 2]>,
     blocked: Vec<Span>,
-    /// Those on both sides of an outer join, which Spark does not take apart.
+    /// Conditions that span both sides of an outer join, which Spark does not split.
     above_outer: Vec<Span>,
 }
 
@@ -109,13 +109,13 @@ fn never_null(syntax: &Syntax) -> Vec<&[String]> {
 }
 
 impl<'a> JoinPushdown<'a> {
-    /// Whether it names a column of the open table, and whether one of another.
+    /// Whether `syntax` names a column of the open table, and whether it names a column of another table.
     fn sides(&self, syntax: &Syntax) -> (bool, bool) {
         let has = |own: bool| names(syntax).any(|(path, _)| self.scope.is_own(path) == own);
         (has(true), has(false))
     }
 
-    /// Whether a carried condition fails on the rows that an outer join makes up for these tables.
+    /// Whether a carried condition rejects the NULL rows that an outer join adds for these tables.
     fn rejects_nulls_of(&self, tables: std::ops::Range<usize>) -> bool {
         let is_theirs = |path: &[String]| self.scope.owner(path).is_some_and(|table| tables.contains(&table));
         fn fails_on_nulls(syntax: &Syntax) -> bool {
@@ -134,10 +134,10 @@ impl<'a> JoinPushdown<'a> {
             || self.equal.iter().flatten().any(|key| key.0.is_some_and(|table| tables.contains(&table)))
     }
 
-    /// Goes below the join at `index`.
+    /// Pushes the carried conditions below the join at `index`.
     fn pass(&mut self, index: usize) {
         let (scope, join) = (self.scope, &self.scope.block.joins[index]);
-        // An outer join becomes an inner one where its made-up rows would be dropped anyway.
+        // An outer join becomes an inner join where its NULL-padded rows would be filtered out anyway.
         let keeps_left =
             matches!(join.kind, JoinKind::Left | JoinKind::Full) && !self.rejects_nulls_of(index..index + 1);
         let keeps_right = matches!(join.kind, JoinKind::Right | JoinKind::Full) && !self.rejects_nulls_of(0..index);
@@ -174,7 +174,7 @@ impl<'a> JoinPushdown<'a> {
         Some([self.key(left), self.key(right)])
     }
 
-    /// What the carried conditions on other tables imply of this one, as SQL.
+    /// The conditions on the open table that the carried conditions on other tables imply, as SQL.
     fn inferred(&self, text: &str) -> IndexSet<String> {
         let (scope, mut inferred) = (self.scope, IndexSet::new());
         let own_column = |key: &JoinKey| {
@@ -215,7 +215,7 @@ impl<'a> JoinPushdown<'a> {
         inferred
     }
 
-    /// What a condition on several tables asks of this one: of `(a AND x) OR (b AND y)`, `a OR b`.
+    /// What a condition on several tables implies for the open one: `a OR b` from `(a AND x) OR (b AND y)`.
     fn own_part(&self, syntax: &Syntax, text: &str) -> Option<String> {
         let joined = |parts: Vec<String>, word| (!parts.is_empty()).then(|| format!("({})", parts.join(word)));
         match &syntax.node {
@@ -227,7 +227,7 @@ impl<'a> JoinPushdown<'a> {
         }
     }
 
-    /// With the table's name or alias taken off each column, since that may be a column's name too.
+    /// Removes the table's name or alias from each column, since that name may be a column's name too.
     fn unqualified(&self, syntax: &Syntax) -> Syntax {
         let mut syntax = syntax.clone();
         let mut pending = vec![&mut syntax];
@@ -245,8 +245,8 @@ impl<'a> JoinPushdown<'a> {
     }
 }
 
-/// The other table's types are unknown, and `'007'` joins with 7. So only a plain test is carried over to a column of
-/// type `ty`, against constants that mean the same whatever the other column's type.
+/// Whether a condition on another table's column can be copied to a column of type `ty`. The other type is unknown,
+/// and `'007'` joins with 7, so the test must be plain and its constants must mean the same for any type.
 fn compares_alike(condition: &Syntax, ty: Type) -> bool {
     condition.walk().all(|part| match &part.node {
         Node::Literal(Some(value), Type::String) => {

@@ -1,4 +1,4 @@
-//! A whole `SELECT` or a pasted plan, reduced to the conditions that reach this table.
+//! Reduces a whole `SELECT` or a pasted plan to the conditions that reach the open table.
 
 mod joins;
 mod physical;
@@ -15,7 +15,7 @@ use summary::append;
 
 pub use summary::{Caveat, ConditionReach, Statement, StatementForm};
 
-/// Whether it is more than what follows a `WHERE`.
+/// Whether `text` is a whole query or a plan, rather than only a condition.
 pub fn is_statement(text: &str) -> bool {
     physical::is_plan(text) || is_select(text)
 }

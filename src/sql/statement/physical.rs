@@ -30,7 +30,7 @@ fn unescaped(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Each operator with its fields, every one before the operator that it feeds.
+/// Splits a plan into operators with their fields. Each operator comes before the one that it feeds.
 fn operators(plan: &str) -> Vec<String> {
     let mut operators: Vec<String> = Vec::new();
     for line in plan.rsplit(HEADING).next().unwrap_or(plan).lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -48,7 +48,7 @@ fn operators(plan: &str) -> Vec<String> {
     operators
 }
 
-/// The whole items of a field such as `DataFilters: [a, b]`, and whether Spark cut the list short.
+/// The complete items of a field such as `DataFilters: [a, b]`, and whether Spark truncated the list.
 fn items<'a>(operator: &'a str, name: &str) -> Option<(Vec<&'a str>, bool)> {
     let label = format!("{name}: [");
     let (at, _) = operator.match_indices(&label).find(|(at, _)| !operator[..*at].ends_with(char::is_alphabetic))?;
@@ -65,7 +65,7 @@ fn items<'a>(operator: &'a str, name: &str) -> Option<(Vec<&'a str>, bool)> {
     let mut items: Vec<&str> = Vec::new();
     let (list, mut start) = (whole.unwrap_or(list), 0);
     for piece in split_outside_brackets(list, ", ").into_iter().filter(|piece| !piece.is_empty()) {
-        // The values of an INSET are set off by commas too.
+        // The values of an INSET are separated by commas too.
         if !piece.contains(['#', '(']) && items.last().is_some_and(|last| last.contains(" INSET ")) {
             let last = items.pop().unwrap_or_default();
             items.push(&list[start - 2 - last.len()..start + piece.len()]);
@@ -101,7 +101,7 @@ fn conjuncts(condition: &str) -> Vec<&str> {
     }
 }
 
-/// The scan's filters as SQL. Any that cannot be read are left out, which only ever reads more.
+/// The scan's filters as SQL. Filters that cannot be parsed are left out, which can only reduce skipping.
 pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, Statement), ParseError> {
     let (operators, reader, all) =
         (operators(&unescaped(text)), PlanFilterReader { schema, session }, Span { start: 0, end: text.len() });
@@ -158,7 +158,7 @@ pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, S
             .filter_map(|(applies, end)| applies.then_some(end)),
     );
     caveats.dedup();
-    // Spark adds these again by itself.
+    // Spark infers IS NOT NULL from a comparison again, so it is left out of the SQL.
     let is_implied = |sql: &&String| {
         let tests = |column: &str| ["=", "<", "<=", ">", ">="].map(|operator| format!("{column} {operator} "));
         sql.strip_suffix(" IS NOT NULL")

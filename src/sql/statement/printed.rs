@@ -1,4 +1,5 @@
-//! A filter as Spark prints it, back to SQL. Text is printed without quotes, so a constant takes its neighbour's type.
+//! Converts a filter from a Spark plan back to SQL. Plans print strings without quotes, so a constant takes the type
+//! of the operand beside it.
 
 use crate::model::{ColumnId, Schema, Type, Value, cast};
 use crate::sql::bind::parse_expression;
@@ -9,7 +10,7 @@ use crate::sql::syntax::Comparison;
 const OPERATORS: [&str; 13] = ["OR", "AND", "<=>", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "%"];
 const TEXT_TESTS: [&str; 4] = ["StartsWith", "EndsWith", "Contains", "RLIKE"];
 
-/// How the names start of what a plan adds to a table's columns: file metadata, subqueries and exchange ids.
+/// Prefixes of the names that a plan adds to a table's columns: file metadata, subqueries and exchange ids.
 const SPARKS_OWN_NAMES: [&str; 8] =
     ["_", "file_", "row_index", "dynamicpruning", "subquery", "Subquery", "scalar-", "id="];
 
@@ -58,7 +59,7 @@ impl PlanFilterReader<'_> {
         found.filter(move |column| !column.is_err_and(is_sparks_own))
     }
 
-    /// One of `PartitionFilters` or `DataFilters`.
+    /// Converts one item of `PartitionFilters` or `DataFilters` to SQL.
     pub fn condition(&self, text: &str) -> Option<String> {
         self.expression(text, 0).map(|(sql, _)| sql).filter(|sql| self.type_of(sql).is_some())
     }
@@ -74,7 +75,7 @@ impl PlanFilterReader<'_> {
     fn constant(&self, text: &str, ty: Type) -> Option<String> {
         let zone = &self.session.zone;
         match ty {
-            // An expression that Spark left unfolded, or text that cannot be told from one.
+            // This is an expression that Spark left unfolded, or a string that looks like one.
             _ if as_call(text).is_some() => None,
             Type::String => to_sql(&Value::text(text), ty, zone),
             _ if text == "null" => Some("NULL".into()),
@@ -176,7 +177,7 @@ impl PlanFilterReader<'_> {
         Some((sql, false))
     }
 
-    /// One of `PushedFilters`.
+    /// Converts one item of `PushedFilters` to SQL.
     pub fn pushed(&self, text: &str) -> Option<String> {
         self.source_filter(text, 0).filter(|sql| self.type_of(sql).is_some())
     }

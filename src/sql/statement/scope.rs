@@ -1,4 +1,4 @@
-//! Which of a query's tables is the one that is open, and whose column each name is.
+//! Finds the open table among a query's tables, and the table that each column name belongs to.
 
 use std::slice::from_ref;
 
@@ -8,7 +8,7 @@ use crate::sql::parser::{Block, Join, JoinKind, Mention};
 
 pub struct Scope<'a> {
     pub block: &'a Block,
-    /// The place of the open table among the block's joins.
+    /// The index of the open table in the block's joins.
     pub own: usize,
     pub schema: &'a Schema,
 }
@@ -25,7 +25,7 @@ impl Join {
 }
 
 impl<'a> Scope<'a> {
-    /// The table with the open one's name, or else the one whose columns fit best. Also tells if it comes twice.
+    /// Finds the open table by name, or else by which columns fit best. Also returns whether the query reads it twice.
     pub fn find(
         blocks: &'a [Block],
         defined: &[String],
@@ -63,7 +63,8 @@ impl<'a> Scope<'a> {
         self.block.joins.iter().enumerate().find_map(|(index, join)| match &join.alias {
             Some(alias) => same(qualifiers.first()?, alias).then_some((index, 1)),
             None => {
-                // More parts than the FROM has are a catalog and a schema, unless the first is a struct.
+                // Qualifiers beyond those in the FROM are a catalog and a schema, unless the first names a struct
+                // column.
                 let is_struct = || same(&path[0], &METADATA.into()) || self.schema.find(&path[..1]).is_some();
                 let names_it = |end: &usize| {
                     join.full_name.agrees_with(&path[..*end]) && (*end <= join.full_name.0.len() || !is_struct())
@@ -78,14 +79,14 @@ impl<'a> Scope<'a> {
         &path[self.qualifier(path).map_or(0, |(_, parts)| parts)..]
     }
 
-    /// The open table's column of that name, whoever the name is really about.
+    /// The open table's column of that name, even if the name refers to another table.
     pub fn column(&self, path: &[String]) -> Option<ColumnId> {
         let bare = self.bare(path);
         self.schema.find(bare.get(..1)?)?;
         resolve_column(self.schema, bare, Span::default()).ok().map(|(column, _)| column)
     }
 
-    /// The place of the table whose column this is. `None` if it is another's, and there is no telling whose.
+    /// The index of the table that this column belongs to. `None` if it belongs to another table, but not a known one.
     pub fn owner(&self, path: &[String]) -> Option<usize> {
         let joins = &self.block.joins;
         let others = || (0..joins.len()).filter(|index| *index != self.own);
@@ -115,7 +116,7 @@ impl<'a> Scope<'a> {
         self.owner(path) == Some(self.own)
     }
 
-    /// `None` for all of them.
+    /// The open table's columns that the block uses. `None` means all of them.
     pub fn selected(&self) -> Option<Vec<ColumnId>> {
         let mut columns = Vec::new();
         for Mention { path, star } in &self.block.mentions {

@@ -8,7 +8,7 @@ use crate::sql::syntax::Syntax;
 
 pub const LONGEST_SQL: usize = 120;
 
-/// What the user's text is.
+/// The kind of text that the user typed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum StatementForm {
     #[default]
@@ -22,7 +22,7 @@ pub enum StatementForm {
     Plan(String),
 }
 
-/// What becomes of one condition of a query.
+/// Whether one condition of a query reaches the open table's scan, and if not, why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ConditionReach {
     Reaches,
@@ -30,13 +30,13 @@ pub enum ConditionReach {
     Inferred,
     OtherTable,
     BothTables,
-    /// In the `WHERE`, where it also lets through the NULL rows of an outer join.
+    /// The condition is in the `WHERE`, and also lets through the NULL rows of an outer join.
     AfterOuterJoin,
-    /// In the `ON` of a join that keeps this table's rows whether or not they match.
+    /// The condition is in the `ON` of a join that keeps this table's rows whether or not they match.
     RowsAreKept,
 }
 
-/// Why Spark may read less than is shown.
+/// Why Spark may read a different amount than is shown, usually less.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
     /// Dynamic pruning may carry another table's filter over to this one.
@@ -46,23 +46,23 @@ pub enum Caveat {
     MoreClauses,
     /// The table is scanned again, elsewhere in the query.
     OtherScans,
-    /// The statement says `VERSION AS OF` or `TIMESTAMP AS OF`, and the open version is judged.
+    /// The statement says `VERSION AS OF` or `TIMESTAMP AS OF`, but the open version is evaluated.
     TimeTravel,
     PlanCutShort,
     /// A constant or a partition filter that Spark can compute, and Skipmap cannot.
     Uncomputable(String),
-    /// A name that is none of Spark's functions. Spark may see through it, as it does through one written in SQL.
+    /// A function that is not built in. Spark may still push the filter down, as it does for a function written in SQL.
     OwnFunction(String),
     /// An export by name has no bounds of this column, which the table itself may have.
     NotExported(String),
-    /// Some files that are read have row groups that were not judged.
+    /// Some files that are read have row groups whose statistics were not tested.
     FootersUnread,
     /// Some row groups that are read have dictionaries, bloom filters or page indexes that were not consulted.
     IndexesUnread,
 }
 
 impl Caveat {
-    /// What it makes of the figures of what is read.
+    /// How this caveat limits the certainty of the figures for what is read.
     pub fn certainty(&self) -> Certainty {
         match self {
             Caveat::OtherScans => Certainty::AtLeast(Cause::OtherScans),
@@ -72,7 +72,7 @@ impl Caveat {
         }
     }
 
-    /// The stages that did run are then exact.
+    /// Whether the caveat only says that a later stage did not run. The stages that did run are then exact.
     pub fn is_later_stage(&self) -> bool {
         matches!(self, Caveat::FootersUnread | Caveat::IndexesUnread)
     }
@@ -85,9 +85,9 @@ impl Caveat {
 #[derive(Clone, Debug, Default)]
 pub struct Statement {
     pub form: StatementForm,
-    /// The columns that it reads. All of them if `None`.
+    /// The columns that the statement reads. `None` means all of them.
     pub selected: Option<Vec<ColumnId>>,
-    /// The table's name with its catalog or schema, if the statement has more of it than was known.
+    /// The table's name with its catalog or schema, if the statement gives more parts than were known.
     pub fuller_name: Option<TableName>,
     pub caveats: Vec<Caveat>,
 }

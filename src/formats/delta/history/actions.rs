@@ -1,4 +1,4 @@
-//! The log's actions, as far as the lifetimes of files need them.
+//! Parses the log's actions with the fields that the history needs: file sizes, times and `commitInfo`.
 
 use arrow::array::{Array, ArrayRef, RecordBatch};
 use serde::Deserialize;
@@ -14,7 +14,7 @@ use crate::formats::delta::replay;
 use crate::model::{Error, FileError, Job, Task, shortened};
 use crate::storage::Source;
 
-/// A MERGE's parameters can hold a whole query plan.
+/// Values in `commitInfo` are cut to this length, since a MERGE's parameters can hold a whole query plan.
 const LONGEST_VALUE: usize = 400;
 pub type HistoryLine = Action<FileAction, FileAction>;
 
@@ -34,12 +34,12 @@ impl NamesFile for FileAction {
     }
 }
 
-/// What a commit says of itself. All of it is optional.
+/// A commit's `commitInfo` action. Every field is optional.
 #[derive(Debug, Default)]
 pub struct CommitInfo {
     pub operation: Option<String>,
     pub time: Option<i64>,
-    /// `time` is the version's official time, rather than that of its file.
+    /// Whether `time` is an in-commit timestamp, which replaces the commit file's time as the version's official time.
     pub time_in_commit: bool,
     pub engine: Option<String>,
     pub parameters: Vec<(String, String)>,

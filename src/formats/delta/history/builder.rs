@@ -1,4 +1,4 @@
-//! Follows the live files from version to version, and writes down what it sees.
+//! Builds a [`LogHistory`] by tracking the live files from version to version.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use crate::formats::delta::reconcile::{self, LiveFiles};
 use crate::formats::delta::uri::decode_path;
 use crate::model::{FileTotals, VacuumError};
 
-/// A data file under one deletion vector.
+/// A data file together with its deletion vector, if it has one.
 #[derive(PartialEq, Eq, Hash)]
 struct LiveKey {
     file: LoggedFileId,
@@ -29,7 +29,7 @@ impl LiveKey {
         [Some(self.file), self.vector.as_ref().and_then(|vector| vector.file)].into_iter().flatten()
     }
 
-    /// Those that VACUUM knows to belong to it.
+    /// The files that VACUUM counts as referenced: the data file, and the vector's file if its path is relative.
     fn seen_files(&self) -> impl Iterator<Item = LoggedFileId> + use<> {
         self.files().take(if self.vector.as_ref().is_some_and(|vector| vector.relative) { 2 } else { 1 })
     }
@@ -40,11 +40,11 @@ pub struct HistoryBuilder {
     log_history: LogHistory,
     /// The version that `live` describes.
     reached: Option<u64>,
-    /// Since when each is live, and its size.
+    /// For each live file, the version since which it has been live, and its size.
     live: HashMap<LiveKey, (VersionIndex, u64), FixedState>,
     live_bytes: u64,
     tombstones: HashMap<LiveKey, i64, FixedState>,
-    /// The version in hand, which is not in the ledger yet.
+    /// The version being built, which is not in `log_history` yet.
     version: Version,
     begun: bool,
 }
@@ -90,7 +90,7 @@ impl HistoryBuilder {
         id
     }
 
-    /// Notes the action's files.
+    /// Records the action's data file and deletion vector in the history, and returns their key.
     fn key(&mut self, action: &FileAction, role: FileRole) -> LiveKey {
         let path = decode_path(&action.path);
         let file = self.file(&path, role);
@@ -180,14 +180,14 @@ impl HistoryBuilder {
         self.log_history.needs.extend(key.files().filter(|_| !indexes.is_empty()).map(|file| (file, indexes.clone())));
     }
 
-    /// Forgets the state, so that a checkpoint can take its place.
+    /// Forgets the live files and tombstones, so that a checkpoint can replace them.
     pub fn clear(&mut self) {
         std::mem::take(&mut self.live).into_iter().for_each(|(key, (since, _))| self.needed_since(&key, since));
         self.tombstones.clear();
         (self.reached, self.live_bytes, self.version.live) = (None, 0, None);
     }
 
-    /// Takes a checkpoint's line.
+    /// Applies one action of a checkpoint.
     pub fn restore(&mut self, line: HistoryLine) {
         line.add.into_iter().for_each(|add| self.add(add));
         if let Some(remove) = &line.remove {
@@ -196,7 +196,7 @@ impl HistoryBuilder {
         }
     }
 
-    /// The state is now that of the version in hand.
+    /// Records that the live files are now those of the version being built.
     pub fn arrive(&mut self) {
         self.reached = Some(self.version.number);
         self.version.live = Some(FileTotals { files: self.live.len() as u64, bytes: self.live_bytes });
@@ -212,7 +212,7 @@ impl HistoryBuilder {
             }
         }
         self.clear();
-        // In the files' order, so that each dry run goes through memory once.
+        // Sorted by file, so that each VACUUM dry run reads memory in order.
         self.log_history.needs.sort_unstable_by_key(|(file, _)| *file);
         self.log_history
     }

@@ -12,25 +12,25 @@ use super::configuration::TableConfiguration;
 use crate::model::{FileTotals, VacuumError};
 use actions::CommitInfo;
 
-/// A position in [`LogHistory::versions`], which has no entry for a version that left no trace.
+/// A position in [`LogHistory::versions`], which has no entry for a version with no file left in the log.
 pub type VersionIndex = usize;
 /// A position in [`LogHistory::files`].
 pub type LoggedFileId = usize;
 
-/// Times are in epoch milliseconds.
+/// One version of the table. Times are in epoch milliseconds.
 #[derive(Debug, Default)]
 pub struct Version {
     pub number: u64,
     pub has_commit: bool,
     pub has_checkpoint: bool,
-    /// The time of its commit's file.
+    /// The modification time of the commit file.
     pub modified: Option<i64>,
     pub info: CommitInfo,
     pub added: FileTotals,
     pub removed: FileTotals,
-    /// The files that stay, with another deletion vector or other statistics. They are neither added nor removed.
+    /// How many files stay live with a new deletion vector or new statistics. They count as neither added nor removed.
     pub updated: u64,
-    /// Its live files, if it can be rebuilt.
+    /// The version's live files. `None` if the version cannot be rebuilt.
     pub live: Option<FileTotals>,
 }
 
@@ -44,27 +44,27 @@ pub enum FileRole {
 #[derive(Debug)]
 pub struct LoggedFile {
     pub role: FileRole,
-    /// As the log spells it, where that is not its path.
+    /// The URI as the log spells it, if that differs from the decoded path.
     pub uri: Option<Box<str>>,
     pub bytes: Option<u64>,
     pub written: Option<i64>,
-    /// Where it is first named.
+    /// The first version that names the file.
     pub first: VersionIndex,
-    /// The last commit to remove it, if that is still in the log.
+    /// The last commit that removed the file, if that commit is still in the log.
     pub removed_in: Option<VersionIndex>,
     pub removed_at: Option<i64>,
-    /// The latest version holds it, in a way that VACUUM sees.
+    /// Whether VACUUM counts the file as referenced by the latest version.
     pub live: bool,
-    /// The newest of its tombstones in the latest version. A checkpoint drops those that had expired.
+    /// The time of the file's newest tombstone in the latest version. A checkpoint drops expired tombstones.
     pub tombstone: Option<i64>,
 }
 
-/// A file that a commit removes, or its change data.
+/// A file that a commit removes, or a change data file that it writes.
 #[derive(Debug)]
 pub struct Removal {
     pub index: VersionIndex,
     pub file: LoggedFileId,
-    /// 0 for change data, and where the log has none.
+    /// The `deletionTimestamp`. It is 0 for change data, and where the log has none.
     pub time: i64,
 }
 
@@ -73,15 +73,15 @@ pub struct LogHistory {
     /// The table's folder in the listing. `None` if the log's files came without it.
     pub root: Option<String>,
     pub log_folder: String,
-    /// Of the latest version, as are the next two.
+    /// This and the next two fields describe the latest version.
     pub configuration: TableConfiguration,
     pub partition_columns: Vec<String>,
     pub doubt: Option<VacuumError>,
     pub versions: Vec<Version>,
-    /// By path, as on disk.
+    /// Every file that the log names, keyed by its path as on disk.
     pub files: IndexMap<String, LoggedFile, foldhash::fast::FixedState>,
     pub needs: Vec<(LoggedFileId, Range<VersionIndex>)>,
     pub discards: Vec<Removal>,
-    /// The last version that a VACUUM LITE has been through.
+    /// The last version that a VACUUM LITE has processed.
     pub lite_marker: Option<u64>,
 }

@@ -44,7 +44,7 @@ impl LogHistory {
         self.versions.binary_search_by_key(&version, |known| known.number).ok()
     }
 
-    /// Whether every commit is there, from the table's first.
+    /// Whether the log has every commit from version 0 on.
     pub fn is_whole(&self) -> bool {
         self.versions.iter().zip(0..).all(|(version, number)| version.number == number && version.has_commit)
     }
@@ -54,7 +54,7 @@ pub fn casts_doubt(notice: &Notice) -> bool {
     !matches!(notice, Notice::FilesElsewhere(_) | Notice::FilesMissing { .. })
 }
 
-/// `base` is the checkpoint that the latest version starts from. Spark sees no tombstone that it lacks.
+/// `base` is the checkpoint that the latest version starts from. Spark does not see tombstones that `base` dropped.
 pub async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> Result<LogHistory, Error> {
     let numbers: BTreeSet<u64> = log.known_versions().collect();
     let checkpoints: BTreeSet<u64> = log.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
