@@ -1,5 +1,6 @@
 """Real Spark with Delta Lake, in a local session."""
 
+import logging
 import os
 import re
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 DELTA = version("delta-spark")
 NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
-# The page follows the newest release. An older one sets a bar only for what can lose data.
+# The page follows the newest release. An older one may have lower floors.
 IS_NEWEST = os.environ["SKIPMAP_NEWEST_DELTA"] == DELTA
 # As the page's platform setting names it.
 PLATFORM = "delta41" if IS_NEWEST else "delta32"
@@ -40,6 +41,8 @@ def start(folder: Path, master: str = "local[2]") -> SparkSession:
     builder = builder.config("spark.jars.ivy", os.environ["SKIPMAP_IVY"]).config("spark.sql.warehouse.dir", str(folder))
     spark = configure_spark_with_delta_pip(builder).getOrCreate()
     spark.sparkContext.setLogLevel("OFF")
+    # PySpark 4 logs a stack trace for each refused query, and some are refused on purpose.
+    logging.disable(logging.ERROR)
     return spark
 
 
@@ -69,9 +72,13 @@ def _file_scans(execution: Any) -> list[Any]:
     return [leaf for leaf in leaves if leaf.getClass().getSimpleName() == "FileSourceScanExec"]
 
 
+def path_of(url: str) -> Path:
+    return Path(unquote(urlparse(url).path))
+
+
 def _files_of(scan: Any) -> set[Path]:
     pieces = [piece for split in _items(scan.inputRDD().filePartitions()) for piece in split.files()]
-    return {Path(unquote(urlparse(piece.urlEncodedPath()).path)) for piece in pieces}
+    return {path_of(piece.urlEncodedPath()) for piece in pieces}
 
 
 def files_planned(query: DataFrame) -> list[Path]:

@@ -6,24 +6,35 @@ import engine
 
 
 class Score:
-    def __init__(self, floors: dict[str, float], on_every_release: bool = False) -> None:
-        """`floors` gives the share of each measure that must hold, by default on the newest release alone."""
-        self._floors = floors
-        self._binds = on_every_release or engine.IS_NEWEST
+    def __init__(self, floors: dict[str, float], older_floors: dict[str, float] | None = None) -> None:
+        """`floors` gives the share of each measure that must hold. `older_floors` replaces some on an older release."""
+        self._floors = floors if engine.IS_NEWEST else floors | (older_floors or {})
         self._held: Counter[str] = Counter()
         self._tried: Counter[str] = Counter()
+        self._wrong_skips = 0
 
-    def count(self, measure: str, holds: bool, detail: str) -> None:
+    def count(self, measure: str, holds: bool, detail: str | None = None) -> None:
+        """A miss is printed if it has a `detail`."""
+        assert measure in self._floors, f"{measure} has no floor"
         self._tried[measure] += 1
         self._held[measure] += holds
-        if not holds:
+        if detail and not holds:
             print(f"differs, {measure}: {detail}", flush=True)
 
+    def wrong_skip(self, detail: str) -> None:
+        """Fails the part on any release, whatever its floors."""
+        self._wrong_skips += 1
+        print(f"wrong skip: {detail}", flush=True)
+
     def report(self, part: str) -> bool:
-        """Prints the score, and tells whether it passes."""
-        measures = self._floors.items()
-        holds = all(0 < floor * self._tried[measure] <= self._held[measure] for measure, floor in measures if floor)
-        verdict = ("holds" if holds else "falls short") if self._binds else "measured"
+        """Prints the score, and tells whether it passes. A measure that was never tried does not."""
+        faults = [f"wrong skips {self._wrong_skips}"] if self._wrong_skips else []
+        faults += [
+            f"{measure} under {floor:.1%}"
+            for measure, floor in self._floors.items()
+            if not 0 < floor * self._tried[measure] <= self._held[measure]
+        ]
+        verdict = f"fails ({', '.join(faults)})" if faults else "holds"
         figures = ", ".join(f"{measure} {self._held[measure]}/{self._tried[measure]}" for measure in self._floors)
         print(f"{part} {verdict} against {engine.NAME}: {figures}")
-        return holds or not self._binds
+        return not faults

@@ -9,7 +9,12 @@ from typing import Any
 
 
 class Refused(Exception):
-    """Holds the problem that the page would word."""
+    """Holds the error that the page would word."""
+
+
+def values_of(figures: dict[str, Any]) -> dict[str, Any]:
+    """Each figure without its certainty and margin."""
+    return {name: figure["value"] for name, figure in figures.items()}
 
 
 class Skipmap:
@@ -30,8 +35,8 @@ class Skipmap:
         return self._send({"Open": str(table)})["Opened"]
 
     def ask(self, request: str, arguments: Any) -> Any:
-        """Takes a variant of `protocol::Request`, and gives the contents of its report."""
-        report = self._send({"Ask": {"request": {request: arguments}, "now": int(time.time() * 1000)}})
+        """Takes a variant of `protocol::TableRequest`, and gives the contents of its report."""
+        report = self._send({"Ask": {"request": {"Table": {request: arguments}}, "now": int(time.time() * 1000)}})
         return next(iter(report.values()))
 
     def write_samples(self, folder: Path) -> list[Path]:

@@ -24,7 +24,7 @@ def observe(folder: Path) -> None:
 
 
 def judge(folder: Path) -> Score:
-    score = Score(FLOORS, on_every_release=True)
+    score = Score(FLOORS)
     for measure, holds, detail in json.loads((folder / "comparisons.json").read_text()):
         score.count(measure, holds, detail)
     return score

@@ -1,8 +1,5 @@
 """The hint that copies a table with its timestamps in microseconds."""
 
-from pathlib import Path
-from urllib.parse import unquote, urlparse
-
 import engine
 
 from .notebook import SCHEMA, Notebook, Table
@@ -32,7 +29,7 @@ def check(notebook: Notebook, table: Table) -> None:
     notebook.same("INT96 copy", f"{label}, rows", *digests)
     query = spark.sql(f"SELECT * FROM {copy} WHERE {WHERE}")
     # Each file lies in its partition's folder.
-    folder = Path(unquote(urlparse(query.inputFiles()[0]).path)).parents[1]
+    folder = engine.path_of(query.inputFiles()[0]).parents[1]
     scan = engine.scan_of(query, folder)
     notebook.same("INT96 copy", f"{label}, files opened", reads["files_opened"], len(scan.files))
     notebook.near("INT96 copy", f"{label}, share read", reads["bytes"] / table_bytes, scan.rows / ROWS, TOLERANCE)

@@ -75,10 +75,10 @@ def check(notebook: Notebook, table: Table, layout: str, where: str) -> None:
     result = ddl["new_table"] or table.sql
     notebook.same("layout keeps rows", label, rows, notebook.digest(result, columns))
     written = sum(path.stat().st_size for path in parquet_files(notebook.folder) - files)
-    notebook.near("layout writes", label, ddl["written_bytes"], written, WRITE_TOLERANCE * written)
+    notebook.near("layout writes", label, ddl["written_bytes"]["value"], written, WRITE_TOLERANCE * written)
     planned = engine.files_planned(spark.sql(f"SELECT * FROM {result} WHERE {where}"))
     read = spark.read.parquet(*map(str, planned)).count()
-    notebook.near("layout reads", label, reads["file_rows"], read, READ_TOLERANCE * ROWS)
+    notebook.near("layout reads", label, reads["file_rows"]["value"], read, READ_TOLERANCE * ROWS)
     notebook.note("layout reads", read <= ROWS / 2, f"{label}: {where} reads {read} of {ROWS} rows")
 
 

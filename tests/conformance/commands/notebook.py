@@ -11,7 +11,7 @@ from typing import Any
 from pyspark.sql import SparkSession
 
 import engine
-from skipmap import Skipmap
+from skipmap import Skipmap, values_of
 from vacuum import CHECK
 
 from . import scala
@@ -73,12 +73,12 @@ class Notebook:
         self.skipmap.open(table.path)
         query = {"predicate": where, "settings": table.settings, "engine": "spark", "thorough": True, "verify": False}
         answer = self.skipmap.ask("Hints", [query, engine.PLATFORM])
-        return [(hint[kind], reads) for hint, gain in answer["hints"] if kind in hint for reads in gain.values()]
+        return [(hint[kind], values_of(gain["Measured"])) for hint, gain in answer["hints"] if kind in hint]
 
     def findings(self, table: Table, kind: str) -> list[Any]:
         self.skipmap.open(table.path)
         question = {"name": table.parts, "platform": engine.PLATFORM, "first_column": 0}
-        findings = self.skipmap.ask("Upkeep", {"Health": question})["Health"]["findings"]
+        findings = self.skipmap.ask("Health", question)["findings"]
         return [finding[kind] for finding in findings if isinstance(finding, dict) and kind in finding]
 
     def digest(self, table: str, columns: list[str]) -> Any:

@@ -10,7 +10,7 @@ MEASURES = ["placeholder refused"]
 
 def commands_for(notebook: Notebook, table: Table) -> list[Any]:
     runs: list[dict[str, Any]] = [{"retain_hours": 0}, {"retain_hours": 48, "as_property": True}]
-    steps = [step for options in runs for step in vacuums.outlook_of(notebook, table, options)["Ok"]["steps"]]
+    steps = [step for options in runs for step in vacuums.summary_of(notebook, table, options)["Ok"]["steps"]]
     [no_statistics] = notebook.findings(table, "NoStatistics")
     clauses = ["OPTIMIZE", "CLUSTER BY (id)", "ORDER BY (id)"]
     return [

@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import engine
+from skipmap import values_of
 from vacuum import TRAVEL_LIMIT, can_travel, data_files, versions_in
 from vacuum.tables import CHECKPOINT, DAY, Step, create, forget, rows, write
 
@@ -46,49 +47,49 @@ RUNS: list[tuple[str, dict[str, Any], str]] = [
 NEEDS = [("deletes", 2), ("expiring", 0)]
 
 
-def outlook_of(notebook: Notebook, table: Table, options: dict[str, Any], need: Any = None) -> Any:
+def summary_of(notebook: Notebook, table: Table, options: dict[str, Any], need: Any = None) -> Any:
     notebook.skipmap.open(table.path)
     question = {"name": table.parts, "options": {**options, "platform": engine.PLATFORM}, "need": need}
-    return notebook.skipmap.ask("Upkeep", {"History": question})["History"]["outlook"]
+    return notebook.skipmap.ask("History", question)["vacuum_summary"]
 
 
 def check_run(notebook: Notebook, table: Table, options: dict[str, Any], language: str) -> None:
-    label, answer = f"{table.path.name} {options} in {language}", outlook_of(notebook, table, options)
+    label, answer = f"{table.path.name} {options} in {language}", summary_of(notebook, table, options)
     if "Err" in answer:
         refusal = notebook.error_of({"language": "sql", "code": f"VACUUM {table.sql} LITE"})
         notebook.note("files vacuumed", "NoLite" in answer["Err"] and bool(refusal), f"{label}: {answer}")
         return
-    outlook, versions = answer["Ok"], versions_in(table.path)
+    summary, versions = answer["Ok"], versions_in(table.path)
     sizes = {path: (table.path / path).stat().st_size for path in data_files(table.path)}
-    for step in outlook["steps"]:
+    for step in summary["steps"]:
         if not notebook.run("files vacuumed", label, [step[language]]):
             return
         gone = [sizes[path] for path in sizes.keys() - data_files(table.path)]
-        promised = outlook["deleted"] if step["kind"] == "delete" else {"files": 0, "bytes": 0}
+        promised = values_of(summary["deleted"]) if step["kind"] == "delete" else {"files": 0, "bytes": 0}
         notebook.same("files vacuumed", f"{label}, {step['kind']}", promised, {"files": len(gone), "bytes": sum(gone)})
     forget(notebook.spark)
     with notebook.setting(TRAVEL_LIMIT, False):
         lost = [version for version in versions if not can_travel(notebook.spark, table.path, version, read=True)]
-    promised = outlook["lost"] and [outlook["lost"][figure] for figure in ("count", "first", "last")]
-    notebook.same("versions lost", label, promised, [len(lost), lost[0], lost[-1]] if lost else None)
+    span = summary["lost"] and [summary["lost"]["count"]["value"], summary["lost"]["first"], summary["lost"]["last"]]
+    notebook.same("versions lost", label, span, [len(lost), lost[0], lost[-1]] if lost else None)
 
 
 def check_need(notebook: Notebook, source: Table, version: int) -> None:
     """Spark's clock cannot be moved, so the question is put three days ago, about a need that ends in an hour."""
     now = int(time.time() * 1000)
     then, need = {"now": now - 3 * DAY}, {"version": version, "until": now + DAY // 24}
-    hours = outlook_of(notebook, source, then, need)["Ok"]["needed"]["remedy_hours"]
+    hours = summary_of(notebook, source, then, need)["Ok"]["needed"]["remedy_hours"]
     for name, options in [("unaided", then), ("remedied", {**then, "retain_hours": hours, "as_property": True})]:
         table = notebook.copy(source, f"{source.path.name}_{name}")
-        outlook, label = outlook_of(notebook, table, options, need)["Ok"], f"version {version} of {table.path.name}"
-        if notebook.run("still needed", label, [step["sql"] for step in outlook["steps"] if step["kind"] != "dry_run"]):
+        summary, label = summary_of(notebook, table, options, need)["Ok"], f"version {version} of {table.path.name}"
+        if notebook.run("still needed", label, [step["sql"] for step in summary["steps"] if step["kind"] != "dry_run"]):
             forget(notebook.spark)
-            promised = outlook["needed"]["protected_until"] > need["until"]
+            promised = summary["needed"]["protected_until"] > need["until"]
             reads = can_travel(notebook.spark, table.path, version, read=True)
             notebook.note(
                 "still needed",
                 promised == reads == (name == "remedied"),
-                f"{label}: {outlook['needed']}, reads {reads}",
+                f"{label}: {summary['needed']}, reads {reads}",
             )
 
 

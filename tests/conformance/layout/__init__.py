@@ -19,8 +19,14 @@ FILE_TO_OPEN_COST = 256
 # Holds about a tenth of the rows.
 SMALL_BUDGET_BYTES = 2_500_000
 TOLERANCES = {"partition filters": 0.0, "other filters on partitions": 0.005, "other layouts": 0.05}
-FLOORS = {"partition filters": 1.0, "other filters on partitions": 1.0, "other layouts": 0.9, "advice": 1.0}
-FLOORS |= {f"sampled {measure}": 0.0 for measure in [*FLOORS, "within 5 points"]}
+FLOORS = {"partition filters": 1.0, "other filters on partitions": 1.0, "other layouts": 0.93, "advice": 1.0}
+FLOORS |= {
+    "sampled partition filters": 1.0,
+    "sampled other filters on partitions": 0.9,
+    "sampled other layouts": 0.9,
+    "sampled advice": 1.0,
+    "sampled within 5 points": 0.91,
+}
 AS_IT_IS = "as it is"
 Real = dict[str, Any]
 
@@ -101,11 +107,14 @@ def judge_reads(score: Score, prefix: str, lab: Lab, table: tables.Table, layout
     outcome = lab.report(layout, table.all_queries())["tried"][0][1]["Ok"]
     asked = [(column, query) for column, queries in table.queries.items() for query in queries]
     for (column, query), reads in zip(asked, outcome["reads"], strict=True):
-        ours, deltas = reads["file_rows"] / outcome["profile"]["rows"], real["reads"][query]["rows"] / tables.ROWS
-        files = f"{outcome['profile']['files']} files, Delta {real['files']}"
+        ours = reads["file_rows"]["value"] / outcome["profile"]["rows"]["value"]
+        deltas = real["reads"][query]["rows"] / tables.ROWS
+        files = f"{outcome['profile']['files']['value']} files, Delta {real['files']}"
         detail = f"{table.name} {layout}: {query} reads {ours:.1%}, Delta {deltas:.1%}; {files}"
         kind = kind_of(layout, column)
-        score.count(prefix + kind, abs(ours - deltas) <= TOLERANCES[kind], detail)
+        # A sample cannot count a partition's rows exactly, so it is held to the margin that the page shows.
+        tolerance = reads["share"]["margin"] if prefix and kind == "partition filters" else TOLERANCES[kind]
+        score.count(prefix + kind, abs(ours - deltas) <= tolerance, f"{detail}; {tolerance:.2%} allowed")
         if prefix:
             score.count("sampled within 5 points", abs(ours - deltas) <= 0.05, detail)
 

@@ -35,7 +35,7 @@ def is_known(skipmap: Skipmap, name: str) -> bool:
         answer = skipmap.ask("Scan", {"where": f"{name}(id) IS NULL", "engine": "spark", "depth": "files"})
     except Refused as problem:
         return "NoFunction" not in str(problem)
-    return {"OwnFunction": name} not in answer["loose_ends"]
+    return {"OwnFunction": name} not in answer["caveats"]
 
 
 def judge(folder: Path, score: Score) -> None:

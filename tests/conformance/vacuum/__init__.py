@@ -129,23 +129,23 @@ def observe(folder: Path) -> None:
 
 def predict(skipmap: Skipmap, case: Case) -> Any:
     arguments = {**case["arguments"], "delta_release": "4.1" if RELEASE >= (4, 1) else "4.0"}
-    return skipmap.ask("Upkeep", {"Vacuum": arguments})["Vacuum"]
+    return skipmap.ask("Vacuum", arguments)
 
 
 def judge_versions(score: Score, case: Case, answer: Any, label: str) -> None:
-    fates = dict(answer["versions"])
+    statuses = dict(answer["versions"])
     for version, readable in case["readable"].items():
-        fate = fates.get(int(version), "log_gone")
-        score.count("versions", readable == (fate in READABLE), f"{label}: {version} is {fate}")
+        status = statuses.get(int(version), "log_gone")
+        score.count("versions", readable == (status in READABLE), f"{label}: {version} is {status}")
     # The run's own commits come after the version that was the latest, and so put that one under the limit too.
     for version, allowed in case["allowed"].items():
-        if int(version) < max(fates):
-            fate = fates[int(version)]
-            score.count("time travel limit", allowed == (fate in ALLOWED), f"{label}: {version} is {fate}")
+        if int(version) < max(statuses):
+            status = statuses[int(version)]
+            score.count("time travel limit", allowed == (status in ALLOWED), f"{label}: {version} is {status}")
 
 
 def judge(folder: Path) -> Score:
-    score, skipmap = Score(FLOORS, on_every_release=True), Skipmap()
+    score, skipmap = Score(FLOORS), Skipmap()
     for case in json.loads((folder / "cases.json").read_text()):
         label = f"{case['table']} {case['arguments']}"
         skipmap.open(folder / case["table"])
