@@ -1,10 +1,10 @@
-//! What the page needs of the browser, most of it by way of `www/browser.js`.
+//! Wraps the browser features that the page needs, most of them through `www/browser.js`.
 
 use js_sys::Reflect;
 use skipmap::model::Error;
 use wasm_bindgen::prelude::*;
 
-// An exception that passes through Rust code leaves the page's state locked, so each of these catches.
+// Each import uses `catch`, because an exception that unwinds through Rust code leaves the page's state locked.
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_name = saveFile)]
@@ -41,7 +41,7 @@ pub fn save_file(name: &str, bytes: &[u8]) -> Result<(), Error> {
     js_save_file(name, bytes).map_err(cannot_save)
 }
 
-/// Of the charts on the page, under the view's headline and `caption`.
+/// Saves a picture of the charts on the page, under the view's headline and `caption`.
 pub fn save_picture(name: &str, caption: &str) -> Result<(), Error> {
     js_save_picture(name, caption).map_err(cannot_save)
 }

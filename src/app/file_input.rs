@@ -58,7 +58,7 @@ async fn contents(entry: &FileSystemEntry) -> Result<Contents, JsValue> {
         return Ok(Contents::File(JsFuture::from(file).await?.unchecked_into()));
     }
     let (reader, mut inside) = (entry.unchecked_ref::<FileSystemDirectoryEntry>().create_reader(), Vec::new());
-    // Each call gives some more, and then none.
+    // Each `readEntries` call returns one batch, and an empty batch marks the end.
     loop {
         let next = Promise::new(&mut |resolve, reject| {
             let _ = reader

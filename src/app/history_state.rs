@@ -4,10 +4,10 @@ use skipmap::maintenance::{Clock, VacuumMode, VacuumOptions, VacuumStatement};
 use skipmap::model::TableName;
 use skipmap::platform::Platform;
 
-/// Kept across versions, and dropped when other files are opened.
+/// The choices are kept across versions, and dropped when other files are opened.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct HistoryState {
-    /// The text in the box, while it is the user's own spelling.
+    /// The text that the user typed in the box. `None` once a control has rewritten the statement.
     pub typed: Option<String>,
     pub mode: VacuumMode,
     pub retain_hours: Option<u64>,
@@ -44,7 +44,7 @@ pub enum HistoryAction {
 }
 
 impl HistoryState {
-    /// Gives the table's name, if a typed statement holds one.
+    /// Applies the action. Returns the table's name if the action is a typed statement that parses.
     pub fn apply(&mut self, action: HistoryAction) -> Option<TableName> {
         let before = self.options(None);
         let mut name = None;
@@ -77,7 +77,7 @@ impl HistoryState {
         name
     }
 
-    /// The hours asked for, in either way.
+    /// The chosen retention, whether as the table property or as `RETAIN`.
     pub fn hours(&self) -> Option<u64> {
         self.property_hours.or(self.retain_hours)
     }

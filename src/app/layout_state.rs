@@ -7,7 +7,7 @@ use skipmap::samples::Sample;
 /// More would not fit on the screen, and each takes a simulation.
 const MOST_LAYOUTS: usize = 12;
 pub const MOST_QUERIES: usize = 30;
-/// Of a weight, of days, of appends.
+/// The upper limit for typed counts, such as weights, days and appends.
 pub const MOST_COUNT: u64 = 1_000_000;
 pub const LEAST_FILE_BYTES: u64 = 1 << 10;
 
@@ -29,7 +29,7 @@ pub enum LayoutAction {
 }
 
 impl LayoutState {
-    /// The sample that is made for this view opens on a question.
+    /// The initial state. Only the transactions sample starts with a workload and layouts.
     pub fn for_sample(sample: Option<Sample>) -> LayoutState {
         if sample != Some(Sample::Transactions) {
             return LayoutState::default();
@@ -37,7 +37,7 @@ impl LayoutState {
         let queries = [Sample::Transactions.predicate(), "business_date >= '2026-12-01'"];
         let choices = LayoutChoices {
             workload: queries.map(|sql| WeightedQuery { sql: sql.into(), weight: 1 }).into(),
-            // Multiplied with the rows, the customers would outnumber mankind.
+            // If `cpf` values grew with the rows, there would be more customers than people on Earth.
             scale: Scale { bytes: Some(2 << 40), days: Some(365), multiplies: [("cpf".into(), false)].into() },
             ..LayoutChoices::default()
         };
@@ -71,7 +71,7 @@ impl LayoutState {
         }
     }
 
-    /// Gives its place. The oldest makes room if need be.
+    /// Adds a layout unless it is there already, and returns its index. The oldest is dropped if the list is full.
     fn add(&mut self, layout: String) -> usize {
         self.layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
             self.layouts.drain(..self.layouts.len().saturating_sub(MOST_LAYOUTS - 1));

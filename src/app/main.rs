@@ -21,7 +21,7 @@ mod worker_client;
 fn main() {
     yew::set_custom_panic_hook(Box::new(|panic| {
         gloo::console::error!(panic.to_string());
-        // There is nobody left to tell if this fails too.
+        // If this fails too, there is no other way to report it.
         let _ = browser::show_crash(&panic.to_string());
     }));
     yew::Renderer::<views::App>::new().render();

@@ -1,4 +1,4 @@
-//! The findings of every view that has some, as Markdown, in the page's own sentences.
+//! Writes the findings of every view as a Markdown report, in the page's own sentences.
 
 use skipmap::layout::LayoutOutcome;
 use skipmap::maintenance::DeleteGroup;

@@ -1,4 +1,4 @@
-//! Opens tables, and remembers how, so that a new worker can open the same.
+//! Opens tables, and records the steps so that a restarted worker can repeat them.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -18,18 +18,18 @@ use crate::worker_client::{RequestHandle, WorkerClient};
 #[derive(Clone)]
 pub enum Opening {
     Dropped(Vec<FileSystemEntry>),
-    /// At this version, or else at the newest.
+    /// Picked files, opened at this version or else at the newest.
     Picked(Rc<PickedFiles>, Option<u64>),
-    /// By a script, which is asked no questions.
+    /// Files from a script, which are opened without asking for confirmation.
     Handed(Rc<PickedFiles>),
     Sample(Recipe),
     /// A table of the open lakehouse, by its name.
     Table(String, Option<u64>),
-    /// On the sample that is open.
+    /// A change to the sample that is open.
     Play(Play),
     Reset,
     Version(u64),
-    /// Those that were withheld.
+    /// Reads the data files that were withheld.
     DataFiles,
 }
 
@@ -37,7 +37,7 @@ pub struct Opener {
     pub engine: Rc<WorkerClient>,
     dispatcher: UseReducerDispatcher<State>,
     under_way: Cell<u32>,
-    /// What led to the table that is open.
+    /// The openings that led to the current table, in order.
     steps: RefCell<Vec<Opening>>,
     /// The table that requests are about, and the lakehouse that it may be one of.
     table: Cell<Option<TableId>>,
@@ -45,7 +45,7 @@ pub struct Opener {
     /// The last opening that failed on a gap in the log, so that it can be tried at an earlier version.
     with_gap: RefCell<Option<Opening>>,
     reopening: Mutex<()>,
-    /// Each press of a button builds on the one before, however soon it comes.
+    /// Makes plays run one at a time, so that each builds on the previous one however fast the user clicks.
     playing: Mutex<()>,
 }
 
@@ -68,7 +68,7 @@ impl Opener {
         opener
     }
 
-    /// Waits while a new worker opens the table again.
+    /// Sends a request about the open table. If a restarted worker is reopening the table, it waits first.
     pub async fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
         drop(self.reopening.lock().await);
         self.engine.handle().ask(self.table.get(), request.into()).await
@@ -90,18 +90,18 @@ impl Opener {
         found.map(|table| table.id).ok_or_else(|| Error::NoSuchTable { name: name.into(), known: known() })
     }
 
-    /// A failure reaches the page through the state.
+    /// Opens in the background. A failure reaches the page through the state.
     pub fn start(self: &Rc<Self>, opening: Opening) {
         let opener = self.clone();
         spawn_local(async move { drop(opener.open(opening).await) });
     }
 
-    /// Gives up what is being opened.
+    /// Cancels the opening in progress.
     pub fn abandon(&self) {
         self.engine.cancel(self.under_way.take());
     }
 
-    /// The page follows, whoever asked.
+    /// Opens a table and updates the page's state, whether the user or a script asked.
     pub async fn open(&self, opening: Opening) -> Result<Report, Error> {
         let origin = match opening {
             Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) | Opening::Sample(_) => Origin::NewTable,
@@ -121,7 +121,7 @@ impl Opener {
             }
             Ok(Report::Lakehouse(lakehouse)) => self.dispatcher.dispatch(PageAction::OpenedLakehouse(lakehouse)),
             Ok(_) => self.dispatcher.dispatch(PageAction::Failed(Error::Crashed)),
-            // A later opening has taken its place.
+            // A later opening has replaced this one.
             Err(Error::Cancelled) if self.under_way.get() != id => {}
             Err(error) => self.dispatcher.dispatch(PageAction::Failed(error)),
         }
@@ -131,7 +131,7 @@ impl Opener {
         result
     }
 
-    /// The open sample with one more play, or else with none.
+    /// The open sample's recipe with `play` appended or, for `None`, with all plays removed.
     fn recipe_after(&self, play: Option<Play>) -> Result<Recipe, Error> {
         let Some(Opening::Sample(mut recipe)) = self.steps.borrow().first().cloned() else {
             return Err(Error::NothingOpen);
@@ -193,7 +193,7 @@ impl Opener {
         steps.push(opening);
     }
 
-    /// The steps are taken out first, so a table that kills the worker as it opens is not tried forever.
+    /// Repeats the steps in a new worker. They are taken out first, so a table that crashes it is not retried forever.
     async fn reopen(self: Rc<Self>) {
         let _reopening = self.reopening.lock().await;
         self.dispatcher.dispatch(PageAction::Failed(Error::Restarted));

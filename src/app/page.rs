@@ -1,4 +1,4 @@
-//! What every view can reach: the state, the words, and a way to ask the worker.
+//! The context that every view shares: the state, the localized text, and a way to ask the worker.
 
 use std::rc::Rc;
 
@@ -37,7 +37,7 @@ impl Page {
         Callback::from(move |event| dispatcher.dispatch(action(event)))
     }
 
-    /// The user's own choice of a sample comes before a link that is still being followed.
+    /// Starts an opening. Choosing or changing a sample cancels any link that is still being followed.
     pub fn open(&self, opening: Opening) {
         if matches!(opening, Opening::Sample(_) | Opening::Play(_) | Opening::Reset) {
             self.state.dispatch(PageAction::ForgetLink);
@@ -45,7 +45,7 @@ impl Page {
         self.opener.start(opening);
     }
 
-    /// Shows the problem, if there is one.
+    /// Shows the error, if there is one.
     pub fn report(&self, result: Result<(), Error>) {
         result.unwrap_or_else(|error| self.state.dispatch(PageAction::Failed(error)));
     }
@@ -98,7 +98,8 @@ pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
         let question = question.clone();
         let (asking, handle) = abortable(async move {
             let Some(request) = question.2.clone() else { return };
-            // A script that has just opened the table asks first, and a view that changes again asks only once.
+            // Waiting one task lets a script that just opened the table ask first, and merges quick changes into one
+            // request.
             next_task().await;
             match page.opener.ask(request).await {
                 Ok(report) => {

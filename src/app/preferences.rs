@@ -21,7 +21,7 @@ pub fn language() -> Language {
     chosen.into_iter().chain(browsers).find_map(|tag| Language::of_tag(&tag)).unwrap_or_default()
 }
 
-/// Where that fails, the choice lasts until the tab closes.
+/// Stores the language. If that fails, the choice lasts until the tab closes.
 pub fn remember(language: Language) -> Option<()> {
     let fields = [("version", VERSION.into()), ("language", language.tag().into())];
     let json = JSON::stringify(&with_fields(Object::new().into(), &fields)).ok()?;

@@ -1,4 +1,4 @@
-//! What each view asks the worker. Lessons, CSV and the report ask the same.
+//! Builds each view's request from the state. Lessons, CSV exports and the report use the same requests.
 
 use skipmap::layout::WeightedQuery;
 use skipmap::maintenance::{NeededVersion, VacuumOptions};
@@ -15,7 +15,7 @@ impl State {
 
     pub fn layout_question(&self) -> LayoutQuestion {
         let (query, mut choices) = (&self.query, self.layout_state.choices.clone());
-        // Until there is a workload, the predicate of the Skipping view is one.
+        // If there is no workload, the Skipping view's predicate is used as one.
         if choices.workload.is_empty() && !query.predicate.trim().is_empty() {
             choices.workload.push(WeightedQuery { sql: query.predicate.clone(), weight: 1 });
         }

@@ -1,4 +1,4 @@
-//! `window.skipmap`: the same requests to the same worker as the views make.
+//! Implements `window.skipmap`, which sends its requests to the same worker as the views.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -144,7 +144,7 @@ async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Res
     }
 }
 
-/// `text` follows the page's language.
+/// Installs `window.skipmap`. `text` follows the page's language.
 pub fn install(opener: &Rc<Opener>, text: &Rc<Cell<Text>>) -> Result<bool, JsValue> {
     let api = Object::new();
     for method in METHODS {

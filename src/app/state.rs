@@ -25,7 +25,7 @@ pub enum View {
     History,
 }
 
-/// What the page shows under its header. A table stays open behind the others.
+/// What the page shows under its header. An open table stays open while another screen is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Screen {
     #[default]
@@ -45,18 +45,18 @@ pub struct State {
     pub first_opened: u32,
     /// A link whose table is not open yet.
     pub awaited: Option<Rc<Link>>,
-    /// That link is of the user's own table, and no files have come since.
+    /// The awaited link is for the user's own table, and no files have been opened since.
     pub awaits_files: bool,
-    /// So that the address is written anew even if the link changed nothing.
+    /// Counts the links followed, so that the address is rewritten even if a link changed nothing.
     pub links_followed: u32,
     pub lesson: Option<LessonPosition>,
-    /// Counts the tables opened, so that one's answers are never shown for another.
+    /// Counts the tables opened, so that one table's answers are never shown for another.
     pub opened: u32,
     /// Rises when the same requests must be asked again.
     pub attempt: u32,
     /// Why the last table did not open.
     pub error: Option<Error>,
-    /// Set once the user has chosen one.
+    /// The platform, once the user has chosen one.
     pub confirmed_platform: Option<Platform>,
     /// The user typed the table's name, so no pasted statement changes it.
     pub is_name_typed: bool,
@@ -65,16 +65,16 @@ pub struct State {
     pub history_state: HistoryState,
     /// The text in the predicate box.
     pub typed: String,
-    /// Each text that the page wrote there, after the one that it replaced.
+    /// The undo stack: each time the page rewrote the predicate, the text before and after.
     pub rewrites: Vec<[String; 2]>,
-    /// Of the last text that was checked: the parts that cannot skip, or what is wrong.
+    /// The result of the last predicate check: the parts that cannot skip, or the error.
     pub checked: Option<Result<Vec<Span>, Error>>,
     /// Holds the last valid predicate.
     pub query: Query,
     pub focus: Focus,
     pub order: BarOrder,
     pub as_table: bool,
-    /// A zone of the level in focus.
+    /// The selected container, as an index within the focused level.
     pub selected: Option<usize>,
     pub layout_state: LayoutState,
 }
@@ -85,7 +85,7 @@ pub enum Origin {
     NewTable,
     /// Another table of the same lakehouse.
     Lakehouse,
-    /// At another version, with more of its files, or after a play.
+    /// The same table at another version, with more of its files, or after a play.
     SameTable,
 }
 
@@ -98,7 +98,7 @@ pub enum PageAction {
     Retry,
     Show(View),
     ShowScreen(Screen),
-    /// With whether files that are open are the link's.
+    /// Follows a link. The flag says whether the open files are the ones that the link was made for.
     Follow(Rc<Link>, bool),
     ForgetLink,
     LeaveLesson,
@@ -120,7 +120,7 @@ pub enum PageAction {
     ShowTable(bool),
     Select(usize),
     AddLayout(String),
-    /// With files of this size.
+    /// Adds a layout and sets the target file size.
     TryLayout(String, u64),
     Layout(LayoutAction),
 }
@@ -139,7 +139,7 @@ impl State {
         if self.awaits_files { Some(Missing::Files) } else { self.awaited.as_ref()?.missing(self.table.as_deref()) }
     }
 
-    /// The box holds a mistake, so the answer on the page is for an earlier predicate.
+    /// Whether the typed text has an error, so that the answer on the page is for an earlier predicate.
     pub fn is_stale(&self) -> bool {
         matches!(self.checked, Some(Err(_)))
     }
@@ -157,13 +157,13 @@ impl State {
         self.rewrites.last().is_some_and(|[_, written]| *written == self.typed)
     }
 
-    /// The user's own, or else what the files say.
+    /// The name that the user gave, or else the one detected from the files.
     pub fn table_name(&self) -> TableName {
         let detected = || Some(self.table.as_ref()?.table_name.clone());
         self.query.settings.table_name.clone().or_else(detected).unwrap_or_default()
     }
 
-    /// The one chosen, or else the one that the log suggests.
+    /// The platform that the user chose, or else the one that the log suggests.
     pub fn platform(&self) -> Platform {
         let suggested = || self.table.as_ref()?.suggested_platform;
         self.confirmed_platform.or_else(suggested).unwrap_or_default()
@@ -275,7 +275,7 @@ impl State {
         }
     }
 
-    /// Heavy work is asked for afresh for each question, so that typing never starts it.
+    /// Sets a new query. `thorough` and `verify` are reset, so that typing never starts heavy work.
     fn ask(&mut self, predicate: String, settings: Settings) {
         self.query = Query { predicate, settings, engine: self.query.engine, ..Query::default() };
     }

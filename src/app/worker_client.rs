@@ -1,4 +1,4 @@
-//! The page's end of the worker. Each request has a number, so a late reply can only reach the one who asked.
+//! The page's client of the worker. Each request has an id, so a late reply can only reach its own caller.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -52,11 +52,11 @@ pub struct WorkerClient {
     last_id: Cell<u32>,
     pending: RefCell<BTreeMap<u32, Pending>>,
     pub on_progress: RefCell<Callback<Option<Progress>>>,
-    /// The worker died, and its successor has nothing open.
+    /// Called when the worker has been replaced. The new one has no table open.
     pub on_restart: RefCell<Callback<()>>,
 }
 
-/// One request, from before it is sent. Dropping it cancels the work.
+/// A handle to one request, created before it is sent. Dropping it cancels the work.
 pub struct RequestHandle {
     engine: Rc<WorkerClient>,
     pub id: u32,
@@ -70,7 +70,7 @@ impl WorkerClient {
         RequestHandle { engine: self.clone(), id }
     }
 
-    /// The worker still replies, since it may have finished already.
+    /// Asks the worker to cancel a request. It still replies, since it may have finished already.
     pub fn cancel(self: &Rc<Self>, id: u32) {
         let was_pending = self.pending.borrow_mut().get_mut(&id).map(|pending| pending.cancelled = true).is_some();
         if was_pending {
@@ -88,7 +88,7 @@ impl WorkerClient {
         !ids.is_empty()
     }
 
-    /// Cancels everything. A worker that is too busy to hear it is replaced.
+    /// Cancels every request. A worker that does not respond in time is replaced.
     pub fn stop_work(self: &Rc<Self>) {
         let ids: Vec<u32> = self.pending.borrow().keys().copied().collect();
         ids.iter().for_each(|id| self.cancel(*id));
@@ -199,7 +199,7 @@ impl RequestHandle {
         }
     }
 
-    /// For work done on the page before the request is sent. Fails once cancelled.
+    /// Reports progress of work done on the page before the request is sent. Fails once cancelled.
     pub fn report(&self, progress: Progress) -> Result<(), Error> {
         self.engine.show(self.id, progress);
         self.check()

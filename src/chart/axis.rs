@@ -1,17 +1,17 @@
-//! Where a value lies across a panel, from 0 to 1.
+//! Maps a column's values to positions across a panel, from 0 to 1.
 
 use super::ticks;
 use crate::model::time::TimeZone;
 use crate::model::{Bounds, ColumnId, ContainerStats, DisplayValue, Nulls, Type, Value};
 use crate::pruning::{Condition, ConditionTest, Cut, Filter, PruningPlan};
 
-/// Room at each end, where a band beyond all the data shows clear of the bars.
+/// The space at each end, so that a band outside the data's range is visible beside the bars.
 const MARGIN: f64 = 0.015;
 const MOST_SAMPLED_ZONES: usize = 2_000;
 const MOST_BANDS: usize = 200;
-/// A function's band is found by trying this many stretches of the axis.
+/// To find the band of a condition on a function, the axis is split into this many cells and each is tested.
 const BAND_CELLS: usize = 600;
-/// Numbers go by rank when the middle 80% of their bounds would fill less than this of the axis.
+/// Numbers are spaced by rank when the middle 80% of their bounds would fill less than this share of the axis.
 const CROWDED: f64 = 0.05;
 
 pub struct Axis {
@@ -89,7 +89,7 @@ impl Axis {
         matches!(&self.scale, AxisScale::Rank { points, .. } if points.len() > 2)
     }
 
-    /// How far a bar reaches past its ends. Few ranks leave room for a bar of one value to have a length.
+    /// How far a bar extends past its ends. On a rank axis, this gives a single-value bar a visible length.
     pub fn overhang(&self) -> f32 {
         match &self.scale {
             AxisScale::Linear(..) => 0.0,
@@ -119,7 +119,7 @@ impl Axis {
                 let count = count.min(points.len());
                 let mut ranks: Vec<usize> =
                     (0..count).map(|tick| tick * (points.len() - 1) / (count - 1).max(1)).collect();
-                // A label beside a band would be taken for the band's value, so that value takes its place.
+                // A label next to a band would be misread as the band's value, so that value replaces the nearest tick.
                 for &rank in named {
                     ranks.iter_mut().min_by_key(|tick| tick.abs_diff(rank)).into_iter().for_each(|tick| *tick = rank);
                 }

@@ -1,4 +1,4 @@
-//! The marks of one row of a panel.
+//! Turns containers' bounds into the marks of one row of a panel.
 
 use std::collections::BTreeMap;
 
@@ -22,8 +22,8 @@ fn extent(bounds: &Bounds, axis: &Axis) -> (MarkShape, f32, f32) {
     }
 }
 
-/// Several zones in a row are shaded by how many cover each stretch, since one bar around them all would invent
-/// overlap. The more important looks come last, and so are drawn on top.
+/// The marks of one row. Several containers in a row are shaded by how many cover each cell, since one bar around them
+/// all would show overlap that is not there. More important statuses come last, so they are drawn on top.
 pub fn marks(
     row: u16,
     members: &[usize],

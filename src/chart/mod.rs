@@ -1,4 +1,4 @@
-//! Zones to a [`Scene`]: shapes in fractions of a panel, never more of them than there are pixels.
+//! Turns container statistics into a [`Scene`]: shapes in fractions of a panel, never more than there are pixels.
 
 mod axis;
 mod bars;
@@ -34,7 +34,7 @@ pub struct Chart<'a> {
     pub schema: &'a Schema,
     pub predicate: &'a Predicate,
     pub plan: &'a PruningPlan,
-    /// The one that tests the bounds that are drawn.
+    /// The stage that tests the bounds that are drawn.
     pub stage: Stage,
     pub columns: &'a [ColumnId],
     pub order: BarOrder,
@@ -42,7 +42,7 @@ pub struct Chart<'a> {
 }
 
 impl Chart<'_> {
-    /// One scene for each set of zones, all on the same axes.
+    /// One scene for each set of containers, all on the same axes.
     pub fn scenes<const N: usize>(&self, series: [(&ContainerStats, &[ScanStatus]); N]) -> [Scene; N] {
         let axis = |column: &ColumnId| {
             Axis::fit(self.schema[*column].ty, *column, &series.map(|(containers, _)| containers), self.plan)

@@ -11,7 +11,7 @@ pub struct Scene {
     /// How many files or row groups there are. With more of them than rows, each row stands for several.
     pub count: u64,
     pub read: u64,
-    /// For each row, the zone that selecting it explains, and how that is drawn.
+    /// For each row: the container that is explained when the row is selected, and its status.
     pub rows: Vec<(usize, ScanStatus)>,
     pub panels: Vec<Panel>,
 }
@@ -19,17 +19,17 @@ pub struct Scene {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     pub column: String,
-    /// The zones that this column's bounds rule out by themselves.
+    /// How many containers this column's bounds skip by themselves.
     pub skips: u64,
     /// Values are spaced evenly by their order, not by their size.
     pub ranked: bool,
     pub ticks: Vec<(f32, DisplayValue)>,
-    /// The values that the predicate wants.
+    /// The ranges of values that can satisfy the predicate.
     pub bands: Vec<(f32, f32)>,
     pub marks: Vec<Mark>,
     /// The SQL literals that a drag along the axis snaps to.
     pub stops: Vec<(f32, String)>,
-    /// Where a drag puts its condition, if the text has a place for one.
+    /// Where in the predicate's text a drag writes its condition, if it can.
     pub slot: Option<ConditionSlot>,
 }
 
@@ -40,7 +40,7 @@ pub struct Mark {
     pub to: f32,
     pub status: ScanStatus,
     pub shape: MarkShape,
-    /// The share of the row's zones that cover this stretch.
+    /// The share of the row's containers that cover this range.
     pub shade: f32,
 }
 

@@ -27,7 +27,7 @@ const CLOCK_STEPS: [i64; 16] = [
 const MONTH_STEPS: [i64; 12] = [1, 2, 3, 6, 12, 24, 60, 120, 300, 1_200, 6_000, 24_000];
 pub type Tick = (Value<'static>, DisplayValue);
 
-/// At most about `count` of them, from `low` to `high`.
+/// At most about `count` ticks, from `low` to `high`.
 pub fn round_values(low: &Value, high: &Value, ty: Type, count: usize, zone: &TimeZone) -> Vec<Tick> {
     let ticks = match ty {
         _ if ty.is_time() => times(low, high, ty, count as i64, zone),

@@ -1,4 +1,4 @@
-//! The tables of the files that are open. Each is loaded when a request needs it, and unloaded under a memory budget.
+//! Holds the open tables. Each is loaded when a request needs it, and unloaded to stay within a memory budget.
 
 use super::open_table::OpenTable;
 use crate::formats::{Table, TableSource};
@@ -7,7 +7,7 @@ use crate::protocol::TableId;
 
 /// On a synced drive, reading any part of a file may download all of it.
 const MOST_BYTES_OPENED_UNASKED: u64 = 1 << 30;
-/// For the tables other than the one in use.
+/// The memory budget for the tables other than the one in use.
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 
 pub struct CatalogEntry {
@@ -15,7 +15,7 @@ pub struct CatalogEntry {
     pub source: TableSource,
     /// `None` for the newest.
     pub version: Option<u64>,
-    /// Large data files are left alone until the user agrees.
+    /// Large data files are not read until the user agrees.
     pub asks_first: bool,
     pub open: Option<OpenTable>,
 }
@@ -32,7 +32,7 @@ impl CatalogEntry {
 }
 
 pub struct Catalog {
-    /// The one used last comes last.
+    /// Ordered by use, the most recent last.
     entries: Vec<CatalogEntry>,
     pub budget_bytes: u64,
 }
@@ -53,7 +53,7 @@ impl Catalog {
         self.keep_to_budget();
     }
 
-    /// Makes that table the one in use.
+    /// Returns the table's entry, and makes it the table in use.
     pub fn entry(&mut self, id: Option<TableId>) -> Result<&mut CatalogEntry, Error> {
         let missing = match (id, self.entries.len()) {
             (Some(_), _) => Error::TableClosed,

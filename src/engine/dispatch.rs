@@ -20,7 +20,7 @@ use crate::sql::Layout;
 
 #[derive(Default)]
 pub struct Engine {
-    /// Requests take turns with it.
+    /// The lock makes requests run one at a time.
     catalog: Mutex<Catalog>,
     /// Outside the lock, so that typed text is checked while a long job runs.
     schemas: RefCell<HashMap<TableId, Rc<Schema>>>,

@@ -1,4 +1,4 @@
-//! The Layout view's requests.
+//! Answers the Layout view's requests.
 
 use indexmap::IndexSet;
 
@@ -25,7 +25,7 @@ pub fn check_queries(text: &str, settings: &Settings, schema: &Schema, context: 
     layout::split_queries(text).into_iter().map(check).collect()
 }
 
-/// A fault of one layout leaves the others standing.
+/// Propagates only a cancellation, so that one layout's error does not fail the others.
 fn unless_cancelled<T>(result: Result<T, Error>) -> Result<Result<T, Error>, Error> {
     if matches!(result, Err(Error::Cancelled)) { Err(Error::Cancelled) } else { Ok(result) }
 }

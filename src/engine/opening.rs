@@ -18,7 +18,7 @@ pub struct CatalogLoader<'a> {
     pub context: Context<'a>,
 }
 
-/// The last chance to cancel.
+/// Gives the job a last chance to be cancelled before the catalog changes.
 async fn confirm(job: &dyn Job) -> Result<(), Error> {
     job.pause(Task::Listing.at(0, 0)).await
 }
@@ -46,7 +46,7 @@ impl CatalogLoader<'_> {
         Ok(Report::Opened(summary.into()))
     }
 
-    /// A table that cannot be opened hides no other.
+    /// Opens several tables. One that fails to open is listed with its error, and does not affect the others.
     async fn lakehouse(&mut self, sources: Vec<TableSource>, asks_first: bool) -> Result<Report, Error> {
         let (mut catalog, mut tables) = (Catalog::with_budget(self.catalog.budget_bytes), Vec::new());
         for source in sources {
@@ -67,7 +67,7 @@ impl CatalogLoader<'_> {
         Ok(Report::Lakehouse(Lakehouse { tables }.into()))
     }
 
-    /// Adds files that the table in use lacks to that table. Any others replace what is open.
+    /// Adds `files` to the table in use if it lacks them. Otherwise they replace what is open.
     pub async fn bring(&mut self, files: &Source, version: Option<u64>) -> Result<Report, Error> {
         let Context { table, job, .. } = self.context;
         if let Ok(entry) = self.catalog.entry(table)

@@ -1,4 +1,4 @@
-//! The one way from a query to its scan, for the views, the CSV and `skipmap.scan`.
+//! Runs and caches a query's scans, for the views, the CSV and `skipmap.scan` alike.
 
 use std::rc::Rc;
 
@@ -22,22 +22,22 @@ pub struct ScanResult {
     pub predicate: Predicate,
     pub spark: SparkPlan,
     pub best: Rc<Scan>,
-    /// Run when it is first wanted. It holds the best case as its proof.
+    /// Spark's scan, run on first use. It holds the best-case scan as its proof.
     by_spark: Option<Rc<Scan>>,
     pub matches: Option<Matches>,
-    /// The last that was shown, and its order as a list.
+    /// The level that was last shown, and its containers in the list's sort order.
     view: Option<Rc<LevelView>>,
     pub sorted: Option<(Sort, Vec<usize>)>,
 }
 
-/// A name as the schema has it, or else a dotted path.
+/// Finds a column by its exact name, or else as a dotted path.
 fn column_named(name: &str, schema: &Schema) -> Result<ColumnId, Error> {
     let path: Vec<String> = name.split('.').map(|part| part.trim_matches('`').into()).collect();
     schema.find(&[name.into()]).map_or_else(|| Ok(resolve_qualified(schema, &path, Span::default())?), Ok)
 }
 
 impl ScanResult {
-    /// `latest`, if it answers `query`. Otherwise as much of it is redone as must be.
+    /// Returns the result for `query`, reusing as much of `latest` as still applies.
     pub async fn to<'a>(
         query: &Query,
         latest: &'a mut Option<ScanResult>,
@@ -102,12 +102,12 @@ impl ScanResult {
         Ok(self.by_spark.insert(scan).clone())
     }
 
-    /// By the engine that was asked for.
+    /// The scan of the engine that the query chose.
     pub fn scan(&self) -> &Scan {
         self.by_spark.as_ref().filter(|_| self.query.engine == QueryEngine::Spark).unwrap_or(&self.best)
     }
 
-    /// The bars in focus.
+    /// The view of the level that `focus` selects.
     pub async fn view(
         &mut self,
         table: &mut Table,
@@ -124,11 +124,11 @@ impl ScanResult {
         Ok(self.view.insert(view).clone())
     }
 
-    /// The predicate's columns. Without any: the one picked, or else the one that the table is laid out by.
+    /// The columns to chart: the predicate's, or else the one picked, or else the table's first layout column.
     fn columns(&self, table: &Table, picked: Option<&String>) -> Vec<ColumnId> {
         let schema = &table.schema;
         let can_chart = |column: &ColumnId| schema[*column].ty.is_ordered();
-        // A join's key gets an IS NOT NULL that nobody typed, and that has nothing to show.
+        // Leaves out the IS NOT NULL that is inferred for a join key: nobody typed it, and it has nothing to show.
         let parts = self
             .predicate
             .conjuncts()

@@ -1,4 +1,4 @@
-//! The calls of `window.skipmap`. Each turns its arguments into what a view would ask, and lists more of the answer.
+//! Answers the calls of `window.skipmap`. Each builds the request that a view would, and returns more detail.
 
 use super::context::Context;
 use super::open_table::OpenTable;
@@ -27,7 +27,7 @@ impl OpenTable {
             thorough: true,
             verify: arguments.verify == Some(true),
         };
-        // A script's scan is not kept, so that it neither displaces the view's nor meets a `now()` of the past.
+        // A script's scan is not cached, so it neither evicts the view's scan nor reuses an old value of `now()`.
         let (table, mut unkept) = (&mut self.table, None);
         let answer = ScanResult::to(&query, &mut unkept, table, context).await?;
         let (scan, is_spark) = (answer.scan(), query.engine == QueryEngine::Spark);

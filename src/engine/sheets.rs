@@ -1,4 +1,4 @@
-//! Each view's table as CSV, whole.
+//! Exports each view's full table as CSV.
 
 use super::context::Context;
 use super::open_table::OpenTable;

@@ -1,4 +1,4 @@
-//! The Skipping view's requests.
+//! Answers the Skipping view's requests.
 
 use std::collections::BTreeSet;
 

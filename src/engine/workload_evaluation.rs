@@ -1,4 +1,4 @@
-//! One question of the Layout view, with what each layout and the table as it is would answer.
+//! Evaluates a workload on the current table and on each simulated layout.
 
 use std::rc::Rc;
 
@@ -23,12 +23,12 @@ const MOST_PANELS: usize = 2;
 pub struct BoundQuery {
     pub asked: WeightedQuery,
     pub predicate: Predicate,
-    /// For the table as it is.
+    /// The plan for the table's current layout.
     pub plan: PruningPlan,
     column_share: Figure<f64>,
 }
 
-/// One question, ready for any layout to be put to it.
+/// A parsed workload and a simulator, ready to evaluate any layout.
 pub struct WorkloadEvaluation<'a> {
     pub simulator: Simulator<'a>,
     question: &'a LayoutQuestion,
@@ -40,7 +40,7 @@ pub struct WorkloadEvaluation<'a> {
 }
 
 impl<'a> WorkloadEvaluation<'a> {
-    /// For the question's own queries, if it has any.
+    /// Prepares the question's own queries, and proposes none.
     pub async fn new(
         question: &'a LayoutQuestion,
         cache: &'a mut SimulationCache,
@@ -75,7 +75,7 @@ impl<'a> WorkloadEvaluation<'a> {
         Ok(evaluation)
     }
 
-    /// With what advice needs besides: queries of Skipmap's own if there are none, and the days that the table covers.
+    /// Like `new`, plus what advice needs: proposed queries if there are none, and the days that the table covers.
     pub async fn for_advice(
         question: &'a LayoutQuestion,
         cache: &'a mut SimulationCache,
@@ -87,7 +87,7 @@ impl<'a> WorkloadEvaluation<'a> {
             let proposed = evaluation.simulator.proposed_workload().await?;
             evaluation.add_queries(proposed, context).await?;
         }
-        // The rows that match, and the chart, need the columns that no bounds can answer too.
+        // Counting matches and drawing the chart need all the predicate's columns, even those whose bounds cannot skip.
         let named = evaluation.queries.iter().flat_map(|query| query.predicate.expr.columns());
         evaluation.simulator.columns =
             Vec::from_iter(IndexSet::<_>::from_iter(evaluation.simulator.columns.iter().copied().chain(named)));
@@ -159,7 +159,7 @@ impl<'a> WorkloadEvaluation<'a> {
         Ok(Partitions::of_table(&self.schema, &table.files))
     }
 
-    /// A larger table has no files yet, so its layout is simulated like any other.
+    /// The outcome of the current layout. A scaled-up table has no real files, so its layout is simulated too.
     pub async fn now(&mut self) -> Result<LayoutOutcome, Error> {
         if self.simulator.is_scaled() {
             return self.outcome(&Layout::of_table(&self.schema)).await;

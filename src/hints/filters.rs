@@ -34,13 +34,13 @@ impl FilterUse {
         self.stages.iter().all(|stage| stage.skips == 0)
     }
 
-    /// Listed under `PushedFilters`, and of no use.
+    /// Whether the filter is listed under `PushedFilters` but skips nothing.
     pub fn is_idle(&self) -> bool {
         self.role == FilterRole::Pushed && self.skips_nothing()
     }
 }
 
-/// Why the opened files' way of storing a column keeps Spark from filtering on it.
+/// Why Spark cannot filter on a column because of how the opened files store it, if so.
 pub fn storage_limit(column: ColumnId, scan: &Scan, table: &Table) -> Option<PushdownLimit> {
     let mut chunks = scan.groups.keys().filter_map(|file| table.footer(*file).ok()?.chunk(&table.schema[column], 0));
     chunks

@@ -31,7 +31,7 @@ pub struct Hints {
     pub hints: Vec<(Hint, Gain)>,
 }
 
-/// `typed` is the whole text for the box, with the change made.
+/// A change that would make Spark read less. `typed` is the full query text with the change applied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Hint {
     Hidden {
@@ -51,7 +51,7 @@ pub enum Hint {
     },
     NoStatistics {
         column: String,
-        /// The table's settings cover it, so it is only older files that lack them.
+        /// The table's settings index the column, so only older files lack statistics.
         is_indexed: bool,
         commands: Vec<Command>,
     },
@@ -60,7 +60,7 @@ pub enum Hint {
         new_table: String,
         command: Command,
     },
-    /// With files of today's size, so that only the order changes.
+    /// Reorder the table by the column, keeping the current file size so that only the order changes.
     Overlap {
         column: String,
         layout: String,
@@ -69,7 +69,7 @@ pub enum Hint {
 }
 
 impl Hint {
-    /// What to run for its gain. None, if it only changes the query or leads to a layout.
+    /// The commands that apply the hint. Empty if it only changes the query or suggests a layout.
     pub fn commands(&self) -> &[Command] {
         match self {
             Hint::NoStatistics { commands, .. } => commands,
@@ -83,7 +83,7 @@ impl Hint {
 pub enum Gain {
     Measured(HintReads),
     NeedsDataFiles,
-    /// Too many rows to read unasked.
+    /// Measuring the gain would read too many rows for a frugal scan.
     Deferred,
 }
 
@@ -113,7 +113,7 @@ impl HintReads {
     }
 }
 
-/// A scan by Spark, and the means to try variations of it.
+/// Finds hints by trying variations of a Spark scan.
 pub struct HintFinder<'a> {
     pub cache: &'a mut SimulationCache,
     pub table: &'a mut Table,
@@ -148,7 +148,7 @@ impl HintFinder<'_> {
         Ok(Hints { now, hints })
     }
 
-    /// What Spark reads for other text, with that text's own columns. `None` if it is not valid.
+    /// What Spark reads for the query `typed`, counting that query's selected columns. `None` if it does not parse.
     async fn measure(&mut self, typed: &str) -> Result<Option<Gain>, Error> {
         let schema = self.table.schema.clone();
         let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };

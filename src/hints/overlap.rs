@@ -9,7 +9,7 @@ use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
 use crate::pruning::{ConditionTest, Stage, ValueSet};
 use crate::sql::{Layout, PartitionKey, SortOrder};
 
-/// In tenths. The range of a sorted file meets its two neighbours at most, and only by its ends.
+/// In tenths. In a sorted table, a file's range overlaps at most its two neighbours, and only at its ends.
 const MOST_OVERLAPS_WHEN_SORTED: u64 = 20;
 
 impl HintFinder<'_> {
@@ -25,7 +25,7 @@ impl HintFinder<'_> {
             .collect()
     }
 
-    /// Whether most ranges hold both wanted values and others, and lie on top of each other.
+    /// Whether most ranges hold both matching and other values, and overlap each other.
     fn overlap_defeats(&self, column: ColumnId) -> bool {
         let sets = self.scan.plan.conditions_on(column).into_iter().filter_map(|condition| match &condition.test {
             ConditionTest::Values { through: None, wanted, .. } => Some(wanted.clone()),
@@ -71,7 +71,7 @@ impl HintFinder<'_> {
                 SortOrder::ZOrder(vec![column])
             },
         };
-        // One file's row groups count as its files.
+        // In a single-file table, the row groups count as files.
         let count = if scan.files.len() > 1 { scan.files.len() } else { self.ranges_of(column).len() } as u64;
         let file_bytes = self.table.files.total_bytes() / count.max(1);
         let hint = Hint::Overlap { column: schema[column].name(), layout: layout.sql(&schema), file_bytes };

@@ -9,7 +9,7 @@ use crate::skipping::{Matches, ScanUnit};
 use crate::sql::{Expr, ExprKind};
 
 const LONGEST_SQL: usize = 120;
-/// Each takes a scan.
+/// Each branch that is tried costs one scan.
 const MOST_BRANCHES_TRIED: usize = 4;
 type FoundHint = Result<Option<(Hint, Gain)>, Error>;
 
@@ -50,7 +50,7 @@ impl HintFinder<'_> {
             let branch = shortened(branch.span.of(&predicate.text), LONGEST_SQL);
             tried.extend(self.measure(&typed).await?.map(|gain| (Hint::Or { branch, typed }, gain)));
         }
-        // Any branch adds its own rows. One spoils the filter if the others read far less.
+        // Dropping any branch reads less. A branch is blamed only if the query reads at most half as much without it.
         let now = self.scan.totals(self.table).bytes.read.value;
         let bytes = |(_, gain): &(Hint, Gain)| gain.reads().map_or(u64::MAX, |reads| reads.bytes.value);
         let best = tried.into_iter().filter(|hint| bytes(hint) <= now / 2).min_by_key(bytes);
@@ -58,7 +58,7 @@ impl HintFinder<'_> {
         Ok(best.filter(|_| skips_little))
     }
 
-    /// The first and last day that the predicate allows of a timestamp, and the first condition that is about it.
+    /// The first condition on a timestamp column, and the first and last day that the predicate allows for that column.
     fn days_asked(&self) -> Option<(&Expr, [Option<i64>; 2])> {
         let (schema, zone) = (&self.table.schema, &self.predicate.session.zone);
         let is_timestamp = |column: ColumnId| matches!(schema[column].ty, Type::Timestamp | Type::TimestampNtz);
@@ -83,7 +83,8 @@ impl HintFinder<'_> {
         Some((anchor, [day(&intervals.first()?.0, 1), day(&intervals.last()?.1, -1)]))
     }
 
-    /// Offered only once it is proven, by statistics or on the rows, that the other partitions hold no match.
+    /// Suggests adding a partition filter, but only if statistics or rows prove that the other partitions hold no
+    /// match.
     pub(super) async fn missed_partition(&mut self) -> FoundHint {
         let (predicate, schema, scan) = (self.predicate, self.table.schema.clone(), self.scan);
         let Some((anchor, days)) = self.days_asked().map(|(anchor, days)| (anchor.clone(), days)) else {

@@ -16,7 +16,7 @@ pub struct Rewrite {
     pub sql: String,
 }
 
-/// In the order of the text, for each part that hides a column from Spark.
+/// Rewrites each condition whose function or cast hides a column from Spark, in text order.
 pub fn as_ranges(predicate: &Predicate, schema: &Schema) -> Vec<Rewrite> {
     let mut rewriter = Rewriter { predicate, schema, zone: &predicate.session.zone, rewrites: Vec::new() };
     rewriter.visit(&predicate.expr, false);
@@ -38,7 +38,7 @@ fn is_one_phrase(expr: &Expr) -> bool {
 }
 
 impl Rewriter<'_> {
-    /// `is_nested` inside an OR or a NOT, where a range of two conditions needs parentheses.
+    /// `is_nested` is true inside an OR or a NOT, where a range of two conditions needs parentheses.
     fn visit(&mut self, expr: &Expr, is_nested: bool) {
         let is_stored = expr.columns().iter().all(|column| !self.schema.is_partition(*column));
         let is_junction = matches!(expr.kind, ExprKind::And | ExprKind::Or) && !is_one_phrase(expr);
@@ -69,7 +69,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// `year(d) = 2026 AND month(d) = 8`, perhaps with the day, in any order. Also gives how many conditions that is.
+    /// Rewrites `year(d) = 2026 AND month(d) = 8`, in any order and perhaps with the day, as a range. Also returns how
+    /// many conditions it replaces.
     fn period(&self, conditions: &[Expr]) -> Option<(String, usize)> {
         let field = |condition: &'_ Expr| match (&condition.kind, &condition.operands[..]) {
             (
@@ -109,7 +110,7 @@ impl Rewriter<'_> {
         })
     }
 
-    /// `substring(c, 1, 2) = 'RS'`.
+    /// Rewrites `substring(c, 1, 2) = 'RS'` as `c LIKE 'RS%'`.
     fn prefix(&self, expr: &Expr) -> Option<String> {
         let (ExprKind::Compare(Comparison::Equal), [call, constant]) = (&expr.kind, &expr.operands[..]) else {
             return None;
@@ -146,10 +147,11 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Since `subject` rises with its column, each edge of `wanted` is found by halving the column's values.
+    /// The column values for which `subject` is in `wanted`. `subject` rises with its column, so binary search finds
+    /// them.
     fn preimage(&self, subject: &Expr, wanted: &ValueSet) -> Option<(Expr, ValueSet)> {
         let column = subject.walk().find(|part| part.as_column().is_some())?;
-        // Its ranks are microseconds, and there are values between them.
+        // Ranks count microseconds, so they would miss the nanosecond values in between.
         if self.schema[column.as_column()?].has_nanoseconds && subject.ty != Type::Date && subject.ty != Type::Int {
             return None;
         }
@@ -162,7 +164,7 @@ impl Rewriter<'_> {
             let (mut low, mut high) = (least, most + 1);
             while low < high {
                 let middle = (low >> 1) + (high >> 1) + (low & high & 1);
-                // Where it overflows, it is past every value on that side.
+                // If `subject` overflows, it counts as beyond every value on that side of zero.
                 let is_past =
                     on(subject, middle).map_or(middle > 0, |result| result > value || (result == value && !after));
                 (low, high) = if is_past { (low, middle) } else { (middle + 1, high) };
@@ -185,7 +187,8 @@ impl Rewriter<'_> {
         Some((column.clone(), ValueSet::of(intervals)))
     }
 
-    /// `ranks` holds cuts before ranks. `None` for no value or for all, which no range says in the same way for NULL.
+    /// Writes a set of ranks as SQL ranges. `None` if the set is empty or full, since no range would treat NULL the
+    /// same.
     fn sql(&self, (column, ranks): (Expr, ValueSet), is_nested: bool) -> Option<String> {
         let (name, intervals) = (column.span.of(&self.predicate.text), ranks.intervals());
         let literal = |rank: i128| to_sql(&value_at(rank, column.ty), column.ty, self.zone);
@@ -213,7 +216,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// Numbers every value of a type in order: the least number and the greatest.
+/// The least and greatest rank of a type, where ranks number all its values in order.
 fn ranks(ty: Type) -> Option<[i128; 2]> {
     let floats = |infinity: i128| [-infinity, infinity + 1];
     Some(match (ty, ty.integer_bits(), ty.digits()) {

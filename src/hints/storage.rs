@@ -16,7 +16,7 @@ use crate::pruning::{PruningStatistics, Stage};
 use crate::skipping::ScanUnit;
 use crate::sql::quoted;
 
-/// Evidence in which some columns have other bounds.
+/// Pruning statistics with the bounds of some columns replaced.
 struct WithBounds<'a, E>(&'a BTreeMap<ColumnId, Bounds<'static>>, E);
 
 impl<E: PruningStatistics> PruningStatistics for WithBounds<'_, E> {
@@ -55,7 +55,8 @@ impl HintFinder<'_> {
         }
         let plan = SparkPlan::new(self.predicate, &schema).plan;
         let tested = || plan.pass(Stage::FileStatistics).needs.iter().map(|needs| needs.column);
-        // The log rounds times and cuts text, leaves out deleted rows, and may have bounds that a footer lacks.
+        // The gain may be inexact: the log rounds times, truncates text, omits deleted rows and may have bounds a
+        // footer lacks.
         let mut is_exact =
             tested().all(|column| schema[column].ty.digits().is_some() || schema[column].ty == Type::Date);
         let mut skipped = Vec::new();

@@ -1,5 +1,5 @@
-//! A table's rows and a layout to simulated files, which are [`Zones`](crate::model::Zones) like any other;
-//! and advice on which layout to take.
+//! Simulates a table under another layout, and recommends a layout for a workload. Simulated files are
+//! [`ContainerStats`](crate::model::ContainerStats), like real ones.
 
 mod advice;
 mod sampling;

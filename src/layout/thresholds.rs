@@ -1,4 +1,4 @@
-//! Every figure that the advice rests on. `docs/layout.md` gives their sources.
+//! The thresholds that the layout advice uses. `docs/layout.md` gives their sources.
 
 use std::ops::RangeInclusive;
 
@@ -11,12 +11,12 @@ pub const DEFAULT_OPEN_COST_BYTES: u64 = 4 * MIB;
 pub const SMALL_FILE_BYTES: u64 = 32 * MIB;
 pub const LEAST_TABLE_BYTES_TO_PARTITION: u64 = TIB;
 pub const LEAST_PARTITION_BYTES: u64 = GIB;
-/// Tens to hundreds.
+/// The advised number of partitions: tens to hundreds.
 pub const GOOD_PARTITION_COUNTS: RangeInclusive<u64> = 10..=999;
 pub const MANY_PARTITIONS: u64 = 10_000;
-/// Of the rows in one partition, or of the queries that filter on a column.
+/// The share that counts as "most": of the rows in one partition, or of the queries that filter on a column.
 pub const MOST: f64 = 0.5;
-/// The share of the cost that a rewrite must save to be advised. What is left as it is stays within 10% of the best.
+/// The share of the cost that a rewrite must save to be advised. A table left as it is stays within 10% of the best.
 pub const LEAST_SAVING: f64 = 0.08;
 /// The share that a layout must add to a query's cost to be called worse.
 pub const NOTABLE_CHANGE: f64 = 0.2;
@@ -24,7 +24,7 @@ pub const NOTABLE_CHANGE: f64 = 0.2;
 pub const TIE: f64 = 0.05;
 /// Liquid clustering orders this much data at a time.
 pub const CUBE_BYTES: u64 = 150 * GIB;
-/// For the rows of the columns that are needed, and for sorting them.
+/// The memory allowed for the needed columns' rows, and for sorting them.
 pub const MEMORY_BUDGET_BYTES: u64 = 768 * MIB;
-/// Kept of a table that is over the budget.
+/// How many rows are sampled from a table that exceeds the memory budget.
 pub const SAMPLE_ROWS: u64 = 1_000_000;

@@ -1,4 +1,4 @@
-//! Looking after a table: its health findings, its history and VACUUM.
+//! Table maintenance: health findings, history and VACUUM.
 
 pub mod health;
 mod vacuum;

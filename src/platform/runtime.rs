@@ -1,6 +1,8 @@
+//! The platforms that run Spark, and the Delta release and VACUUM features of each.
+
 use serde::{Deserialize, Serialize};
 
-/// Where the user's Spark runs.
+/// A platform on which the user's Spark runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Platform {
@@ -22,7 +24,7 @@ impl Platform {
         [Delta41, Delta40, Delta32, Fabric20, Fabric13, Databricks]
     };
 
-    /// The open-source release that it runs. Databricks has an engine of its own.
+    /// The open-source Delta release that the platform runs. `None` for Databricks, which has its own engine.
     pub fn delta_release(self) -> Option<(u8, u8)> {
         match self {
             Platform::Delta41 | Platform::Fabric20 => Some((4, 1)),

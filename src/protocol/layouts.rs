@@ -1,4 +1,4 @@
-//! The Layout view's question and its answer.
+//! The requests and reports of the Layout view.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use crate::platform::{Ddl, Platform, QueryEngine};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct LayoutChoices {
-    /// If there are none, some are proposed.
+    /// If this is empty, Skipmap proposes queries.
     pub workload: Vec<WeightedQuery>,
     pub target_file_bytes: Option<u64>,
     /// Cuts files by their rows instead of their size.
@@ -51,7 +51,7 @@ pub struct Layouts {
     pub keys: Vec<KeyFacts>,
     pub days: Option<Days>,
     pub queries: Vec<QueryFacts>,
-    /// The queries are Skipmap's own.
+    /// Skipmap proposed the queries.
     pub is_proposed: bool,
     pub now: LayoutOutcome,
     pub tried: Vec<(String, Result<LayoutOutcome, Error>)>,
@@ -63,7 +63,7 @@ pub struct Layouts {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryFacts {
     pub query: WeightedQuery,
-    /// The rows that match, which no layout can go below.
+    /// The number of matching rows, which is the least that any layout can read.
     pub floor: Option<Figure>,
 }
 
@@ -72,7 +72,7 @@ pub struct QueryFacts {
 pub struct Detail {
     pub selection: Selection,
     pub before: Scene,
-    /// Its bars are row groups, since the table is one file.
+    /// The bars of `before` are row groups, since the table is one file.
     pub before_has_groups: bool,
     pub after: Option<Scene>,
     pub map: Vec<Tile>,
@@ -81,10 +81,10 @@ pub struct Detail {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestions {
-    /// The best few, then the partitioning that came nearest to being advised.
+    /// The best few layouts, then the cheapest partitioning that the checklist rules out.
     pub shown: Vec<String>,
     /// Every candidate that the checklist allows, the best first.
     pub advisable: Vec<String>,
-    /// The first is better than leaving the table as it is.
+    /// The first layout is better than leaving the table as it is.
     pub has_winner: bool,
 }

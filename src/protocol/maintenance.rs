@@ -23,11 +23,11 @@ pub struct HistoryQuestion {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timeline {
-    /// The history stands even where VACUUM has no list.
+    /// An error here does not affect the rest of the history.
     pub vacuum_summary: Result<VacuumSummary, VacuumError>,
     /// A page of each [`DeleteGroup`].
     pub entries: [Vec<DeadFile>; 3],
-    /// As in the question, but within each list.
+    /// The requested page starts, clamped to each list's length.
     pub starts: [usize; 4],
     pub bars: Vec<VersionBar>,
     pub rows: Vec<CommitRow>,

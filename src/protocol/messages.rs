@@ -10,10 +10,10 @@ use super::request::Request;
 use crate::model::Error;
 use crate::model::Progress;
 
-/// Files travel beside a message, since they cannot be serialized.
+/// A message to the worker. `File` objects cannot be serialized, so they are posted alongside it.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToWorker {
-    /// Some of the files for the request with this number, which follows.
+    /// A batch of files for the request `id`, which is sent afterwards.
     Files {
         id: u32,
         paths: Vec<String>,

@@ -1,4 +1,4 @@
-//! All that the page knows of the engine: what it can ask, and what comes back.
+//! The requests that the page sends to the engine, and the reports that come back.
 
 mod layouts;
 mod maintenance;

@@ -21,7 +21,7 @@ impl Default for Settings {
     }
 }
 
-/// One scan. The worker keeps the latest, so that several views of it cost one run.
+/// The inputs of one scan. The worker caches the latest scan, so that several views of it cost one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Query {
@@ -53,7 +53,7 @@ pub enum SortKey {
     Verdict,
     Rows,
     Bytes,
-    /// Of the column shown at this place.
+    /// The min or max of the shown column at this index.
     Low(usize),
     High(usize),
 }
@@ -64,6 +64,6 @@ pub struct Sort {
     pub descending: bool,
 }
 
-/// Names one open table for as long as its files are open, at whichever version.
+/// Identifies an open table, at any version, for as long as its files are open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TableId(pub u32);

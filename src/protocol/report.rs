@@ -1,3 +1,5 @@
+//! The reports that the engine sends back to the page.
+
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,7 @@ pub enum Report {
     Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
     Vacuum(VacuumAnswer),
-    /// To be saved.
+    /// The contents of a file for the user to save.
     File(#[serde(with = "serde_bytes")] Box<[u8]>),
 }
 
@@ -49,9 +51,9 @@ pub struct Lakehouse {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LakehouseTable {
     pub id: TableId,
-    /// Its folder, from the dropped one and without it.
+    /// The table's folder, relative to the dropped folder.
     pub name: String,
-    /// Or why it cannot be opened.
+    /// The table's size, or why it cannot be opened.
     pub size: Result<TableSize, Error>,
 }
 
@@ -67,7 +69,7 @@ pub struct TableSize {
 pub struct ValidPredicate {
     /// The parts that cannot skip anything by bounds.
     pub inert: Vec<Span>,
-    /// The table's name with its catalog or schema, if the statement has more of it than was known.
+    /// The table's name with its catalog or schema, if the statement qualifies it more fully than was known.
     pub fuller_name: Option<TableName>,
 }
 
@@ -76,7 +78,7 @@ pub struct TableSummary {
     pub id: TableId,
     /// What the header shows.
     pub name: String,
-    /// What commands call it, unless the user says otherwise.
+    /// The name that commands use, unless the user gives another.
     pub table_name: TableName,
     pub format: FormatKind,
     /// `None` for a format that keeps no history.
@@ -87,18 +89,18 @@ pub struct TableSummary {
     pub files_at_hand: u64,
     pub footers_at_hand: u64,
     pub export: Option<ExportFacts>,
-    /// Data files or an export's sample, on which layouts can be tried.
+    /// Data files or an export's sample are available, so layouts can be simulated.
     pub has_rows: bool,
     pub sample: Option<SampleFacts>,
-    /// The size of the data files that are there, but count as absent until the user agrees.
+    /// The size of the data files that are present but not read until the user agrees.
     pub withheld_bytes: Option<u64>,
-    /// It is the table that was open before, with more of its files.
+    /// This is the table that was already open, with more of its files added.
     pub is_extended: bool,
     pub top_level: Level,
     pub bytes: u64,
     pub rows: Option<u64>,
     pub row_groups: Option<u64>,
-    /// As SQL spells them.
+    /// Each column's name, as SQL spells it, and its type.
     pub columns: Vec<(String, Type)>,
     pub example_predicate: String,
     /// As dotted paths, without backticks.
@@ -127,13 +129,13 @@ pub struct Skipping {
     pub funnel: Vec<FunnelStep>,
     pub verified: Option<Verified>,
     pub form: StatementForm,
-    /// A plan as SQL that reads the same.
+    /// For a pasted Spark plan: SQL that reads the same data.
     pub as_sql: Option<String>,
     /// How many columns' bytes are counted, unless all are.
     pub selected_columns: Option<u64>,
     /// Why less may be read than the totals say.
     pub caveats: Vec<Caveat>,
-    /// What the engine that was not asked for reads.
+    /// The totals for the engine that the query did not choose.
     pub other_engine: Totals,
     pub spark: SparkFacts,
     pub level: Level,

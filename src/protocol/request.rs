@@ -12,7 +12,7 @@ use crate::model::TableName;
 use crate::platform::Platform;
 use crate::samples::Recipe;
 
-/// One of the page's tables.
+/// Which of the page's tables to export as CSV.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum CsvTable {
     Bars(Query, Focus),
@@ -35,12 +35,13 @@ pub enum Request {
 pub enum OpenRequest {
     /// Opens the files that were handed over for this request.
     Files,
-    /// The same, for a person: files that the table in use lacks are added to it, and large ones are withheld.
+    /// Like `Files`, for a user's drop: files that the current table lacks are added to it, and large data files are
+    /// not read until the user agrees.
     Bring {
         version: Option<u64>,
     },
     Sample(Recipe),
-    /// The request's table, at this version or else at its newest.
+    /// Opens the request's table at this version, or else at its newest.
     Table {
         version: Option<u64>,
     },
@@ -65,7 +66,7 @@ pub enum TableRequest {
         order: BarOrder,
         most_rows: u16,
     },
-    /// `container` counts within the level.
+    /// Explains one container. `container` is its index within the focused level.
     Explain {
         query: Query,
         focus: Focus,
@@ -92,7 +93,7 @@ pub enum TableRequest {
         platform: Platform,
         first_column: usize,
     },
-    /// Counts among the files at hand.
+    /// Describes one footer. The index counts only the files whose footers are available.
     Footer(usize),
     Csv(CsvTable),
     /// The sample, as a zipped Delta table.

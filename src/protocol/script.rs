@@ -204,7 +204,7 @@ pub struct VacuumAnswer {
     pub bytes: u64,
     pub certainty: CertaintyName,
     pub oldest_readable_version: Option<u64>,
-    /// Each version that left a trace, after the run.
+    /// The status after the run of each version that the log still records.
     pub versions: Vec<(u64, VersionStatus)>,
     pub log_cleanup: Option<LogCleanup>,
     pub clock: Clock,

@@ -1,4 +1,4 @@
-//! A sample as a zip. Parquet is compressed already, so the files are only stored.
+//! Packs a sample into a zip. Parquet is already compressed, so the files are stored uncompressed.
 
 use std::io::Write;
 

@@ -47,7 +47,7 @@ impl SampleTable {
         Ok(())
     }
 
-    /// Rewrites the files with a pending order that `matches`, with those paid. With `arrivals`, it is a MERGE.
+    /// Marks as paid the pending orders that `matches` selects, rewriting their files. With `arrivals`, it is a MERGE.
     pub fn pay(&mut self, sql: &str, matches: impl Fn(&SampleRow) -> bool, arrivals: &[SampleRow]) -> Written {
         let matches = |order: &SampleRow| order.status == PENDING && matches(order);
         let (mut files, mut changes) =
@@ -97,7 +97,7 @@ impl SampleTable {
         Ok(())
     }
 
-    /// With deletion vectors, which share one file.
+    /// Deletes the matching rows with deletion vectors, which share one file.
     fn hide(&mut self, matches: impl Fn(&SampleRow) -> bool) -> Written {
         let (id, mut vectors) = (self.files_written as u128, vec![1_u8]);
         let path = format!("deletion_vector_00000000-0000-0000-0000-{id:012x}.bin");
@@ -127,7 +127,7 @@ impl SampleTable {
         Ok(())
     }
 
-    /// Ends an `OPTIMIZE`, which has taken and added files.
+    /// Commits an `OPTIMIZE` whose files have already been removed and added.
     pub fn commit_optimized(&mut self, parameters: Json) {
         let count = |kind: &str| self.actions.iter().filter(|action| action.get(kind).is_some()).count();
         self.commit("OPTIMIZE", parameters, &[("numRemovedFiles", count("remove")), ("numAddedFiles", count("add"))]);
@@ -142,7 +142,7 @@ impl SampleTable {
         self.commit("CLUSTER BY", parameters, &[]);
     }
 
-    /// Takes the files that a plain `OPTIMIZE` merges, and gives the rows of each file that they become.
+    /// Removes the files that a plain `OPTIMIZE` merges, and returns the rows of each file to write in their place.
     pub fn take_bins(&mut self, sizes: CompactionSizes) -> Vec<Vec<SampleRow>> {
         let candidate = |file: &LiveFile| Candidate {
             partition: 0,
@@ -155,7 +155,7 @@ impl SampleTable {
         paths.iter().map(|paths| self.take(|file| paths.contains(&file.path), false).concat()).collect()
     }
 
-    /// Deletes what a dry run with these options lists, and gives that run's SQL. Their `now` counts from the present.
+    /// Deletes the files that a dry run lists, and returns the run's SQL. `options.now` is an offset from the present.
     pub async fn vacuum(&mut self, options: VacuumOptions, job: &dyn Job) -> Result<String, Error> {
         let files = self.files(END_OF_2026).into_iter().map(|(path, bytes, at)| (path, bytes, Some(at)));
         let table = discover(&Source::in_memory_with_times(files), job).await?[0].open(None, job).await?;

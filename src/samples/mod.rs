@@ -35,14 +35,14 @@ pub enum Sample {
     OneFile,
     /// A Delta table with a month of updates, deletes and merges.
     Maintained,
-    /// An extract of a table of transactions, to be scaled up.
+    /// A sample of a transactions table, to be scaled up.
     Transactions,
     /// Five million orders, as they came in.
     Full,
 }
 
 impl Sample {
-    /// Those that are made in a moment.
+    /// The samples that are quick to generate.
     pub const SMALL: [Sample; 5] =
         [Sample::AsArrived, Sample::SortedByState, Sample::OneFile, Sample::Transactions, Sample::Maintained];
 

@@ -1,4 +1,4 @@
-//! A month of updates, deletes and merges.
+//! Generates the sample with a month of updates, deletes and merges.
 
 use serde_json::json;
 
@@ -50,7 +50,7 @@ pub async fn table(job: &dyn Job) -> Result<SampleTable, Error> {
     table
         .stored
         .extend(litter.map(|(path, bytes)| (path.into(), StoredFile { bytes, written, dead_since: Some(written) })));
-    // Half a day keeps every commit clear of the edge of a retention in whole days.
+    // The extra half day keeps every commit away from the cutoff of a retention in whole days.
     table.now = (DAYS * 24 + 36) * HOUR;
     Ok(table)
 }

@@ -33,12 +33,12 @@ fn weighted(choices: &[(&'static str, usize)]) -> impl Fn(&mut Rng) -> u8 + use<
     move |random| tickets[random.u32(..tickets.len() as u32) as usize]
 }
 
-/// A year of them, in the order in which they were placed.
+/// A year of orders, in the order in which they were placed.
 pub fn generate(count: usize) -> Vec<SampleRow> {
     following(0, FIRST_DAY * DAY, 365 * DAY, count)
 }
 
-/// Those after the order `last`, within `span` microseconds from `start`.
+/// The orders that follow the id `last`, placed within `span` microseconds from `start`.
 pub fn following(last: u32, start: i64, span: i64, count: usize) -> Vec<SampleRow> {
     let (mut random, state, status) = (Rng::with_seed(SEED + u64::from(last)), weighted(&STATES), weighted(&STATUSES));
     let millis_apart = span / SECOND * 1000 / count as i64;

@@ -1,4 +1,5 @@
-//! What a learner does to a sample. The same plays always give the same files, so a link holds only their names.
+//! Applies the user's operations (plays) to a sample table. The same plays always give the same files, so a link holds
+//! only their names.
 
 use bytes::Bytes;
 use futures::FutureExt;
@@ -27,12 +28,12 @@ pub enum Play {
     Optimize,
     ClusterBy(Vec<String>),
     Week,
-    /// As the History view describes it. Its `now` counts from the present.
+    /// A VACUUM with the History view's options. Their `now` is an offset from the present.
     Vacuum(VacuumOptions),
 }
 
 impl Play {
-    /// Those that need nothing more said.
+    /// The plays that take no arguments.
     pub const PLAIN: [Play; 5] = [Play::Append, Play::Update, Play::Delete, Play::Optimize, Play::Week];
 }
 
@@ -51,16 +52,16 @@ impl From<Sample> for Recipe {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SampleFacts {
     pub recipe: Recipe,
-    /// Of the last play: its SQL, and the files that it wrote, that it made dead, and that it deleted.
+    /// The last play's SQL, and how many files it wrote, made dead and deleted.
     pub sql: String,
     pub effect: [u64; 3],
-    /// For each of [`Play::PLAIN`].
+    /// The SQL that each of [`Play::PLAIN`] would run next.
     pub next_sql: [String; 5],
-    /// The size of the files that its `OPTIMIZE` writes, which is as small as the sample is.
+    /// The size of the files that `OPTIMIZE` writes, scaled down to suit the sample.
     pub target_file_bytes: u64,
     /// The columns that it can be clustered by.
     pub keys: Vec<String>,
-    /// Outside the log.
+    /// The totals of the live and the dead files, without the log.
     pub live: FileTotals,
     pub dead: FileTotals,
 }
@@ -75,7 +76,7 @@ pub struct Playground {
 }
 
 impl Playground {
-    /// Goes on from `before`, if that is on the way.
+    /// Builds the sample for `recipe`, continuing from `before` if its plays are a prefix of the recipe's.
     pub async fn make(recipe: Recipe, before: Option<&Playground>, job: &dyn Job) -> Result<Playground, Error> {
         let leads_there =
             |it: &&Playground| it.recipe.sample == recipe.sample && recipe.plays.starts_with(&it.recipe.plays);
@@ -122,7 +123,7 @@ impl Playground {
         }
     }
 
-    /// As a Delta table, with each file's time.
+    /// The sample as a zipped Delta table, with each file's modification time.
     pub fn zipped(&self, now: i64) -> Result<Vec<u8>, Error> {
         archive::zip(&self.table.files(now)).map_err(|error| failed(std::io::Error::other(error).into()))
     }
@@ -141,7 +142,7 @@ impl Playground {
         }
     }
 
-    /// A sample is a table in miniature, so its files count as small only beside its own.
+    /// The size thresholds, scaled to the sample's own file size because the table is tiny.
     pub fn sizes(&self) -> CompactionSizes {
         let (target_bytes, half) = (self.target_file_bytes, self.target_file_bytes / 2);
         CompactionSizes { merged_below: half, target_bytes, small_below: half }
@@ -159,7 +160,7 @@ impl Playground {
         self.table.live.iter().flat_map(|file| &*file.orders)
     }
 
-    /// Each UPDATE or DELETE takes the next stretch of ids. Gives them, with the condition.
+    /// The id range and the condition of the next UPDATE or DELETE. Each one targets the range after the previous.
     fn target(&self, play: &Play) -> (std::ops::RangeInclusive<u32>, String) {
         let (turn, shape) = (self.recipe.plays.iter().filter(|earlier| *earlier == play).count(), self.table.shape);
         let [low, high] = [turn, turn + 1].map(|turn| (turn * self.table.rows_per_file) as u32);
@@ -211,7 +212,7 @@ impl Playground {
         Ok(())
     }
 
-    /// With keys, any file that is not clustered has all rewritten, as in a table of less than one cube.
+    /// With clustering keys, one unclustered file causes all to be rewritten, as in a table smaller than one cube.
     async fn optimize(&mut self, job: &dyn Job) -> Result<(), Error> {
         let (sizes, table) = (self.sizes(), &mut self.table);
         let (keys, most_rows) = (table.keys.clone(), table.rows_per_file);

@@ -14,7 +14,7 @@ use crate::model::{Error, FileError, Type, Value, time};
 pub struct SampleSchema {
     /// The first is the id.
     pub fields: &'static [SampleField],
-    /// What it calls a row that is paid, pending or cancelled.
+    /// The names of the paid, pending and cancelled statuses in this sample.
     pub statuses: [&'static str; 3],
 }
 

@@ -47,10 +47,10 @@ pub struct SampleTable {
     pub shape: &'static SampleSchema,
     pub rows_per_file: usize,
     pub rows_per_group: usize,
-    /// It has deletion vectors and change data, and no statistics for its last column.
+    /// The table has deletion vectors and a change data feed, and no statistics for its last column.
     pub has_features: bool,
     pub keys: Vec<String>,
-    /// Those that were set since it was made.
+    /// The table properties set since the table was created.
     pub properties: IndexMap<&'static str, String>,
     /// In milliseconds, on the table's own clock. Each commit takes `pace`.
     pub now: i64,
@@ -58,7 +58,7 @@ pub struct SampleTable {
     pub live: Vec<LiveFile>,
     pub stored: IndexMap<String, StoredFile>,
     pub files_written: usize,
-    /// Of the commit under way.
+    /// The actions of the commit in progress.
     pub actions: Vec<Json>,
     log: Vec<(i64, Vec<Json>)>,
 }
@@ -92,7 +92,8 @@ impl SampleTable {
         self.files_written += 1;
     }
 
-    /// Each with its path and its time, as if the table's clock read `now`. So time passes by moving the past back.
+    /// Each file's path, bytes and time. Times are shifted so that the table's clock reads `now`, so advancing that
+    /// clock makes the files older.
     pub fn files(&self, now: i64) -> Vec<(String, Bytes, i64)> {
         let shift = now.div_euclid(MINUTE) * MINUTE - self.now;
         let line = |action: &Json| {

@@ -1,4 +1,4 @@
-//! An extract of a year of card transactions, in no order, as a table is after many merges.
+//! Generates a sample of a year of card transactions, shuffled like a table after many merges.
 
 use fastrand::Rng;
 
@@ -35,7 +35,7 @@ pub fn generate() -> Vec<SampleRow> {
     let blank =
         |index| SampleRow { id: index + 1, placed_at: placed_at(index), state: 0, status: 0, customer: 0, cents: 0 };
     let mut rows = Vec::from_iter((0..ROWS).map(blank));
-    // `shuffle` draws otherwise where a `usize` has 32 bits, and the page's rows would differ from the tests'.
+    // `shuffle` gives another order where `usize` has 32 bits, so the page's rows would differ from the tests'.
     (1..ROWS).for_each(|index| rows.swap(index as usize, random.u64(..=u64::from(index)) as usize));
     rows.iter_mut().for_each(|row| row.customer = random.u64(..CUSTOMERS) as u32);
     let status = |draw: u8| u8::from(draw >= 90) + u8::from(draw >= 97);

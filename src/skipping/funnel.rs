@@ -1,4 +1,4 @@
-//! Runs the stages in order.
+//! Runs a scan's skipping stages in order.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,7 @@ use crate::pruning::{OnlyColumns, PruningPlan, Stage};
 
 const FILES_PER_PAUSE: usize = 16_384;
 const GROUPS_PER_BATCH: usize = 64;
-/// The most that a frugal scan opens, or reads outside footers.
+/// The most files that a frugal scan opens, and the most row groups and bytes that it reads indexes for.
 const FRUGAL_FILES: usize = 2_000;
 const FRUGAL_GROUPS: usize = 2_000;
 const FRUGAL_BYTES: u64 = 64 << 20;
@@ -72,8 +72,8 @@ impl Scan {
         Ok(scan)
     }
 
-    /// Judges again each file whose footer contradicts the log. A frugal scan of many files leaves out those that
-    /// the log skips.
+    /// Re-evaluates each file whose footer contradicts the log. If there are too many footers for a frugal scan, it
+    /// leaves out the files that the log skips.
     async fn cross_check(
         &mut self,
         table: &mut Table,
@@ -103,7 +103,7 @@ impl Scan {
         Ok(())
     }
 
-    /// As if these units were skipped too: files by the log, and row groups by their footers.
+    /// A copy of this scan that also skips `units`: files at the file statistics stage, row groups at the footer stage.
     pub fn also_skipping(&self, units: impl Iterator<Item = ScanUnit>) -> Scan {
         let mut scan = Scan { proof: None, ..self.clone() };
         for ScanUnit { file, group } in units {
@@ -116,7 +116,7 @@ impl Scan {
         scan
     }
 
-    /// A file with no row group left is not read.
+    /// Marks a file as skipped when all its row groups are.
     fn close_empty_files(&mut self) {
         for (file, groups) in
             self.groups.iter().filter(|(_, groups)| groups.iter().all(|group| group.verdict.is_some()))
@@ -125,7 +125,8 @@ impl Scan {
         }
     }
 
-    /// Whether that stage can skip anything. An engine's optimizer may drop the scan of any table, which counts as it.
+    /// Whether the partition stage can skip anything. If the optimizer drops the whole scan, that counts as this stage,
+    /// even for an unpartitioned table.
     fn has_partition_stage(&self, table: &Table) -> bool {
         let (plan, keys) = (&self.plan, &table.schema.partition_columns);
         let names_a_key =
@@ -159,7 +160,7 @@ impl Scan {
         judge(plan, Stage::FileStatistics, &statistics, &mut self.metrics).or(is_empty.then_some(Stage::FileStatistics))
     }
 
-    /// `None` where the footer cannot be had, which leaves the file read.
+    /// Evaluates a file's row groups. `None` if its footer is unavailable, in which case the file counts as read.
     fn judge_groups(&mut self, table: &Table, file: usize, options: &ScanOptions) -> Option<Vec<ScannedGroup>> {
         let (footer, containers) = (table.footer(file).ok()?, table.row_groups(file, &self.plan.columns).ok()?);
         let leaves = options

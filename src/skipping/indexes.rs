@@ -1,4 +1,5 @@
-//! The stages past the footer, for a batch of row groups. Whatever cannot be read or decoded proves nothing.
+//! Runs the dictionary, bloom filter and page index stages on a batch of row groups. An index that cannot be read or
+//! decoded skips nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -12,7 +13,7 @@ use crate::model::{Bounds, ColumnId, ContainerStats, Nulls, StatsReading};
 use crate::pruning::{Condition, PruningPlan, PruningStatistics, RowRanges, Stage, ValueIndex};
 use crate::storage::Read;
 
-/// One row group, and what has been learnt of it.
+/// One row group, with the indexes loaded for it and its verdict so far.
 pub struct Probe<'a> {
     pub file: usize,
     pub group: usize,
@@ -29,7 +30,7 @@ impl PruningStatistics for Probe<'_> {
         let bounds = self.containers.read(self.group, column, self.reading);
         match self.reading {
             StatsReading::Proven => bounds,
-            // Each of an engine's stages stands alone, but a dictionary cannot speak for NULLs without their count.
+            // Spark runs each stage without the others' statistics, but a dictionary test needs the null count.
             StatsReading::Recorded if self.members.contains_key(&column) => {
                 Bounds { nulls: bounds.nulls, ..Bounds::default() }
             }
@@ -51,7 +52,7 @@ pub struct Prober<'a> {
     last_file: Option<(usize, Rc<ContainerStats>)>,
 }
 
-/// What was fetched for one column of one probe, by the probe's position.
+/// The index bytes read for one column of one probe. The first field is the probe's position in the batch.
 type Fetched<'a> = (usize, ColumnId, Chunk<'a>, Vec<Bytes>);
 
 impl<'a> Prober<'a> {
@@ -116,7 +117,7 @@ impl<'a> Prober<'a> {
         })
     }
 
-    /// Reads what `stage` needs, for each column of each probe that is still to be read.
+    /// Reads the indexes that `stage` needs, for each filtered column of each probe that is not skipped yet.
     async fn fetch(&mut self, probes: &[Probe<'a>], stage: Stage) -> Vec<Fetched<'a>> {
         let (mut wanted, mut reads, mut columns) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for condition in self.plan.pass(stage).conditions() {
@@ -158,7 +159,7 @@ impl<'a> Prober<'a> {
         conditions: &[&Condition],
     ) -> Vec<Range<u64>> {
         let session = &self.plan.session;
-        // Where a bound itself meets the condition, the value is there and no lookup will deny it.
+        // If the min or max satisfies the condition, a match exists, so an index lookup cannot skip the row group.
         let is_open = |condition: &&&Condition| {
             let Bounds { low, high, nulls, .. } = chunk.bounds();
             let known = [low, high].into_iter().filter(Option::is_some).chain((nulls != Nulls::None).then_some(None));

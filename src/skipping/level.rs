@@ -1,4 +1,4 @@
-//! A scan as one list of bars: the files, or some of their row groups.
+//! Views a scan at one level, files or row groups, with a status for each container.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ pub enum Level {
     RowGroups,
 }
 
-/// How a bar is drawn, least important first.
+/// The status that a bar shows. Ordered by importance, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ScanStatus {
@@ -28,7 +28,7 @@ pub enum ScanStatus {
     /// Read, and verified to hold no match.
     Wasted,
     Read,
-    /// Verified to hold a match that its statistics rule out.
+    /// Verified to hold a matching row, although its statistics say that it cannot.
     #[serde(rename = "lie")]
     StatsViolation,
 }
@@ -43,12 +43,12 @@ pub struct LevelView {
     pub level: Level,
     pub columns: Vec<ColumnId>,
     pub statuses: Vec<ScanStatus>,
-    /// `None` for files, which the table holds.
+    /// The row groups' statistics and their units. `None` at the file level, which uses the table's statistics.
     groups: Option<(ContainerStats, Vec<ScanUnit>)>,
 }
 
 impl Level {
-    /// Where a table opens: one Parquet file on its row groups, and anything else on its files.
+    /// The level shown first: row groups for a single Parquet file, and files otherwise.
     pub fn top(table: &Table) -> Level {
         if !table.has_file_statistics() && table.files.len() == 1 { Level::File(0) } else { Level::Files }
     }

@@ -1,4 +1,4 @@
-//! The funnel: each stage loads what it needs, for the survivors of the stage before.
+//! Works out what a query skips, stage by stage. Each stage loads metadata only for what the previous one left.
 
 mod funnel;
 mod indexes;
@@ -46,16 +46,16 @@ pub struct ScanOptions {
 pub struct Scan {
     pub plan: PruningPlan,
     pub files: Vec<Verdict>,
-    /// For the files that got as far as their footers.
+    /// The row groups of each file whose footer was evaluated.
     pub groups: BTreeMap<usize, Vec<ScannedGroup>>,
-    /// The stages past the footer that had something to consult.
+    /// The stages after the footer that had an index to read.
     consulted: BTreeSet<Stage>,
-    /// Where a frugal scan stopped.
+    /// The stage before which a frugal scan stopped.
     deferred: Option<Stage>,
     pub metrics: PruningMetrics,
-    /// Those of the plan, and those that are due to what is at hand. They decide the certainty of every total.
+    /// The plan's caveats, plus those due to metadata that was not read. They decide the certainty of every total.
     pub caveats: Vec<Caveat>,
-    /// For an engine's scan: the best case, against which each of its skips is held.
+    /// For a Spark scan: the best-case scan, against which each of its skips is checked.
     pub proof: Option<Rc<Scan>>,
 }
 
@@ -72,13 +72,13 @@ impl PruningMetrics {
         parts[part] += count;
     }
 
-    /// By part, as far as the last that has any.
+    /// The counts for `stage`, indexed by predicate part. Trailing parts that skip nothing are left out.
     pub fn at(&self, stage: Stage) -> &[u64] {
         &self.0[stage as usize]
     }
 }
 
-/// The verdict of `stage`, with each part of the predicate that brings it about given its credit.
+/// Evaluates `stage` on one container, and counts the skip in `metrics` for each predicate part that causes it.
 fn judge(
     plan: &PruningPlan,
     stage: Stage,
@@ -95,7 +95,7 @@ pub struct ScannedGroup {
     /// Set where a page index narrows down the rows to read.
     pub only_rows: Option<RowRanges>,
     rows: u64,
-    /// Of the selected columns: all their bytes, and those left after skipping pages.
+    /// The bytes of the selected columns, before and after page skipping.
     bytes: u64,
     bytes_in_pages: u64,
 }
@@ -112,7 +112,7 @@ impl Scan {
         Scan { proof: Some(best), ..self }
     }
 
-    /// A row group goes with its file unless it was judged by itself.
+    /// The stage that skips `unit`. A row group that was not evaluated has its file's verdict.
     pub fn verdict(&self, unit: ScanUnit) -> Verdict {
         self.group(unit).map_or(self.files[unit.file], |group| group.verdict)
     }
@@ -122,7 +122,7 @@ impl Scan {
         self.verdict(unit).is_some() && self.proof.as_ref().is_some_and(|proof| proof.verdict(unit).is_none())
     }
 
-    /// The files that are unproven as a whole, and the row groups that are in other files.
+    /// The files that are skipped without proof, then the row groups skipped without proof in files that are read.
     pub fn unproven(&self) -> impl Iterator<Item = ScanUnit> {
         let files = (0..self.files.len()).map(|file| ScanUnit { file, group: None });
         let of_read_files = self.groups.iter().filter(|(file, _)| self.files[**file].is_none());
@@ -149,7 +149,7 @@ impl Scan {
         groups.filter_map(|(index, group)| of_group(index, group)).sum()
     }
 
-    /// The files that a reader opens, be it only to skip all their row groups.
+    /// The files that a reader opens, even if it then skips all their row groups.
     pub fn opened(&self) -> impl Iterator<Item = usize> {
         (0..self.files.len()).filter(|file| self.files[*file].is_none_or(|stage| stage > Stage::FileStatistics))
     }

@@ -1,4 +1,4 @@
-//! Why one file or row group is read or skipped.
+//! Explains why one file or row group is read or skipped.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,18 +22,18 @@ pub struct Explanation {
     pub findings: Vec<ConditionTrace>,
     /// Why the best case reads what the engine skips.
     pub doubts: Vec<ConditionTrace>,
-    /// A file's row groups, if they were judged.
+    /// How many of a file's row groups are read, if they were evaluated.
     pub row_groups: Option<Count>,
-    /// A row group's rows, if its page index narrows them down.
+    /// The rows to read in a row group, if its page index narrows them down.
     pub rows_in_pages: Option<u64>,
     /// Why a file's row groups cannot be shown.
     pub error: Option<FileError>,
-    /// Known once verified.
+    /// The number of matching rows, if the scan was verified.
     pub matching: Option<u64>,
 }
 
 impl Scan {
-    /// `containers` holds the unit, at `zone`.
+    /// Traces each condition for `unit`, whose statistics are at index `container` in `containers`.
     async fn findings(
         &self,
         table: &Table,
@@ -73,7 +73,7 @@ impl Scan {
         group.map_or(Level::Files, |_| Level::File(file)).load(table, &[], self, job).await?;
         let groups = group.and_then(|_| table.row_groups(file, &self.plan.columns).ok());
         let (containers, container) = groups.as_ref().zip(group).unwrap_or((&table.files, file));
-        // A request made before the table changed.
+        // The request was made before the table changed.
         if container >= containers.len() {
             return Err(Error::Cancelled);
         }

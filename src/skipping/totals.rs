@@ -1,4 +1,4 @@
-//! A scan, added up.
+//! Adds up the files, row groups, rows and bytes that a scan reads, in all and per stage.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,13 +17,13 @@ pub struct Count {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
     pub files: Count,
-    /// Of the files whose footers are known: all of plain Parquet, or those that a Delta log does not skip.
+    /// Counts only files whose footers were read: all for plain Parquet, or those that a Delta log does not skip.
     pub row_groups: Option<Count>,
     /// Either is `None` if a file's row count is unknown.
     pub total_rows: Option<u64>,
     pub rows_read: Option<Figure>,
     pub bytes: Count,
-    /// The files that are opened, be it only to skip all their row groups.
+    /// The files that are opened, even if all their row groups are then skipped.
     pub files_opened: Figure,
 }
 
@@ -34,7 +34,7 @@ pub enum StageStatus {
     /// The table has no partitions, or no log.
     Absent,
     NeedsDataFiles,
-    /// Too much to read unasked.
+    /// A frugal scan stopped here, because the stage would read too much.
     Deferred,
 }
 
@@ -71,7 +71,7 @@ impl Scan {
         self.groups.values().flatten()
     }
 
-    /// A file that is read costs its size, less the column chunks and pages that are not.
+    /// The bytes left after `stage`. A file counts as its size, minus the column chunks and pages that are not read.
     pub fn bytes_after(&self, stage: Stage, table: &Table) -> u64 {
         let of_file = |file: usize| {
             let size = table.files.bytes[file];
@@ -125,8 +125,8 @@ impl Scan {
         }
     }
 
-    /// What the selected columns come to in the files that partition values leave, as if nothing were pushed down.
-    /// `None` if a footer that it takes has not been read.
+    /// The bytes of the selected columns after partition pruning alone, as if no filter were pushed down. `None` if a
+    /// footer that this needs has not been read.
     pub fn bytes_without_pushdown(&self, table: &Table, selected: Option<&[ColumnId]>) -> Option<Figure> {
         let of_file = |file: usize| {
             let Some(selected) = selected else { return Some(table.files.bytes[file]) };
@@ -139,7 +139,7 @@ impl Scan {
             .map(|bytes| self.stage_certainty().of(bytes))
     }
 
-    /// Why less may be read than the totals say, as far as that is due to what is at hand.
+    /// The caveats due to statistics, footers or indexes that were not read. Less may be read than the totals say.
     pub(super) fn gaps(&self, table: &Table, options: &ScanOptions) -> Vec<Caveat> {
         let (schema, mut ends) = (&table.schema, Vec::new());
         if table.is_exported_by_name() {
@@ -165,7 +165,7 @@ impl Scan {
         ends
     }
 
-    /// The first three stages always, and the others where they had something to consult.
+    /// The steps to show: always the first three stages, and the later ones that had an index to read or were deferred.
     pub fn funnel(&self, table: &Table) -> Vec<FunnelStep> {
         let status = |stage| match stage {
             _ if self.deferred == Some(stage) => StageStatus::Deferred,

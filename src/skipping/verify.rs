@@ -1,4 +1,4 @@
-//! Holds a scan against the rows themselves.
+//! Verifies a scan by evaluating the predicate on the actual rows.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ pub struct MatchCounts {
     pub undecided: u64,
 }
 
-/// A tally for each file and row group.
+/// The match counts of each row group, keyed by file and row group.
 #[derive(Clone, Debug, Default)]
 pub struct Matches(BTreeMap<(usize, usize), MatchCounts>);
 
@@ -37,7 +37,7 @@ pub struct Verified {
     pub matching: u64,
     pub undecided: u64,
     pub missed: u64,
-    /// The first few. Scripts know them under the other name.
+    /// The first few violations. The script API calls this field `lies`.
     #[serde(rename = "lies")]
     pub violations: Vec<StatsViolation>,
 }

@@ -18,7 +18,7 @@ const READS_PER_JOIN: usize = 250;
 /// Reading this much between two ranges of a file takes less time than another slice.
 const LONGEST_GAP: u64 = 64 << 10;
 
-/// Files on their way in, a batch at a time.
+/// The files of one request, which arrive from the page in batches.
 #[derive(Default)]
 pub struct IncomingFiles {
     paths: Vec<String>,
@@ -36,7 +36,7 @@ impl IncomingFiles {
     }
 }
 
-/// Each with its size, once asked for: asking blocks on the disk.
+/// Each file with its size. The size is fetched on first use, because that blocks on the disk.
 #[derive(Default)]
 struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 

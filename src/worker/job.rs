@@ -1,3 +1,5 @@
+//! The worker's [`Job`]: reports a request's progress, and lets the page cancel it.
+
 use std::cell::Cell;
 
 use futures::FutureExt;
@@ -9,7 +11,7 @@ use skipmap::protocol::ToPage;
 
 use crate::port::post;
 
-/// A busy worker hears no message, so it steps aside this often.
+/// A busy worker receives no messages, so it yields to the event loop this often.
 const MILLIS_BETWEEN_YIELDS: f64 = 50.0;
 
 pub struct WorkerJob {

@@ -1,4 +1,4 @@
-//! The Web Worker: takes the page's messages to the workbench, and its answers back.
+//! The Web Worker: passes the page's requests to the engine, and posts the reports back.
 
 mod files;
 mod job;
@@ -24,7 +24,7 @@ const FIRST_HEAP_BYTES: usize = 256 << 20;
 #[derive(Default)]
 struct Worker {
     engine: Engine,
-    /// By the number of the request that they are for.
+    /// The files received so far, by request id.
     handed: RefCell<HashMap<u32, IncomingFiles>>,
     running: RefCell<HashMap<u32, Rc<WorkerJob>>>,
 }
@@ -62,7 +62,7 @@ fn main() {
         gloo::console::error!(panic.to_string());
         post(&ToPage::Died);
     }));
-    // Growing the memory is slow each time, and what is not yet touched costs nothing.
+    // Reserves the heap once: each growth of wasm memory is slow, and untouched memory costs nothing.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
     let worker = Rc::new(Worker::default());
     EventListener::new(&scope(), "message", move |event| {

@@ -14,7 +14,7 @@ use panel::PanelView;
 pub use paint::status_class;
 pub use panel::Controls;
 
-/// A row is never under two pixels high.
+/// The most rows in a chart, chosen so that a row is at least two pixels high.
 pub const MOST_ROWS: u16 = 140;
 
 #[derive(Properties, PartialEq)]
@@ -23,7 +23,7 @@ pub struct ChartProps {
     pub noun: Noun,
     /// Whether there is a predicate.
     pub filtered: bool,
-    /// `None` for a chart that is only looked at.
+    /// `None` for a chart that is not interactive.
     #[prop_or_default]
     pub controls: Option<Controls>,
 }
@@ -77,7 +77,7 @@ pub struct LegendProps {
     pub scene: Scene,
 }
 
-/// Read and skipped, and whatever else the scene holds.
+/// The legend: always read and skipped, plus any other status or shape in the scene.
 #[component]
 pub fn Legend(props: &LegendProps) -> Html {
     let text = use_page().text();

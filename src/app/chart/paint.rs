@@ -10,7 +10,7 @@ use crate::text::Text;
 
 pub const AXIS_HEIGHT: f64 = 28.0;
 const NARROWEST_BAR: f64 = 5.0;
-/// The least length and thickness of a bar that is read, so that one among a million shows.
+/// The minimum length and thickness of a bar that is read, so that one among a million is visible.
 const SMALLEST_READ_BAR: (f64, f64) = (12.0, 6.0);
 const FEW_BARS: usize = 20;
 const THICKEST_BAR: f64 = 22.0;
@@ -92,7 +92,8 @@ impl Plot {
         Ok(())
     }
 
-    /// Read bars are thick and skipped ones thin; those read for nothing or unproven are hollow, and those with no statistics hatched.
+    /// Draws one bar. Read bars are thick and skipped ones thin. Wasted and unproven bars are hollow, and those without
+    /// statistics are hatched.
     fn bar(&self, mark: &Mark, selected: bool) -> Result<(), JsValue> {
         let pen = &self.pen;
         let roomy = self.pitch >= 6.0;

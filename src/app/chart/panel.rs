@@ -1,4 +1,4 @@
-//! One column's canvas, and what the pointer does on it.
+//! One column's canvas, with its click and drag handling.
 
 use gloo::events::EventListener;
 use skipmap::chart::Panel;
@@ -9,13 +9,13 @@ use yew::prelude::*;
 use super::paint::{AXIS_HEIGHT, Picture};
 use crate::page::use_page;
 
-/// The stops of the axis at which a drag began and now is.
+/// The axis stops where a drag began and where it is now.
 type Drag = Option<(usize, usize)>;
 
 #[derive(Properties, PartialEq)]
 pub struct PanelProps {
     pub panel: Panel,
-    /// The zone that each row stands for.
+    /// The container that each row represents.
     pub containers: Vec<usize>,
     pub selected_row: Option<usize>,
     pub controls: Option<Controls>,
@@ -39,7 +39,7 @@ fn use_repaint(node: &NodeRef) {
     });
 }
 
-/// Holds this column between two of the axis's stops.
+/// The condition that limits this column to the range between two axis stops, and the whole predicate with it.
 fn condition_for(panel: &Panel, from: usize, to: usize) -> Option<(String, String)> {
     let ((_, low), (_, high)) = (panel.stops.get(from.min(to))?, panel.stops.get(from.max(to))?);
     Some(panel.slot.as_ref()?.filled(low, high))
@@ -116,6 +116,6 @@ pub struct Controls {
     pub selected: Option<usize>,
     pub select: Callback<usize>,
     pub descend: Callback<usize>,
-    /// Takes the whole new predicate.
+    /// Called with the whole new predicate after a drag.
     pub write: Callback<String>,
 }

@@ -19,7 +19,7 @@ const HOW_LARGE: Answers = &[
     ("lessons.gigabytes", 1 << 30..u64::MAX),
 ];
 
-/// The transactions as 2 TB, with the query for one week.
+/// The link for the transactions sample scaled to 2 TB, with a query for one week.
 macro_rules! two_terabytes {
     () => {
         "sample=transactions&view=layout&scale=2199023255552&days=365&query=1:business_date BETWEEN '2026-07-01' AND '2026-07-07'"

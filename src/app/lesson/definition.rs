@@ -1,4 +1,4 @@
-//! What a lesson is made of.
+//! The types that define a lesson, its steps and their metrics.
 
 use std::ops::Range;
 
@@ -6,41 +6,41 @@ use skipmap::model::Figure;
 
 use crate::text::SentenceKey;
 
-/// A share is in percent, and 0 only for nothing at all.
+/// What a step measures. Shares are in percent, and only a true zero is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Metric {
     FilesRead,
-    /// By a predicate that finds some row.
+    /// The share of files read, by a predicate that matches at least one row.
     FilesReadToFindRows,
-    /// By a predicate that finds as many rows as the step's own.
+    /// The share of files read, by a predicate that matches as many rows as the step's own.
     FilesReadForSameRows,
     RowsRead,
-    /// The count of conditions, without `IsNotNull`.
+    /// The number of pushed filters, not counting `IsNotNull`.
     Pushed,
-    /// These three are of the selected layout.
+    /// This and the next two measure the selected layout.
     Partitions,
     PartitionBytes,
     LayoutRowsRead,
-    /// Of the step's own queries, the one that reads most, under the best of the learner's layouts.
+    /// The share of rows read by the step's worst query, under the best of the learner's layouts.
     WorstQuery,
-    /// Against the live bytes.
+    /// The bytes stored, as a percentage of the live bytes.
     BytesStored,
-    /// Of the dead files, by the dry run.
+    /// The share of the dead files that the dry run deletes.
     DeadFilesListed,
     VersionsBroken,
-    /// A count, by a dry run that spares the version which the step needs.
+    /// The number of files that the dry run deletes, provided that it keeps the version that the step needs.
     FilesFreedSafely,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measurement {
     Measured(Figure),
-    /// What the metric asks for in its name does not hold.
+    /// The metric's precondition does not hold, such as that the predicate matches some row.
     Unmet,
 }
 
 pub struct Lesson {
-    /// In links.
+    /// The lesson's name in links.
     pub name: &'static str,
     pub title: SentenceKey,
     /// Whether it shows the buttons that change the sample.
@@ -49,7 +49,7 @@ pub struct Lesson {
 }
 
 pub struct LessonStep {
-    /// The state that it sets, as in a link.
+    /// The state that the step opens, written as a link's keys and values.
     pub opens: &'static str,
     pub question: SentenceKey,
     pub task: LessonTask,
@@ -59,8 +59,8 @@ pub struct LessonStep {
 }
 
 pub enum LessonTask {
-    /// The learner picks an answer, and then the page makes the changes that it `tries`.
-    /// Each answer stands for a range of the metric, so which is right is stored nowhere.
+    /// The learner picks an answer, and then the page applies the changes in `tries`. Each answer is a range of the
+    /// metric, so the right one is measured, not stored.
     Predict { tries: &'static str, answers: &'static [(SentenceKey, Range<u64>)] },
     /// The learner works until the metric is in this range.
     Reach(Range<u64>),

@@ -1,4 +1,4 @@
-//! The numbers that judge a learner's answer. Each comes from a request that a view makes too.
+//! Measures the number that checks a learner's answer, with the same requests that the views make.
 
 use skipmap::layout::LayoutOutcome;
 use skipmap::maintenance::VersionStatus;
@@ -20,7 +20,7 @@ fn rows_read(outcome: &LayoutOutcome, query: usize) -> Option<Figure> {
 }
 
 impl Metric {
-    /// Only what the task is about is taken from the learner, so that it cannot be met by changing the task.
+    /// Builds the request. It takes from the learner only what the task is about, so changing the task cannot solve it.
     fn request(self, learner: &State, step: &State) -> TableRequest {
         let mut state = step.clone();
         (state.query.predicate, state.layout_state.layouts) =
@@ -88,7 +88,7 @@ impl Metric {
     }
 }
 
-/// `step` is the state that the step set, on the table as it now is.
+/// Measures `metric`. `step` is the state that the step set, applied to the table that is open now.
 pub async fn measure(
     metric: Metric,
     learner: &State,

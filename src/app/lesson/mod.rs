@@ -1,4 +1,4 @@
-//! What a lesson is made of.
+//! The guided lessons, and the learner's position in them.
 
 mod catalog;
 mod definition;

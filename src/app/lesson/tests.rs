@@ -1,3 +1,5 @@
+//! Tests each lesson's answers and goals against the engine.
+
 use std::ops::Range;
 
 use futures::executor::block_on;
@@ -18,14 +20,14 @@ fn indexes() -> impl Iterator<Item = LessonPosition> {
         .flat_map(|lesson| (0..LESSONS[lesson].steps.len()).map(move |step| LessonPosition { lesson, step }))
 }
 
-/// With the learner's `changes` to what the step sets.
+/// Measures a step after applying `tries` and the learner's `changes`.
 fn finding(index: LessonPosition, tries: &str, changes: &str) -> Measurement {
     let (bench, link) = (Engine::default(), Link::to_step(index, &format!("{tries}&{changes}")));
     let answer = async |request, table| {
         bench.answer(request, Context { table, job: &Unwatched, now: 1 << 41, files: None }).await
     };
     let mut recipe = link.recipe.clone().unwrap();
-    // The same orders, fewer of them. The browser tests take all five million.
+    // Uses the smaller sample of the same orders. The browser tests use all five million.
     recipe.sample = if recipe.sample == Sample::Full { Sample::AsArrived } else { recipe.sample };
     let Report::Opened(table) = block_on(answer(Request::Open(OpenRequest::Sample(recipe)), None)).unwrap() else {
         panic!()

@@ -1,4 +1,4 @@
-//! The address bar follows the page, and the page follows back, forward and a pasted link.
+//! Keeps the address bar in sync with the page, and follows back, forward and pasted links.
 
 use std::cell::{Cell, RefCell};
 
@@ -14,7 +14,7 @@ use crate::opener::Opening;
 use crate::page::Page;
 use crate::state::{PageAction, Screen};
 
-/// Typing, or a drag of a slider, is one step back.
+/// Changes this close together, as in typing or dragging a slider, make one history entry.
 const MILLIS_WITHIN_ONE_STEP: f64 = 500.0;
 
 /// This page's address, with another fragment or with none.
@@ -26,11 +26,11 @@ pub fn absolute(fragment: &str) -> String {
 
 #[derive(Default)]
 struct AddressHistory {
-    /// Tells this load of the page from the one before a reload.
+    /// Distinguishes this page load from the one before a reload.
     loaded: f64,
-    /// Each entry is marked with the files that it was made for, which no link names.
+    /// Identifies the open files. Each history entry stores it, because a link does not name its files.
     files: Cell<f64>,
-    /// The address came from outside, so the next one takes its place.
+    /// The address came from navigation or a pasted link, so the next write replaces it instead of adding an entry.
     has_arrived: Cell<bool>,
     /// The last address, with the first key that it changed, and when.
     last: RefCell<(Pairs, Option<String>, f64)>,
@@ -51,7 +51,7 @@ impl AddressHistory {
         page.state.dispatch(action);
     }
 
-    /// A browser may refuse when it comes too often. The next change catches up.
+    /// Writes the address. A browser may refuse frequent writes, in which case the next change catches up.
     fn write(&self, pairs: Pairs, files: u32) {
         let address = absolute(&if pairs.is_empty() { String::new() } else { fragment::write(&pairs) });
         let (before, last_key, last_time) = self.last.take();

@@ -1,4 +1,4 @@
-//! Each choice under its key. One that is at its default is left out.
+//! Writes and reads each of the user's choices as a link's key and value. Defaults are left out.
 
 use skipmap::chart::BarOrder;
 use skipmap::layout::{Appends, WeightedQuery};
@@ -87,7 +87,7 @@ pub fn write(state: &State) -> Pairs {
     pairs
 }
 
-/// `None` for a key that it does not know, or a value that the page's own controls could not have set.
+/// Applies one choice. `None` for an unknown key, or a value that the page's own controls could not have set.
 pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
     let State { query, focus, layout_state, history_state, .. } = state;
     let within = |text: &str, least: u64, most: u64| text.parse().ok().filter(|number| (least..=most).contains(number));

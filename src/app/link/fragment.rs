@@ -1,4 +1,4 @@
-//! Keys and values as text, with a version and a checksum.
+//! Encodes and decodes a URL fragment: keys and values, with a version and a checksum.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use skipmap::model::LinkError;
@@ -7,7 +7,7 @@ const VERSION: u32 = 1;
 /// Chat and Markdown end a link at a quote or a bracket, so those are encoded too.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b',').remove(b':');
 
-/// FNV-1a, of the decoded text, so that it survives a program that encodes the link anew.
+/// An FNV-1a checksum of the decoded text, so that it survives a program that re-encodes the link.
 fn sum(pairs: &[(String, String)]) -> String {
     let mut hash = 0x811c_9dc5_u32;
     for text in pairs.iter().flat_map(|(key, value)| [key, value]) {

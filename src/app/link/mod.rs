@@ -1,4 +1,4 @@
-//! The user's work as a URL's fragment. It holds choices, and nothing from any file. `docs/formats.md` lists the keys.
+//! Stores the user's choices in a URL fragment, with nothing from any file. `docs/formats.md` lists the keys.
 
 mod address;
 mod choices;
@@ -27,12 +27,12 @@ impl Link {
 
     pub fn parse(fragment: &str) -> Result<Link, LinkError> {
         let link = Link::default().with(fragment::read(fragment)?).ok_or(LinkError::Damaged)?;
-        // A lesson's step needs nothing more said.
+        // A link that names a lesson step but no sample opens what that step defines.
         let step = link.restored(&State::default()).lesson.filter(|_| link.recipe.is_none());
         Ok(step.map_or(link, |index| Link::to_step(index, "")))
     }
 
-    /// What a lesson's step opens, and then `changes`. A test holds every step to be valid.
+    /// The link that a lesson's step opens, with `changes` applied. A test checks that every step is valid.
     pub fn to_step(index: LessonPosition, changes: &str) -> Link {
         let (name, number) = (index.lesson().name, index.step + 1);
         let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", index.step().opens));
@@ -78,7 +78,7 @@ impl Link {
             .map(Missing::Version)
     }
 
-    /// The table of `open`, with this link's choices and no others.
+    /// A state with the table of `open`, this link's choices, and defaults for the rest.
     pub fn restored(&self, open: &State) -> State {
         let State { language, opened, first_opened, attempt, .. } = *open;
         let (table, screen) = (open.table.clone(), Screen::View);
@@ -91,7 +91,7 @@ impl Link {
             attempt,
             ..State::new(language)
         };
-        // No link holds the name, which stays with the table.
+        // A link never holds the table's name, so the current one is kept.
         (state.query.settings.table_name, state.is_name_typed) =
             (open.query.settings.table_name.clone(), open.is_name_typed);
         self.choices.iter().for_each(|(key, value)| _ = choices::read(&mut state, key, value));

@@ -1,4 +1,4 @@
-//! A sample and its plays, by name.
+//! Writes and reads a sample and its plays in a link.
 
 use skipmap::maintenance::{VacuumMode, VacuumOptions};
 use skipmap::samples::{Play, Recipe, Sample};
@@ -16,7 +16,7 @@ const SAMPLES: [(&str, Sample); 6] = [
     ("full", Sample::Full),
 ];
 
-/// For each of [`Play::PLAIN`].
+/// The name of each of [`Play::PLAIN`].
 const PLAYS: [&str; 5] = ["append", "update", "delete", "optimize", "week"];
 const VACUUM: &str = "vacuum";
 const MINUTE: i64 = 60_000;

@@ -1,3 +1,5 @@
+//! Tests that links round-trip, and that damaged ones are refused.
+
 use std::rc::Rc;
 
 use skipmap::model::LinkError;

@@ -1,4 +1,4 @@
-//! The Layout view's verdict and checklist.
+//! Builds the text of the Layout view's recommendation and partitioning checklist.
 
 use skipmap::layout::{Advice, PartitionCheck};
 use skipmap::protocol::Layouts;

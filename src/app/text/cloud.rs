@@ -1,4 +1,4 @@
-//! Exporting a table, and what an export's figures rest on.
+//! Builds the text about exporting a table, and about the limits of an export's figures.
 
 use skipmap::formats::ExportFacts;
 use skipmap::platform::NotebookHost;
@@ -32,7 +32,7 @@ impl Text {
         }
     }
 
-    /// Follows the Skipping view's basis.
+    /// The export's limits, shown after the Skipping view's `basis` sentence.
     pub fn export_limits(self, export: &ExportFacts, table: &TableSummary) -> String {
         let footers = self.share(table.footers_at_hand, table.files, Noun::File);
         match export.by_name {

@@ -1,4 +1,4 @@
-//! What went wrong, and what to do next.
+//! Builds the text of errors and notices: what went wrong, and what to do next.
 
 use skipmap::model::{Error, FileError, LogError, Notice, limits};
 

@@ -1,12 +1,12 @@
-//! Every number on the page is written here, from a [`Figure`], so that it cannot lose its certainty on the way.
-//! Sentences get words, as in "at most 3 files". The `short_` forms are for tables, and get signs, as in "≤ 3 files".
+//! Formats every number on the page from a [`Figure`], so that it cannot lose its certainty. Sentences get words, as in
+//! "at most 3 files". The `short_` forms are for tables, and get signs, as in "≤ 3 files".
 
 use skipmap::model::{Certainty, Figure, FileTotals};
 
 use super::format::Noun;
 use super::language::Text;
 
-/// Never rounds to nothing or to everything.
+/// Formats a share. It never rounds to 0% or to 100%.
 fn percentage(share: f64) -> String {
     match share * 100.0 {
         percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
@@ -25,7 +25,8 @@ fn with_sign(certainty: Certainty, number: String) -> String {
 }
 
 impl Text {
-    /// The word that opens a statement of what some figures rest on. No other sentence may call a figure exact.
+    /// The word for a certainty, which opens a sentence about the figures' basis. No other text may call a figure
+    /// exact.
     pub fn certainty(self, certainty: Certainty) -> String {
         match certainty {
             Certainty::Exact => say!(self, "figures.exact"),
@@ -101,7 +102,7 @@ impl Text {
         with_sign(figure.certainty, self.tenths(figure.value))
     }
 
-    /// In percentage points. `None` if it has none, or if that rounds to nothing.
+    /// The margin of error in percentage points. `None` if there is none, or if it rounds to zero.
     pub fn margin(self, share: Figure<f64>) -> Option<String> {
         share.margin.filter(|margin| *margin >= 0.005).map(|margin| format!("±{}", (margin * 100.0).round() as u64))
     }

@@ -15,7 +15,7 @@ pub enum Noun {
 
 const SIZE_UNITS: [&str; 6] = ["B", "KB", "MB", "GB", "TB", "PB"];
 
-/// Reads `256 MB`, `1,5tb` or `2 GiB`, in either language. A mark before three digits sets off thousands.
+/// Parses `256 MB`, `1,5tb` or `2 GiB`, in either language. A `.` or `,` before three digits separates thousands.
 pub fn parse_bytes(typed: &str) -> Option<u64> {
     let typed: String = typed.split_whitespace().collect::<String>().to_ascii_uppercase().replace("IB", "B");
     let (number, unit) = typed.split_at(typed.find(char::is_alphabetic).unwrap_or(typed.len()));
@@ -31,7 +31,7 @@ pub fn parse_bytes(typed: &str) -> Option<u64> {
 }
 
 impl Text {
-    /// Takes digits with a point, as Rust prints them.
+    /// Localizes the separators of a number as Rust prints it.
     fn digits(self, number: &str) -> String {
         let (thousands, point) = (say!(self, "format.thousands_separator"), say!(self, "format.decimal_separator"));
         let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
@@ -54,7 +54,7 @@ impl Text {
         self.digits(&number.to_string())
     }
 
-    /// From a million up, to two or three digits.
+    /// Abbreviates numbers from a million up, to two or three digits.
     pub(super) fn abbreviated(self, number: u64) -> String {
         let [millions, billions] = [1e6, 1e9].map(|unit| self.rounded(number as f64 / unit));
         match number {

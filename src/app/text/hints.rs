@@ -1,4 +1,4 @@
-//! Changes that would make Spark read less.
+//! Builds the text of the hints that would make Spark read less.
 
 use skipmap::hints::{Gain, Hint, HintReads};
 
@@ -15,7 +15,7 @@ phrases! {
 }
 
 impl Text {
-    /// Its title, and what to do.
+    /// The hint's title and its advice.
     pub fn hint(self, hint: &Hint) -> (String, String) {
         match hint {
             Hint::Hidden { sql, range, .. } => {

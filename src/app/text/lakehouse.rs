@@ -1,4 +1,4 @@
-//! A folder that holds several tables.
+//! Builds the text about a lakehouse, a folder that holds several tables.
 
 use skipmap::protocol::Lakehouse;
 

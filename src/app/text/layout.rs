@@ -1,4 +1,4 @@
-//! The Layout view's controls, table and details.
+//! Builds the text of the Layout view's controls, table and details.
 
 use skipmap::layout::{Appends, Basis, Days, KeyFacts, LayoutOutcome, LayoutWarning, SMALL_FILE_BYTES, Tile};
 use skipmap::model::Certainty;
@@ -81,7 +81,7 @@ impl Text {
         say!(self, "layout.if_real_table_covers", at_hand)
     }
 
-    /// What the table's figures rest on.
+    /// The sentences that say what the Layout view's figures are based on.
     pub fn layout_basis(self, report: &Layouts, table: &TableSummary) -> String {
         let (rows, size) = (self.count(report.rows_used.unwrap_or(0), Noun::Row), self.bytes(report.table_bytes));
         let outcomes = || report.tried.iter().flat_map(|(_, outcome)| outcome).chain([&report.now]);
@@ -153,7 +153,7 @@ impl Text {
         tile.key.iter().map(|value| self.value(value)).collect::<Vec<_>>().join(" / ")
     }
 
-    /// The rewrite's price, and what to know before running it.
+    /// The rewrite's cost, and the warnings to read before running it.
     pub fn ddl_notes(self, ddl: &Ddl) -> Vec<String> {
         let (written, held) = (strong(&self.bytes(ddl.written_bytes)), strong(&self.bytes(ddl.replaced_bytes)));
         let mut notes = vec![match ddl.new_table.as_deref().map(code) {

@@ -1,4 +1,4 @@
-//! Emphasis inside a sentence. It is marked with control characters, which users' text is not allowed to bring in.
+//! Marks code and emphasis inside a sentence, with control characters that are removed from users' text.
 
 use yew::{Html, html};
 
@@ -42,7 +42,7 @@ pub fn plain(sentence: &str) -> String {
         .collect()
 }
 
-/// On one line, so that it fits any place in a document.
+/// The sentence as Markdown on one line, so that it fits anywhere in a document.
 pub fn markdown(sentence: &str) -> String {
     let mut line = String::new();
     for (mark, text) in pieces(&sentence.replace(['\r', '\n'], " ")) {

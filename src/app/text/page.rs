@@ -1,4 +1,4 @@
-//! The first screen, the header and the settings.
+//! Builds the text of the first screen, the header and the settings.
 
 use skipmap::model::{Progress, Task};
 use skipmap::platform::Platform;

@@ -1,4 +1,4 @@
-//! Faults in typed SQL.
+//! Builds the text of parse errors in typed SQL.
 
 use skipmap::model::{ParseErrorKind, Type, limits};
 
@@ -122,7 +122,7 @@ impl Text {
         }
     }
 
-    /// Empty, or a sentence with a space before it.
+    /// A sentence with a leading space that shows a literal of this type. Empty if there is no example.
     fn how_to_write(self, ty: Type) -> String {
         let example = code(match ty {
             Type::Date => "'2026-12-25'",

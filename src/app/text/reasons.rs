@@ -1,4 +1,4 @@
-//! Why one bar is read or skipped.
+//! Builds the text that says why a file or row group is read or skipped.
 
 use skipmap::pruning::{ConditionTrace, PruneReason, Stage};
 use skipmap::skipping::{Explanation, ScanStatus};
@@ -47,7 +47,7 @@ impl Text {
         sentences
     }
 
-    /// Which stage had the last word, where the findings do not say.
+    /// Says which stage decided the verdict, where the findings do not.
     fn stage_of(self, reason: &Explanation) -> Option<String> {
         let is_group = reason.unit.group.is_some();
         Some(match (reason.verdict, reason.row_groups) {

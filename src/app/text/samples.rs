@@ -1,4 +1,4 @@
-//! Around the lessons, the sample's buttons, and sharing.
+//! Builds the text of the lesson controls, the sample's buttons and the share menu.
 
 use skipmap::model::LinkError;
 use skipmap::samples::{Play, SampleFacts};
@@ -61,7 +61,7 @@ impl Text {
         }
     }
 
-    /// Of the last play.
+    /// Describes what the last play did.
     pub fn effect(self, facts: &SampleFacts) -> Option<String> {
         let [written, dead, deleted] = facts.effect.map(|files| self.count(files, Noun::File));
         Some(match (facts.recipe.plays.last()?, facts.effect) {

@@ -1,4 +1,4 @@
-//! The Skipping view: its headline, funnel, chart and table.
+//! Builds the text of the Skipping view: its headline, funnel, chart and table.
 
 use skipmap::platform::QueryEngine;
 use skipmap::protocol::{Query, Skipping, TableSummary};
@@ -57,7 +57,7 @@ impl Text {
         say!(self, "skipping.reads_units_bytes", units, bytes)
     }
 
-    /// What the headline's numbers rest on.
+    /// The sentences that say what the headline's numbers are based on.
     pub fn basis(self, report: &Skipping, query: &Query) -> String {
         let totals = &report.totals;
         let rows =
@@ -95,7 +95,7 @@ impl Text {
         Vec::from_iter([rows, Some(basis), undecided, columns, assumption].into_iter().flatten()).join(" ")
     }
 
-    /// `trusts_bounds` where the scan takes float bounds to hold every value.
+    /// Describes a statistics violation. `trusts_bounds` is true if the scan assumes that float bounds hide no NaN.
     pub fn violation(self, violation: &StatsViolation, trusts_bounds: bool) -> String {
         let (path, rows) = (code(&violation.path), strong(&self.count(violation.rows, Noun::Row)));
         let writer = violation.writer.as_deref().map_or_else(|| say!(self, "skipping.unnamed_writer"), code);
@@ -176,7 +176,7 @@ impl Text {
         say!(self, "skipping.row_group", group)
     }
 
-    /// The lesson of a sample, and the button that leads to its counterpart.
+    /// What a sample shows, with a button label and the same rows in the other order.
     pub fn other_order(self, sample: Sample) -> Option<(String, String, Sample)> {
         let column = code("estado");
         match sample {

@@ -1,4 +1,4 @@
-//! What Spark makes of a query: its filters, its limits, and the gap to the best case.
+//! Builds the text about Spark's filters, their pushdown limits, and the gap to the best case.
 
 use skipmap::hints::{FilterUse, StageUse};
 use skipmap::platform::{FilterRole, PushdownLimit, QueryEngine};
@@ -54,7 +54,7 @@ impl Text {
         }
     }
 
-    /// What holds a filter back, each cause once.
+    /// The sentences that say why a filter is not fully used, without repeats.
     pub fn limits(self, filter: &FilterUse) -> Vec<String> {
         let mut sentences: Vec<String> =
             filter.stages.iter().filter_map(|used| Some(self.limit(used.limit?, used.stage))).collect();

@@ -1,4 +1,4 @@
-//! Commands to copy, and the one name by which they all call the table.
+//! Shows commands to copy, with the field for the table name that they all use.
 
 use skipmap::model::TableName;
 use skipmap::platform::{Command, CommandLanguage};
@@ -32,7 +32,7 @@ pub fn TableNameField() -> Html {
     }
 }
 
-/// Each in a cell of its own, after the table's name.
+/// Shows the table name field, then each command in its own snippet.
 pub fn view(text: Text, commands: &[Command]) -> Html {
     if commands.is_empty() {
         return Html::default();

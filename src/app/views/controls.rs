@@ -32,7 +32,7 @@ impl Choice {
     }
 }
 
-/// Buttons of which one is pressed.
+/// A group of buttons of which one is selected.
 pub fn switch(choices: impl Into<Vec<Choice>>) -> Html {
     switch_of(choices.into())
 }
@@ -48,7 +48,7 @@ fn switch_of(choices: Vec<Choice>) -> Html {
     }
 }
 
-/// A bar filled to `share`. Anything above nothing stays visible.
+/// A bar filled to `share`. Any share above zero stays visible.
 pub fn meter(share: f64) -> Html {
     let width = if share > 0.0 { (share * 1000.0).clamp(10.0, 1000.0) as u32 } else { 0 };
     html! { <span class="meter"><span style={format!("width: calc({width}% / 10)")} /></span> }

@@ -1,4 +1,4 @@
-//! The whole window takes a drop.
+//! Lets the user drop files anywhere in the window.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;

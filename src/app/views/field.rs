@@ -1,4 +1,4 @@
-//! An input that never keeps a value in silence: it takes it, or says why not and goes back to the last one.
+//! Inputs that never ignore a value silently: they accept it, or say why not and restore the previous one.
 
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -10,7 +10,7 @@ pub struct FieldProps {
     /// The input's `type`.
     pub kind: &'static str,
     pub value: String,
-    /// Takes what was typed, or gives the sentence that says why not.
+    /// Accepts what was typed, or returns the message that says why not.
     pub commit: Callback<HtmlInputElement, Result<(), String>>,
     #[prop_or_default]
     pub min: Option<String>,
@@ -25,10 +25,10 @@ pub struct FieldProps {
 #[component]
 pub fn Field(props: &FieldProps) -> Html {
     let (node, message, refused) = (use_node_ref(), use_state_eq(|| None::<String>), use_mut_ref(|| None::<String>));
-    // A date reports a change at every digit of its year, so it is left alone until the user leaves it.
+    // A date input fires a change at every digit of its year, so it is not reset until it loses the focus.
     let is_typed_in_parts = props.kind.starts_with("date");
     let (input, has_error) = (node.clone(), use_page().state.error.is_some());
-    // A value that was taken can still fail, as a version that cannot be opened does.
+    // An accepted value can still fail later, such as a version that cannot be opened, so an error resets the input.
     use_effect_with((props.value.clone(), has_error), move |(value, _)| {
         let is_focused = |input: &HtmlInputElement| input.matches(":focus").unwrap_or(false);
         input

@@ -1,4 +1,4 @@
-//! What is open, the tabs, and the menus.
+//! The page's header: the open table, the tabs and the menus.
 
 use js_sys::{Array, Date, Function, Reflect};
 use skipmap::formats::Versions;
@@ -79,7 +79,7 @@ pub fn Header() -> Html {
     }
 }
 
-/// An old one may mean that a synced copy is stale.
+/// The age of the open version's commit. An old commit may mean that a synced copy is stale.
 fn commit_age(versions: &Versions, text: Text) -> Option<String> {
     Some(text.commit_age((Date::now() as i64).saturating_sub(versions.commit.time?), versions.is_latest()))
 }

@@ -36,7 +36,7 @@ pub fn switcher(page: &Page, lakehouse: &Lakehouse, open: &TableSummary) -> Html
     let onchange = page.on_open(|event: Event| {
         let select: HtmlSelectElement = event.target_unchecked_into();
         let chosen = select.value();
-        // It shows the open table until the chosen one has opened, which may fail.
+        // The select keeps showing the open table until the chosen one has opened, because that may fail.
         select.set_value(&select.get_attribute("data-open")?);
         Some(Opening::Table(chosen, None))
     });

@@ -1,4 +1,4 @@
-//! The step of the lesson under way, above the view that it is about.
+//! Shows the current lesson step above the view that it is about.
 
 use futures::future::abortable;
 use yew::prelude::*;
@@ -25,7 +25,7 @@ pub fn list(page: &Page) -> Html {
     group("lessons", LESSONS.iter().map(|lesson| lesson.title).enumerate().map(entry).collect())
 }
 
-/// The answer that was picked, or 0 for a goal, with what the engine has found.
+/// The index of the picked answer (0 for a `Reach` task), with its measurement once that is known.
 type Attempt = Option<(usize, Option<Measurement>)>;
 
 #[derive(Properties, PartialEq)]
@@ -44,7 +44,7 @@ fn use_attempt(index: LessonPosition) -> UseStateHandle<Attempt> {
         let (checking, handle) = abortable(async move {
             let (Some(answer), step) = (due, index.step()) else { return };
             let link = Link::to_step(index, if let LessonTask::Predict { tries, .. } = step.task { tries } else { "" });
-            // What a prediction tries may have been cancelled.
+            // The user may have cancelled the opening that the prediction started.
             if matches!(step.task, LessonTask::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
                 return setter.set(None);
             }
@@ -116,7 +116,7 @@ fn Question(props: &LessonProps) -> Html {
 pub fn LessonCard(props: &LessonProps) -> Html {
     let (page, index, heading) = (use_page(), props.index, use_node_ref());
     let (text, to_focus) = (page.text(), heading.clone());
-    // The button that led here is gone, and a keyboard must not lose its place.
+    // The button that led here is gone, so the focus moves to the heading for keyboard users.
     use_effect_with(index, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
     let step = |step: usize| {
         let number = (step + 1).to_string();

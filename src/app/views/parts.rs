@@ -1,4 +1,4 @@
-//! The few pieces that the views are made of. Sharing them keeps the download small.
+//! The HTML building blocks of the views. Sharing them keeps the download small.
 
 use skipmap::protocol::PAGE_LENGTH;
 use yew::prelude::*;
@@ -34,7 +34,7 @@ pub fn button(class: &'static str, label: String, onclick: Callback<MouseEvent>)
     html! { <button {class} {onclick}>{label}</button> }
 }
 
-/// `tools` stand beside the title.
+/// A titled card. `tools` are shown beside the title.
 pub fn card(class: &'static str, title: String, tools: Vec<Html>, body: Vec<Html>) -> Html {
     let toolbar = group("toolbar", [tagged("h2", "", words(title))].into_iter().chain(tools).collect());
     html! { <section class={classes!("card", "stack", class)}>{toolbar}{for body}</section> }
@@ -48,7 +48,7 @@ pub fn fold(summary: Html, inside: Html) -> Html {
     html! { <details><summary>{summary}</summary>{inside}</details> }
 }
 
-/// Each row's first cell names it.
+/// A table in which each row's first cell is its heading.
 pub fn grid(class: &'static str, headings: &[String], rows: Vec<Vec<Html>>) -> Html {
     let line = |cells: Html| tagged("tr", "", cells);
     let heading = |scope: &'static str, inside: Html| html! { <th {scope}>{inside}</th> };
@@ -66,7 +66,7 @@ pub fn pairs(pairs: &[(String, String)]) -> Html {
     tagged("dl", "pairs", pairs.iter().flat_map(pair).collect())
 }
 
-/// Nothing, for a list that fits one page.
+/// The previous and next buttons. Empty for a list that fits on one page.
 pub fn pager(text: Text, start: usize, total: u64, turn: &dyn Fn(usize) -> Callback<MouseEvent>) -> Html {
     let end = (start + PAGE_LENGTH) as u64;
     if start == 0 && total <= end {

@@ -15,7 +15,7 @@ fn on_play(page: &Page, play: Play) -> Callback<MouseEvent> {
     page.on_open(move |_| Some(Opening::Play(play.clone())))
 }
 
-/// It runs what the History view shows, whichever view is open.
+/// The button that runs a VACUUM with the History view's options, whichever view is open.
 fn vacuum(page: &Page) -> Html {
     const MINUTE: i64 = 60_000;
     let (text, shown) = (page.text(), page.state.vacuum_options());

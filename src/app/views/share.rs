@@ -1,4 +1,4 @@
-//! The ways to take an analysis out of the page.
+//! The share menu: copies or saves the analysis as a link, a report, a picture, a CSV file or a zip.
 
 use skipmap::protocol::{CsvTable, TableRequest};
 use wasm_bindgen_futures::spawn_local;
@@ -23,7 +23,7 @@ enum ShareItem {
 pub fn ShareForm(props: &TableProps) -> Html {
     let (page, table) = (use_page(), &props.table);
     let (state, text) = (&page.state, page.text());
-    // With the text itself, where the browser would not copy it.
+    // The item that was last copied, with its text if the browser refused to copy it.
     let copied = use_state(|| None::<(ShareItem, Option<String>)>);
     let name = |ending: &str| format!("{}-{ending}", table.name);
     let item = |item: ShareItem, class, label: String| {

@@ -1,5 +1,6 @@
-//! A box for SQL: coloured, underlined where it is wrong, and completing column names.
-//! A transparent textarea lies over a copy of its text.
+//! A box for SQL, with highlighting, error underlines and column name completion.
+//!
+//! A transparent textarea lies over a highlighted copy of its text.
 
 use skipmap::host::lowercase;
 use skipmap::model::{Error, ParseError, ParseErrorKind, Span};
@@ -13,7 +14,7 @@ use crate::page::use_page;
 use crate::text::{code, rich};
 
 const MOST_COMPLETIONS: usize = 8;
-/// A longer text goes uncoloured, rather than as thousands of elements.
+/// Tokens after this many are not coloured, to avoid thousands of elements.
 const MOST_COLOURED_TOKENS: usize = 1_000;
 
 #[derive(Properties, PartialEq)]
@@ -66,7 +67,7 @@ fn highlighted(sql: &str, parse_error: Option<Span>, inert: &[Span]) -> Html {
     cuts.windows(2).map(piece).collect()
 }
 
-/// The name that ends at `caret`, dots included, and the columns that it could grow into.
+/// The name that ends at `caret`, dots included, and the columns that complete it.
 fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a String>) -> Option<(Span, Vec<String>)> {
     let tokens = lexer::tokens(sql);
     let is_name_part = |token: &&Token| token.kind == TokenKind::Word || token.span.of(sql) == ".";
@@ -82,7 +83,7 @@ fn completions<'a>(sql: &str, caret: usize, columns: impl Iterator<Item = &'a St
     (!finished && !longer.is_empty()).then(|| (name, longer.into_iter().take(MOST_COMPLETIONS).cloned().collect()))
 }
 
-/// What could stand in the place of a mistake.
+/// The replacements that a parse error suggests.
 fn offers(parse_error: &ParseError) -> impl Iterator<Item = (Span, &String)> {
     let spellings = match &parse_error.kind {
         ParseErrorKind::NoColumn { suggestion, .. } | ParseErrorKind::NoType { suggestion, .. } => {

@@ -1,4 +1,4 @@
-//! Problems, notices and progress.
+//! Shows errors, notices and progress.
 
 use skipmap::model::{Error, LogError, Progress};
 use yew::prelude::*;

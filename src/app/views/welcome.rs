@@ -53,7 +53,7 @@ pub fn Welcome() -> Html {
     }
 }
 
-/// A drawing of a wall or a staircase. It is no measurement.
+/// A decorative sketch of the sample's range chart. It shows no real data.
 fn emblem(sample: Sample) -> Html {
     let (bars, step, length, band) = match sample {
         Sample::AsArrived | Sample::Full => (7, 0, 200, 140..142),
@@ -86,7 +86,7 @@ pub fn Pickers() -> Html {
     let onchange = page.on_open(|event: Event| {
         let input: HtmlInputElement = event.target_unchecked_into();
         let picked = file_input::picked(&input.files()?.into())?;
-        // So that picking the same again is a change too.
+        // Clears the input, so that picking the same files again fires a change.
         input.set_value("");
         Some(Opening::Picked(picked.into(), None))
     });

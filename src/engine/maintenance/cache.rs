@@ -7,7 +7,7 @@ use crate::model::{Error, Job};
 #[derive(Default)]
 pub struct MaintenanceCache {
     history: Option<History>,
-    /// With the version that it is of.
+    /// The survey, with the table version that it measured.
     survey: Option<(Option<u64>, TableSurvey)>,
 }
 

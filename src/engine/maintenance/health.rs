@@ -1,4 +1,4 @@
-//! The Table view.
+//! Answers the Table view's requests.
 
 use super::cache::MaintenanceCache;
 use crate::chart::{BarOrder, Chart};
@@ -15,7 +15,7 @@ use crate::skipping::ScanStatus;
 const ROWS_PER_CHART: u16 = 24;
 
 impl MaintenanceCache {
-    /// `sample_sizes` are those of a sample, which is a table in miniature.
+    /// `sample_sizes` replaces the platform's size thresholds for a sample table, which is tiny.
     pub async fn health(
         &mut self,
         table: &mut Table,
@@ -55,7 +55,7 @@ impl MaintenanceCache {
         })
     }
 
-    /// Only for the latest version of a Delta table, and only if VACUUM has a list.
+    /// The storage that dead files use. `None` unless this is a Delta table's latest version and a dry run succeeds.
     async fn waste(&mut self, table: &Table, context: Context<'_>) -> Result<Option<DeadStorage>, Error> {
         let has_gap = table.notices.iter().any(|notice| matches!(notice, Notice::LogGap { .. }));
         if has_gap || !table.versions().is_some_and(Versions::is_latest) {
@@ -76,7 +76,7 @@ impl MaintenanceCache {
     }
 }
 
-/// `index` counts among the files at hand.
+/// Summarizes one footer. `index` counts only the files whose footers are available.
 pub async fn footer(table: &mut Table, index: usize, job: &dyn Job) -> Result<FooterFacts, Error> {
     let file = (0..table.files.len()).filter(|file| table.has_footer(*file)).nth(index);
     let file = file.ok_or_else(|| FileError::Absent.at(&table.name))?;

@@ -1,4 +1,4 @@
-//! The History view.
+//! Answers the History view's request.
 
 use super::cache::MaintenanceCache;
 use crate::engine::context::Context;

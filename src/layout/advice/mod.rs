@@ -1,4 +1,4 @@
-//! Which layout to take for a workload.
+//! Recommends a layout for a workload.
 
 mod recommendation;
 mod workload;

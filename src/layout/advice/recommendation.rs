@@ -1,4 +1,4 @@
-//! Which layouts are worth trying for a workload, and which of those tried to take.
+//! Picks the layouts worth simulating for a workload, and recommends one of them.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use crate::layout::thresholds::{
 use crate::model::{Cause, Certainty, ColumnId, Figure, Schema, Type};
 use crate::sql::{Layout, MOST_CLUSTERING_KEYS, PartitionKey, SortOrder, Transform};
 
-/// Rows that cover this many days are taken for the whole of the table's time, unless the user says otherwise.
+/// Rows that cover this many days are assumed to cover the table's whole time span, unless the user says otherwise.
 const NEARLY_A_YEAR: u64 = 360;
 
 /// A layout, and what each query reads under it.
@@ -24,9 +24,9 @@ pub struct LayoutOutcome {
     /// For each query, and their weighted mean: the bytes read, plus the cost of each file opened.
     pub costs: Vec<Figure>,
     pub cost: Figure,
-    /// Empty without partitions. An answer of `None` waits for the days that the table covers.
+    /// Empty without partitions. An answer is `None` if it depends on the table's time span, which is not known yet.
     pub checklist: Vec<(PartitionCheck, Option<bool>)>,
-    /// A key by which no query filters.
+    /// A column of the layout that no query filters on.
     pub unused_key: Option<String>,
 }
 
@@ -34,13 +34,13 @@ pub struct LayoutOutcome {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PartitionCheck {
     TableBytes(u64),
-    /// By weight: the queries that filter on a key, and all.
+    /// The total weight of the queries that filter on a partition key, and of all queries.
     Queries(u64, u64),
     MedianBytes(Figure),
     Partitions(Figure),
 }
 
-/// For each query: its weight, and the columns whose bounds can answer it.
+/// For each query: its weight, and the columns whose bounds can skip data for it.
 pub type ColumnUses<'a> = &'a [(u32, Vec<ColumnId>)];
 
 impl LayoutOutcome {
@@ -103,7 +103,7 @@ impl LayoutOutcome {
         }
     }
 
-    /// The first question that it does not pass.
+    /// The first partition check that the layout does not pass.
     pub fn objection(&self) -> Option<(PartitionCheck, Option<bool>)> {
         self.checklist.iter().copied().find(|(_, answer)| *answer != Some(true))
     }
@@ -114,7 +114,7 @@ impl LayoutOutcome {
     }
 }
 
-/// What every layout is judged against.
+/// The workload and table facts from which every layout's cost is computed.
 #[derive(Clone, Copy)]
 pub struct CostModel<'a> {
     pub schema: &'a Schema,
@@ -128,18 +128,18 @@ pub struct CostModel<'a> {
 pub enum Advice {
     Leave,
     Optimize,
-    /// Plain Parquet, written again in larger files.
+    /// Rewrite plain Parquet in larger files.
     Compact,
     Partition(Vec<String>),
     Cluster(Vec<String>),
-    /// Its clause.
+    /// Any other layout, as its SQL clause.
     Other(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recommendation {
     pub advice: Advice,
-    /// Among the layouts tried. `None` to leave the table as it is.
+    /// The index of the best layout tried. `None` to leave the table as it is.
     pub best: Option<usize>,
     /// The advised table has no partitions.
     pub is_unpartitioned: bool,
@@ -152,7 +152,7 @@ pub fn is_advisable(layout: &Layout, outcome: &LayoutOutcome, schema: &Schema) -
     outcome.objection().is_none() || layout.keys == PartitionKey::all_of(schema)
 }
 
-/// `tried` holds each layout with its number.
+/// Picks the layout to recommend. `tried` holds each layout with its index.
 pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], schema: &Schema) -> Recommendation {
     let (advisable, ruled_out): (Vec<_>, Vec<_>) =
         tried.iter().copied().partition(|(_, layout, outcome)| is_advisable(layout, outcome, schema));
@@ -188,7 +188,7 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     }
 }
 
-/// Clusterings and partitionings by the columns that the workload filters on most, and what needs no new key.
+/// The layouts to try: compaction, no partitions, and clustering or partitioning by the most filtered columns.
 pub fn candidates(uses: ColumnUses, schema: &Schema) -> Vec<Layout> {
     let mut weights: IndexMap<ColumnId, u64> = IndexMap::new();
     uses.iter().for_each(|(weight, columns)| {
@@ -208,7 +208,7 @@ pub fn candidates(uses: ColumnUses, schema: &Schema) -> Vec<Layout> {
             .filter(|(index, _)| subset >> index & 1 == 1)
             .map(|(_, column)| *column)
             .collect();
-        // Of three keys or more, only the most used.
+        // With three keys or more, only the most used columns are tried.
         layouts
             .extend((keys.len() <= 2 || columns.starts_with(&keys)).then(|| unpartitioned(SortOrder::Clustered(keys))));
     }

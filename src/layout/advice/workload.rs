@@ -1,4 +1,4 @@
-//! The queries that a layout is judged by.
+//! Splits pasted text into a workload's queries, and proposes a workload when there is none.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,14 +9,14 @@ use crate::sql::{TokenKind, is_statement, lexer, to_sql};
 
 const DAYS_IN_A_PROPOSED_RANGE: i64 = 7;
 
-/// A predicate, a query or a plan, and how often it runs beside the others.
+/// A predicate, a query or a plan, and how often it runs relative to the others.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WeightedQuery {
     pub sql: String,
     pub weight: u32,
 }
 
-/// Pasted text may hold several, each ending in a semicolon. A plan is one, whatever it holds.
+/// Splits text at semicolons into queries, each with its offset. A Spark plan is never split.
 pub fn split_queries(text: &str) -> Vec<(usize, &str)> {
     let is_plan = is_statement(text) && text.contains("Filters: [");
     let ends = lexer::tokens(text)
@@ -31,7 +31,7 @@ pub fn split_queries(text: &str) -> Vec<(usize, &str)> {
     pieces.filter(|(_, sql)| lexer::tokens(sql).iter().any(|token| token.kind != TokenKind::Comment)).collect()
 }
 
-/// A week of the time column, one value of an id that repeats, and one of a category.
+/// Proposes up to three queries: a week of the time column, one value of a repeating id, and one of a category.
 pub fn proposed(row_sample: &RankedColumns, schema: &Schema, zone: &TimeZone) -> Vec<WeightedQuery> {
     let week = leading_time(row_sample, schema).and_then(|column| {
         let (name, (first, last)) = (schema[column].name(), days_in(&row_sample[column], schema[column].ty)?);

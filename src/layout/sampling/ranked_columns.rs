@@ -1,4 +1,4 @@
-//! Rows in memory, each value as its rank among its column's values. Sorting and bounds then need only small numbers.
+//! Holds rows in memory with each value replaced by its rank in its column, so sorting and bounds use small integers.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -11,7 +11,7 @@ use crate::model::time::TimeZone;
 use crate::model::{ColumnId, ContainerStats, Error, Job, Schema, Task, cast};
 
 const SEED: u64 = 1;
-/// A count in a file's metadata may be false.
+/// Caps the memory reserved up front, because a row count in a file's metadata may be wrong.
 const MOST_ROWS_RESERVED: usize = 10_000_000;
 
 /// Rows in arrival order.
@@ -22,7 +22,7 @@ pub struct RankedColumns {
 }
 
 impl RankedColumns {
-    /// Keeps each row with the chance `share`. The same portions and share give the same rows, whatever the columns.
+    /// Keeps each row with probability `share`. The same slices and share give the same rows, whatever the columns.
     pub async fn load(
         table: &mut Table,
         slices: &[FileSlice],
@@ -58,7 +58,7 @@ impl RankedColumns {
         Ok(ranked)
     }
 
-    /// Rows of the columns with these names. One with a value that cannot be read is left out.
+    /// Ranks rows of text, whose columns are `names`. A column with a value that cannot be parsed is left out.
     pub fn of_text(rows: &[Vec<Option<String>>], names: &[String], schema: &Schema) -> RankedColumns {
         let ranked_column = |(index, name): (usize, &String)| {
             let column = schema.find(std::slice::from_ref(name))?;
@@ -74,7 +74,7 @@ impl RankedColumns {
         RankedColumns { len: rows.len(), columns: names.iter().enumerate().filter_map(ranked_column).collect() }
     }
 
-    /// A row for each zone, of its least values.
+    /// One row per container, holding its minimum of each column.
     pub fn of_lows(containers: &ContainerStats, columns: &[ColumnId], schema: &Schema) -> RankedColumns {
         let ranked_column = |&column: &ColumnId| {
             (
@@ -89,7 +89,7 @@ impl RankedColumns {
         RankedColumns { len: containers.len(), columns: columns.iter().map(ranked_column).collect() }
     }
 
-    /// These rows, in this order. Some values may then be in no row.
+    /// Keeps only `rows`, in that order. Some ranked values may then occur in no row.
     pub fn select(&self, rows: &[u32]) -> RankedColumns {
         let select = |ranked_column: &RankedColumn| RankedColumn {
             codes: rows.iter().map(|row| ranked_column.codes[*row as usize]).collect(),
@@ -110,7 +110,7 @@ impl RankedColumns {
 impl std::ops::Index<ColumnId> for RankedColumns {
     type Output = RankedColumn;
 
-    /// `column` has been loaded.
+    /// Panics unless `column` has been loaded.
     fn index(&self, column: ColumnId) -> &RankedColumn {
         &self.columns[&column]
     }

@@ -13,15 +13,16 @@ pub struct Ranker {
 }
 
 enum Meaning {
-    /// Ids, dates and prices lie close together. A slot is how far a number lies past an origin, set by the first.
+    /// For numbers that are close together, such as ids, dates and prices. A slot is the number's offset from an
+    /// origin, which the first number sets.
     Near(Option<i64>),
-    /// One more than a number's place among those seen.
+    /// For numbers that are far apart. A slot is the order in which the number was first seen, from 1.
     Far(Seen),
-    /// The same for text, and numbers past 64 bits.
+    /// Like `Far`, for text, binary and numbers wider than 64 bits.
     Wide(IndexSet<Value<'static>, FixedState>),
 }
 
-/// A hash table with each number beside its slot, so that finding one takes a single look into memory.
+/// A hash table that stores each number next to its slot, so that a lookup takes one memory access.
 struct Seen {
     /// Slot 0 marks a free entry. At least half are free.
     entries: Vec<(i64, u32)>,
@@ -91,7 +92,7 @@ impl Ranker {
                 let known = seen.get_index_of(&Borrowed(&value));
                 self.slots.push(known.unwrap_or_else(|| seen.insert_full(value.into_owned()).0) as u32 + 1);
             }
-            // Only a damaged value is past its type, and it ranks at the end.
+            // Only a damaged value exceeds 64 bits here. It is clamped, so it ranks first or last.
             (_, Some(value)) => {
                 self.extend(&[value.as_number().unwrap_or(0).clamp(i64::MIN.into(), i64::MAX.into()) as i64])
             }
@@ -151,14 +152,14 @@ impl Ranker {
         RankedColumn { codes: self.slots, distinct: values.len(), values }
     }
 
-    /// `rising` holds the places of the values seen, in their order.
+    /// Replaces slots with ranks. `rising` holds the indexes of the values seen, sorted by value.
     fn rank(&mut self, rising: &[usize]) {
         let mut ranks = vec![0; rising.len() + 1];
         (1..).zip(rising).for_each(|(rank, index)| ranks[index + 1] = rank);
         self.remap(|slot| ranks[slot as usize]);
     }
 
-    /// With a bit for each number in their span, a rank is a count of bits. `None` if the span is too wide for that.
+    /// Ranks with a bitmap of the numbers' range, where a rank is a count of set bits. `None` if the range is too wide.
     fn rank_near(&mut self, origin: i64) -> Option<Values> {
         let (mut before_least, mut most) = (u32::MAX, 0);
         in_blocks(self.slots.len(), &mut |block| {
@@ -195,9 +196,9 @@ impl Ranker {
 
 #[derive(Debug, Default)]
 pub struct RankedColumn {
-    /// For each row: 0 for NULL, else one more than its value's place in `values`.
+    /// For each row: 0 for NULL, else one more than its value's index in `values`.
     pub codes: Vec<u32>,
-    /// Rising.
+    /// The distinct values, in ascending order.
     pub(crate) values: Values,
     pub distinct: usize,
 }

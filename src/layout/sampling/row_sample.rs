@@ -1,4 +1,4 @@
-//! Some rows with all their columns: enough to encode a few files, count values and propose queries.
+//! Loads a sample of rows with all their columns: enough to encode a few files, count values and propose queries.
 
 use super::ranked_columns::RankedColumns;
 use super::scaled_sample::{ScaledSample, day_of, days_in, leading_time, unseen_classes};
@@ -8,7 +8,7 @@ use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Error, Job, Type};
 use crate::sql::Layout;
 
-/// A table with no more cells than this is taken whole. Of a larger one, a quarter as many are taken.
+/// A table with at most this many cells is loaded whole. From a larger one, a quarter of this many are loaded.
 const MOST_CELLS: u64 = 4_000_000;
 const FILES_VISITED: std::ops::RangeInclusive<u64> = 16..=1_000;
 /// A row group is fetched whole, however few of its rows are wanted.
@@ -16,11 +16,11 @@ const MOST_BYTES_FETCHED: u64 = 256 << 20;
 
 pub struct RowSample {
     pub ranked: RankedColumns,
-    /// It holds every row at hand.
+    /// The sample holds every row of the available data files.
     pub is_whole: bool,
     pub rows_at_hand: u64,
     pub storage: StorageStyle,
-    /// The column by which the table grows, with its first and last day at hand.
+    /// The time column along which the table grows, with its first and last day in the available data.
     pub lead: Option<(ColumnId, (i64, i64))>,
 }
 
@@ -93,7 +93,7 @@ impl RowSample {
         ((bytes as f64 / self.storage.bytes_per_row()) as u64).max(1)
     }
 
-    /// Estimated, unless the specimen is whole.
+    /// The number of distinct values. It is estimated, unless the sample is whole.
     pub fn distinct(&self, column: ColumnId, ty: Type) -> u64 {
         let ranked_column = &self.ranked[column];
         match self.lead {
@@ -111,7 +111,7 @@ impl RowSample {
         }
     }
 
-    /// Laid out as the table will be, in files that are as large as its own rows allow.
+    /// Arranges the sample in `layout`, in files as large as the sample's few rows allow.
     pub async fn arranged(
         &self,
         layout: &Layout,
@@ -140,7 +140,7 @@ impl RowSample {
     }
 }
 
-/// The first rows of row groups from all through the table.
+/// Picks the first rows of row groups spread evenly through the table.
 async fn heads(
     table: &mut Table,
     files: &[usize],

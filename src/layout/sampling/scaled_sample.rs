@@ -1,4 +1,4 @@
-//! The table that some rows stand for: the one that they are a sample of, or a larger one.
+//! Scales sampled rows up to the table that they came from, or to a larger one.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +9,18 @@ use super::ranked_columns::RankedColumns;
 use super::ranking::RankedColumn;
 use crate::model::{Column, ColumnId, DAY, Figure, Schema, Type, Value};
 
-/// Where this share of a column's values were seen only once, and it has many, more rows will bring more of them.
+/// A column is assumed to gain distinct values with more rows if it has many, and this share of them occur once.
 const LEAST_SHARE_SEEN_ONCE: f64 = 0.05;
 const LEAST_VALUES_TO_MULTIPLY: usize = 100;
 const SEED: u64 = 2;
 
-/// What the user says of the real table.
+/// What the user says about the real table's size.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     pub bytes: Option<u64>,
     /// How many days it covers.
     pub days: Option<u32>,
-    /// For the columns named: whether their values multiply with the rows.
+    /// By column name: whether the number of distinct values grows with the number of rows.
     pub multiplies: BTreeMap<String, bool>,
 }
 
@@ -34,13 +34,13 @@ impl Scale {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeyFacts {
     pub column: String,
-    /// Among the rows at hand.
+    /// The number of distinct values in the available rows.
     pub distinct: Figure,
-    /// `None` for a date, whose values follow the days covered.
+    /// Whether distinct values grow with the rows. `None` for a date, whose values depend on the days covered.
     pub multiplies: Option<bool>,
 }
 
-/// The days that the rows at hand cover, and those that the real table does.
+/// How many days the available rows cover, and how many the real table covers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Days {
     pub column: String,
@@ -52,10 +52,10 @@ pub struct Days {
 #[derive(Clone, Debug)]
 pub struct ScaledSample {
     pub ranked: RankedColumns,
-    /// How many rows the extract was drawn from, and how many the table has.
+    /// How many rows the sample was drawn from, and how many the table has.
     pub rows_at_hand: f64,
     pub rows: f64,
-    /// For a column with more values in the table than at hand: how many times as many.
+    /// For a column with more distinct values in the table than in the available rows: the ratio of the two.
     pub more_values: BTreeMap<ColumnId, f64>,
 }
 
@@ -64,7 +64,7 @@ impl ScaledSample {
         ScaledSample { rows_at_hand: ranked.len as f64, rows: ranked.len as f64, ranked, more_values: BTreeMap::new() }
     }
 
-    /// The table's rows for each row of the extract.
+    /// How many of the table's rows each sampled row represents.
     pub fn weight(&self) -> f64 {
         self.rows / self.ranked.len.max(1) as f64
     }
@@ -73,20 +73,20 @@ impl ScaledSample {
         self.rows == self.ranked.len as f64
     }
 
-    /// Every other row, standing for the same table.
+    /// A sample of every second row, which represents the same table.
     pub fn halved(&self) -> ScaledSample {
         let rows: Vec<u32> = (0..self.ranked.len as u32).step_by(2).collect();
         ScaledSample { ranked: self.ranked.select(&rows), more_values: self.more_values.clone(), ..*self }
     }
 }
 
-/// How many classes a random `share` of the rows missed, from how many rows each class seen has (Chao and Lin, 2012).
-/// A unique key comes to the number of rows, and a few common values to themselves.
+/// Estimates how many distinct values a random `share` of the rows missed, from the count of each value seen (Chao and
+/// Lin, 2012). A unique key is estimated at the table's row count, and a few common values gain none.
 pub fn unseen_classes(counts: impl Iterator<Item = u32>, share: f64) -> f64 {
     let (once, twice) = counts.fold((0.0, 0.0), |(once, twice), count| {
         (once + f64::from(u8::from(count == 1)), twice + f64::from(u8::from(count == 2)))
     });
-    // Among a few rare values, that none came twice is chance, and no sign of a unique key.
+    // With only a few rare values, seeing none twice can be chance, and does not indicate a unique key.
     let fewest_pairs = if once < 30.0 { 2.0 } else { 0.0 };
     if share >= 1.0 || once < 2.0 {
         0.0
@@ -110,7 +110,8 @@ pub fn days_in(ranked_column: &RankedColumn, ty: Type) -> Option<(i64, i64)> {
     Some((day_of(&ranked_column.value(1)?, ty)?, day_of(&ranked_column.value(ranked_column.distinct as u32)?, ty)?))
 }
 
-/// The column by which the table grows: a partition column, or else the one with the shortest span, as a birth date has not.
+/// The time column along which the table grows: a partition column, or else the one with the shortest span, which rules
+/// out columns such as a birth date.
 pub fn leading_time(row_sample: &RankedColumns, schema: &Schema) -> Option<ColumnId> {
     let times = row_sample.columns.iter().filter(|(column, _)| schema[**column].ty.is_time());
     let spans = times.filter_map(|(column, ranked_column)| {
@@ -121,7 +122,8 @@ pub fn leading_time(row_sample: &RankedColumns, schema: &Schema) -> Option<Colum
         .map(|(column, _)| column)
 }
 
-/// Spreads a slice of time over the days from `first` to `last`: each row moves by a whole number of slices.
+/// Spreads a sample that covers a short period over the days from `first` to `last`. Each row moves by a random
+/// multiple of that period.
 pub fn spread(
     ranked: &RankedColumns,
     lead: ColumnId,

@@ -1,4 +1,4 @@
-//! Orders millions of rows by a number, their place. Places have few bits, so this counts rather than compares.
+//! Sorts millions of rows by an integer position. Positions have few bits, so it uses counting sorts.
 
 use crate::host::in_blocks;
 
@@ -7,7 +7,7 @@ pub fn to_starts(counts: &mut [u32]) {
     counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
 }
 
-/// Moves each of `items` to where its run has got to, and `next` on. So those of one run stay in their order.
+/// The scatter step of a counting sort: writes each item at `next` of its run, and advances that. It is stable.
 pub fn scatter<T>(count: usize, item: impl Fn(usize) -> (usize, T), next: &mut [u32], sorted: &mut [T]) {
     in_blocks(count, &mut |block| {
         for (run, item) in block.map(&item) {
@@ -17,7 +17,7 @@ pub fn scatter<T>(count: usize, item: impl Fn(usize) -> (usize, T), next: &mut [
     });
 }
 
-/// By place, and otherwise as they were.
+/// A stable radix sort by the first field of each pair.
 pub fn sort_by_position(indexes: &mut Vec<(u64, u32)>) {
     const DIGIT_BITS: usize = 10;
     if indexes.len() < 1 << DIGIT_BITS {
@@ -34,9 +34,10 @@ pub fn sort_by_position(indexes: &mut Vec<(u64, u32)>) {
     }
 }
 
-/// Deals `rows` out to pieces as if they were sorted by `indexes` and cut at `starts`, but keeps their order within each.
+/// Distributes `rows` to pieces as if they were sorted by `indexes` and cut at `starts`, but keeps their order within
+/// each piece.
 ///
-/// They are counted in buckets, and only a bucket that a cut runs through is sorted.
+/// Rows are counted in buckets, and only a bucket that contains a cut is sorted.
 pub fn deal(rows: &mut [u32], mut indexes: Vec<u64>, starts: &[u32]) {
     const UNDECIDED: u32 = u32::MAX;
     let mut all = 0;
@@ -61,7 +62,7 @@ pub fn deal(rows: &mut [u32], mut indexes: Vec<u64>, starts: &[u32]) {
         decided.push((at as usize, piece_of(*rank)));
         *rank += 1;
     }
-    // Each place gives way to its row and that row's piece, since fresh memory costs more than this pass.
+    // `indexes` is overwritten with each row and its piece, since allocating new memory costs more than this pass.
     let both = |piece: u32, row: u32| u64::from(piece) << 32 | u64::from(row);
     in_blocks(indexes.len(), &mut |block| {
         block.for_each(|at| indexes[at] = both(of_bucket[(indexes[at] >> shift) as usize], rows[at]));

@@ -1,6 +1,6 @@
-//! Deals the rows out to partitions, files and row groups.
+//! Distributes rows to partitions, files and row groups.
 //!
-//! Where the rows are a sample, a piece of them may stand for several files alike, and a partition for several.
+//! With a sample, one range of rows may represent several similar files, and one partition several partitions.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -21,7 +21,7 @@ use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
 /// With fewer sampled rows, the bounds of a file or a row group say too little.
 const LEAST_ROWS_PER_FILE: usize = 8;
 const LEAST_ROWS_PER_GROUP: usize = 4;
-/// Past this many partitions or files, only some are kept, each standing for its neighbours.
+/// Above this many partitions or files, only some are kept, and each represents its neighbours too.
 const MOST_PIECES: usize = 250_000;
 const SEED: u64 = 3;
 
@@ -29,10 +29,10 @@ const SEED: u64 = 3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CutSizes {
     pub file_rows: u64,
-    /// The rows that make a target's worth of its input. `OPTIMIZE` writes one file for each whole such worth, and
-    /// balances them, where a writer fills each in turn.
+    /// How many input rows add up to the target file size. `OPTIMIZE` writes one file per whole multiple of this and
+    /// balances them, whereas a plain writer fills each file in turn.
     pub optimized_rows: Option<f64>,
-    /// How many there are, where that is known beforehand.
+    /// The number of partitions, if it is known beforehand.
     pub partitions: Option<u64>,
     pub group_rows: u64,
     pub cube_rows: u64,
@@ -45,7 +45,7 @@ pub struct RowRange {
     pub rows: Range<usize>,
     /// A file's partition, or a row group's file.
     pub parent: usize,
-    /// How many there are like it, and the rows of each.
+    /// How many real files or row groups this range represents, and the rows in each.
     pub copies: f64,
     pub real_rows: f64,
 }
@@ -53,16 +53,16 @@ pub struct RowRange {
 #[derive(Default)]
 pub struct Arrangement {
     pub order: Vec<u32>,
-    /// Each partition's key, and how many partitions it stands for.
+    /// Each partition's key, and how many real partitions it represents.
     pub partitions: Vec<(Vec<Option<Value<'static>>>, f64)>,
     pub files: Vec<RowRange>,
     /// Empty if every file is one row group.
     pub groups: Vec<RowRange>,
-    /// Some pieces stand for others, though all the rows are known.
+    /// Some files represent several, which can happen even when all the rows are known.
     pub is_thinned: bool,
 }
 
-/// The rows, partition by partition as first seen, and how many each partition has.
+/// Groups the rows by partition, in order of first appearance. Also returns each partition's row count.
 fn partitioned(ranked: &RankedColumns, keys: &[PartitionKey], zone: &TimeZone) -> (Vec<u32>, Vec<u32>) {
     if keys.is_empty() && ranked.len > 0 {
         let mut order = Vec::with_capacity(ranked.len);
@@ -108,7 +108,8 @@ fn partitioned(ranked: &RankedColumns, keys: &[PartitionKey], zone: &TimeZone) -
     (order, sizes)
 }
 
-/// How many partitions each stands for: any, and one that has a single row, beside which lie those that were missed.
+/// How many real partitions a sampled one represents: first in general, then for one with a single row, which also
+/// accounts for the partitions that the sample missed.
 fn partition_copies(
     scaled_sample: &ScaledSample,
     keys: &[PartitionKey],
@@ -118,7 +119,7 @@ fn partition_copies(
     let plain = keys.iter().filter(|key| key.transform == Transform::Identity);
     let more: f64 = plain.filter_map(|key| scaled_sample.more_values.get(&key.column)).product();
     let more = more.min(scaled_sample.rows / scaled_sample.rows_at_hand.max(1.0)).max(1.0);
-    // More rows bring no new values of one column unless it multiplies, but they do bring new combinations and periods.
+    // More rows add no values to one column unless it is in `more_values`, but they do add combinations and periods.
     let is_one_column = matches!(keys, [PartitionKey { transform: Transform::Identity, .. }]);
     let drawn_from = if is_one_column { scaled_sample.rows_at_hand } else { scaled_sample.rows / more };
     let unseen = match known {
@@ -140,7 +141,7 @@ fn sort_by(ranked: &RankedColumns, keys: &[(ColumnId, bool)], rows: &mut [u32]) 
     }
 }
 
-/// Cuts `whole` into `count` real parts, each filled to `fill` rows if given, in at most `most` pieces.
+/// Cuts `whole` into `count` real parts, of `fill` rows each if given, represented by at most `most` ranges.
 fn cut(
     whole: &RowRange,
     parent: usize,
@@ -162,12 +163,13 @@ fn cut(
 }
 
 impl Appends {
-    /// Each task of each append writes one file for each partition that it holds rows of. `arrivals` is rising.
+    /// Estimates a partition's file count. Each task of each append writes one file per partition that it has rows of.
+    /// `arrivals` is ascending.
     fn files(self, arrivals: &[u32], all: usize, real_rows: f64) -> f64 {
         let (seen, spanned) =
             (arrivals.len() as f64, f64::from(arrivals[arrivals.len() - 1] - arrivals[0]) / all as f64);
         let share = if seen < 2.0 { 1.0 } else { (spanned * (seen + 1.0) / (seen - 1.0)).min(1.0) };
-        // A stretch that starts within one append reaches into one more.
+        // A range of rows that starts partway through an append reaches into one more.
         let slots = (share * f64::from(self.count) + 1.0 - share) * f64::from(self.tasks);
         slots * -(real_rows * (-1.0 / slots).ln_1p()).exp_m1()
     }
@@ -249,7 +251,8 @@ impl Arrangement {
                     (count, fill) = ((whole.real_rows / each).floor().max(1.0), None);
                 }
                 let curve = if matches!(inside, SortOrder::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
-                // Cubes are filled from files in no order, so each is a small copy of the table, with its own curve.
+                // Clustering fills cubes from files in any order, so each is a small copy of the table with its own
+                // curve.
                 if curve == Curve::Hilbert {
                     most = most.min((count / (whole.real_rows / cuts.cube_rows as f64).ceil()).ceil() as usize);
                 }

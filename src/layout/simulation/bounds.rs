@@ -1,7 +1,7 @@
-//! The bounds of simulated files and row groups.
+//! Computes the bounds of simulated files and row groups.
 //!
-//! A few sampled rows have narrower bounds than the many that they stand for, which would invent skipping.
-//! So their bounds are widened to what that many rows would reach.
+//! A few sampled rows have narrower bounds than the many rows they represent, which would overstate skipping. So the
+//! bounds are widened to what that many rows would reach.
 
 use fastrand::Rng;
 
@@ -9,17 +9,19 @@ use super::arrangement::RowRange;
 use crate::layout::sampling::RankedColumn;
 use crate::model::{Bounds, Nulls};
 
-/// Rows drawn at random leave out about two rows' worth of a column's values, one at each end. Ordered ones leave more.
+/// The bounds of random rows exclude about two rows' worth of a column's values, one at each end. The bounds of ordered
+/// rows exclude more.
 const MOST_ROWS_LEFT_OUT: f64 = 6.0;
-/// An end that lies this share of all rows beyond the rest of its piece, and several times its width, is a stray.
+/// A min or max is an outlier (a stray) if its gap to the rest of its piece exceeds this share of all rows, and several
+/// times the piece's width.
 const LEAST_STRAY_GAP: f64 = 0.05;
 const STRAY_WIDTHS: f64 = 4.0;
 const SEED: u64 = 4;
 
-/// How a column bears on a layout.
+/// The role that a column has in a layout.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ColumnRole {
-    /// Its value is the partition's.
+    /// The column is a partition key, so its value is constant in each file.
     Partition,
     Key,
     Other,
@@ -34,7 +36,8 @@ struct Ends {
 }
 
 impl Ends {
-    /// A stretch of each piece in turn, since pieces take rows from all over and then share what is in the cache.
+    /// Processes the pieces in turns, a chunk at a time. They take rows from all over, so they then share the CPU
+    /// cache.
     fn of_each(codes: &[u32], order: &[u32], pieces: &[RowRange]) -> Vec<Ends> {
         const STRETCH: usize = 256;
         let mut all = vec![Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 }; pieces.len()];
@@ -46,7 +49,7 @@ impl Ends {
         all
     }
 
-    /// In a function of its own, which the browser gets to optimize.
+    /// Kept out of line so that the browser can optimize it separately.
     #[inline(never)]
     fn with(self, codes: &[u32], rows: &[u32]) -> Ends {
         rows.iter().map(|row| codes[*row as usize]).fold(self, |Ends { low, high, nulls }, code| match code {
@@ -110,7 +113,7 @@ fn widen(all: &mut [Ends], ranked_column: &RankedColumn, part: ColumnRole, piece
     let rows_in = |(_, piece): (&Ends, &RowRange)| piece.rows.len();
     let is_unordered = part == ColumnRole::Other
         && 2 * with_values().filter(is_scattered).map(rows_in).sum::<usize>() > with_values().map(rows_in).sum();
-    // What one piece shows of rows that could be in any: all of an unordered column, and the strays of an ordered one.
+    // Collects the ends that could occur in any piece: all ends of an unordered column, and an ordered one's outliers.
     let is_stray = |gap: f64, ends: &Ends| {
         part == ColumnRole::Other
             && gap > LEAST_STRAY_GAP * total
@@ -142,7 +145,7 @@ fn widen(all: &mut [Ends], ranked_column: &RankedColumn, part: ColumnRole, piece
             continue;
         }
         if !is_unordered && ends.has_two_values() {
-            // The true end lies about as far beyond the last row as that does beyond the one before.
+            // The true min or max is about as far beyond the outermost sampled value as that is beyond the next one.
             let (reach, Ends { low, high, .. }) = (unseen / piece.real_rows, *ends);
             let (down, up) = (between(low[0], low[1]), between(high[1], high[0]));
             let step = |gap: f64| if is_stray(gap, ends) { 0.0 } else { gap * reach };
@@ -151,7 +154,7 @@ fn widen(all: &mut [Ends], ranked_column: &RankedColumn, part: ColumnRole, piece
                 code_at(below[high[0] as usize + 1] - 1.0 + step(up)).max(high[0]),
             );
         }
-        // The furthest of as many other pieces' ends as would make up the unseen rows.
+        // Draws the most extreme end among as many other pieces as would hold the unseen rows.
         let mut furthest = |sorted: &[u32]| {
             sorted[((random.f64().powf(usual_rows / unseen) * sorted.len() as f64) as usize).min(sorted.len() - 1)]
         };

@@ -1,4 +1,4 @@
-//! Which files a plain `OPTIMIZE` merges. Values play no part in it.
+//! Works out which files a plain `OPTIMIZE` merges. Column values do not affect it.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,13 +9,13 @@ pub const MOST_DELETED_SHARE: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
-    /// Any number that the files of one partition share.
+    /// A number that identifies the file's partition.
     pub partition: usize,
     pub bytes: u64,
     pub deleted_share: f64,
 }
 
-/// The sizes that an `OPTIMIZE` goes by, and below which a file is worth a finding.
+/// The size thresholds of `OPTIMIZE`, and the size below which a file is reported as small.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CompactionSizes {
     /// Smaller files are merged, into files of up to `target_bytes`.

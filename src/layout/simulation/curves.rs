@@ -1,4 +1,4 @@
-//! The order in which open-source Delta's `ZORDER BY` and `CLUSTER BY` deal rows out to files.
+//! The order in which open-source Delta's `ZORDER BY` and `CLUSTER BY` distribute rows to files.
 
 use fastrand::Rng;
 
@@ -7,7 +7,7 @@ use crate::layout::sampling::{RankedColumn, sort_by_position};
 use crate::model::{Type, Value};
 
 const RANGES: u64 = 1_000;
-/// Enough for a range's number.
+/// The bits needed for a range's index.
 const BITS: u32 = 10;
 const NOISE_BITS: u32 = 8;
 
@@ -56,7 +56,7 @@ fn ranges_of(ranked_column: &RankedColumn, rows: &[u32]) -> Vec<u16> {
     ranges
 }
 
-/// Skilling's method: turns coordinates into ones whose interleaved bits are their place on the Hilbert curve.
+/// Skilling's method: transforms coordinates so that their interleaved bits are the position on the Hilbert curve.
 fn to_hilbert(point: &mut [u32], bits: u32) {
     for bit in (1..bits).rev().map(|bit| 1 << bit) {
         for axis in 0..point.len() {
@@ -73,7 +73,7 @@ fn to_hilbert(point: &mut [u32], bits: u32) {
     point.iter_mut().for_each(|coordinate| *coordinate ^= twist);
 }
 
-/// The highest bits first, for as many as leave room for the noise.
+/// Interleaves the coordinates' bits, highest first, keeping as many as fit above the noise bits.
 fn interleaved(point: &[u32], bits: u32) -> u64 {
     let levels = (0..bits).rev().take(((u64::BITS - NOISE_BITS) as usize / point.len()).max(1));
     levels.fold(0, |index, bit| {
@@ -81,15 +81,15 @@ fn interleaved(point: &[u32], bits: u32) -> u64 {
     })
 }
 
-/// Each row's place on the curve. The last bits are noise, so that rows at one place can straddle files.
+/// Each row's position on the curve. The low bits are random, so that rows at one position can span files.
 pub fn positions_along(curve: Curve, keys: &[&RankedColumn], rows: &[u32], random: &mut Rng) -> Vec<u64> {
     let ranges: Vec<Vec<u16>> = keys.iter().map(|ranked_column| ranges_of(ranked_column, rows)).collect();
-    // Interleaving is the same for each coordinate, but for a shift.
+    // Every coordinate's bits are spread out in the same way, apart from a shift.
     let alone = |coordinate: u32| {
         interleaved(&Vec::from_iter((1..=keys.len()).map(|axis| if axis == keys.len() { coordinate } else { 0 })), BITS)
     };
     let is_turned = curve == Curve::Hilbert && keys.len() > 1;
-    // No range's number reaches the count of the rows.
+    // A range's index is always less than the row count, so the lookup table can stop there.
     let spread = Vec::from_iter((0..RANGES.next_power_of_two().min(rows.len() as u64 + 1) as u32).map(alone));
     let (mut indexes, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
     in_blocks(rows.len(), &mut |block| {

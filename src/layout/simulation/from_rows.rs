@@ -1,4 +1,4 @@
-//! Simulates one layout, from rows or from statistics, and tells how far to trust it.
+//! Simulates one layout from rows, or from statistics where it can or must, and caches the result.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! The layouts that need no rows: they only merge today's files, so that the log's bounds give the new ones.
+//! Simulates the layouts that need no rows. They only merge existing files, so the log's bounds give the new bounds.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::model::time::TimeZone;
 use crate::model::{BothReadings, Bounds, ColumnId, ContainerStats, Nulls, Value};
 use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
 
-/// `None` unless the layout only merges, and each file falls whole into one of its partitions. `columns` are loaded.
+/// `None` unless the layout only merges files, and each file falls into one partition. `columns` must be loaded.
 pub fn regroup(
     table: &Table,
     layout: &Layout,

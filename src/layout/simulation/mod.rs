@@ -1,4 +1,4 @@
-//! Deals rows out to the files of a layout, and works out what each query would read.
+//! Distributes rows to the files of a layout, and works out what each query would read.
 
 mod arrangement;
 mod bounds;

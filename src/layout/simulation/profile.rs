@@ -1,4 +1,4 @@
-//! What a layout's partitions and files come to: counts, the spread of sizes, skew and a map.
+//! Summarizes a layout's partitions and files: counts, sizes, skew and a treemap.
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use crate::model::{Certainty, ContainerStats, DisplayValue, Figure, Schema, Valu
 use crate::skipping::ScanStatus;
 use crate::sql::PartitionKey;
 
-/// A partition with a smaller share of the bytes than one in this many is too small to draw.
+/// A partition is too small to draw if it holds less than one part in this many of the bytes.
 const MOST_TILES: f64 = 1_000.0;
 const MAP_ASPECT: f32 = 1.4;
 
@@ -21,12 +21,12 @@ pub struct Partitions {
     pub(crate) by: Vec<PartitionKey>,
     pub(crate) keys: Vec<Vec<Option<Value<'static>>>>,
     pub(crate) of_file: Vec<usize>,
-    /// How many each partition and each file stands for. Empty if all stand for themselves.
+    /// How many real ones each partition and each file represents. Empty if each represents only itself.
     pub(crate) copies: Vec<f64>,
     pub(crate) file_copies: Vec<f64>,
-    /// By Spark, on the whole table.
+    /// The partition counts that Spark measured on the whole table.
     pub(crate) counted: Option<PartitionCounts>,
-    /// Of the counts of partitions, files and rows, and of the sizes in bytes.
+    /// The certainty of the partition, file and row counts, and that of the sizes in bytes.
     pub(crate) count_certainty: Certainty,
     pub(crate) size_certainty: Certainty,
 }
@@ -44,7 +44,7 @@ pub struct Profile {
     pub median_partition_bytes: Figure,
     /// The largest partition's share of the rows, if they are known.
     pub largest_share: Option<Figure<f64>>,
-    /// The worst thing about it.
+    /// The layout's most serious warning.
     pub warning: Option<LayoutWarning>,
 }
 
@@ -55,11 +55,11 @@ pub enum LayoutWarning {
     SmallFiles,
 }
 
-/// One partition in the map or, last, all those too small to show.
+/// One partition in the treemap. The last tile may hold all the partitions that are too small to show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
     pub index: Rectangle,
-    /// Empty for the rest.
+    /// Empty for a tile of several partitions.
     pub key: Vec<DisplayValue>,
     pub partitions: Figure,
     pub bytes: Figure,
@@ -67,7 +67,7 @@ pub struct Tile {
     pub is_read: bool,
 }
 
-/// Of all the partitions that one stands for.
+/// The totals of all the real partitions that a simulated one represents.
 #[derive(Clone, Copy, Default)]
 struct Sum {
     rows: f64,
@@ -75,7 +75,7 @@ struct Sum {
     is_read: bool,
 }
 
-/// Takes sizes, each with how many have it. Gives the least, the median and the greatest.
+/// The minimum, median and maximum of `sizes`, which pairs each size with its count.
 fn spread(mut sizes: Vec<(u64, f64)>) -> [u64; 3] {
     sizes.sort_unstable_by_key(|(size, _)| *size);
     let mut left = sizes.iter().map(|(_, count)| count).sum::<f64>() / 2.0;
@@ -87,7 +87,7 @@ fn spread(mut sizes: Vec<(u64, f64)>) -> [u64; 3] {
 }
 
 impl Partitions {
-    /// A table's own, from the bounds of its partition columns.
+    /// The table's existing partitions, from the bounds of its partition columns.
     pub fn of_table(schema: &Schema, files: &ContainerStats) -> Partitions {
         let mut keys = IndexSet::new();
         let key = |file| {

@@ -11,14 +11,14 @@ use crate::sql::{Caveat, Expr, PartitionKey, Predicate, Transform};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct QueryReads {
-    /// The files that partition values and file bounds leave, whole.
+    /// The files left after partition pruning and file statistics, with all their rows and bytes.
     pub files: Figure,
     pub file_rows: Option<Figure>,
     pub file_bytes: Figure,
-    /// What is left of them after their row groups' bounds.
+    /// The rows and bytes left after row group statistics too.
     pub rows: Option<Figure>,
     pub bytes: Figure,
-    /// That as a share of the table's rows or, if those are not known, of its bytes. A sample's has a margin.
+    /// The share of the table's rows that is read, or of its bytes if rows are unknown. With a sample, it has a margin.
     pub share: Figure<f64>,
 }
 
@@ -42,7 +42,7 @@ impl<E: PruningStatistics> PruningStatistics for InBuckets<'_, E> {
     }
 }
 
-/// How many single values the predicate holds a column to, if it does.
+/// How many values the predicate limits `column` to, if it does so with `=` or `IN`.
 fn values_named(filter: &Filter, column: ColumnId) -> Option<usize> {
     match filter {
         Filter::Leaf(condition) if condition.columns() == [column] => condition.points().map(Iterator::count),
@@ -54,7 +54,7 @@ fn values_named(filter: &Filter, column: ColumnId) -> Option<usize> {
 impl SimulatedTable {
     pub fn statuses(&self, plan: &PruningPlan) -> Vec<ScanStatus> {
         let status = |(file, partition): (usize, &usize)| {
-            // Spark does not know that a column of buckets follows another column.
+            // Spark does not know that a bucket column is derived from another column.
             let keys = self
                 .partitions
                 .by
@@ -78,7 +78,7 @@ impl SimulatedTable {
     /// `column_share` is the share of the bytes that the query's columns hold.
     pub fn reads(&self, plan: &PruningPlan, column_share: Figure<f64>) -> QueryReads {
         let (statuses, partitions) = (self.statuses(plan), &self.partitions);
-        // Each file's rows in row groups, and those of them that are read.
+        // For each file: the rows in its row groups, and how many of them are read.
         let mut in_groups = vec![[0.0; 2]; self.files.len()];
         for (group, &file) in self.file_of_group.iter().enumerate().filter(|(_, file)| statuses[**file].is_read()) {
             let rows = self.groups.rows[group].unwrap_or(0) as f64;
@@ -86,7 +86,7 @@ impl SimulatedTable {
             in_groups[file][1] +=
                 if plan.skips(Stage::RowGroups, &plan.statistics(&self.groups, group)) { 0.0 } else { rows };
         }
-        // A value is in just one of the partitions that a simulated one stands for.
+        // A simulated partition may represent several real ones, but a given value is in only one of them.
         let named = |key: &PartitionKey| {
             values_named(&plan.filter, key.column).filter(|_| key.transform == Transform::Identity)
         };
@@ -113,7 +113,7 @@ impl SimulatedTable {
                 .for_each(|(sum, part)| *sum += copies * part);
         };
         (0..statuses.len()).filter(|file| statuses[*file].is_read()).for_each(|file| add(file, 1.0));
-        // A sample misses most values of a key that has many. Theirs are partitions like any other that stands for many.
+        // A sample misses most values of a high-cardinality key. A missed value is assumed to have a typical partition.
         let typical = (0..statuses.len())
             .rev()
             .max_by(|a, b| partitions.copies_of_file(*a).total_cmp(&partitions.copies_of_file(*b)));

@@ -5,10 +5,11 @@ use super::simulated_table::SimulatedTable;
 use crate::model::Figure;
 use crate::pruning::PruningPlan;
 
-/// With fewer files, each holds so many sampled rows that it is no less certain for being large.
+/// The margin assumes at least this many files. With fewer, each holds so many sampled rows that its size adds no
+/// error.
 pub const FEWEST_UNCERTAIN_PIECES: usize = 50;
 
-/// A layout, simulated. A sample's is simulated again on half its rows, which shows how far it can be trusted.
+/// A simulated layout. With a sample, it is simulated again on half the rows to estimate the margin of error.
 pub struct SimulatedLayout {
     pub simulation: SimulatedTable,
     pub(super) on_half: Option<(SimulatedTable, usize)>,
@@ -23,7 +24,8 @@ impl SimulatedLayout {
         let margin = self.on_half.as_ref().map(|(half, sample_rows)| {
             let (share, pieces) =
                 (share_in(&self.simulation, reads), self.simulation.files.len().max(FEWEST_UNCERTAIN_PIECES) as f64);
-            // Chance in which rows were drawn and in which pieces are read, and a piece at either end of a range.
+            // The sampling error in which rows were drawn and which files are read. One file at a range's end is added
+            // below.
             let chance = 2.0 * (share * (1.0 - share) * (1.0 / *sample_rows as f64 + 0.25 / pieces)).sqrt();
             ((share - share_in(half, half.reads(plan, column_share))).abs()
                 + chance

@@ -1,4 +1,4 @@
-//! A table as it would be: its files and row groups as [`Zones`], with what each stands for.
+//! A simulated table: its files and row groups as [`ContainerStats`], with how many real ones each represents.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::layout::sampling::ScaledSample;
 use crate::model::{BothReadings, Bounds, Cause, Certainty, ColumnId, ContainerStats, Schema, Type, Value};
 use crate::sql::{Layout, Transform};
 
-/// Delta logs only so many characters of a text bound.
+/// Delta truncates string statistics to this many characters.
 const PREFIX_LENGTH: usize = 32;
 
 pub struct SimulatedTable {
@@ -25,12 +25,12 @@ pub struct SimulatedTable {
     pub(crate) groups: ContainerStats,
     pub(crate) file_of_group: Vec<usize>,
     pub(crate) more_values: BTreeMap<ColumnId, f64>,
-    /// Today's bytes that are rewritten, and what they become.
+    /// The existing bytes that are rewritten, and the bytes written in their place.
     pub replaced_bytes: u64,
     pub written_bytes: u64,
 }
 
-/// What rounding leaves over goes to the next piece, so that they add up to the table's rows.
+/// Rounds each piece's row count, carrying the remainder to the next so that they add up to the table's rows.
 fn whole_rows(pieces: &[RowRange]) -> impl Iterator<Item = u64> {
     pieces.iter().scan(0.0, |left_over: &mut f64, piece| {
         let whole = (piece.real_rows + *left_over).round();
@@ -46,7 +46,7 @@ impl SimulatedTable {
             .sum()
     }
 
-    /// The zones get bounds for `columns`.
+    /// Builds the table's files and row groups, with bounds for `columns`.
     pub(crate) fn of(
         scaled_sample: &ScaledSample,
         layout: &Layout,
@@ -129,14 +129,14 @@ pub enum Basis {
     Exact,
     /// From the files' sizes and bounds, with no rows.
     Statistics,
-    /// From all the rows, but with some files standing for others.
+    /// From all the rows, but some simulated files represent several.
     Estimated,
-    /// From rows that stand for more.
+    /// From a sample of the rows.
     Sampled,
 }
 
 impl Basis {
-    /// Of the counts. Sizes in bytes are estimates on any basis.
+    /// The certainty of the counts. Sizes in bytes are estimates on any basis.
     pub fn certainty(self) -> Certainty {
         match self {
             Basis::Exact => Certainty::Exact,

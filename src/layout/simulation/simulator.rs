@@ -1,4 +1,4 @@
-//! Loads the rows that a layout needs, within a memory budget, and keeps what it has worked out.
+//! Loads the rows that a simulation needs, within a memory budget, and caches them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -16,27 +16,27 @@ use crate::model::{Cause, Certainty, ColumnId, Error, Figure, Job, Type};
 use crate::pruning::Filter;
 use crate::sql::{Layout, PartitionKey, Predicate, Transform};
 
-/// At their peak, while a column is read and while the rows are sorted.
+/// Peak memory per cell and per row, while a column is read and while the rows are sorted.
 const BYTES_PER_CELL: u64 = 24;
 const BYTES_PER_ROW: u64 = 32;
 const LEAST_SAMPLE_ROWS: u64 = 100;
 
-/// What is kept between questions about one table.
+/// The samples and simulations that are kept between requests about one table.
 #[derive(Default)]
 pub struct SimulationCache {
     row_sample: Option<(TimeZone, Rc<RowSample>)>,
-    /// With the share of the rows that it holds.
+    /// The loaded columns, with the share of the rows that they hold.
     ranked: (f64, RankedColumns),
     scaled_sample: Option<(WriteOptions, Rc<ScaledSample>)>,
     pub(crate) simulated_layouts: Vec<(Layout, WriteOptions, Rc<SimulatedLayout>)>,
 }
 
-/// One way of writing the table, under which layouts are tried.
+/// Simulates layouts of one table under one set of write options.
 pub struct Simulator<'a> {
     pub cache: &'a mut SimulationCache,
     pub table: &'a mut Table,
     pub writing: WriteOptions,
-    /// Those that need bounds.
+    /// The columns that need bounds.
     pub columns: Vec<ColumnId>,
     pub job: &'a dyn Job,
 }
@@ -92,7 +92,7 @@ impl Simulator<'_> {
         Ok(row_sample.ranked.columns.keys().map(facts).collect())
     }
 
-    /// What the export counted of these partitions. It took periods in UTC.
+    /// The partition counts that the export measured for `keys`. The export computed time periods in UTC.
     pub(crate) fn counted(&self, keys: &[PartitionKey]) -> Option<&PartitionCounts> {
         let schema = &self.table.schema;
         let depends_on_zone =
@@ -116,7 +116,7 @@ impl Simulator<'_> {
         if self.has_rows() {
             return Ok(proposed(&self.row_sample().await?.ranked, &schema, &zone));
         }
-        // The log's least values stand in for rows.
+        // Without rows, each file's minimums from the log are used as rows.
         let columns: Vec<ColumnId> = schema
             .partition_columns
             .iter()
@@ -127,7 +127,8 @@ impl Simulator<'_> {
         Ok(proposed(&RankedColumns::of_lows(&self.table.files, &columns, &schema), &schema, &zone))
     }
 
-    /// The real table's first day and last: from the user, counting back, or else from a log that has more files.
+    /// The real table's first and last day. They come from the user's day count, back from the last available day, or
+    /// else from a log that lists more files than are available.
     async fn real_days(&mut self, lead: ColumnId, last_at_hand: i64) -> Result<Option<(i64, i64)>, Error> {
         if let Some(days) = self.writing.scale.days {
             return Ok(Some((last_at_hand + 1 - i64::from(days.max(1)), last_at_hand)));
@@ -144,7 +145,7 @@ impl Simulator<'_> {
             .zip(all().filter_map(|bounds| day_of(&bounds.high?, ty)).max()))
     }
 
-    /// `None` where the rows at hand are the table, or it has no time column.
+    /// `None` if the available rows are the whole table, or it has no time column.
     pub async fn days(&mut self) -> Result<Option<Days>, Error> {
         let row_sample = self.row_sample().await?;
         let Some((lead, (first, last))) = row_sample.lead.filter(|_| self.is_scaled() || self.is_partial()) else {
@@ -201,7 +202,7 @@ impl Simulator<'_> {
         })
     }
 
-    /// Holds the columns that need bounds, and `others`.
+    /// The scaled sample, with the columns that need bounds and `others`.
     pub(crate) async fn scaled_sample(&mut self, others: &[ColumnId]) -> Result<Rc<ScaledSample>, Error> {
         let (row_sample, schema) = (self.row_sample().await?, self.table.schema.clone());
         let lead = row_sample.lead.map(|(lead, _)| lead).filter(|_| self.is_scaled() || self.is_partial());
@@ -243,7 +244,7 @@ impl Simulator<'_> {
         Ok(scaled_sample)
     }
 
-    /// Where a writer must cut files for them to have the target size.
+    /// The rows per file that give the target file size.
     pub async fn file_rows(&mut self) -> Result<u64, Error> {
         Ok(match self.writing.limit {
             FileLimit::Rows(rows) => rows,

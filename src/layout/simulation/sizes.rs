@@ -10,15 +10,15 @@ use crate::formats::{FlatColumn, Table};
 use crate::layout::sampling::RankedColumns;
 use crate::model::{ColumnId, Schema, Type};
 
-/// Spark's own keys in a footer.
+/// The size of the key-value metadata that Spark adds to a footer.
 const SPARK_FOOTER_BYTES: f64 = 650.0;
-/// Spark drops a dictionary that does not pay, which is about where this share of a file's values differ.
+/// Spark drops a dictionary that saves no space, which happens when about this share of a file's values are distinct.
 const MOST_DISTINCT_FOR_A_DICTIONARY: f64 = 0.75;
 const SPARK_ZSTD_LEVEL: i32 = 3;
 const FILES_ENCODED: usize = 5;
 const MOST_CELLS_ENCODED: usize = 400_000;
 
-/// How the files at hand are stored.
+/// The codec and bytes per row of the existing files.
 #[derive(Clone, Debug, Default)]
 pub struct StorageStyle {
     codec: Option<Compression>,
@@ -27,7 +27,7 @@ pub struct StorageStyle {
 }
 
 impl StorageStyle {
-    /// From the footers that have been read.
+    /// Measures the footers that have been read.
     pub fn of(table: &Table) -> StorageStyle {
         let (mut storage, mut rows) =
             (StorageStyle { codec: None, bytes_per_row: vec![0.0; table.schema.columns.len()] }, 0);
@@ -67,17 +67,18 @@ impl StorageStyle {
     }
 }
 
-/// A file's bytes by its rows.
+/// Estimates a file's bytes from its row count.
 #[derive(Clone, Debug)]
 pub struct SizeModel {
-    /// Rows and bytes, rising.
+    /// The rows and bytes of each encoded file, ascending.
     measured: Vec<(f64, f64)>,
-    /// Past the largest file that was encoded.
+    /// The bytes per extra row beyond the largest encoded file.
     bytes_per_row: f64,
 }
 
 impl SizeModel {
-    /// `arrangement` lays out the specimen as `schema` says, and `file_rows` are the rows of the real files, rising.
+    /// Encodes a few files. `arrangement` lays out the sample as `schema` says, and `file_rows` holds the row counts of
+    /// the simulated files, ascending.
     pub fn measure(
         row_sample: &RankedColumns,
         arrangement: &Arrangement,
@@ -86,7 +87,7 @@ impl SizeModel {
         storage: &StorageStyle,
     ) -> Result<SizeModel, ParquetError> {
         let most_rows = (MOST_CELLS_ENCODED / row_sample.columns.len().max(1)).max(100);
-        // Lists and maps are not in the specimen, and are taken to compress as they do today.
+        // Lists and maps are not in the sample, and are assumed to compress as they do now.
         let others: f64 = (0..old.columns.len())
             .filter(|column| !row_sample.columns.contains_key(column))
             .map(|column| storage.bytes_per_row[column])
@@ -114,7 +115,8 @@ impl SizeModel {
                 largest = rows;
             }
         }
-        // Larger files compress as today's do, changed by as much as the new order changed this one.
+        // Larger files use the current bytes per row, scaled by how much the new order changed the largest encoded
+        // file.
         let start = (row_sample.len - largest.len()) as u32 / 2;
         let as_arrived = size(&Vec::from_iter(start..start + largest.len() as u32), old)? - size(&[0], old)?;
         let change =

@@ -1,4 +1,4 @@
-//! Whether each column can skip, and what it weighs.
+//! Measures how well each column can skip, and its share of the table's bytes.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use crate::chart::Scene;
 use crate::formats::Footer;
 use crate::model::{Certainty, ColumnId, ContainerStats, Figure, Nulls, Schema, Type};
 
-/// The most of the zones that a typical range may meet, in percent, for the two better verdicts.
+/// The highest percentage of containers that a typical range may overlap, for `Separation::Well` and `Partly`.
 const WELL: u64 = 20;
 const PARTLY: u64 = 70;
 
@@ -30,13 +30,13 @@ pub enum Separation {
 pub struct ColumnHealth {
     pub name: String,
     pub ty: Type,
-    /// The zones that have both bounds, or hold only NULL.
+    /// How many containers have both a min and a max, or hold only NULL.
     pub with_statistics: u64,
     /// Its share of the bytes in the footers that were read.
     pub share: Option<Figure<f64>>,
     /// The share of the files that have statistics.
     pub coverage: Figure<f64>,
-    /// How many ranges hold one value: on average, and at the most.
+    /// How many containers' ranges include a given value: the mean and the maximum.
     pub mean_depth: Option<Figure<f64>>,
     pub max_depth: Option<Figure>,
     /// The mean depth among the files of one partition, on average over the partitions.
@@ -47,7 +47,7 @@ pub struct ColumnHealth {
     pub predicate: String,
 }
 
-/// A struct is shown as its fields.
+/// The columns to show. A struct is shown as its fields.
 pub fn shown(schema: &Schema) -> Vec<ColumnId> {
     (0..schema.columns.len()).filter(|column| schema[*column].ty != Type::Struct).collect()
 }
@@ -59,7 +59,7 @@ fn share_of_bytes(schema: &Schema, column: ColumnId, footers: &[Rc<Footer>]) -> 
 }
 
 impl ColumnHealth {
-    /// `partitions` holds each zone's partition.
+    /// Measures one column. `partitions` holds each container's partition.
     pub(super) fn measure(
         schema: &Schema,
         column: ColumnId,
@@ -87,7 +87,8 @@ impl ColumnHealth {
         let depths: Vec<u64> =
             by_partition.values().filter_map(|ranges| Some(Overlap::of(ranges)?.mean_depth)).collect();
 
-        // By overlaps and not by depth: ranges that all span the column still have a mean depth of only half of them.
+        // This uses overlaps, not depth: if all ranges span the column, their mean depth is still only half their
+        // count.
         let percent_met = |overlap: Overlap| {
             (overlap.mean_overlaps * 10 + count.saturating_sub(with_statistics) * 100) / count.saturating_sub(1).max(1)
         };

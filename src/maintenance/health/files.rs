@@ -15,7 +15,7 @@ const PARTITIONS_NAMED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileSizes {
-    /// Each size from which a class of files starts, and how many are in it.
+    /// A histogram: the lower limit of each size class, and its number of files.
     pub sizes: Vec<(u64, u64)>,
     pub median_bytes: u64,
 
@@ -32,7 +32,7 @@ pub struct PartitionSize {
     pub size: FileTotals,
 }
 
-/// Numbered in the order of their first files. The partition columns must be loaded.
+/// Each file's partition, numbered in order of first appearance. The partition columns must be loaded.
 pub fn partition_of_each(table: &Table) -> Vec<usize> {
     let mut keys: IndexSet<Vec<_>> = IndexSet::new();
     let key =
@@ -63,7 +63,7 @@ impl FileSizes {
     pub(super) fn measure(table: &Table, partition_of: &[usize]) -> FileSizes {
         let (schema, files) = (&table.schema, &table.files);
         let mut sizes: Vec<(u64, u64)> = [0].into_iter().chain(SIZE_STEPS).map(|from| (from, 0)).collect();
-        // Each with its first file.
+        // Each partition's first file, and its totals.
         let mut partitions: Vec<(usize, FileTotals)> = Vec::new();
 
         for (file, (&bytes, &partition)) in files.bytes.iter().zip(partition_of).enumerate() {

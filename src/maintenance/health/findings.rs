@@ -1,4 +1,4 @@
-//! What deserves attention, the weightiest first. The thresholds are Skipmap's own, unless they say otherwise.
+//! Lists a table's health findings, most important first. Thresholds are Skipmap's own unless a source is named.
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +14,7 @@ use crate::platform::{Command, Platform, purge};
 
 /// What Microsoft advises for a row group that Direct Lake reads.
 pub const DIRECT_LAKE_ROWS: RangeInclusive<u64> = 1_000_000..=16_000_000;
-/// Fewer small files or small partitions than these cost nothing that can be felt.
+/// Fewer small files or small partitions than these have no noticeable cost.
 const FEWEST_SMALL_FILES: u64 = 8;
 const FEWEST_SMALL_PARTITIONS: u64 = 20;
 const LEAST_COVERAGE_PERCENT: u64 = 90;
@@ -37,17 +37,17 @@ pub enum Finding {
         left: Option<u64>,
     },
     NoStatistics {
-        /// The first few.
+        /// The first few columns without statistics.
         columns: Vec<String>,
         count: u64,
-        /// The table's settings cover them, so it is only older files that lack them.
+        /// The table's settings index these columns, so only older files lack statistics.
         are_indexed: bool,
-        /// Today's files can get statistics as they are. Otherwise only files that are written later have them.
+        /// Statistics can be computed for the existing files. Otherwise only files written later get them.
         can_recompute: bool,
         commands: Vec<Command>,
     },
     HiddenRows {
-        /// Of the stored rows.
+        /// The share of the stored rows that deletion vectors hide.
         share: f64,
         command: Command,
         /// The files that the command rewrites.
@@ -56,7 +56,7 @@ pub enum Finding {
     DeadBytes(DeadStorage),
     /// The commits since the last checkpoint.
     LongLog(u64),
-    /// Each holds the median size of a row group.
+    /// This and `HugeRowGroups` hold the median row group size in bytes.
     TinyRowGroups(Figure),
     HugeRowGroups(Figure),
     /// The median row count of a row group, which is outside what Direct Lake wants.
@@ -79,12 +79,12 @@ pub struct DeadStorage {
     pub bytes: Figure,
     /// What a VACUUM would free now.
     pub freeable: Figure,
-    /// When the first of the others can go.
+    /// When VACUUM can delete the first of the remaining files.
     pub next_due: Option<i64>,
     pub days_since_vacuum: Option<u64>,
 }
 
-/// Where the table is used, as far as its findings and their commands depend on that.
+/// The table's name, platform and size thresholds, on which its findings and their commands depend.
 pub struct FindingContext<'a> {
     pub name: &'a TableName,
     pub platform: Platform,
@@ -142,7 +142,7 @@ impl TableSurvey {
         Some(Finding::HiddenRows { share, command: purge(name), rewritten })
     }
 
-    /// Of the columns that the table's settings cover, or of those that they leave out.
+    /// The finding for columns that lack statistics: the indexed columns if `are_indexed`, or else the others.
     fn without_statistics(&self, table: &Table, are_indexed: bool, setting: &FindingContext) -> Option<Finding> {
         let schema = Some(&table.schema).filter(|_| !table.is_exported_by_name())?;
         let lacks = |(id, column): &&(ColumnId, ColumnHealth)| {
@@ -152,7 +152,7 @@ impl TableSurvey {
                 && column.with_statistics * 100 < self.coverage.containers * LEAST_COVERAGE_PERCENT
         };
         let lacking = Vec::from_iter(self.columns.iter().filter(lacks).map(|(id, _)| *id));
-        // Nobody wants statistics of every column of a wide table, so the commands are for those that are named.
+        // Nobody wants statistics on every column of a wide table, so the commands cover only the first few.
         let named = &lacking[..lacking.len().min(COLUMNS_NAMED)];
         (!lacking.is_empty()).then(|| Finding::NoStatistics {
             columns: named.iter().map(|column| schema[*column].name()).collect(),

@@ -1,4 +1,4 @@
-//! One file's footer, summed up.
+//! Summarizes one Parquet file's footer.
 
 use indexmap::IndexSet;
 use parquet::file::metadata::ColumnChunkMetaData as Chunk;
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::formats::Footer;
 use crate::model::shortened;
 
-/// Of row groups, of columns and of keys. The page says when there are more.
+/// The most row groups, columns and metadata keys that are listed. The page says when there are more.
 const MOST_LISTED: usize = 300;
 const LONGEST_VALUE: usize = 2_000;
 
@@ -51,7 +51,7 @@ fn leaf(footer: &Footer, leaf: usize) -> Option<FooterColumn> {
         |chunk| chunk.bloom_filter_offset().is_some(),
         |chunk| chunk.column_index_offset().is_some(),
     ];
-    // A file does not record its codec's level, so the reader's stand-in for it is dropped.
+    // A file does not record its compression level, so the default level that the reader prints is dropped.
     let codec = |chunk: &Chunk| chunk.compression().to_string().split('(').next().unwrap_or_default().to_owned();
     Some(FooterColumn {
         path: footer.header.schema_descr().column(leaf).path().string(),

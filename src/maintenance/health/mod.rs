@@ -1,4 +1,4 @@
-//! A table's condition: its columns, files, partitions and row groups, and the findings that they give.
+//! Measures a table's health: its columns, files, partitions and row groups, and the findings that follow.
 
 mod columns;
 mod files;
@@ -22,39 +22,39 @@ pub use findings::{DIRECT_LAKE_ROWS, DeadStorage, Finding, FindingContext};
 pub use footer::{FooterColumn, FooterFacts};
 pub use overlap::Overlap;
 
-/// More files than these are sampled: for the bounds of every column, and for footers.
+/// The most files whose bounds, and whose footers, are read. A larger table is sampled.
 const MOST_FILES: usize = 2_000;
 const MOST_FOOTERS: usize = 200;
 /// A very wide table gets a smaller sample.
 const MOST_BOUNDS: usize = 1_000_000;
 const SEED: u64 = 1;
 
-/// What the figures rest on.
+/// How much of the table the survey read.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     /// The files whose bounds were read or, for a lone Parquet file, its row groups.
     pub containers: u64,
     pub of_row_groups: bool,
     pub footers: u64,
-    /// Of what is measured on those bounds, and on those footers.
+    /// The certainty of figures measured on those bounds, and on those footers.
     pub of_bounds: Certainty,
     pub of_footers: Certainty,
 }
 
-/// All that is measured of one version.
+/// The health measurements of one table version.
 pub struct TableSurvey {
     pub files: FileSizes,
     pub coverage: Coverage,
-    /// Without their charts.
+    /// The columns' health, without charts.
     columns: Vec<(ColumnId, ColumnHealth)>,
     profile: Profile,
     partition_of: Vec<usize>,
     containers: ContainerStats,
-    /// Those of the footers that were read.
+    /// The row groups of the footers that were read.
     row_groups: ContainerStats,
 }
 
-/// At most `most` of them, in their order. At random, since files written in turn repeat in patterns.
+/// Picks at most `most` items and sorts them. The choice is random, since files written in sequence repeat patterns.
 fn sample(mut all: Vec<usize>, most: usize) -> Vec<usize> {
     Rng::with_seed(SEED).shuffle(&mut all);
     all.truncate(most);
@@ -115,7 +115,7 @@ impl TableSurvey {
         self.columns.iter().map(|(_, column)| column)
     }
 
-    /// Some of the columns. `draw` charts one of them over the zones.
+    /// The columns from `start` on, with charts. `draw` charts one column over the containers.
     pub fn columns(
         &self,
         start: usize,

@@ -1,4 +1,4 @@
-//! How much a column's ranges lie on top of each other.
+//! Measures how much a column's min-max ranges overlap.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,15 +7,15 @@ use crate::model::Value;
 /// Means are in tenths.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overlap {
-    /// How many ranges hold a value, on average over the distinct ends, and at most.
+    /// How many ranges include a value: the mean over all distinct endpoints, and the maximum.
     pub mean_depth: u64,
     pub max_depth: u64,
-    /// How many other ranges a range meets.
+    /// How many other ranges a range overlaps, on average.
     pub mean_overlaps: u64,
 }
 
 impl Overlap {
-    /// Both ends belong to a range. `None` if there are no ranges.
+    /// Ranges include both ends. `None` if there are no ranges.
     pub fn of<'a>(ranges: &[&(Value<'a>, Value<'a>)]) -> Option<Overlap> {
         let (mut lows, mut highs): (Vec<&Value>, Vec<&Value>) = ranges.iter().map(|(low, high)| (low, high)).unzip();
         lows.sort_unstable();

@@ -16,7 +16,7 @@ pub fn can_recompute(table: &Table, platform: Platform) -> bool {
         .is_some_and(|it| platform == Platform::Databricks || !it.pairs().iter().any(allows_vectors))
 }
 
-/// The commands, and the schema as it is after them. No column that has statistics now loses them.
+/// The commands that add statistics for `columns`, and the resulting schema. No column loses its statistics.
 pub fn adding(columns: &[ColumnId], table: &Table, name: &TableName, platform: Platform) -> (Vec<Command>, Schema) {
     let mut schema = Schema::clone(&table.schema);
     let unindexed = Vec::from_iter(columns.iter().copied().filter(|column| !schema[*column].indexed));

@@ -1,4 +1,4 @@
-//! What to know before running a VACUUM.
+//! Lists the warnings to show before a VACUUM is run.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,14 +13,14 @@ use crate::platform::Platform;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caution {
-    /// The figures are for another moment than the present, at which the same command deletes other files.
+    /// The figures are for a time other than now, and the same command would delete different files now.
     OtherMoment {
         deleted_today: FileTotals<Figure>,
         is_more: bool,
     },
-    /// The run keeps less than the table's own retention.
+    /// The run's retention is shorter than the table's, or is zero.
     ShortRetention {
-        /// Set if Spark refuses it unless its check is off. The releases word that error differently.
+        /// Set if Spark refuses the run unless its retention check is off. The releases word that error differently.
         refused_by: Option<DeltaRelease>,
     },
     /// `RETAIN` is longer than the table's retention, which decides when a removed file loses its protection.
@@ -53,7 +53,7 @@ impl Caution {
 }
 
 impl DryRun<'_> {
-    /// `releases_differ` if Delta before and after 4.1 would use different retentions.
+    /// `releases_differ` says whether Delta before and after 4.1 would use different retentions.
     pub(super) fn cautions(
         &self,
         releases_differ: bool,
@@ -64,7 +64,7 @@ impl DryRun<'_> {
         let (history, used) = (self.history, hours(self.window.retention));
         let own = hours(retention::of_table(&history.log_history.configuration).unwrap_or(self.window.table));
         let platform = self.likely_platform().unwrap_or_default();
-        // A release that ignores RETAIN refuses nothing but 0.
+        // A release that ignores RETAIN refuses only RETAIN 0.
         let refusing = if used == 0 && platform.ignores_retain() != Some(false) {
             DeltaRelease::From41
         } else {
@@ -98,7 +98,7 @@ impl DryRun<'_> {
             .then_some(Caution::OtherMoment { deleted_today: today, is_more: today.files.value > shown })
     }
 
-    /// The log's cleanup, narrowed to the versions that keep their files and so are lost to it alone.
+    /// The log cleanup, narrowed to the versions that keep their files and so are lost only through the cleanup.
     fn lost_to_cleanup(&self, statuses: &[VersionStatus]) -> Option<LogCleanup> {
         let cleanup = self.log_cleanup()?;
         let versions = self
@@ -112,7 +112,7 @@ impl DryRun<'_> {
         Some(LogCleanup { first: lost.clone().next()?, last: lost.next_back()?, ..cleanup })
     }
 
-    /// The one that the user chose, or else the one that wrote the latest commit.
+    /// The platform that the user chose, or else the one that wrote the latest commit.
     pub(super) fn likely_platform(&self) -> Option<Platform> {
         let writer = || Platform::of_engine(self.history.log_history.versions.last()?.info.engine.as_deref()?);
         self.options.platform.or_else(writer)

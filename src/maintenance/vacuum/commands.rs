@@ -8,7 +8,7 @@ use crate::platform::commands::maintenance;
 use crate::platform::{LOG_RETENTION_PROPERTY, RETENTION_PROPERTY, VacuumStep, VacuumStepKind};
 
 impl DryRun<'_> {
-    /// The log's retention after the run. It must not be shorter than that of the files, so it rises with that.
+    /// The log retention after the run. It is raised if needed, because it must not be shorter than the file retention.
     pub(super) fn log_retention(&self) -> i64 {
         let own = retention::of_log(&self.history.log_history.configuration);
         if self.sets_property() { own.max(self.window.table) } else { own }

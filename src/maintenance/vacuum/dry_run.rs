@@ -14,19 +14,19 @@ pub struct DryRun<'a> {
     pub(super) release: DeltaRelease,
     pub(super) clock: Clock,
     pub(super) window: RetentionWindow,
-    /// The real time, where the options name another moment.
+    /// The actual current time, if the options set another.
     pub(super) present: Option<i64>,
-    /// Of each version.
+    /// The time of each version.
     pub(super) times: Vec<Option<i64>>,
-    /// For each item, the first moment at which such a run deletes it, if one ever does.
+    /// For each inventory item, the earliest time at which such a run deletes it, if any does.
     pub(super) due: Vec<Option<i64>>,
-    /// The version that was current at the cutoff. The retention promises it, and every later one.
+    /// The version that was current at the cutoff. The retention should keep it and all later versions readable.
     first_promised: VersionIndex,
     last_commit: Option<i64>,
 }
 
 impl History {
-    /// As if Spark's retention check were off. `now` stands in where the options name no moment.
+    /// Predicts a VACUUM as if Spark's retention check were off. `now` is used if the options set no time.
     pub fn dry_run(&self, options: VacuumOptions, now: i64) -> Result<DryRun<'_>, VacuumError> {
         self.log_history.doubt.clone().map_or(Ok(()), Err)?;
         if options.mode == VacuumMode::Lite && options.platform.is_some_and(|it| !it.has_vacuum_lite()) {
@@ -69,7 +69,7 @@ impl History {
         self.inventory.has_listing && self.log_history.versions.iter().any(|version| version.modified.is_some())
     }
 
-    /// A file of unknown age is taken to be old, so that nobody is told that it will stay.
+    /// When the file was written. A file of unknown age counts as old, so that it is never wrongly reported as kept.
     pub(super) fn written(&self, item: &InventoryFile, clock: Clock) -> i64 {
         let logged = || self.log_history.files[*item.logged.first()?].written;
         if clock == Clock::Files { item.modified } else { logged() }.unwrap_or(0)
@@ -77,7 +77,7 @@ impl History {
 }
 
 impl DryRun<'_> {
-    /// The files that are not live and still exist, each with its place among the items.
+    /// The files that are not live and still exist, each with its index in the inventory.
     pub(super) fn dead(&self) -> impl Iterator<Item = (usize, &InventoryFile)> {
         let inventory = &self.history.inventory;
         inventory.items.iter().enumerate().filter(|(_, item)| inventory.exists(item, self.clock))
@@ -107,7 +107,7 @@ impl DryRun<'_> {
         tally.with(Certainty::Estimate(Cause::LogOnly).when(is_log_only).and(of_release))
     }
 
-    /// Why deleting it may lose something.
+    /// Why deleting the file may lose data, if it may.
     pub(super) fn risk(&self, item: &InventoryFile) -> Option<Risk> {
         if item.logged.is_empty() {
             let by_age = match self.clock {

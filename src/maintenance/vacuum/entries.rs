@@ -1,4 +1,4 @@
-//! A run's files, each with its reason.
+//! Lists the files that a VACUUM deletes or keeps, each with its reason.
 
 use serde::{Deserialize, Serialize};
 
@@ -17,14 +17,14 @@ pub enum DeadReason {
     DeletionVector,
     ChangeData,
     NeverCommitted,
-    /// The commits that are left do not name it.
+    /// No remaining commit names the file.
     NotInLog,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DeleteGroup {
-    /// Deleted, though that may lose something.
+    /// The file is deleted, but that may lose data.
     Risky,
     Deleted,
     Kept,
@@ -36,7 +36,7 @@ pub struct DeadFile {
     pub bytes: Option<u64>,
     pub reason: DeadReason,
     pub risk: Option<Risk>,
-    /// Of the commit that removed it or, for change data, wrote it.
+    /// The version, operation and time of the commit that removed the file or, for change data, wrote it.
     pub version: Option<u64>,
     pub operation: Option<String>,
     pub time: Option<i64>,
@@ -53,7 +53,7 @@ impl DryRun<'_> {
         }
     }
 
-    /// Largest first, from the `start`th.
+    /// The files in `group`, largest first, from index `start`.
     pub fn entries(&self, group: DeleteGroup, start: usize) -> impl Iterator<Item = DeadFile> {
         let log_history = &self.history.log_history;
         let untracked = if log_history.is_whole() { DeadReason::NeverCommitted } else { DeadReason::NotInLog };
@@ -85,7 +85,7 @@ impl DryRun<'_> {
         })
     }
 
-    /// Every dead file, the risks first.
+    /// Every dead file as CSV, the risky ones first.
     pub fn csv(&self) -> String {
         let mut csv = Csv::new("action,path,bytes,reason,risk,version,operation,time_utc,deletable_from_utc", []);
         for (group, action) in

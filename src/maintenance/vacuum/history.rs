@@ -10,7 +10,7 @@ pub struct History {
     pub(super) log_history: LogHistory,
     pub(super) vacuums: Vec<PastVacuum>,
     pub(super) inventory: Inventory,
-    /// What [`History::stored_bytes`] gives, which no option changes.
+    /// The result of [`History::stored_bytes`], cached because no option changes it.
     pub(super) stored: Vec<u64>,
 }
 
@@ -33,12 +33,12 @@ impl History {
         self.inventory.times_reset
     }
 
-    /// The log's, unless the folder is whole and still has its own times.
+    /// The default clock: file times if the folder is complete and has its original times, or else the log's times.
     pub(super) fn fitting_clock(&self) -> Clock {
         if self.inventory.is_whole() && !self.inventory.times_reset { Clock::Files } else { Clock::Log }
     }
 
-    /// Each version's time. As in Spark, one that does not rise is put just after the one before.
+    /// Each version's time. As in Spark, a time that does not increase is moved to 1 ms after the previous one.
     pub(super) fn times(&self, clock: Clock) -> Vec<Option<i64>> {
         let mut last = i64::MIN;
         let times = self.log_history.versions.iter().map(|version| {

@@ -1,4 +1,4 @@
-//! The listing held against the log: every file that is not live, and what is known of it.
+//! Compares the folder listing with the log, to find every file that is not live and what is known about it.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ const CLOCK_TOLERANCE: u64 = 15 * 60_000;
 const TIMES_COMPARED: usize = 200;
 const FILES_PER_PAUSE: usize = 4096;
 
-/// A file that the latest version does not protect by holding it.
+/// A file that is not part of the latest version.
 #[derive(Default)]
 pub struct InventoryFile {
     pub path: String,
@@ -24,12 +24,12 @@ pub struct InventoryFile {
     pub listed: bool,
     pub modified: Option<i64>,
     pub hidden: bool,
-    /// The logged files that it may be, the likeliest first. None if it is untracked.
+    /// The log entries that may be this file, the likeliest first. Empty if the file is untracked.
     pub logged: Vec<LoggedFileId>,
     pub tombstone: Option<i64>,
-    /// Just past the last version that needs it.
+    /// One past the last version that needs the file.
     pub needed_until: VersionIndex,
-    /// Where an earlier VACUUM should have deleted it.
+    /// The version at which an earlier VACUUM should have deleted the file.
     pub taken_at: Option<VersionIndex>,
     pub path_risk: Option<Risk>,
 }
@@ -46,9 +46,9 @@ pub enum FileStatus {
 }
 
 pub struct Inventory {
-    /// Largest first.
+    /// The files that are not live, largest first.
     pub items: Vec<InventoryFile>,
-    /// Of each logged file.
+    /// The status of each logged file.
     pub file_status: Vec<FileStatus>,
     /// Something besides the log is listed.
     pub has_listing: bool,
@@ -71,7 +71,8 @@ impl Inventory {
         };
         let listing = || (0..source.paths().len()).filter_map(|file| Some((relative(file)?, file)));
         let logged = log_history.files.iter().map(|(path, logged)| (path.as_str(), logged.uri.as_deref()));
-        // A live file that was downloaded without its folder is still that file. A dead file's namesake may be a backup.
+        // A live file that was downloaded without its folder still matches. A moved dead file does not: it may be a
+        // backup.
         let is_it =
             |(id, _, how): &(LoggedFileId, FileId, PathMatch)| *how != PathMatch::Moved || log_history.files[*id].live;
         let pairs = Vec::from_iter(
@@ -142,12 +143,13 @@ impl Inventory {
         })
     }
 
-    /// Whether a file that is not listed can be taken to be gone.
+    /// Whether the listing has every live file, so that an unlisted file can be assumed deleted.
     pub fn is_whole(&self) -> bool {
         self.has_listing && self.live_missing == 0
     }
 
-    /// By the log's clock, a folder that is not whole says nothing of what the real one holds.
+    /// Whether unlisted files count as gone. With the log's clock, an incomplete folder says nothing about the real
+    /// one.
     pub fn trusts_listing(&self, clock: Clock) -> bool {
         self.is_whole() || clock == Clock::Files
     }
@@ -157,7 +159,7 @@ impl Inventory {
     }
 }
 
-/// Gives each item what the log knows of it, and each logged file its item.
+/// Fills in each item's tombstone and `needed_until` from the log, and points each logged file to its item.
 fn link(items: &mut [InventoryFile], file_status: &mut [FileStatus], log_history: &LogHistory) {
     let mut needed_until = vec![0; log_history.files.len()];
     log_history.needs.iter().for_each(|(id, indexes)| needed_until[*id] = indexes.end.max(needed_until[*id]));

@@ -1,4 +1,4 @@
-//! VACUUM LITE lists no folder. Its candidates are the files that a stretch of commits discards.
+//! Predicts VACUUM LITE, which lists no folder and considers only the files that a range of commits discards.
 
 use super::history::History;
 use super::inventory::FileStatus;
@@ -21,7 +21,8 @@ impl History {
         }
         let latest = versions.last().map_or(0, |version| version.number);
         let first = log_history.lite_marker.map_or(0, |marker| marker.saturating_add(1).min(latest));
-        // A run reads a commit once that is as old as the retention. Of the discards that it reads, the newest counts.
+        // A run reads a commit once it is as old as the retention. Among a file's discards that it reads, the newest
+        // counts.
         let mut due: Vec<Option<i64>> = vec![None; items.len()];
         for discard in log_history.discards.iter().filter(|discard| versions[discard.index].number >= first) {
             let FileStatus::Item(item) = self.inventory.file_status[discard.file] else { continue };

@@ -1,3 +1,5 @@
+//! Predicts which versions Delta's log cleanup removes.
+//!
 //! VACUUM never touches `_delta_log`. But each commit that writes a checkpoint, VACUUM's own too, then deletes the
 //! commits that are older than the log's retention, and the versions that were rebuilt from those are lost.
 
@@ -36,7 +38,8 @@ impl DryRun<'_> {
         self.options.release != Some(DeltaRelease::From41) && release.is_some_and(|release| release < (3, 3))
     }
 
-    /// The commit whose expiry lets a cleanup take the version at `index`.
+    /// The oldest commit that the version at `index` depends on. Once it expires, a log cleanup can remove that
+    /// version.
     pub(super) fn first_commit_needed(&self, index: VersionIndex) -> VersionIndex {
         let versions = &self.history.log_history.versions[..=index];
         if self.cleans_past_checkpoints() {

@@ -1,4 +1,4 @@
-//! A Delta table's past, and what a VACUUM would take from it. Times are in epoch milliseconds.
+//! Reads a Delta table's history and predicts what a VACUUM would delete. Times are in epoch milliseconds.
 
 mod cautions;
 mod commands;

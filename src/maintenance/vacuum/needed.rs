@@ -9,11 +9,11 @@ use super::retention::hours;
 use super::version_status::VersionStatus;
 use crate::formats::FileRole;
 
-/// A version that something still reads, with all that came after it.
+/// A version that a reader still needs, along with all later versions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NeededVersion {
     pub version: u64,
-    /// The last moment at which it is read, once the user has said.
+    /// The last time at which it is read, if the user has given one.
     pub until: Option<i64>,
 }
 
@@ -22,9 +22,11 @@ pub struct VersionProtection {
     pub need: NeededVersion,
     /// This run keeps it.
     pub kept: bool,
-    /// From then on a VACUUM under the table's retention, or the log's cleanup, may take it. `None` if it is lost.
+    /// From this time a VACUUM with the table's retention, or a log cleanup, may break it. `None` if it is already
+    /// lost.
     pub protected_until: Option<i64>,
-    /// The table retention, in whole days, that would protect it for as long as it is needed, if today's does not.
+    /// The table retention that would protect it for long enough, if the current one does not. It is in hours, rounded
+    /// up to whole days.
     pub remedy_hours: Option<u64>,
 }
 
@@ -50,7 +52,7 @@ impl DryRun<'_> {
             item.tombstone.unwrap_or(i64::MIN).max(written)
         };
         let travels_to = self.times[index].filter(|_| self.may_block_time_travel());
-        // Its files that are still live may be removed at any moment.
+        // The version's live files could be removed at any moment, so `now` is the upper limit.
         let files_since = wanted().map(|(_, item)| kept_since(item)).chain(travels_to).fold(now, i64::min);
         let log_since = self.times[self.first_commit_needed(index)].filter(|_| self.cleans_log());
         let periods = [(Some(files_since), self.window.table), (log_since, self.log_retention())];

@@ -1,4 +1,4 @@
-//! What a VACUUM is asked to do, and where it runs.
+//! The options of a VACUUM run, and the platform it runs on.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ pub enum VacuumMode {
     Lite,
 }
 
-/// The Delta releases, as far as VACUUM tells them apart.
+/// The groups of Delta releases in which VACUUM behaves differently.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum DeltaRelease {
     #[serde(rename = "4.0")]
@@ -29,17 +29,17 @@ impl DeltaRelease {
     }
 }
 
-/// What tells a file's age.
+/// The source of a file's age.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
-    /// Its modification time, as for Spark.
+    /// The file's modification time, which Spark uses.
     Files,
     /// The time that the log records, for a copy or a log alone.
     Log,
 }
 
-/// One VACUUM.
+/// The options of one VACUUM run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct VacuumOptions {
@@ -50,10 +50,10 @@ pub struct VacuumOptions {
     /// The hours are set as the table's retention, rather than given as `RETAIN`.
     pub as_property: bool,
     pub mode: VacuumMode,
-    /// Where the user has said that it runs.
+    /// The platform, if the user has chosen one.
     pub platform: Option<Platform>,
-    /// `None` for the platform's or, if that cannot be told, for whichever deletes more.
+    /// `None` uses the platform's release or, if that is unknown, the release that deletes more.
     pub release: Option<DeltaRelease>,
-    /// `None` for whichever suits the files at hand.
+    /// `None` picks the clock that suits the available files.
     pub clock: Option<Clock>,
 }

@@ -36,7 +36,7 @@ pub fn find(log_history: &LogHistory) -> Vec<PastVacuum> {
     vacuums
 }
 
-/// The end of the first run that should have deleted a dead file. The log never names what a run deleted.
+/// The `VACUUM END` of the first run that should have deleted a dead file. The log never lists what a run deleted.
 pub fn taken_at(vacuums: &[PastVacuum], file: &LoggedFile) -> Option<VersionIndex> {
     let dead_from = file.removed_in.unwrap_or(file.first);
     let tombstone = file.removed_at.filter(|_| file.role != FileRole::ChangeData);

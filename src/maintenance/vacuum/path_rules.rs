@@ -1,4 +1,4 @@
-//! What a path says of a file.
+//! Tells from a file's path whether VACUUM sees it, and whether it looks like table data.
 
 use std::collections::HashSet;
 
@@ -81,7 +81,7 @@ impl<'a> PathRules<'a> {
         self.partition_columns.iter().any(|column| name.strip_prefix(column).is_some_and(|rest| rest.starts_with('=')))
     }
 
-    /// Whether Spark's listing passes over it, or over a folder above it.
+    /// Whether Spark's listing ignores the file, or a folder above it.
     pub fn is_hidden(&self, path: &str) -> bool {
         path.split('/').any(|name| {
             let listed_anyway = is_change_data(name) || name.starts_with("_delta_index") || self.is_partition(name);
@@ -89,7 +89,7 @@ impl<'a> PathRules<'a> {
         })
     }
 
-    /// Of a file that the log does not name: why it cannot be taken for a failed write.
+    /// For a file that the log does not name: why it may be something other than a failed write's leftover.
     pub fn path_risk(&self, path: &str) -> Option<Risk> {
         if path.match_indices('/').any(|(end, _)| self.other_tables.contains(&path[..end])) {
             return Some(Risk::OtherTable);

@@ -15,7 +15,7 @@ pub fn millis(hours: u64) -> i64 {
     i64::try_from(hours).unwrap_or(i64::MAX).saturating_mul(HOUR)
 }
 
-/// Rounded up.
+/// Converts milliseconds to hours, rounding up.
 pub fn hours(millis: i64) -> u64 {
     u64::try_from(millis).unwrap_or(0).div_ceil(HOUR as u64)
 }
@@ -27,7 +27,7 @@ fn interval(text: &str) -> Option<i64> {
     (interval.months == 0).then_some(interval.micros / 1000)
 }
 
-/// A value that cannot be read gives no list, since the default might delete more.
+/// The table's file retention. An unreadable value is an error, since falling back to the default might delete more.
 pub fn of_table(configuration: &TableConfiguration) -> Result<i64, VacuumError> {
     let Some(text) = configuration.property(RETENTION_PROPERTY) else { return Ok(millis(DEFAULT_RETENTION_HOURS)) };
     interval(text).ok_or_else(|| VacuumError::BadRetention(text.into()))
@@ -89,7 +89,7 @@ mod tests {
     #[test]
     fn the_edges_fall_as_in_spark() {
         let window = |retain| RetentionWindow::new(1000, 100, retain, DeltaRelease::UpTo40);
-        // A file must be strictly older than the cutoff, while a tombstone lapses on the dot of the table's retention.
+        // A file must be strictly older than the cutoff, while a tombstone expires exactly at the table's retention.
         assert_eq!([window(None).due(None, 900), window(None).due(Some(900), 0)], [1001, 1000]);
         assert_eq!(window(Some(10)).due(Some(990), 0), 1001);
         assert_eq!(window(Some(500)).due(Some(900), 0), 1000);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Why deleting a file may lose something.
+/// Why deleting a file may lose data.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Risk {
@@ -12,6 +12,6 @@ pub enum Risk {
     NotTableData,
     /// A writer may be about to commit it, or this copy of the log may be stale.
     NewerThanLog,
-    /// The same, for all that can be told.
+    /// The file's age is unknown, so it may be newer than the log.
     UnknownAge,
 }

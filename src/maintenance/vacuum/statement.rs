@@ -1,4 +1,4 @@
-//! A `VACUUM` statement, as typed.
+//! Parses a `VACUUM` statement that the user typed.
 
 use super::options::VacuumMode;
 use crate::model::{ParseError, ParseErrorKind, Span, TableName, time};
@@ -15,7 +15,7 @@ pub struct VacuumStatement {
     pub retain_hours: Option<u64>,
 }
 
-/// Spark takes only hours, and rounds them. Any other unit is turned into those.
+/// Converts a period to whole hours. Spark accepts only hours, and rounds them.
 fn whole_hours(period: &str) -> Option<u64> {
     let period = period.to_ascii_lowercase().replace(',', ".");
     let (number, unit) = period.split_at(period.find(char::is_alphabetic)?);
@@ -26,7 +26,7 @@ fn whole_hours(period: &str) -> Option<u64> {
         _ => TimeUnit::named(unit)?,
     };
     let hours_each = u64::try_from(unit.length().1 / time::HOUR).ok().filter(|hours| *hours > 0)?;
-    // `1,000` and `1.000` are a thousand to some, and one to others.
+    // `1,000` and `1.000` are rejected, because they mean a thousand in some locales and one in others.
     let (whole, fraction) = Some(number.split_once('.').unwrap_or((number, ""))).filter(|(_, rest)| rest.len() != 3)?;
     let (digits, one) = ([whole, fraction].concat().parse::<u64>().ok()?, 10_u64.checked_pow(fraction.len() as u32)?);
     Some(digits.checked_mul(hours_each)?.checked_add(one / 2)? / one).filter(|hours| *hours <= MOST_HOURS)
@@ -127,7 +127,7 @@ impl VacuumStatement {
         Ok(VacuumStatement { table, mode: mode.unwrap_or_default(), retain_hours })
     }
 
-    /// Without `DRY RUN`.
+    /// The statement as SQL, without `DRY RUN`.
     pub fn sql(&self) -> String {
         maintenance::vacuum(&self.table, self.mode == VacuumMode::Lite, self.retain_hours)
     }

@@ -1,4 +1,4 @@
-//! What a run comes to.
+//! Summarizes the files, bytes and versions that one VACUUM would remove.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,26 +27,26 @@ pub struct VacuumSummary {
     pub used_hours: u64,
     /// Spark refuses the run unless its safety check is off.
     pub refused: bool,
-    /// The risky files included.
+    /// All the deleted files, including the risky ones.
     pub deleted: FileTotals<Figure>,
     pub risky: FileTotals<Figure>,
     pub kept: FileTotals<Figure>,
-    /// When the first of the kept files can go.
+    /// When VACUUM can delete the first of the kept files.
     pub next_due: Option<i64>,
     pub lost: Option<LostVersions>,
     pub log_cleanup: Option<LogCleanup>,
-    /// What to know before running it, the gravest first.
+    /// The warnings to show before the run, most serious first.
     pub cautions: Vec<Caution>,
     pub release: DeltaRelease,
     /// What the other release deletes, where it would use another retention.
     pub by_other_release: Option<FileTotals<Figure>>,
     pub clock: Clock,
-    /// What the other clock gives, where the files' own times are in doubt.
+    /// What the run deletes by the other clock, if the files' modification times are in doubt.
     pub by_other_clock: Option<FileTotals<Figure>>,
     pub has_listing: bool,
     pub times_reset: bool,
     pub live_missing: u64,
-    /// Files at absolute addresses, which are not judged.
+    /// The number of files at absolute paths, which the dry run does not evaluate.
     pub elsewhere: u64,
     pub needed: Option<VersionProtection>,
 }
@@ -62,7 +62,7 @@ pub struct LostVersions {
 }
 
 impl DryRun<'_> {
-    /// `statuses` are this run's.
+    /// Summarizes the run. `statuses` must come from this run.
     pub fn vacuum_summary(
         &self,
         statuses: &[VersionStatus],

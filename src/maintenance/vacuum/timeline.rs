@@ -20,7 +20,7 @@ pub struct VersionBar {
     pub live_bytes: u64,
     /// Estimated, since the log never says when a file was deleted.
     pub dead_bytes: Figure,
-    /// The most telling among them.
+    /// The most severe status among these versions.
     pub status: VersionStatus,
 }
 
@@ -33,7 +33,7 @@ pub struct CommitRow {
     pub operation: Option<String>,
     /// Parameters, metrics and the engine.
     pub details: Vec<(String, String)>,
-    /// Counted from the commit's actions, since each engine names its metrics otherwise.
+    /// Counted from the commit's actions, since each engine names its metrics differently.
     pub added: FileTotals,
     pub removed: FileTotals,
     /// The files that only got another deletion vector or other statistics.
@@ -71,7 +71,7 @@ impl History {
         totals.collect()
     }
 
-    /// Oldest first. Versions from before the log's start share one bar.
+    /// The timeline's bars, oldest first. Versions from before the log's start share one bar.
     pub fn bars(&self, statuses: &[VersionStatus], most: usize) -> Vec<VersionBar> {
         let (versions, times, stored) = (&self.log_history.versions, self.times(self.fitting_clock()), &self.stored);
         let forgotten = versions.first().and_then(|first| first.number.checked_sub(1)).map(|last| VersionBar {
@@ -128,7 +128,7 @@ impl History {
         }
     }
 
-    /// Newest first, from the `start`th. A VACUUM's two commits make one row.
+    /// The commits, newest first, from index `start`. A VACUUM's two commits make one row.
     pub fn rows(&self, statuses: &[VersionStatus], start: usize) -> impl Iterator<Item = CommitRow> {
         let times = self.times(self.fitting_clock());
         let ends: HashMap<VersionIndex, VersionIndex> =

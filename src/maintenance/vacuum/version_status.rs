@@ -7,7 +7,7 @@ use super::history::History;
 use super::inventory::FileStatus;
 use super::options::{Clock, DeltaRelease};
 
-/// The more telling come last.
+/// Whether a version can be read. Ordered by severity, so that `max` picks the status to show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum VersionStatus {
@@ -16,12 +16,12 @@ pub enum VersionStatus {
     LogExpired,
     /// Its files stay, but from Delta 4.1 Spark refuses to travel so far back.
     Blocked,
-    /// This run's own commits write that checkpoint.
+    /// This run's own commits write the checkpoint that takes the version out of the log.
     LogCleanedUp,
     LogGone,
-    /// A file of it is gone already.
+    /// One of the version's files is already gone.
     Broken,
-    /// This run deletes a file of it.
+    /// This run deletes one of the version's files.
     Breaks,
 }
 
@@ -32,10 +32,10 @@ impl VersionStatus {
 }
 
 impl History {
-    /// Of each version, once the items that `deletes` names are gone.
+    /// The status of each version, once the items for which `deletes` is true are gone.
     fn statuses_without(&self, clock: Clock, deletes: impl Fn(usize) -> bool) -> Vec<VersionStatus> {
         let (versions, inventory) = (&self.log_history.versions, &self.inventory);
-        // How the counts of files gone, and of files going, change at each version.
+        // At each version: the change in how many needed files are already gone, and in how many the run deletes.
         let mut changes = vec![[0_i64; 2]; versions.len() + 1];
         for (file, indexes) in &self.log_history.needs {
             let kind = match inventory.file_status[*file] {
@@ -60,12 +60,12 @@ impl History {
         statuses.collect()
     }
 
-    /// Of each version, with no VACUUM.
+    /// The status of each version if no VACUUM runs.
     pub fn statuses(&self) -> Vec<VersionStatus> {
         self.statuses_without(self.fitting_clock(), |_| false)
     }
 
-    /// From here on, every version can be rebuilt and has all its files.
+    /// The oldest version from which every version can be rebuilt and has all its files.
     pub fn oldest_readable(&self, statuses: &[VersionStatus]) -> Option<u64> {
         let versions = self.log_history.versions.iter().zip(statuses).rev();
         let expected = (0..=self.log_history.versions.last()?.number).rev();
@@ -75,7 +75,7 @@ impl History {
         unbroken.last().map(|(_, number)| number)
     }
 
-    /// Each version's number, with its fate.
+    /// Each version's number, with its status.
     pub fn numbered(&self, statuses: &[VersionStatus]) -> Vec<(u64, VersionStatus)> {
         self.log_history.versions.iter().map(|version| version.number).zip(statuses.iter().copied()).collect()
     }
@@ -86,7 +86,7 @@ impl DryRun<'_> {
         self.options.release != Some(DeltaRelease::UpTo40)
     }
 
-    /// Of each version, after the run.
+    /// The status of each version after the run.
     pub fn statuses(&self) -> Vec<VersionStatus> {
         let mut statuses = self.history.statuses_without(self.clock, |item| self.deletes(item));
         let (limit, earlier) = (self.window.now.saturating_sub(self.window.table), statuses.len().saturating_sub(1));

@@ -1,4 +1,4 @@
-//! The Spark SQL that gives a table a layout. A rewrite goes to a new table, so that nothing is lost by trying it.
+//! Builds the Spark SQL that gives a table a layout. A rewrite goes to a new table, so trying it loses nothing.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,10 +15,10 @@ const ARRIVAL: &str = "_metadata.file_modification_time, _metadata.file_path, _m
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ddl {
     pub command: Command,
-    /// The bytes that it writes, and those of today that they take the place of.
+    /// The bytes that the command writes, and the existing bytes that they replace.
     pub written_bytes: Figure,
     pub replaced_bytes: u64,
-    /// The table that it makes, unless it changes the one that there is.
+    /// The table that the command creates. `None` if it changes the existing table in place.
     pub new_table: Option<String>,
     pub derived: Vec<DerivedColumn>,
     pub clusters: bool,
@@ -30,7 +30,7 @@ pub struct DerivedColumn {
     pub name: String,
     pub source: String,
     pub expression: String,
-    /// Bounds on the source say nothing of a bucket, so a query gains only by naming this column.
+    /// True for a bucket. Bounds on the source column do not limit it, so a query must filter on this column to gain.
     pub must_be_named: bool,
 }
 
@@ -40,7 +40,7 @@ pub struct DdlTarget<'a> {
     pub platform: Platform,
     pub time_zone: &'a str,
     pub file_bytes: u64,
-    /// Unknown without rows.
+    /// Rows per file. `None` if no rows are available to measure.
     pub file_rows: Option<u64>,
     /// What the simulation of the layout found: its files, the bytes that it writes, and those that they replace.
     pub files: u64,
@@ -113,7 +113,7 @@ impl DdlTarget<'_> {
         lines.join("\n")
     }
 
-    /// What sets the size of the files that a query writes.
+    /// The Spark settings that control the size of the files that a query writes.
     fn write_size(&self, layout: &Layout) -> Vec<(&'static str, String)> {
         let cut = self.file_rows.filter(|_| !matches!(layout.inside, SortOrder::SortedFiles(_)));
         let mut settings = Vec::from_iter(cut.map(|rows| ("spark.sql.files.maxRecordsPerFile", rows.to_string())));

@@ -1,4 +1,4 @@
-//! The notebook cell, filled in with the user's choices.
+//! Fills in the export notebook cell with the user's choices.
 
 use super::string_literal;
 
@@ -18,7 +18,7 @@ pub struct ExportCell {
     pub host: NotebookHost,
     pub table: String,
     pub question: String,
-    /// Set off by commas.
+    /// Column names, separated by commas.
     pub columns: String,
     pub volume: String,
     pub has_sample: bool,

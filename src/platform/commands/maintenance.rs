@@ -18,7 +18,7 @@ pub fn set_properties(table: &TableName, properties: &[(&str, String)]) -> Strin
     format!("ALTER TABLE {} SET TBLPROPERTIES ({})", table.sql(), pairs.join(", "))
 }
 
-/// Without `DRY RUN`. FULL is the default, and Delta 3.2 does not know the word.
+/// The `VACUUM` statement, without `DRY RUN`. `FULL` is left out: it is the default, and Delta 3.2 rejects it.
 pub fn vacuum(table: &TableName, is_lite: bool, retain_hours: Option<u64>) -> String {
     let retain = retain_hours.map(|hours| format!(" RETAIN {hours} HOURS")).unwrap_or_default();
     format!("VACUUM {}{}{retain}", table.sql(), if is_lite { " LITE" } else { "" })
@@ -59,13 +59,13 @@ impl VacuumStep {
     }
 }
 
-/// Logs the statistics of the files that there are, and rewrites none. Only Databricks has SQL for that.
+/// The command that logs statistics for the existing files without rewriting them. Only Databricks has SQL for it.
 pub fn recompute_statistics(table: &TableName, platform: Platform) -> Command {
     if platform == Platform::Databricks {
         return Command::sql([format!("ANALYZE TABLE {} COMPUTE DELTA STATISTICS", table.sql())]);
     }
     let describe = string_literal(&format!("DESCRIBE DETAIL {}", table.sql()));
-    // One statement, since a shell goes on after an error, and a variable might still name another table.
+    // This is one statement, because a shell continues after an error, when a variable might still name another table.
     let code = format!(
         "import org.apache.spark.sql.delta.{{DeltaLog, stats}}\n\
          stats.StatisticsCollection.recompute(spark, DeltaLog.forTable(spark,\n  \

@@ -1,4 +1,4 @@
-//! The text of every command that Skipmap prints. Whoever asks for one also works out the figures that it yields.
+//! Builds the text of every command that Skipmap prints. The caller works out the figures that the command yields.
 
 mod ddl;
 mod export_cell;
@@ -40,7 +40,8 @@ impl Command {
         Command { language: CommandLanguage::Sql, code: lines.join("\n") }
     }
 
-    /// For statements that may open with settings. SQL has no `finally`, so a placeholder must stop the cell first.
+    /// Like `sql`, for statements that may start with `SET`. If the table's name is a placeholder, a `DESCRIBE TABLE`
+    /// fails first: SQL has no `finally` that could undo the settings.
     pub fn sql_on(table: &TableName, statements: Vec<String>) -> Command {
         let sets_first = statements.first().is_some_and(|first| first.starts_with("SET "));
         let stop = (sets_first && !table.is_known()).then(|| format!("DESCRIBE TABLE {}", table.sql()));
@@ -48,13 +49,13 @@ impl Command {
     }
 }
 
-/// Text as a literal of Python or of Scala.
+/// Quotes text as a Python or Scala string literal.
 pub fn string_literal(text: &str) -> String {
     let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
     format!("\"{escaped}\"")
 }
 
-/// `statements`, with each session setting in force only while they run, so that it spoils no later query.
+/// Wraps `statements` in `SET` and `RESET`, so that the settings affect no later query.
 pub fn with_settings(settings: &[(&str, String)], statements: Vec<String>) -> Vec<String> {
     let set = settings.iter().map(|(name, value)| format!("SET {name} = {value}"));
     set.chain(statements).chain(settings.iter().map(|(name, _)| format!("RESET {name}"))).collect()

@@ -5,10 +5,10 @@ use super::with_settings;
 use crate::model::TableName;
 use crate::platform::runtime::Platform;
 
-/// Spark's default is INT96, by which it skips no row group.
+/// Spark writes timestamps as INT96 by default, and cannot skip row groups by an INT96 column.
 pub const TIMESTAMPS_AS_MICROS: &str = "SET spark.sql.parquet.outputTimestampType = TIMESTAMP_MICROS";
 
-/// An `OPTIMIZE` statement, with what makes it write files of `file_bytes`.
+/// An `OPTIMIZE` statement, with the settings or table property that make it write files of `file_bytes`.
 pub fn optimize_to_size(optimize: String, table: &TableName, platform: Platform, file_bytes: u64) -> Vec<String> {
     let size = || file_bytes.to_string();
     match platform {
@@ -25,17 +25,17 @@ pub fn optimize_to_size(optimize: String, table: &TableName, platform: Platform,
     }
 }
 
-/// The sizes of today's files, for a copy to keep.
+/// The current file and row group sizes, which a copy of the table should keep.
 pub struct FileShape {
     pub largest_file_bytes: u64,
-    /// Of the largest row group.
+    /// The rows and bytes of the largest row group.
     pub group_rows: u64,
     pub group_bytes: u64,
 }
 
-/// Runs `create` so that it writes one file for each that it reads, in row groups like today's.
+/// Wraps `create` in settings that make it write one file per input file, with row groups of the current size.
 pub fn file_by_file(create: String, shape: &FileShape, platform: Platform) -> Vec<String> {
-    // A task takes a whole file, and no second one, if opening a file costs as much as a task may read.
+    // Each task reads exactly one whole file when the cost of opening a file equals the most that a task may read.
     let task_bytes = || shape.largest_file_bytes.to_string();
     // Spark 4.0's Parquet writer has no limit on a row group's rows yet.
     let group_size = match platform.delta_release() >= Some((4, 1)) {

@@ -1,4 +1,4 @@
-//! Takes a cast off a column by moving it to the constant, where Spark does. A cast that stays hides the column.
+//! Moves a cast from a column to the constant, where Spark does. A cast left on the column prevents pushdown.
 
 use std::cmp::Ordering;
 
@@ -20,7 +20,7 @@ fn is_lossless(from: Type, to: Type) -> bool {
     }
 }
 
-/// `outcome` for every value of `subject`, and NULL for NULL.
+/// A condition that is `outcome` for every non-NULL value of `subject`, and NULL for NULL.
 fn always(outcome: bool, subject: &Expr) -> Expr {
     match outcome {
         true => condition(ExprKind::Or, [is_not_null(subject.clone()), truth(None)]),
@@ -71,7 +71,7 @@ pub fn unwrap(
     }
 }
 
-/// The value in the column's type, and how the original compares with that.
+/// Casts `value` to the column's type, and returns how the original compares with the result.
 fn nearest(value: &Value<'static>, of: Type, column: Type, zone: &TimeZone) -> Option<(Value<'static>, Ordering)> {
     let moved = cast(value.clone(), of, column, zone)?;
     Some((moved.clone(), value.cmp(&cast(moved, column, of, zone)?)))
@@ -90,14 +90,14 @@ fn beside(inner: &Expr, comparison: Comparison, (value, order): (Value<'static>,
     Some(compare(inner, comparison, value))
 }
 
-/// For a constant at or beyond an end of the column's type.
+/// Rewrites a comparison whose constant is at or beyond the minimum or maximum of the column's type.
 fn at_an_end(inner: &Expr, comparison: Comparison, value: &Value, ty: Type, zone: &TimeZone) -> Option<Expr> {
     let [least, most] = match inner.ty.integer_bits() {
         Some(bits) => [-(1 << (bits - 1)), (1 << (bits - 1)) - 1].map(Value::Number),
         None => inner.ty.is_float().then(|| [Value::float(f64::NEG_INFINITY), Value::NAN])?,
     };
     let widened = |end: &Value<'static>| cast(end.clone(), inner.ty, ty, zone);
-    // From here on, as if it were the upper end.
+    // The lower end is mirrored, so the code below only handles the upper end.
     let (end, upward) = match value {
         _ if *value >= widened(&most)? => (most, comparison),
         _ if *value <= widened(&least)? => (least, comparison.mirrored()),
@@ -112,7 +112,7 @@ fn at_an_end(inner: &Expr, comparison: Comparison, value: &Value, ty: Type, zone
     })
 }
 
-/// Keeps the constants that the column can hold.
+/// Takes the cast off the column of an `IN`, keeping only the constants that the column's type can hold.
 pub fn unwrap_in(subject: &Expr, list: &InList, zone: &TimeZone) -> Option<Expr> {
     let inner = inside_cast(subject).filter(|inner| is_lossless(inner.ty, subject.ty))?;
     let held = list.written.iter().flatten().filter_map(|value| nearest(value, subject.ty, inner.ty, zone));

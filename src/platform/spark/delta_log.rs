@@ -6,7 +6,7 @@ use super::pushed::{SourceFilter, SourceFilterKind, everything, span_of, transla
 use crate::pruning::{Filter, RequiredStats, StageFilters, ValueSet};
 use crate::sql::{Comparison, Expr};
 
-/// Adds what Delta makes of `expr` to `pass`, and tells what held it back.
+/// Adds Delta's skipping filter for `expr` to `pass`. Returns why Delta could not use all of `expr`, if so.
 pub fn add(expr: &Expr, number: usize, pass: &mut StageFilters, printer: &Printer) -> Option<PushdownLimit> {
     let mut loosened = None;
     let mut leaf = |part: &Expr| {

@@ -42,7 +42,7 @@ pub fn partition_filters(conjuncts: &[Expr], schema: &Schema, session: &Session)
 }
 
 impl GeneratedPartition {
-    /// What is applied to the base column, once any cast between dates and timestamps is looked through.
+    /// The function applied to the base column, ignoring casts between dates and timestamps.
     fn function(&self) -> Option<&Function> {
         let ExprKind::Call(function) = &self.expr.kind else { return None };
         let mut operand = &self.expr.operands[0];

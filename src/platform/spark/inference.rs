@@ -1,4 +1,4 @@
-//! What Spark concludes from a filter's conditions taken together.
+//! Infers conditions as Spark does: constant propagation, equalities between columns and `IS NOT NULL`.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ pub fn is_deterministic(expr: &Expr) -> bool {
     )
 }
 
-/// Whether Spark knows that it is NULL wherever an operand is.
+/// Whether Spark knows that `expr` is NULL whenever one of its operands is.
 pub fn passes_null_on(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Compare(comparison) => *comparison != Comparison::NullSafeEqual,
@@ -31,12 +31,12 @@ pub fn passes_null_on(expr: &Expr) -> bool {
     }
 }
 
-/// A column that is not a struct's field.
+/// The column that `expr` is, if it is a top-level column and not a struct's field.
 fn attribute(expr: &Expr, schema: &Schema) -> Option<ColumnId> {
     expr.as_column().filter(|column| schema[*column].path.len() == 1)
 }
 
-/// Beside `c = 5`, the other comparisons use 5 for `c`.
+/// Propagates constants: in an AND with `c = 5`, the other comparisons use 5 for `c`.
 pub fn with_constants(expr: &Expr, schema: &Schema) -> Expr {
     if expr.kind == ExprKind::Or {
         return condition(ExprKind::Or, [0, 1].map(|side| with_constants(&expr.operands[side], schema)));
@@ -84,7 +84,7 @@ pub fn inferred(conjuncts: &[&Expr], schema: &Schema) -> Vec<Expr> {
     all.split_off(written).into_iter().collect()
 }
 
-/// The columns of which any one, if NULL, makes `expr` NULL.
+/// The columns that each make `expr` NULL when they are NULL.
 fn null_sources(expr: &Expr) -> Vec<&Expr> {
     match expr.kind {
         ExprKind::Column(_) => vec![expr],

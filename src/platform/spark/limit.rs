@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub enum PushdownLimit {
     Function,
     TwoColumns,
-    /// One side of an OR is of no use.
+    /// One side of an OR cannot be used, so the whole OR cannot.
     Or,
     PartitionOrData,
     Pattern,

@@ -1,5 +1,5 @@
-//! What Spark with Delta makes of a predicate: its rewrites, which filter reaches which stage, and `explain()`'s text.
-//! The result is a [`Plan`] for the one evaluator.
+//! Models what Spark with Delta does with a predicate: its rewrites, which filter reaches which stage, and the text of
+//! `explain()`. The result is a [`PruningPlan`], which is evaluated like any other.
 
 mod casts;
 mod delta_log;
@@ -29,7 +29,7 @@ const DELETED_FLAG: &str = "__delta_internal_is_row_deleted";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum QueryEngine {
-    /// All that the metadata proves.
+    /// The best case: skips everything that the metadata proves to hold no match.
     #[default]
     Best,
     Spark,
@@ -44,7 +44,7 @@ impl QueryEngine {
     }
 }
 
-/// A scan's filters as `explain()` prints them, less the ids of the columns.
+/// A scan's filters as `explain()` prints them, without the column ids.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pushdown {
     pub partition_filters: Vec<String>,
@@ -63,7 +63,7 @@ pub enum FilterRole {
     AfterScan,
 }
 
-/// One of the conditions that the optimizer leaves, joined by AND.
+/// One of the ANDed conditions that remain after the optimizer has run.
 #[derive(Clone, Debug)]
 pub struct Conjunct {
     pub expr: Expr,
@@ -81,7 +81,7 @@ pub fn hides_column(condition: &Expr, schema: &Schema, zone: &TimeZone) -> bool 
 
 #[derive(Clone, Debug)]
 pub struct SparkPlan {
-    /// Its passes number their filters by `parts`.
+    /// Each filter in the plan is numbered by its index in `parts`.
     pub plan: PruningPlan,
     pub pushdown: Pushdown,
     pub parts: Vec<Conjunct>,
@@ -136,7 +136,8 @@ impl SparkPlan {
     }
 }
 
-/// Partition filters first. A condition on both kinds of column gives each kind what it implies of that kind.
+/// Gives each conjunct its role, partition filters first. A conjunct on both partition and data columns yields the
+/// condition that it implies for each kind.
 fn split(conjuncts: Vec<Expr>, schema: &Schema) -> Vec<(Expr, FilterRole)> {
     let (is_partition, is_data) = (|column| schema.is_partition(column), |column| !schema.is_partition(column));
     let only = |expr: &Expr, wanted: &dyn Fn(ColumnId) -> bool| {

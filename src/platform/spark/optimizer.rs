@@ -8,7 +8,7 @@ use crate::model::time::TimeZone;
 use crate::model::{Schema, Type, Value};
 use crate::sql::{Comparison, Expr, ExprKind, Function, Pattern, Simplified};
 
-/// Each round takes a cast or a layer of NOT off, so real predicates settle in two or three.
+/// Each round removes one cast or one layer of NOT, so real predicates stop changing after two or three.
 const MOST_ROUNDS: usize = 12;
 
 pub struct Optimizer<'a> {
@@ -17,7 +17,7 @@ pub struct Optimizer<'a> {
 }
 
 impl Optimizer<'_> {
-    /// The conditions that are left, to be joined by AND. `None` if they come down to FALSE.
+    /// Optimizes the predicate and returns its conjuncts. `None` if it simplifies to FALSE.
     pub fn run(&self, written: &Expr) -> Option<Vec<Expr>> {
         let simplified = self.settle(in_pairs(written));
         let inferred = inference::inferred(&split(&simplified, &ExprKind::And), self.schema);
@@ -114,7 +114,7 @@ fn in_pairs(expr: &Expr) -> Expr {
     }
 }
 
-/// Beside `c IS NOT NULL`, `c = c` is TRUE.
+/// In an AND with `c IS NOT NULL`, `c = c` becomes TRUE.
 fn without_tautologies(expr: Expr) -> Expr {
     let compares_itself =
         |part: &Expr| matches!(part.kind, ExprKind::Compare(_)) && part.operands[0] == part.operands[1];
@@ -132,7 +132,7 @@ fn without_tautologies(expr: Expr) -> Expr {
     })
 }
 
-/// A filter drops a row on NULL as it does on FALSE.
+/// Replaces NULL with FALSE, since a filter drops the row for either.
 fn with_null_as_false(mut expr: Expr) -> Expr {
     match &expr.kind {
         ExprKind::And | ExprKind::Or => expr.operands = expr.operands.into_iter().map(with_null_as_false).collect(),

@@ -10,7 +10,7 @@ use crate::sql::{Comparison, Expr, ExprKind};
 /// `spark.sql.parquet.pushdown.inFilterThreshold`.
 const LONGEST_EXACT_IN: usize = 10;
 
-/// Adds what the reader makes of `expr` to its passes, and tells what held it back.
+/// Adds the Parquet reader's filters for `expr` to `passes`. Returns why it could not use all of `expr`, if so.
 pub fn add(expr: &Expr, number: usize, passes: &mut [StageFilters; 6], printer: &Printer) -> Option<PushdownLimit> {
     if let Some(limit) = unpushable(expr) {
         return Some(limit);
@@ -31,7 +31,7 @@ pub fn add(expr: &Expr, number: usize, passes: &mut [StageFilters; 6], printer: 
     limit
 }
 
-/// A filter is pushed whole or not at all.
+/// Why `expr` cannot be pushed down, if it cannot. Spark pushes a filter whole or not at all.
 fn unpushable(expr: &Expr) -> Option<PushdownLimit> {
     if !matches!(expr.kind, ExprKind::And | ExprKind::Or) {
         return SourceFilter::of(expr).err();

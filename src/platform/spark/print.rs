@@ -14,7 +14,7 @@ pub struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// For sentences: without the outermost parentheses.
+    /// The expression without its outermost parentheses, for use in a sentence.
     pub fn label(&self, expr: &Expr) -> String {
         let text = self.expression(expr);
         if matches!(expr.kind, ExprKind::And | ExprKind::Or | ExprKind::Compare(_)) {
@@ -24,7 +24,7 @@ impl Printer<'_> {
         }
     }
 
-    /// As in `PartitionFilters` and `DataFilters`.
+    /// The expression as `PartitionFilters` and `DataFilters` print it.
     pub fn expression(&self, expr: &Expr) -> String {
         let operands: Vec<String> = expr.operands.iter().map(|operand| self.expression(operand)).collect();
         let (all, first) = (operands.join(", "), operands.first().map_or("", String::as_str));
@@ -145,7 +145,7 @@ impl Printer<'_> {
         text.unwrap_or_else(|| "…".into())
     }
 
-    /// As in `PushedFilters`. `None` if it is not pushed.
+    /// The filter as `PushedFilters` prints it. `None` if it is not pushed.
     pub fn pushed(&self, expr: &Expr) -> Option<String> {
         if let (ExprKind::And | ExprKind::Or, [left, right]) = (&expr.kind, &expr.operands[..]) {
             let name = if expr.kind == ExprKind::And { "And" } else { "Or" };
@@ -177,7 +177,7 @@ impl Printer<'_> {
         Some(if leaf.negated { format!("Not({text})") } else { text })
     }
 
-    /// A pushed value is a Java object, which prints itself.
+    /// Prints a pushed value as Java's `toString` does.
     fn java_value(&self, value: Option<&Value>, ty: Type) -> String {
         let text = self.literal(value, ty);
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
@@ -189,7 +189,7 @@ impl Printer<'_> {
             Some(Type::TimestampNtz) => {
                 format!("{}.{fraction:0<1$}", whole.replace(' ', "T"), fraction.len().next_multiple_of(3))
             }
-            // An array prints its address.
+            // A Java byte array prints as its address.
             Some(Type::Binary) => "[B@…".into(),
             _ => text,
         }

@@ -1,4 +1,4 @@
-//! The few shapes of condition that a data source is told about.
+//! The kinds of condition that Spark can push down to a data source.
 
 use super::limit::PushdownLimit;
 use super::tree::{split, with_constant};
@@ -22,7 +22,7 @@ pub struct SourceFilter<'a> {
     pub column: ColumnId,
     pub shape: SourceFilterKind<'a>,
     pub negated: bool,
-    /// Without the NOT.
+    /// The condition without the NOT.
     pub expr: &'a Expr,
 }
 
@@ -52,7 +52,7 @@ impl<'a> SourceFilter<'a> {
         Filter::leaf(ConditionTest::Values { column: self.column, through: None, wanted, null }, sql)
     }
 
-    /// The values, NULL apart, that meet it.
+    /// The non-NULL values that satisfy the filter.
     pub fn wanted(&self) -> ValueSet {
         values_for(self.expr, !self.negated).map_or_else(everything, |(_, _, wanted, _)| wanted)
     }
@@ -66,16 +66,16 @@ pub fn everything() -> ValueSet {
     ValueSet::default().complement()
 }
 
-/// From the list's least value to its greatest.
+/// The range from the list's least value to its greatest.
 pub fn span_of(list: &InList) -> ValueSet {
     let ends = list.sorted.first().zip(list.sorted.last());
     ValueSet::of(ends.map(|(least, most)| (Cut::before(least.clone()), Cut::after(most.clone()))))
 }
 
-/// A filter, with whatever its leaves had to say.
+/// A filter, with the extra results that `translate` collected from its leaves.
 type Translated<T> = Result<(Filter, Vec<T>), PushdownLimit>;
 
-/// Translates AND and OR around `leaf`. An AND makes do with the sides that can be used, and an OR needs all.
+/// Translates a tree of AND and OR, calling `leaf` for the rest. An AND keeps its usable sides. An OR needs all.
 pub fn translate<T>(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Translated<T>) -> Translated<T> {
     if !matches!(expr.kind, ExprKind::And | ExprKind::Or) {
         return leaf(expr);

@@ -33,7 +33,7 @@ pub fn compare(subject: &Expr, comparison: Comparison, value: Value<'static>) ->
     condition(ExprKind::Compare(comparison), [subject.clone(), Expr::literal(Some(value), subject.ty, subject.span)])
 }
 
-/// As Spark's parser nests a chain of AND or of OR.
+/// Nests a chain of AND or OR as a balanced tree, as Spark's parser does.
 pub fn balanced(kind: &ExprKind, mut operands: Vec<Expr>) -> Expr {
     if operands.len() < 2 {
         return operands.pop().unwrap_or_else(|| truth(Some(*kind == ExprKind::And)));
@@ -62,7 +62,7 @@ pub fn implied(expr: &Expr, allowed: &dyn Fn(&Expr) -> bool) -> Option<Expr> {
     (!kept.is_empty()).then(|| balanced(&expr.kind, kept))
 }
 
-/// With each outermost part for which `change` gives something replaced by that.
+/// Copies `expr`, replacing each outermost part for which `change` returns a value.
 pub fn replaced(expr: &Expr, change: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
     change(expr).unwrap_or_else(|| Expr {
         kind: expr.kind.clone(),
@@ -71,7 +71,7 @@ pub fn replaced(expr: &Expr, change: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
     })
 }
 
-/// A comparison with a constant, as if the constant were on its right.
+/// Splits a comparison with a constant, mirrored if needed so that the constant is on the right.
 pub fn with_constant(expr: &Expr) -> Option<(&Expr, Comparison, &Value<'static>)> {
     let (ExprKind::Compare(comparison), [left, right]) = (&expr.kind, &expr.operands[..]) else { return None };
     match right.as_constant() {

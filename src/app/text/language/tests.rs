@@ -1,3 +1,5 @@
+//! Tests that every locale has the sentences and variables that the code uses.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 

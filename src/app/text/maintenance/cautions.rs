@@ -1,4 +1,4 @@
-//! What to know before running a VACUUM.
+//! Builds the text of the warnings shown before a VACUUM.
 
 use skipmap::maintenance::{Caution, DeltaRelease, LogCleanup, VacuumSummary, VersionProtection};
 use skipmap::platform::{Platform, RETENTION_CHECK_SETTING, RETENTION_PROPERTY};
@@ -55,7 +55,7 @@ impl Text {
         say!(self, "cautions.deletes_files_any_concurrent", warning)
     }
 
-    /// The errors are Delta's own words.
+    /// Explains Spark's retention check, quoting Delta's own error messages.
     pub fn vacuum_refused(self, vacuum_summary: &VacuumSummary, release: DeltaRelease) -> String {
         let error = code(match release {
             DeltaRelease::From41 => {

@@ -1,4 +1,4 @@
-//! A table's findings.
+//! Builds the text of a table's health findings.
 
 use skipmap::layout::LEAST_PARTITION_BYTES;
 use skipmap::maintenance::{DIRECT_LAKE_ROWS, Finding};

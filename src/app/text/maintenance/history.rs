@@ -1,4 +1,4 @@
-//! The timeline and the commits.
+//! Builds the text of the History view's timeline and commits.
 
 use skipmap::maintenance::{VersionBar, VersionStatus};
 

@@ -1,4 +1,4 @@
-//! The Table and History views.
+//! Builds the text of the Table and History views, with their shared date and period formats.
 
 mod cautions;
 mod findings;
@@ -42,7 +42,7 @@ impl Text {
         self.utc_date(millis, true)
     }
 
-    /// In days, if they are whole.
+    /// Formats a period in days if it is two or more whole days, and otherwise in hours.
     pub fn retention_period(self, hours: u64) -> String {
         let (count, days) = (self.number(hours), self.number(hours / 24));
         match hours {

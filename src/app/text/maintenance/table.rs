@@ -1,4 +1,4 @@
-//! A table's columns, files and footers.
+//! Builds the text about a table's columns, files and footers.
 
 use skipmap::maintenance::{ColumnHealth, FileSizes, FooterFacts, Separation};
 
@@ -46,7 +46,7 @@ impl Text {
         }
     }
 
-    /// How many ranges lie over a value.
+    /// Describes the column's depth: how many ranges include a value.
     pub fn health_depth(self, column: &ColumnHealth) -> Option<String> {
         let (mean, most) = (self.short_decimal(column.mean_depth?), self.short_number(column.max_depth?));
         let depth = say!(self, "table.depth_most", mean, most);
@@ -86,7 +86,7 @@ impl Text {
         }
     }
 
-    /// In how many row groups a column has something.
+    /// Says how many of the row groups have a feature, such as a dictionary, for a column.
     pub fn footer_presence(self, count: u64, groups: u64) -> String {
         match count {
             0 => "–".into(),

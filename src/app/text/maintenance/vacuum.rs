@@ -1,4 +1,4 @@
-//! What a VACUUM does, and to which files.
+//! Builds the text about what a VACUUM does, and to which files.
 
 use skipmap::maintenance::{Clock, DeadFile, DeadReason, Risk, VacuumMode, VacuumSummary};
 use skipmap::model::{Cause, Certainty, VacuumError};

@@ -1,4 +1,4 @@
-//! Each caution as a banner, with the buttons that answer it.
+//! Shows each VACUUM caution as a banner, with the buttons that address it.
 
 use skipmap::maintenance::{Caution, HOUR, VacuumSummary, VersionProtection};
 use yew::prelude::*;
@@ -49,7 +49,7 @@ fn tools(page: &Page, caution: &Caution) -> Vec<Html> {
     }
 }
 
-/// Yew matches a list from its end. The needed version comes last, so its date keeps the focus while it is typed.
+/// Yew diffs a list from its end. The needed version comes last, so its date keeps the focus while it is typed.
 pub fn view(page: &Page, vacuum_summary: &VacuumSummary) -> Html {
     let banner = |caution: &Caution| {
         let sentence = page.text().vacuum_caution(caution, vacuum_summary, page.state.confirmed_platform);

@@ -14,7 +14,7 @@ use crate::state::{PageAction, View};
 use crate::text::Text;
 use crate::views::parts::{button, card, fold, grid, group, pager, pairs, paragraph, span, words};
 
-/// Its place among the lists that have pages.
+/// The index of the commit list in `Timeline::starts`.
 const LIST: usize = 3;
 
 fn operation(row: &CommitRow) -> Html {

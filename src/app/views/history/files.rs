@@ -1,4 +1,4 @@
-//! The files that go and stay, and the commands.
+//! Lists the files that a VACUUM deletes and keeps, and the commands that run it.
 
 use skipmap::maintenance::{DeadFile, DeleteGroup, VacuumSummary};
 use skipmap::platform::VacuumStep;

@@ -1,4 +1,4 @@
-//! A table's commits, and what a VACUUM would delete and break.
+//! The History view: a table's commits, and what a VACUUM would delete and break.
 
 mod actions;
 mod cautions;

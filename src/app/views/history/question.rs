@@ -1,4 +1,4 @@
-//! The statement, and the controls that write it.
+//! The `VACUUM` statement's box, and the controls that edit it.
 
 use skipmap::maintenance::{DEFAULT_RETENTION_HOURS, VacuumMode, VacuumStatement, VacuumSummary};
 use skipmap::model::Error;
@@ -21,7 +21,7 @@ fn number_in(event: &Event) -> f64 {
     event.target_unchecked_into::<HtmlInputElement>().value_as_number()
 }
 
-/// Also tells whether the box holds a mistake.
+/// Renders the box and its controls. Also returns whether the statement has a parse error.
 pub fn view(page: &Page, vacuum_summary: Option<&VacuumSummary>) -> (Html, bool) {
     let (choices, text) = (&page.state.history_state, page.text());
     let statement =
@@ -48,7 +48,7 @@ pub fn view(page: &Page, vacuum_summary: Option<&VacuumSummary>) -> (Html, bool)
         choices.now.or(vacuum_summary.map(|vacuum_summary| vacuum_summary.now)),
         page.on(|now| PageAction::History(HistoryAction::MoveNow(Some(now)))),
     );
-    // The list keeps its length, or else Yew would make the input anew and take the focus from it.
+    // The list always has the same length. Otherwise Yew would recreate the input, which would lose the focus.
     let controls = vec![
         slider(page, hours, own),
         switch(ways),

@@ -1,4 +1,4 @@
-//! Live and dead bytes at each version, over a strip that shows the version's fate.
+//! Charts live and dead bytes at each version, over a strip that shows the version's status.
 
 use skipmap::formats::Versions;
 use skipmap::maintenance::{VersionBar, VersionStatus};
@@ -27,11 +27,11 @@ pub fn view(page: &Page, report: &Timeline, versions: &Versions) -> Html {
     let (text, bars) = (page.text(), &report.bars);
     let tallest = bars.iter().map(|bar| bar.live_bytes.saturating_add(bar.dead_bytes.value)).max().unwrap_or(0);
     let height = |bytes: u64| (bytes as f64 / tallest.max(1) as f64 * 1000.0) as u32;
-    // The table of commits is the way there for a keyboard, so the bars take no tab stops.
+    // Keyboard users open versions from the table of commits, so the bars have no tab stops.
     let bar = |bar: &VersionBar| {
         let holds = |version| (bar.first..=bar.last).contains(&version);
         let is_needed = page.state.history_state.needed.is_some_and(holds);
-        // Appends are the usual thing, and go unmarked.
+        // Appends are the most common operation, so they get no letter.
         let letter =
             bar.operation.as_deref().filter(|name| !matches!(*name, "WRITE" | "STREAMING UPDATE" | "VACUUM END"));
         html! {

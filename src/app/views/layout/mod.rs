@@ -1,4 +1,4 @@
-//! Layouts tried on the table's rows, and the one to take.
+//! The Layout view: simulated layouts, and the one that is recommended.
 
 mod detail;
 mod outcomes;
@@ -20,7 +20,7 @@ use crate::state::PageAction;
 use crate::text::rich;
 
 const LARGE_TABLE_BYTES: u64 = 2 << 40;
-/// Enough files to show a staircase.
+/// Enough files for a sorted layout to show as a staircase in the chart.
 const FILES_TO_COMPARE: u64 = 32;
 
 impl Page {
@@ -47,7 +47,7 @@ pub fn LayoutView(props: &TableProps) -> Html {
     let next = match (&suggested.report, &answer.error) {
         (Some(Report::Suggestions(found)), _) if suggested.fresh => Some(Ok(found.clone())),
         _ if suggested.error.is_some() => Some(Err(None)),
-        // Cancelling a layout's first run takes it back, so that the others stay usable.
+        // Cancelling a layout's first simulation removes that layout, so that the others stay usable.
         (_, Some(Error::Cancelled))
             if layout_state.layouts.len() > report.as_ref().map_or(0, |report| report.tried.len()) =>
         {

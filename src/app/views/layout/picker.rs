@@ -25,7 +25,7 @@ pub fn Picker(props: &PickerProps) -> Html {
     let page = use_page();
     let text = page.text();
     let (draft, kind, picked) = (use_state(String::new), use_state(|| 0), use_state(Vec::<(usize, String)>::new));
-    // Typing takes over from clicking.
+    // Once the user edits the clause, the clicked columns no longer count.
     let picked_now = if clause(&picked) == *draft { (*picked).clone() } else { Vec::new() };
     let chip = |key: String, facts: Option<&KeyFacts>| {
         let entry = (*kind, key.clone());

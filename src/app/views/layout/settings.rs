@@ -1,4 +1,4 @@
-//! How large the table is taken to be, and how it is written.
+//! The Layout view's settings: the table's assumed size, and how it is written.
 
 use skipmap::layout::{Appends, DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, Days, KeyFacts};
 use skipmap::protocol::{LayoutChoices, Layouts, TableSummary};
@@ -17,7 +17,7 @@ pub fn whole_number(value: Option<u32>, set: Callback<u32>) -> Html {
     html! { <WholeNumber value={value.map(u64::from)} least=1 most={MOST_COUNT} set={set.reform(|number| number as u32)} /> }
 }
 
-/// Left empty, it takes its default.
+/// A field for a size in bytes. If it is left empty, the default applies.
 fn size_field(
     page: &Page,
     label: String,

@@ -12,7 +12,7 @@ use crate::views::sql_box::SubmitBox;
 pub struct WorkloadProps {
     pub workload: Vec<WeightedQuery>,
     pub is_proposed: bool,
-    /// Shown unasked, as when one of them is at fault.
+    /// The list of queries starts expanded, as when one of them has an error.
     pub is_open: bool,
 }
 

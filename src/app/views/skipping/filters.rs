@@ -1,4 +1,4 @@
-//! Where a query's conditions end up: below its joins, in `explain()`, and at each stage.
+//! Shows where a query's conditions end up: below its joins, in `explain()`, and at each stage.
 
 use skipmap::hints::FilterUse;
 use skipmap::platform::FilterRole;

@@ -1,4 +1,4 @@
-//! The answer in one sentence, and the funnel that leads to it.
+//! Shows what the query reads in one sentence, and the funnel of stages that leads to it.
 
 use skipmap::platform::QueryEngine;
 use skipmap::protocol::{Skipping, TableSummary};
@@ -41,7 +41,7 @@ pub fn view(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
     }
 }
 
-/// Whatever changes how the headline is to be read.
+/// The remarks that qualify the headline: the source plan, caveats, idle filters and unproven skips.
 fn remarks(page: &Page, report: &Skipping) -> Html {
     let (text, engine) = (page.text(), page.state.query.engine);
     let idle = report

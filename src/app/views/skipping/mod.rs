@@ -1,4 +1,4 @@
-//! What a predicate reads, and why.
+//! The Skipping view: what a predicate reads, and why.
 
 mod bars;
 mod filters;
@@ -27,13 +27,13 @@ pub fn SkippingView(props: &TableProps) -> Html {
     let (state, text, table) = (&page.state, page.text(), &props.table);
     let answer = use_answer(Some(state.skipping_request()));
     let report = if let Some(Report::Skipping(report)) = &answer.report { Some(report) } else { None };
-    // Until the user selects a bar, the first of the most telling kind is explained.
+    // Until the user selects a bar, the first one with the most important status is explained.
     let suggested = report
         .and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, status)| *status))
         .map(|(container, _)| *container);
     let selected = state.selected.or(suggested);
     let Query { verify, engine, .. } = state.query;
-    // Stopping the count of the rows is no fault: the answer without it still stands.
+    // Cancelling verification is not an error: the answer without it is still valid.
     let dispatcher = state.dispatcher();
     use_effect_with(verify && answer.error == Some(Error::Cancelled), move |stopped| {
         if *stopped {

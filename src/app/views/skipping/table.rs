@@ -1,4 +1,4 @@
-//! The chart's data as a sortable table. Only the rows in sight exist.
+//! Shows the chart's data as a sortable table. Only the rows near the viewport are rendered.
 
 use skipmap::protocol::{ListedContainer, Report, Sort, SortKey, TableRequest};
 use skipmap::skipping::Level;

@@ -1,4 +1,4 @@
-//! The schema, and how well each column's ranges separate.
+//! Lists the columns, and how well each one's min-max ranges can skip.
 
 use skipmap::maintenance::{ColumnHealth, Separation};
 use skipmap::protocol::Health;

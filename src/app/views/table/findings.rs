@@ -1,4 +1,4 @@
-//! What deserves attention, each with its next step.
+//! Lists the health findings, each with its next step.
 
 use skipmap::maintenance::Finding;
 use skipmap::protocol::{Health, TableSummary};

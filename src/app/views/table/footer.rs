@@ -1,4 +1,4 @@
-//! One file's footer.
+//! Shows one file's Parquet footer.
 
 use skipmap::maintenance::{FooterColumn, FooterFacts};
 use skipmap::protocol::{Report, TableRequest};

@@ -1,4 +1,4 @@
-//! A table's health: its findings, its columns and its files.
+//! The Table view: a table's health findings, columns and files.
 
 mod columns;
 mod findings;

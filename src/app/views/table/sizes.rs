@@ -1,4 +1,4 @@
-//! File sizes, partitions, and how the table is set up.
+//! Shows file sizes, partitions and the table's configuration.
 
 use skipmap::maintenance::PartitionSize;
 use skipmap::protocol::Health;
