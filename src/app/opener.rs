@@ -148,10 +148,10 @@ impl Opener {
         let sample = |recipe: Recipe| (OpenRequest::Sample(recipe.clone()), Opening::Sample(recipe));
         let (request, opening) = match opening.clone() {
             Opening::Dropped(entries) => (
-                OpenRequest::Bring { version: None },
+                OpenRequest::AddOrOpen { version: None },
                 Opening::Picked(file_input::list(entries, &handle).await?.into(), None),
             ),
-            Opening::Picked(_, version) => (OpenRequest::Bring { version }, opening),
+            Opening::Picked(_, version) => (OpenRequest::AddOrOpen { version }, opening),
             Opening::Handed(_) => (OpenRequest::Files, opening),
             Opening::Sample(recipe) => sample(recipe),
             Opening::Play(play) => sample(self.recipe_after(Some(play))?),

@@ -109,8 +109,9 @@ fn listed_table(table: &LakehouseTable, text: Text) -> ListedTable<'_> {
 fn scanned(answer: ScanAnswer, text: Text) -> Result<JsValue, Error> {
     let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, caveats } = answer;
     let sentences = |is_upper_bound: bool| {
-        let ends = caveats.iter().filter(|end| matches!(end.certainty(), Certainty::AtMost(_)) == is_upper_bound);
-        ends.map(|end| plain(&text.caveat(end))).collect()
+        let caveats =
+            caveats.iter().filter(|caveat| matches!(caveat.certainty(), Certainty::AtMost(_)) == is_upper_bound);
+        caveats.map(|caveat| plain(&text.caveat(caveat))).collect()
     };
     let (at_most, may_read_more) = (sentences(true), sentences(false));
     let details = ScanDetails { at_most, may_read_more, read, verified, pushdown, unproven, unproven_rows };

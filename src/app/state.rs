@@ -112,7 +112,7 @@ pub enum PageAction {
     ChangeSettings(Settings),
     ConfirmPlatform(Platform),
     SetEngine(QueryEngine),
-    LookDeeper,
+    ScanThoroughly,
     Verify(bool),
     GoTo(Level),
     PickColumn(String),
@@ -240,7 +240,7 @@ impl State {
                 (self.confirmed_platform, self.history_state.starts) = (Some(platform), [0; 4])
             }
             PageAction::SetEngine(engine) => self.query.engine = engine,
-            PageAction::LookDeeper => self.query.thorough = true,
+            PageAction::ScanThoroughly => self.query.thorough = true,
             PageAction::Verify(verify) => self.query.verify = verify,
             PageAction::GoTo(level) => {
                 // Coming back up, the file that was open stays selected.
@@ -251,7 +251,7 @@ impl State {
             PageAction::PickColumn(column) => self.focus.column = Some(column),
             PageAction::SetOrder(order) => self.order = order,
             PageAction::ShowTable(as_table) => self.as_table = as_table,
-            PageAction::Select(zone) => self.selected = Some(zone),
+            PageAction::Select(container) => self.selected = Some(container),
             PageAction::AddLayout(layout) => {
                 self.view = View::Layout;
                 self.layout_state.apply(LayoutAction::Add(layout));

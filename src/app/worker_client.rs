@@ -110,12 +110,12 @@ impl WorkerClient {
         let engine = self.clone();
         wasm_bindgen_futures::spawn_local(async move {
             let Ok(worker) = start_worker().await.map(Worker::unchecked_from_js) else { return engine.shut_down() };
-            let (receiver, mourner) = (engine.clone(), engine.clone());
+            let (receiver, on_error) = (engine.clone(), engine.clone());
             let _listeners = [
                 EventListener::new(&worker, "message", move |event| {
                     receiver.receive(event.unchecked_ref::<MessageEvent>().data())
                 }),
-                EventListener::new(&worker, "error", move |_| mourner.restart()),
+                EventListener::new(&worker, "error", move |_| on_error.restart()),
             ];
             if let Connection::Starting(waiting) = engine.link.replace(Connection::Up { worker, _listeners }) {
                 waiting.into_iter().for_each(|pair| engine.post_pair(pair));

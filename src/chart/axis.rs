@@ -7,7 +7,7 @@ use crate::pruning::{Condition, ConditionTest, Cut, Filter, PruningPlan};
 
 /// The space at each end, so that a band outside the data's range is visible beside the bars.
 const MARGIN: f64 = 0.015;
-const MOST_SAMPLED_ZONES: usize = 2_000;
+const MOST_SAMPLED_CONTAINERS: usize = 2_000;
 const MOST_BANDS: usize = 200;
 /// To find the band of a condition on a function, the axis is split into this many cells and each is tested.
 const BAND_CELLS: usize = 600;
@@ -62,7 +62,7 @@ impl Axis {
         };
         let mut points: Vec<Value> = series
             .iter()
-            .flat_map(|containers| ends(containers, containers.len().div_ceil(MOST_SAMPLED_ZONES).max(1)))
+            .flat_map(|containers| ends(containers, containers.len().div_ceil(MOST_SAMPLED_CONTAINERS).max(1)))
             .collect();
         points.sort();
         points.dedup();

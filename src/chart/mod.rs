@@ -58,8 +58,9 @@ impl Chart<'_> {
             sorted_by.map_or_else(|| (0..containers.len()).collect(), |bounds| bounds.by_low().into());
         let rows: Vec<&[usize]> =
             order.chunks(containers.len().div_ceil(self.most_rows.max(1).into()).max(1)).collect();
-        let most_telling =
-            |row: &&[usize]| row.iter().rev().map(|zone| (*zone, statuses[*zone])).max_by_key(|(_, status)| *status);
+        let most_important = |row: &&[usize]| {
+            row.iter().rev().map(|container| (*container, statuses[*container])).max_by_key(|(_, status)| *status)
+        };
         let panel = |(&column, axis): (&ColumnId, &Axis)| {
             let (ty, zone) = (self.schema[column].ty, &self.plan.session.zone);
             let rules_out = |at: &usize| {
@@ -94,7 +95,7 @@ impl Chart<'_> {
         Scene {
             count: containers.len() as u64,
             read: statuses.iter().filter(|status| status.is_read()).count() as u64,
-            rows: rows.iter().filter_map(most_telling).collect(),
+            rows: rows.iter().filter_map(most_important).collect(),
             panels: self.columns.iter().zip(axes).map(panel).collect(),
         }
     }

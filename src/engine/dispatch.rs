@@ -47,7 +47,7 @@ impl Engine {
                 let files = || context.files.ok_or(Error::NoTableFound);
                 let report = match request {
                     OpenRequest::Files => opener.files(files()?, None, false).await,
-                    OpenRequest::Bring { version } => opener.bring(files()?, version).await,
+                    OpenRequest::AddOrOpen { version } => opener.bring(files()?, version).await,
                     OpenRequest::Sample(recipe) => opener.sample(recipe).await,
                     OpenRequest::Table { version } => opener.table(version).await,
                     OpenRequest::DataFiles => opener.data_files().await,

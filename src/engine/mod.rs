@@ -2,6 +2,7 @@
 
 mod catalog;
 mod context;
+mod csv_tables;
 mod dispatch;
 mod layouts;
 mod listing;
@@ -10,7 +11,6 @@ mod open_table;
 mod opening;
 mod scan_result;
 mod script;
-mod sheets;
 mod skipping;
 mod workload_evaluation;
 

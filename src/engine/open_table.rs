@@ -50,10 +50,10 @@ impl OpenTable {
                 .versions()
                 .and_then(|versions| Platform::of_engine(versions.commit.engine.as_deref()?)),
             files: table.files.len() as u64,
-            files_at_hand: table.files_at_hand() as u64,
+            available_files: table.available_files() as u64,
             withheld_bytes: table.is_withheld.then(|| table.bytes_beside_log()),
             is_extended: false,
-            footers_at_hand: (0..table.files.len()).filter(|file| table.has_footer(*file)).count() as u64,
+            available_footers: (0..table.files.len()).filter(|file| table.has_footer(*file)).count() as u64,
             export: table.export.as_ref().map(|export| export.facts.clone()),
             has_rows: table.has_rows(),
             sample: self.playground.as_ref().map(Playground::facts),

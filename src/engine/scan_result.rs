@@ -77,7 +77,7 @@ impl ScanResult {
                 .collect()
         };
         let selected = query.columns.as_ref().map(with_predicate).transpose()?.or(predicate.statement.selected.clone());
-        let options = ScanOptions { depth: query.depth, frugal: !query.thorough, selected };
+        let options = ScanOptions { depth: query.depth, is_interactive: !query.thorough, selected };
         Ok(ScanResult {
             query: Query { verify: false, ..query.clone() },
             best: Scan::run(table, PruningPlan::new(&predicate, &schema), &options, context.job).await?.into(),

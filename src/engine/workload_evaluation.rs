@@ -149,7 +149,7 @@ impl<'a> WorkloadEvaluation<'a> {
     }
 
     async fn scan_now(&mut self, query: usize) -> Result<Scan, Error> {
-        let options = ScanOptions { depth: Depth::RowGroups, frugal: true, selected: None };
+        let options = ScanOptions { depth: Depth::RowGroups, is_interactive: true, selected: None };
         Scan::run(self.simulator.table, self.queries[query].plan.clone(), &options, self.simulator.job).await
     }
 

@@ -24,7 +24,7 @@ pub fn above_partitions(path: &str) -> &str {
 }
 
 /// Whether this is a side file left by a desktop, a download or Hadoop, such as `Thumbs.db` or a `.crc`.
-pub fn is_litter(path: &str) -> bool {
+pub fn is_side_file(path: &str) -> bool {
     let name = split_name(path).1.to_lowercase();
     name.starts_with('.')
         || name.starts_with("~$")
@@ -35,12 +35,12 @@ pub fn is_litter(path: &str) -> bool {
 /// As in Spark, names that start with `_` or `.` are not data, though `_key=1` is a partition.
 pub fn is_data(path: &str) -> bool {
     let hidden = |part: &str| part.starts_with('.') || (part.starts_with('_') && !part.contains('='));
-    !path.split('/').any(hidden) && !is_litter(path)
+    !path.split('/').any(hidden) && !is_side_file(path)
 }
 
 /// The single folder that was dropped. Empty if several items were dropped.
 pub fn dropped_folder(paths: &[String]) -> &str {
-    let kept = || paths.iter().filter(|path| !is_litter(path));
+    let kept = || paths.iter().filter(|path| !is_side_file(path));
     let top = kept().next().and_then(|path| path.split_inclusive('/').next()).filter(|top| top.ends_with('/'));
     top.filter(|top| kept().all(|path| path.starts_with(top))).unwrap_or_default()
 }

@@ -81,8 +81,11 @@ impl Table {
         visit: impl FnMut(&Rows) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let total = self.files.len();
-        if self.files_at_hand() < total {
-            return Err(Error::NeedsDataFiles { missing: (total - self.files_at_hand()) as u64, total: total as u64 });
+        if self.available_files() < total {
+            return Err(Error::NeedsDataFiles {
+                missing: (total - self.available_files()) as u64,
+                total: total as u64,
+            });
         }
         self.read_slices(&Vec::from_iter((0..total).map(FileSlice::whole)), columns, zone, job, visit).await
     }
@@ -182,7 +185,7 @@ impl Table {
         let stored = reading.stored.iter().map(|&(column, field)| {
             let (mismatch, ty) = (|| self.mismatch(file, column), self.schema[column].ty);
             let array = cells::descend(batch, &field.path).ok_or_else(mismatch)?;
-            if let Some(numbers) = cells::plain_numbers(&array, ty).filter(|_| !footer.shifts(ty)) {
+            if let Some(numbers) = cells::plain_numbers(&array, ty).filter(|_| !footer.needs_rebase(ty)) {
                 return Ok((column, Cells::Numbers(numbers)));
             }
             let values = footer.as_read(cells::values(&array, ty).ok_or_else(mismatch)?, ty);

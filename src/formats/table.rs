@@ -108,7 +108,7 @@ impl Table {
         self.format.lists_data_files()
     }
 
-    pub fn is_at_hand(&self, file: usize) -> bool {
+    pub fn is_available(&self, file: usize) -> bool {
         self.listed_as(file).is_some() && self.export.is_none()
     }
 
@@ -157,11 +157,11 @@ impl Table {
 
     /// Whether rows can be read, from the data files or from an export's sample.
     pub fn has_rows(&self) -> bool {
-        self.sampled().is_some() || (0..self.files.len()).any(|file| self.is_at_hand(file))
+        self.sampled().is_some() || (0..self.files.len()).any(|file| self.is_available(file))
     }
 
-    pub fn files_at_hand(&self) -> usize {
-        (0..self.files.len()).filter(|file| self.is_at_hand(*file)).count()
+    pub fn available_files(&self) -> usize {
+        (0..self.files.len()).filter(|file| self.is_available(*file)).count()
     }
 
     /// Makes these columns' bounds available in [`Table::files`].

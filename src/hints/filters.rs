@@ -7,6 +7,7 @@ use crate::model::{ColumnId, shortened};
 use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
 use crate::pruning::Stage;
 use crate::skipping::Scan;
+use crate::sql::Caveat;
 
 const MOST_FILTERS: usize = 24;
 const LONGEST_SQL: usize = 100;
@@ -19,6 +20,8 @@ pub struct FilterUse {
     pub stages: Vec<StageUse>,
     /// An `IS NOT NULL`, which Spark mostly adds by itself.
     pub is_not_null: bool,
+    /// It is listed under `PushedFilters`, and every stage has shown that it skips nothing.
+    pub is_idle: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,11 +36,6 @@ impl FilterUse {
     fn skips_nothing(&self) -> bool {
         self.stages.iter().all(|stage| stage.skips == 0)
     }
-
-    /// Whether the filter is listed under `PushedFilters` but skips nothing.
-    pub fn is_idle(&self) -> bool {
-        self.role == FilterRole::Pushed && self.skips_nothing()
-    }
 }
 
 /// Why Spark cannot filter on a column because of how the opened files store it, if so.
@@ -49,6 +47,7 @@ pub fn storage_limit(column: ColumnId, scan: &Scan, table: &Table) -> Option<Pus
 }
 
 pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterUse> {
+    let all_stages_ran = !scan.caveats.iter().any(Caveat::is_later_stage);
     let describe = |(number, part): (usize, &Conjunct)| {
         let stored = || part.expr.columns().into_iter().find_map(|column| storage_limit(column, scan, table));
         let stage_use = |stage| {
@@ -68,12 +67,14 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
             };
             Some(StageUse { stage, skips: scan.metrics.at(stage).get(number).copied().unwrap_or(0), limit })
         };
-        FilterUse {
+        let filter = FilterUse {
             sql: shortened(&part.text, LONGEST_SQL),
             role: part.role,
             stages: Stage::ALL.into_iter().filter_map(stage_use).collect(),
             is_not_null: part.expr.is_not_null(),
-        }
+            is_idle: false,
+        };
+        FilterUse { is_idle: all_stages_ran && part.role == FilterRole::Pushed && filter.skips_nothing(), ..filter }
     };
     let uses = spark.parts.iter().enumerate().map(describe);
     uses.filter(|filter| !(filter.is_not_null && filter.skips_nothing())).take(MOST_FILTERS).collect()

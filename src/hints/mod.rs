@@ -18,8 +18,8 @@ use crate::sql::Predicate;
 pub use filters::{FilterUse, StageUse, filter_uses};
 pub use ranges::as_ranges;
 
-/// The most rows that a frugal scan reads to measure a hint.
-const FRUGAL_ROWS: u64 = 2_000_000;
+/// The most rows that an interactive scan reads to measure a hint.
+const MOST_INTERACTIVE_ROWS: u64 = 2_000_000;
 /// A change must save this share of the bytes or of the files.
 const LEAST_GAIN: f64 = 0.1;
 const MOST_HINTS: usize = 3;
@@ -83,7 +83,7 @@ impl Hint {
 pub enum Gain {
     Measured(HintReads),
     NeedsDataFiles,
-    /// Measuring the gain would read too many rows for a frugal scan.
+    /// Measuring the gain would read too many rows for an interactive scan.
     Deferred,
 }
 
@@ -159,10 +159,10 @@ impl HintFinder<'_> {
 
     /// Why the rows cannot be read now, if they cannot.
     fn without_rows(&self) -> Option<Gain> {
-        if self.table.files_at_hand() < self.table.files.len() {
+        if self.table.available_files() < self.table.files.len() {
             return Some(Gain::NeedsDataFiles);
         }
-        (self.options.frugal && self.table.files.total_rows().is_none_or(|rows| rows > FRUGAL_ROWS))
+        (self.options.is_interactive && self.table.files.total_rows().is_none_or(|rows| rows > MOST_INTERACTIVE_ROWS))
             .then_some(Gain::Deferred)
     }
 }

@@ -51,7 +51,7 @@ impl HintFinder<'_> {
         let (commands, schema) = statistics::adding(&Vec::from_iter(columns), table, name, self.platform);
         let hint = Hint::NoStatistics { column: first.name(), is_indexed: first.indexed, commands };
         if scan.groups.is_empty() {
-            return Some((hint, if table.files_at_hand() == 0 { Gain::NeedsDataFiles } else { Gain::Deferred }));
+            return Some((hint, if table.available_files() == 0 { Gain::NeedsDataFiles } else { Gain::Deferred }));
         }
         let plan = SparkPlan::new(self.predicate, &schema).plan;
         let tested = || plan.pass(Stage::FileStatistics).needs.iter().map(|needs| needs.column);

@@ -145,8 +145,8 @@ impl FileTotals {
 }
 
 impl From<FileTotals> for FileTotals<Figure> {
-    fn from(tally: FileTotals) -> Self {
-        tally.with(Certainty::Exact)
+    fn from(totals: FileTotals) -> Self {
+        totals.with(Certainty::Exact)
     }
 }
 

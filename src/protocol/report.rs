@@ -86,8 +86,8 @@ pub struct TableSummary {
     /// The platform that wrote the open version.
     pub suggested_platform: Option<Platform>,
     pub files: u64,
-    pub files_at_hand: u64,
-    pub footers_at_hand: u64,
+    pub available_files: u64,
+    pub available_footers: u64,
     pub export: Option<ExportFacts>,
     /// Data files or an export's sample are available, so layouts can be simulated.
     pub has_rows: bool,
@@ -117,7 +117,7 @@ impl TableSummary {
     }
 
     pub fn has_all_data(&self) -> bool {
-        self.files_at_hand == self.files
+        self.available_files == self.files
     }
 }
 

@@ -37,7 +37,7 @@ pub enum OpenRequest {
     Files,
     /// Like `Files`, for a user's drop: files that the current table lacks are added to it, and large data files are
     /// not read until the user agrees.
-    Bring {
+    AddOrOpen {
         version: Option<u64>,
     },
     Sample(Recipe),

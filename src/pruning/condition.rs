@@ -119,7 +119,7 @@ impl Condition {
         }
     }
 
-    pub fn judge(&self, statistics: &dyn PruningStatistics, session: &Session) -> PruneReason {
+    pub fn evaluate(&self, statistics: &dyn PruningStatistics, session: &Session) -> PruneReason {
         let prune_reason = self.judge_bounds(statistics, session);
         let ([column], true) = (self.columns(), prune_reason.may_match()) else { return prune_reason };
         let Some(members) = statistics.members(*column) else { return prune_reason };

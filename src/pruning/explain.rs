@@ -9,7 +9,7 @@ use super::filter::Filter;
 use super::plan::{PruningPlan, Stage};
 use crate::model::{DisplayValue, Nulls, Schema};
 
-const MOST_FINDINGS: usize = 6;
+const MOST_TRACES: usize = 6;
 
 /// The result of one condition in one container.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl PruningPlan {
         deciding.retain(|condition| seen.insert(&condition.sql));
         let mut findings: Vec<ConditionTrace> = deciding
             .into_iter()
-            .take(MOST_FINDINGS)
+            .take(MOST_TRACES)
             .map(|condition| self.finding(condition, statistics, schema))
             .collect();
         let lacking =
@@ -71,7 +71,7 @@ impl PruningPlan {
     }
 
     fn finding(&self, condition: &Condition, statistics: &dyn PruningStatistics, schema: &Schema) -> ConditionTrace {
-        let prune_reason = condition.judge(statistics, &self.session);
+        let prune_reason = condition.evaluate(statistics, &self.session);
         let mut finding =
             ConditionTrace { prune_reason, sql: condition.sql.clone(), column: String::new(), low: None, high: None };
         if let [column] = *condition.columns() {

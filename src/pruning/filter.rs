@@ -46,7 +46,7 @@ impl Filter {
         match self {
             Filter::All(filters) => filters.iter().all(|filter| filter.may_match(statistics, session)),
             Filter::Any(filters) => filters.iter().any(|filter| filter.may_match(statistics, session)),
-            Filter::Leaf(condition) => condition.judge(statistics, session).may_match(),
+            Filter::Leaf(condition) => condition.evaluate(statistics, session).may_match(),
         }
     }
 

@@ -99,7 +99,7 @@ impl PruningPlan {
     }
 
     /// The same predicate as an engine runs it, with the filters for each [`Stage`].
-    pub fn with_passes(&self, passes: [StageFilters; 6]) -> PruningPlan {
+    pub fn with_stage_filters(&self, passes: [StageFilters; 6]) -> PruningPlan {
         let passes = passes.map(Rc::new);
         PruningPlan {
             columns: columns_of(self.columns.clone(), &passes),
@@ -122,7 +122,7 @@ impl PruningPlan {
     }
 
     /// The parts of the predicate by which `stage` skips the container.
-    pub fn ruling_out<'a>(
+    pub fn skipping_parts<'a>(
         &'a self,
         stage: Stage,
         statistics: &'a dyn PruningStatistics,
@@ -133,7 +133,7 @@ impl PruningPlan {
     }
 
     pub fn skips(&self, stage: Stage, statistics: &dyn PruningStatistics) -> bool {
-        self.ruling_out(stage, statistics).next().is_some()
+        self.skipping_parts(stage, statistics).next().is_some()
     }
 
     /// The conditions that are about this column and no other.

@@ -64,8 +64,9 @@ impl PruningPlan {
         pages_of: PagesOf,
     ) -> Option<ValueSet> {
         let [column] = *condition.columns() else { return None };
-        let may_match =
-            |page: &Bounds| condition.judge(&page.borrowed().within(group.bounds(column)), &self.session).may_match();
+        let may_match = |page: &Bounds| {
+            condition.evaluate(&page.borrowed().within(group.bounds(column)), &self.session).may_match()
+        };
         Some(RowRanges::of(pages_of(column)?.iter().filter(|(_, page)| may_match(page)).map(|(rows, _)| rows.clone())))
     }
 }

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::indexes::Prober;
-use super::{Depth, PruningMetrics, Scan, ScanOptions, ScanUnit, ScannedGroup, Verdict, judge};
+use super::{Depth, PruningMetrics, Scan, ScanOptions, ScanUnit, ScannedGroup, Verdict, evaluate};
 use crate::formats::Table;
 use crate::model::{Bounds, Error, Job, StatsReading, Task};
 use crate::pruning::{OnlyColumns, PruningPlan, Stage};
 
 const FILES_PER_PAUSE: usize = 16_384;
 const GROUPS_PER_BATCH: usize = 64;
-/// The most files that a frugal scan opens, and the most row groups and bytes that it reads indexes for.
-const FRUGAL_FILES: usize = 2_000;
-const FRUGAL_GROUPS: usize = 2_000;
-const FRUGAL_BYTES: u64 = 64 << 20;
+/// The most files that an interactive scan opens, and the most row groups and bytes that it reads indexes for.
+const MOST_INTERACTIVE_FILES: usize = 2_000;
+const MOST_INTERACTIVE_GROUPS: usize = 2_000;
+const MOST_INTERACTIVE_BYTES: u64 = 64 << 20;
 
 impl Scan {
     pub async fn run(
@@ -55,7 +55,7 @@ impl Scan {
             scan.cross_check(table, by_partitions, options, job).await?;
         }
         let survivors: Vec<usize> = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).collect();
-        if options.frugal && table.unopened(survivors.iter().copied()).len() > FRUGAL_FILES {
+        if options.is_interactive && table.unopened(survivors.iter().copied()).len() > MOST_INTERACTIVE_FILES {
             scan.deferred = Some(Stage::RowGroups);
             return Ok(scan);
         }
@@ -72,7 +72,7 @@ impl Scan {
         Ok(scan)
     }
 
-    /// Re-evaluates each file whose footer contradicts the log. If there are too many footers for a frugal scan, it
+    /// Re-evaluates each file whose footer contradicts the log. If there are too many footers for an interactive scan, it
     /// leaves out the files that the log skips.
     async fn cross_check(
         &mut self,
@@ -90,8 +90,9 @@ impl Scan {
             Vec::from_iter((0..self.files.len()).filter(is_left))
         };
         let stages = [Stage::Partitions, Stage::FileStatistics].into_iter().skip(usize::from(!uses_statistics));
-        let is_affordable =
-            |files: &Vec<usize>| !options.frugal || table.unopened(files.iter().copied()).len() <= FRUGAL_FILES;
+        let is_affordable = |files: &Vec<usize>| {
+            !options.is_interactive || table.unopened(files.iter().copied()).len() <= MOST_INTERACTIVE_FILES
+        };
         let files = stages.map(left_by).find(is_affordable).unwrap_or_default();
         table.load_footers(files.iter().copied(), job).await?;
         for (done, &file) in files.iter().enumerate() {
@@ -149,7 +150,7 @@ impl Scan {
         let (statistics, is_best) = (plan.statistics(&table.files, file), plan.reading == StatsReading::Proven);
         if by_partitions
             && let Some(stage) =
-                judge(plan, Stage::Partitions, &OnlyColumns(partition_columns, statistics), &mut self.metrics)
+                evaluate(plan, Stage::Partitions, &OnlyColumns(partition_columns, statistics), &mut self.metrics)
         {
             return Some(stage);
         }
@@ -157,7 +158,8 @@ impl Scan {
             return None;
         }
         let is_empty = is_best && table.files.rows[file] == Some(0) && table.has_deletions(file);
-        judge(plan, Stage::FileStatistics, &statistics, &mut self.metrics).or(is_empty.then_some(Stage::FileStatistics))
+        evaluate(plan, Stage::FileStatistics, &statistics, &mut self.metrics)
+            .or(is_empty.then_some(Stage::FileStatistics))
     }
 
     /// Evaluates a file's row groups. `None` if its footer is unavailable, in which case the file counts as read.
@@ -173,7 +175,7 @@ impl Scan {
                 leaves.iter().map(|leaf| footer.chunk_bytes(group, *leaf)).sum()
             });
             let verdict =
-                judge(&self.plan, Stage::RowGroups, &self.plan.statistics(&containers, group), &mut self.metrics);
+                evaluate(&self.plan, Stage::RowGroups, &self.plan.statistics(&containers, group), &mut self.metrics);
             let verdict = verdict.or((rows == 0).then_some(Stage::RowGroups));
             ScannedGroup { verdict, only_rows: None, rows, bytes, bytes_in_pages: bytes }
         };
@@ -185,12 +187,14 @@ impl Scan {
         let survivors: Vec<(usize, usize)> = self
             .groups
             .iter()
-            .filter(|(file, _)| table.is_at_hand(**file))
+            .filter(|(file, _)| table.is_available(**file))
             .flat_map(|(file, groups)| groups.iter().enumerate().filter_map(is_read).map(|group| (*file, group)))
             .collect();
         let (mut prober, mut outcomes) = (Prober::new(table, &self.plan, self.metrics.clone()), Vec::new());
         for batch in survivors.chunks(GROUPS_PER_BATCH) {
-            if options.frugal && (survivors.len() > FRUGAL_GROUPS || prober.bytes_read > FRUGAL_BYTES) {
+            if options.is_interactive
+                && (survivors.len() > MOST_INTERACTIVE_GROUPS || prober.bytes_read > MOST_INTERACTIVE_BYTES)
+            {
                 self.deferred = Some(Stage::Dictionaries);
                 return Ok(());
             }

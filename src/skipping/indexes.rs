@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 
-use super::{PruningMetrics, Verdict, judge};
+use super::{PruningMetrics, Verdict, evaluate};
 use crate::formats::{Chunk, Footer, Table, page_sizes};
 use crate::model::{Bounds, ColumnId, ContainerStats, Nulls, StatsReading};
 use crate::pruning::{Condition, PruningPlan, PruningStatistics, RowRanges, Stage, ValueIndex};
@@ -75,7 +75,7 @@ impl<'a> Prober<'a> {
                 probes[index].members.extend(members.map(|members| (column, members)));
             }
             for probe in probes.iter_mut().filter(|probe| probe.verdict.is_none() && !probe.members.is_empty()) {
-                probe.verdict = judge(self.plan, stage, probe, &mut self.metrics);
+                probe.verdict = evaluate(self.plan, stage, probe, &mut self.metrics);
                 if probe.verdict.is_none() && probe.reading == StatsReading::Recorded {
                     probe.members.clear();
                 }
@@ -163,7 +163,7 @@ impl<'a> Prober<'a> {
         let is_open = |condition: &&&Condition| {
             let Bounds { low, high, nulls, .. } = chunk.bounds();
             let known = [low, high].into_iter().filter(Option::is_some).chain((nulls != Nulls::None).then_some(None));
-            condition.judge(probe, session).may_match()
+            condition.evaluate(probe, session).may_match()
                 && !known.into_iter().any(|value| condition.admits(value, session))
         };
         let mut open = conditions.iter().filter(is_open);

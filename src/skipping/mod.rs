@@ -39,7 +39,7 @@ pub struct ScanOptions {
     /// The columns whose bytes count; all if `None`.
     pub selected: Option<Vec<ColumnId>>,
     /// Stop before a stage that would take too long to run at every keystroke.
-    pub frugal: bool,
+    pub is_interactive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +50,7 @@ pub struct Scan {
     pub groups: BTreeMap<usize, Vec<ScannedGroup>>,
     /// The stages after the footer that had an index to read.
     consulted: BTreeSet<Stage>,
-    /// The stage before which a frugal scan stopped.
+    /// The stage before which an interactive scan stopped.
     deferred: Option<Stage>,
     pub metrics: PruningMetrics,
     /// The plan's caveats, plus those due to metadata that was not read. They decide the certainty of every total.
@@ -79,13 +79,13 @@ impl PruningMetrics {
 }
 
 /// Evaluates `stage` on one container, and counts the skip in `metrics` for each predicate part that causes it.
-fn judge(
+fn evaluate(
     plan: &PruningPlan,
     stage: Stage,
     statistics: &dyn PruningStatistics,
     metrics: &mut PruningMetrics,
 ) -> Verdict {
-    let credited = plan.ruling_out(stage, statistics).map(|part| metrics.add(stage, part, 1));
+    let credited = plan.skipping_parts(stage, statistics).map(|part| metrics.add(stage, part, 1));
     (credited.count() > 0).then_some(stage)
 }
 

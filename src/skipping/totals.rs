@@ -34,7 +34,7 @@ pub enum StageStatus {
     /// The table has no partitions, or no log.
     Absent,
     NeedsDataFiles,
-    /// A frugal scan stopped here, because the stage would read too much.
+    /// An interactive scan stopped here, because the stage would read too much.
     Deferred,
 }
 
@@ -141,10 +141,10 @@ impl Scan {
 
     /// The caveats due to statistics, footers or indexes that were not read. Less may be read than the totals say.
     pub(super) fn gaps(&self, table: &Table, options: &ScanOptions) -> Vec<Caveat> {
-        let (schema, mut ends) = (&table.schema, Vec::new());
+        let (schema, mut caveats) = (&table.schema, Vec::new());
         if table.is_exported_by_name() {
             let is_left_out = |column: &&ColumnId| !schema.is_partition(**column) && !schema[**column].indexed;
-            ends.extend(
+            caveats.extend(
                 self.plan.columns.iter().find(is_left_out).map(|column| Caveat::NotExported(schema[*column].name())),
             );
         }
@@ -155,14 +155,14 @@ impl Scan {
             && (filters_rows || options.selected.is_some())
             && read.clone().any(|file| !self.groups.contains_key(&file))
         {
-            ends.push(Caveat::FootersUnread);
+            caveats.push(Caveat::FootersUnread);
         } else if options.depth == Depth::Full
             && filters_rows
-            && read.any(|file| self.deferred.is_some() || !table.is_at_hand(file))
+            && read.any(|file| self.deferred.is_some() || !table.is_available(file))
         {
-            ends.push(Caveat::IndexesUnread);
+            caveats.push(Caveat::IndexesUnread);
         }
-        ends
+        caveats
     }
 
     /// The steps to show: always the first three stages, and the later ones that had an index to read or were deferred.

@@ -9,7 +9,7 @@ use crate::formats::Table;
 use crate::model::{Error, Job, shortened};
 use crate::sql::{Predicate, Unknown};
 
-const MOST_LIES_NAMED: usize = 3;
+const MOST_VIOLATIONS_NAMED: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatchCounts {
@@ -85,7 +85,7 @@ impl Matches {
             matching,
             undecided,
             missed,
-            violations: (0..table.files.len()).filter_map(violation).take(MOST_LIES_NAMED).collect(),
+            violations: (0..table.files.len()).filter_map(violation).take(MOST_VIOLATIONS_NAMED).collect(),
         }
     }
 }

@@ -20,7 +20,7 @@ struct Remotes {
 }
 
 impl Source {
-    pub fn standing_for(&self, files: impl Iterator<Item = (String, Remote)>) -> Source {
+    pub fn with_remote_files(&self, files: impl Iterator<Item = (String, Remote)>) -> Source {
         let (paths, files) = files.unzip();
         Source::new(paths, Remotes { ends: self.clone(), files })
     }

@@ -272,7 +272,7 @@ fn a_log_with_a_gap_offers_its_last_whole_version() {
     let mut log = three_commits();
     log.push((log_path(4, "json"), lines(&[add("f4", json!({}), bounds("n", 40, 49))])));
     let mut bench = Bench::sample(Sample::OneFile);
-    let mut bring = |version| bench.replace(OpenRequest::Bring { version }, log.clone());
+    let mut bring = |version| bench.replace(OpenRequest::AddOrOpen { version }, log.clone());
     assert_eq!(bring(None), Err(Error::Log(LogError::Gap { missing: 3, last_whole: 2 })));
     bring(Some(2)).unwrap();
     assert_eq!((bench.summary.files, &bench.summary.notices[..]), (2, &[Notice::LogGap { missing: 3, newest: 4 }][..]));

@@ -62,3 +62,10 @@ fn a_script_and_the_view_get_the_same_totals() {
         );
     }
 }
+
+#[test]
+fn a_filter_is_not_said_to_skip_nothing_while_row_groups_are_unseen() {
+    let log = Sample::AsArrived.files().unwrap().into_iter().filter(|(path, _)| path.contains("_delta_log"));
+    let report = Bench::open(log.collect()).skipping(spark_query("estado = 'RS'"), Level::Files);
+    assert!(matches!(&report.spark.filters[..], [only] if !only.is_idle));
+}

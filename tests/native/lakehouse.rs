@@ -111,7 +111,7 @@ fn sibling_folders_that_agree_stay_one_table_and_say_so() {
 #[test]
 fn a_tables_own_data_files_beside_its_folder_are_no_second_table() {
     let moved = delta("copy/t").into_iter().map(|(path, bytes)| (path.replace("t/f", "data/f"), bytes));
-    assert_eq!(Bench::open(moved.collect()).summary.files_at_hand, 2);
+    assert_eq!(Bench::open(moved.collect()).summary.available_files, 2);
 }
 
 #[test]

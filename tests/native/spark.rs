@@ -65,7 +65,7 @@ fn a_pushed_filter_can_skip_nothing() {
     let report = |sample| Bench::sample(sample).skipping(spark_query("estado = 'RS'"), Level::Files);
     let (wall, staircase) = (report(Sample::AsArrived), report(Sample::SortedByState));
     assert_eq!(wall.spark.pushdown.pushed_filters, ["IsNotNull(estado)", "EqualTo(estado,RS)"]);
-    assert!(matches!(&wall.spark.filters[..], [only] if only.is_idle()));
+    assert!(matches!(&wall.spark.filters[..], [only] if only.is_idle));
     assert_eq!(wall.spark.bytes_without_pushdown, Some(wall.totals.bytes.read));
     let by_log = staircase.spark.filters[0].stages[0];
     assert_eq!((by_log.stage, by_log.skips), (Stage::FileStatistics, 24 - staircase.totals.files_opened.value));

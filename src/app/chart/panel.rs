@@ -62,7 +62,7 @@ pub fn PanelView(props: &PanelProps) -> Html {
     let Some(controls) = controls else { return html! { <div class="plot"><canvas ref={canvas} /></div> } };
 
     // Where the pointer is, in fractions of the plot.
-    let index = {
+    let pointer_position = {
         let canvas = canvas.clone();
         move |event: &MouseEvent| {
             let frame = canvas.cast::<Element>()?.get_bounding_client_rect();
@@ -71,17 +71,20 @@ pub fn PanelView(props: &PanelProps) -> Html {
         }
     };
     let on_row = |callback: &Callback<usize>| {
-        let (index, containers) = (index.clone(), containers.clone());
-        let on_zone = callback.filter_reform(move |event: MouseEvent| {
-            containers.get((index(&event)?.1 * containers.len() as f64) as usize).copied()
+        let (pointer_position, containers) = (pointer_position.clone(), containers.clone());
+        let on_container = callback.filter_reform(move |event: MouseEvent| {
+            containers.get((pointer_position(&event)?.1 * containers.len() as f64) as usize).copied()
         });
-        move |event| on_zone.emit(event).unwrap_or_default()
+        move |event| on_container.emit(event).unwrap_or_default()
     };
     let on_axis = |act: fn(Drag, usize) -> Drag| {
-        let (index, drag, positions) =
-            (index.clone(), drag.clone(), panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>());
+        let (pointer_position, drag, positions) = (
+            pointer_position.clone(),
+            drag.clone(),
+            panel.stops.iter().map(|(position, _)| *position).collect::<Vec<_>>(),
+        );
         move |event: PointerEvent| {
-            let Some((x, _)) = index(&event) else { return };
+            let Some((x, _)) = pointer_position(&event) else { return };
             let nearest =
                 (0..positions.len()).min_by_key(|stop| ((f64::from(positions[*stop]) - x).abs() * 1e6) as u64);
             let next = nearest.and_then(|stop| act(*drag, stop));

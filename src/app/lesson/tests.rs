@@ -21,8 +21,8 @@ fn indexes() -> impl Iterator<Item = LessonPosition> {
 }
 
 /// Measures a step after applying `tries` and the learner's `changes`.
-fn finding(index: LessonPosition, tries: &str, changes: &str) -> Measurement {
-    let (bench, link) = (Engine::default(), Link::to_step(index, &format!("{tries}&{changes}")));
+fn finding(position: LessonPosition, tries: &str, changes: &str) -> Measurement {
+    let (bench, link) = (Engine::default(), Link::to_step(position, &format!("{tries}&{changes}")));
     let answer = async |request, table| {
         bench.answer(request, Context { table, job: &Unwatched, now: 1 << 41, files: None }).await
     };
@@ -35,22 +35,22 @@ fn finding(index: LessonPosition, tries: &str, changes: &str) -> Measurement {
     let id = Some(table.id);
     let ask = async |request| answer(Request::Table(request), id).await;
     let open = State { table: Some(table), ..State::default() };
-    let (learner, step) = (link.restored(&open), Link::to_step(index, tries).restored(&open));
-    block_on(measure(index.step().metric, &learner, &step, ask)).unwrap()
+    let (learner, step) = (link.restored(&open), Link::to_step(position, tries).restored(&open));
+    block_on(measure(position.step().metric, &learner, &step, ask)).unwrap()
 }
 
 #[test]
 fn each_prediction_has_one_right_answer_and_no_goal_is_met_at_the_start() {
-    for index in indexes() {
-        assert!(Link::to_step(index, "").recipe.is_some(), "{index:?}");
-        let (tries, ranges, right) = match &index.step().task {
+    for position in indexes() {
+        assert!(Link::to_step(position, "").recipe.is_some(), "{position:?}");
+        let (tries, ranges, right) = match &position.step().task {
             LessonTask::Predict { tries, answers } => (*tries, answers.iter().map(|(_, range)| range).collect(), 1),
             LessonTask::Reach(range) => ("", vec![range], 0),
         };
-        let found = finding(index, tries, "");
+        let found = finding(position, tries, "");
         let holds =
             |range: &&&Range<u64>| matches!(found, Measurement::Measured(number) if range.contains(&number.value));
-        assert_eq!(ranges.iter().filter(holds).count(), right, "{index:?} {found:?}");
+        assert_eq!(ranges.iter().filter(holds).count(), right, "{position:?} {found:?}");
     }
 }
 

@@ -48,7 +48,7 @@ pub fn write(state: &State) -> Pairs {
     put("view", name(&VIEWS, Some(state.view)));
     put("where", Some(query.predicate.clone()).filter(|sql| !sql.is_empty()));
     put("engine", name(&ENGINES[1..], Some(query.engine)));
-    put("zone", Some(query.settings.time_zone.clone()).filter(|container| *container != Settings::default().time_zone));
+    put("zone", Some(query.settings.time_zone.clone()).filter(|zone| *zone != Settings::default().time_zone));
     put("no_nan", flag(query.settings.assume_no_nan));
     put("verify", flag(query.verify));
     put("thorough", flag(query.thorough));

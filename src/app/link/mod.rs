@@ -29,13 +29,13 @@ impl Link {
         let link = Link::default().with(fragment::read(fragment)?).ok_or(LinkError::Damaged)?;
         // A link that names a lesson step but no sample opens what that step defines.
         let step = link.restored(&State::default()).lesson.filter(|_| link.recipe.is_none());
-        Ok(step.map_or(link, |index| Link::to_step(index, "")))
+        Ok(step.map_or(link, |position| Link::to_step(position, "")))
     }
 
     /// The link that a lesson's step opens, with `changes` applied. A test checks that every step is valid.
-    pub fn to_step(index: LessonPosition, changes: &str) -> Link {
-        let (name, number) = (index.lesson().name, index.step + 1);
-        let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", index.step().opens));
+    pub fn to_step(position: LessonPosition, changes: &str) -> Link {
+        let (name, number) = (position.lesson().name, position.step + 1);
+        let pairs = fragment::pairs(&format!("{}&{changes}&lesson={name}&step={number}", position.step().opens));
         pairs.and_then(|pairs| Link::default().with(pairs)).unwrap_or_default()
     }
 
@@ -97,8 +97,8 @@ impl Link {
         self.choices.iter().for_each(|(key, value)| _ = choices::read(&mut state, key, value));
         if let Some(table) = &open.table {
             let fits = match state.focus.level {
-                Level::File(file) => (file as u64) < table.files && table.footers_at_hand > 0,
-                Level::RowGroups => table.footers_at_hand > 0,
+                Level::File(file) => (file as u64) < table.files && table.available_footers > 0,
+                Level::RowGroups => table.available_footers > 0,
                 Level::Files => true,
             };
             if !fits || table.is_one_parquet_file() {

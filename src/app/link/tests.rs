@@ -65,7 +65,7 @@ fn a_link_names_no_table_and_no_file_that_is_not_there() {
     let table = Some(Rc::new(TableSummary {
         name: "salaries".into(),
         files: 2,
-        footers_at_hand: 2,
+        available_footers: 2,
         ..TableSummary::default()
     }));
     let mut state = Link::parse("v=1&file=2").unwrap().restored(&State { table, ..State::default() });

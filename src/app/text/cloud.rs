@@ -34,7 +34,7 @@ impl Text {
 
     /// The export's limits, shown after the Skipping view's `basis` sentence.
     pub fn export_limits(self, export: &ExportFacts, table: &TableSummary) -> String {
-        let footers = self.share(table.footers_at_hand, table.files, Noun::File);
+        let footers = self.share(table.available_footers, table.files, Noun::File);
         match export.by_name {
             true => say!(self, "export.export_computed_min_max"),
             false => say!(self, "export.export_row_groups_no", footers),

@@ -77,9 +77,9 @@ impl Text {
     }
 
     /// "3 files, 12 MB".
-    pub fn files_and_bytes(self, tally: impl Into<FileTotals<Figure>>) -> String {
-        let tally = tally.into();
-        format!("{}, {}", self.count(tally.files, Noun::File), self.bytes(tally.bytes))
+    pub fn files_and_bytes(self, totals: impl Into<FileTotals<Figure>>) -> String {
+        let totals = totals.into();
+        format!("{}, {}", self.count(totals.files, Noun::File), self.bytes(totals.bytes))
     }
 
     pub fn short_number(self, figure: Figure) -> String {

@@ -71,14 +71,14 @@ impl Text {
         say!(self, "layout.table_makes_one_two", table, file)
     }
 
-    pub fn days_at_hand(self, days: &Days) -> String {
-        let (column, count) = (code(&days.column), strong(&self.number(days.at_hand)));
+    pub fn available_days(self, days: &Days) -> String {
+        let (column, count) = (code(&days.column), strong(&self.number(days.available)));
         say!(self, "layout.rows_hand_cover_days", count, column)
     }
 
     pub fn ask_for_days(self, days: &Days) -> String {
-        let at_hand = self.days_at_hand(days);
-        say!(self, "layout.if_real_table_covers", at_hand)
+        let available = self.available_days(days);
+        say!(self, "layout.if_real_table_covers", available)
     }
 
     /// The sentences that say what the Layout view's figures are based on.

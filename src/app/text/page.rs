@@ -99,7 +99,7 @@ impl Text {
         let mut facts = vec![self.count(table.files, Noun::File), self.bytes(table.bytes)];
         if table.export.is_some() {
             facts.push(say!(self, "page.export"));
-        } else if table.files > 0 && table.files_at_hand == 0 {
+        } else if table.files > 0 && table.available_files == 0 {
             facts.push(say!(self, "page.log_only"));
         }
         facts.join(" · ")

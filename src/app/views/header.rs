@@ -58,6 +58,8 @@ pub fn Header() -> Html {
                     <span class="promise">{text.stays_local()}</span>
                     <Menu label={html! { <>{text.settings()}<span class="muted">{" · "}{&state.query.settings.time_zone}</span></> }}><SettingsForm /></Menu>
                     <Menu label={html! { {text.share_menu()} }}><ShareForm {table} /></Menu>
+                }
+                if state.table.is_some() || state.lakehouse.is_some() {
                     <Menu label={html! { {text.open()} }}>
                         <Pickers />
                         <span class="muted">{text.try_a_sample()}</span>
@@ -113,19 +115,16 @@ fn time_zones() -> Vec<String> {
         let intl = Reflect::get(&js_sys::global(), &"Intl".into())?;
         Reflect::get(&intl, &"supportedValuesOf".into())?.dyn_into::<Function>()?.call1(&intl, &"timeZone".into())
     };
-    let regions = list()
-        .map(|containers| Array::from(&containers))
-        .unwrap_or_default()
-        .into_iter()
-        .filter_map(|container| container.as_string());
-    ["UTC".to_owned()].into_iter().chain(regions.filter(|container| container != "UTC")).collect()
+    let regions =
+        list().map(|zones| Array::from(&zones)).unwrap_or_default().into_iter().filter_map(|zone| zone.as_string());
+    ["UTC".to_owned()].into_iter().chain(regions.filter(|zone| zone != "UTC")).collect()
 }
 
 #[component]
 fn SettingsForm() -> Html {
     let page = use_page();
     let (text, settings) = (page.text(), page.state.query.settings.clone());
-    let containers = use_memo((), |()| time_zones());
+    let zones = use_memo((), |()| time_zones());
     let (Settings { time_zone, assume_no_nan, .. }, others) = (settings.clone(), settings.clone());
     let set_zone = page.on(move |event: Event| {
         let time_zone = event.target_unchecked_into::<HtmlSelectElement>().value();
@@ -141,7 +140,7 @@ fn SettingsForm() -> Html {
             <label class="field">
                 <b>{text.time_zone()}</b>
                 <select onchange={set_zone}>
-                    for container in containers.iter() { <option selected={*container == time_zone}>{container}</option> }
+                    for zone in zones.iter() { <option selected={*zone == time_zone}>{zone}</option> }
                 </select>
             </label>
             <p class="muted">{text.time_zone_help()}</p>

@@ -10,8 +10,8 @@ use crate::page::{Page, use_page};
 use crate::state::PageAction;
 use crate::text::{rich, strong};
 
-fn go_to(page: &Page, index: LessonPosition) -> Callback<MouseEvent> {
-    page.on(move |_| PageAction::Follow(Link::to_step(index, "").into(), false))
+fn go_to(page: &Page, position: LessonPosition) -> Callback<MouseEvent> {
+    page.on(move |_| PageAction::Follow(Link::to_step(position, "").into(), false))
 }
 
 pub fn list(page: &Page) -> Html {
@@ -30,11 +30,11 @@ type Attempt = Option<(usize, Option<Measurement>)>;
 
 #[derive(Properties, PartialEq)]
 pub struct LessonProps {
-    pub index: LessonPosition,
+    pub position: LessonPosition,
 }
 
 #[hook]
-fn use_attempt(index: LessonPosition) -> UseStateHandle<Attempt> {
+fn use_attempt(position: LessonPosition) -> UseStateHandle<Attempt> {
     let (page, attempt) = (use_page(), use_state(Attempt::default));
     let due =
         attempt.filter(|(_, finding)| finding.is_none() && page.state.awaited.is_none()).map(|(answer, _)| answer);
@@ -42,8 +42,9 @@ fn use_attempt(index: LessonPosition) -> UseStateHandle<Attempt> {
     use_effect_with(due, move |due| {
         let due = *due;
         let (checking, handle) = abortable(async move {
-            let (Some(answer), step) = (due, index.step()) else { return };
-            let link = Link::to_step(index, if let LessonTask::Predict { tries, .. } = step.task { tries } else { "" });
+            let (Some(answer), step) = (due, position.step()) else { return };
+            let link =
+                Link::to_step(position, if let LessonTask::Predict { tries, .. } = step.task { tries } else { "" });
             // The user may have cancelled the opening that the prediction started.
             if matches!(step.task, LessonTask::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
                 return setter.set(None);
@@ -59,9 +60,9 @@ fn use_attempt(index: LessonPosition) -> UseStateHandle<Attempt> {
     attempt
 }
 
-fn onward(page: &Page, index: LessonPosition) -> Html {
+fn onward(page: &Page, position: LessonPosition) -> Html {
     let text = page.text();
-    let (label, onclick) = match (index.at(index.step + 1), index.next_lesson()) {
+    let (label, onclick) = match (position.at(position.step + 1), position.next_lesson()) {
         (Some(next), _) => (text.next_step(), go_to(page, next)),
         (None, Some(next)) => (text.next_lesson(&text.words(next.lesson().title)), go_to(page, next)),
         (None, None) => (text.finish(), page.on(|_| PageAction::LeaveLesson)),
@@ -71,14 +72,14 @@ fn onward(page: &Page, index: LessonPosition) -> Html {
 
 #[component]
 fn Question(props: &LessonProps) -> Html {
-    let (page, index) = (use_page(), props.index);
-    let (text, step, attempt) = (page.text(), index.step(), use_attempt(index));
+    let (page, position) = (use_page(), props.position);
+    let (text, step, attempt) = (page.text(), position.step(), use_attempt(position));
     let choice = |label: String, answer: usize, tries: Option<&'static str>| {
         let (setter, dispatcher) = (attempt.setter(), page.state.dispatcher());
         let onclick = move |_| {
-            tries
-                .into_iter()
-                .for_each(|tries| dispatcher.dispatch(PageAction::Follow(Link::to_step(index, tries).into(), false)));
+            tries.into_iter().for_each(|tries| {
+                dispatcher.dispatch(PageAction::Follow(Link::to_step(position, tries).into(), false))
+            });
             setter.set(Some((answer, None)));
         };
         let is_picked = tries.map(|_| attempt.is_some_and(|(picked, _)| picked == answer).to_string());
@@ -99,7 +100,7 @@ fn Question(props: &LessonProps) -> Html {
         if matches!(finding, Measurement::Measured(number) if wanted.is_some_and(|range| range.contains(&number.value)))
         {
             let sentence = format!("{} {measured} {}", strong(&text.right()), text.words(step.explanation));
-            group("verdict right", vec![paragraph("", &sentence), onward(&page, index)])
+            group("verdict right", vec![paragraph("", &sentence), onward(&page, position)])
         } else {
             paragraph("verdict wrong", &format!("{} {measured} {advice}", strong(&refusal)))
         }
@@ -114,25 +115,25 @@ fn Question(props: &LessonProps) -> Html {
 
 #[component]
 pub fn LessonCard(props: &LessonProps) -> Html {
-    let (page, index, heading) = (use_page(), props.index, use_node_ref());
+    let (page, position, heading) = (use_page(), props.position, use_node_ref());
     let (text, to_focus) = (page.text(), heading.clone());
     // The button that led here is gone, so the focus moves to the heading for keyboard users.
-    use_effect_with(index, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
+    use_effect_with(position, move |_| drop(to_focus.cast::<web_sys::HtmlElement>().map(|heading| heading.focus())));
     let step = |step: usize| {
         let number = (step + 1).to_string();
         html! {
-            <button aria-label={text.lesson_step(&number)} aria-current={(step == index.step).then_some("step")}
-                onclick={go_to(&page, LessonPosition { step, ..index })}>{&number}</button>
+            <button aria-label={text.lesson_step(&number)} aria-current={(step == position.step).then_some("step")}
+                onclick={go_to(&page, LessonPosition { step, ..position })}>{&number}</button>
         }
     };
     html! {
         <section class="lesson" aria-label={text.lesson()}><div class="card">
             <div class="toolbar">
-                <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), index.lesson + 1, text.words(index.lesson().title))}</h2>
-                {group("steps spacer", (0..index.lesson().steps.len()).map(step).collect())}
+                <h2 ref={heading} tabindex="-1">{format!("{} {}: {}", text.lesson(), position.lesson + 1, text.words(position.lesson().title))}</h2>
+                {group("steps spacer", (0..position.lesson().steps.len()).map(step).collect())}
                 {button("link", text.leave_lesson(), page.on(|_| PageAction::LeaveLesson))}
             </div>
-            {for [html! { <Question key={index.lesson * 100 + index.step} {index} /> }]}
+            {for [html! { <Question key={position.lesson * 100 + position.step} {position} /> }]}
         </div></section>
     }
 }

@@ -56,7 +56,7 @@ pub fn App() -> Html {
             <header::Header />
             <predicate::PredicateCheck />
             <main>
-                {lesson.map(|index| html! { <lesson::LessonCard {index} /> })}
+                {lesson.map(|position| html! { <lesson::LessonCard {position} /> })}
                 {playground}
                 {status::notices(&page)}
                 {match (table, state.view) {

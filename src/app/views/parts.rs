@@ -52,9 +52,17 @@ pub fn fold(summary: Html, inside: Html) -> Html {
 pub fn grid(class: &'static str, headings: &[String], rows: Vec<Vec<Html>>) -> Html {
     let line = |cells: Html| tagged("tr", "", cells);
     let heading = |scope: &'static str, inside: Html| html! { <th {scope}>{inside}</th> };
-    let cell = |(index, cell): (usize, Html)| if index == 0 { heading("row", cell) } else { tagged("td", "", cell) };
+    let row = |cells: Vec<Html>| {
+        // The last cell of a short row takes the remaining columns.
+        let (count, rest) = (cells.len(), (headings.len() + 1).saturating_sub(cells.len()));
+        let cell = |(index, cell): (usize, Html)| match index {
+            0 => heading("row", cell),
+            _ => html! { <td colspan={(index + 1 == count && rest > 1).then(|| rest.to_string())}>{cell}</td> },
+        };
+        line(cells.into_iter().enumerate().map(cell).collect())
+    };
     let head = line(headings.iter().map(|label| heading("col", words(label.clone()))).collect());
-    let body = rows.into_iter().map(|cells| line(cells.into_iter().enumerate().map(cell).collect())).collect();
+    let body = rows.into_iter().map(row).collect();
     let parts =
         (!headings.is_empty()).then(|| tagged("thead", "", head)).into_iter().chain([tagged("tbody", "", body)]);
     // A keyboard can scroll only what it can focus.

@@ -96,7 +96,7 @@ impl Export {
             let end = whole.or_else(|| held.get(&*format!("footers/{path}")).copied());
             (format!("{root}/{path}"), Remote { size, modified, end })
         };
-        let table = archive.standing_for(listing.into_iter().map(remote));
+        let table = archive.with_remote_files(listing.into_iter().map(remote));
         let sample = held.get("sample.jsonl").copied().filter(|_| !facts.columns.is_empty());
         let facts = ExportFacts { columns: sample.map(|_| facts.columns.clone()).unwrap_or_default(), ..facts };
         let table_name = rest.table.as_deref().and_then(TableName::parse).filter(TableName::is_known);

@@ -1,6 +1,6 @@
 //! Replaces dropped zip archives with the files inside them, leaving out macOS's `__MACOSX` folders.
 
-use crate::formats::paths::is_litter;
+use crate::formats::paths::is_side_file;
 use crate::model::{Error, Job, limits};
 use crate::storage::{FileId, Read, Source};
 
@@ -10,7 +10,7 @@ pub async fn unpack(source: &Source, job: &dyn Job) -> Result<Source, Error> {
     if paths.len() as u64 > limits::FILES {
         return Err(Error::TooManyFiles);
     }
-    let files = || (0..paths.len()).filter(|file| paths.len() == 1 || !is_litter(&paths[*file]));
+    let files = || (0..paths.len()).filter(|file| paths.len() == 1 || !is_side_file(&paths[*file]));
     let are_archives = match (files().next(), files().nth(1)) {
         (None, _) => false,
         (Some(file), None) => source
@@ -40,7 +40,7 @@ fn stem(path: &str) -> &str {
 fn in_a_folder(paths: &[String], name: &str) -> Vec<(FileId, String)> {
     let files = || paths.iter().enumerate().filter(|(_, path)| !path.split('/').any(|part| part == "__MACOSX"));
     let mut tops =
-        files().filter(|(_, path)| !is_litter(path)).map(|(_, path)| path.split_once('/').map(|(top, _)| top));
+        files().filter(|(_, path)| !is_side_file(path)).map(|(_, path)| path.split_once('/').map(|(top, _)| top));
     let first = tops.next().flatten().filter(|top| !top.contains('=') && *top != "_delta_log");
     let has_folder = first.is_some() && tops.all(|top| top == first);
     let folder = if has_folder { String::new() } else { format!("{name}/") };

@@ -113,7 +113,7 @@ pub struct Log {
     pub vacuum_info: Option<FileId>,
     pub compactions: BTreeMap<(u64, u64), FileId>,
     /// Whether an export by name generated this log from the table's rows, because the real log was not accessible.
-    pub is_made_up: bool,
+    pub is_synthetic: bool,
 }
 
 impl Log {

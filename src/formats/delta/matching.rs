@@ -21,7 +21,7 @@ pub enum PathMatch {
 }
 
 /// Reduces a path to what survives a change of letter case, Unicode form or code page, or a disk that forbids `:`.
-pub fn skeleton(path: &str) -> String {
+pub fn normalized_path(path: &str) -> String {
     let is_kept = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '/' | '=' | '.' | '-');
     composed(path).chars().filter(is_kept).collect::<String>().to_ascii_lowercase()
 }
@@ -55,11 +55,14 @@ pub fn matches<'a>(
     let taken: HashSet<FileId> = found.iter().map(|(_, file, _)| *file).collect();
     let (mut by_path, mut by_name) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for (path, file) in listed.iter().filter(|(_, file)| !taken.contains(file)) {
-        by_path.entry(skeleton(path)).or_default().push(*file);
-        by_name.entry(skeleton(split_name(path).1)).or_default().push((*file, skeleton(&partitions(path))));
+        by_path.entry(normalized_path(path)).or_default().push(*file);
+        by_name
+            .entry(normalized_path(split_name(path).1))
+            .or_default()
+            .push((*file, normalized_path(&partitions(path))));
     }
     for (index, path) in unmatched.into_iter().filter(|_| !by_path.is_empty()) {
-        let (whole, folders) = (skeleton(path), skeleton(&partitions(path)));
+        let (whole, folders) = (normalized_path(path), normalized_path(&partitions(path)));
         let spellings = [&whole[..]].into_iter().chain(tails(&whole, is_absolute(path)));
         let respelled = Vec::from_iter(spellings.filter_map(|spelling| by_path.get(spelling)).flatten().copied());
         let namesakes =

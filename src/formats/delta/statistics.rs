@@ -128,11 +128,11 @@ impl<'a> LoggedStats<'a> {
         let nulls = Nulls::counted(records.and(self.nulls), records);
         let recorded =
             Bounds { low: self.low.clone(), high: self.high.clone().map(margin), nulls, ..Bounds::default() };
-        BothReadings { recorded, proven: self.believe(column, records, prefix_length) }
+        BothReadings { recorded, proven: self.proven_bounds(column, records, prefix_length) }
     }
 
     /// `records` includes deleted rows, so a null count of 0 or of `records` holds whether or not bounds are tight.
-    fn believe(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
+    fn proven_bounds(self, column: &Column, records: Option<u64>, prefix_length: usize) -> Bounds<'a> {
         // For an array or a map, some writers count NULL elements and empty values too.
         let nulls = match records {
             // An empty file counts as all NULL, unless its bounds show that it is not empty.

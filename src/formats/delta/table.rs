@@ -28,16 +28,16 @@ pub struct DeltaTable {
 }
 
 impl DeltaTable {
-    /// `is_made_up` marks the log that an export by name generates, whose protocol and properties are not the table's.
+    /// `is_synthetic` marks the log that an export by name generates, whose protocol and properties are not the table's.
     pub async fn open(
         source: &Source,
         root: &str,
         log_folder: &str,
         version: Option<u64>,
-        is_made_up: bool,
+        is_synthetic: bool,
         job: &dyn Job,
     ) -> Result<LoadedTable, Error> {
-        let log = Rc::new(Log { is_made_up, ..Log::new(source.paths(), root.into(), log_folder.into()) });
+        let log = Rc::new(Log { is_synthetic, ..Log::new(source.paths(), root.into(), log_folder.into()) });
         let loaded = DeltaTable::load(source.clone(), log.clone(), version.unwrap_or(log.newest()), false, job).await;
         loaded.map_err(|error| match (error, log.versions().last()) {
             (Error::Log(LogError::MissingCommit(missing)), Some(&(_, last_whole))) => {
@@ -55,7 +55,7 @@ impl DeltaTable {
         job: &dyn Job,
     ) -> Result<LoadedTable, Error> {
         let (mut snapshot, files, mut notices) = Snapshot::load(&source, &log, version, job).await?;
-        if log.is_made_up {
+        if log.is_synthetic {
             snapshot.configuration = TableConfiguration::unknown();
         }
         let all = || 0..files.len();

@@ -37,7 +37,7 @@ pub struct Batches {
 }
 
 impl Projection<'_> {
-    fn indexes(&self, group: usize) -> impl Iterator<Item = Result<Range<u64>, FileError>> {
+    fn chunk_ranges(&self, group: usize) -> impl Iterator<Item = Result<Range<u64>, FileError>> {
         let range = |chunk: &ColumnChunkMetaData| chunk.byte_range().0..chunk.byte_range().0 + chunk.byte_range().1;
         self.leaves.iter().map(move |leaf| self.footer.column_chunk(group, *leaf).map(range))
     }
@@ -46,19 +46,19 @@ impl Projection<'_> {
     pub fn reads(&self) -> impl Iterator<Item = Read> {
         self.groups
             .clone()
-            .flat_map(|group| self.indexes(group))
+            .flat_map(|group| self.chunk_ranges(group))
             .flatten()
             .map(|range| Read { file: self.footer.file, range })
     }
 
     pub async fn batches(&self, group: usize, fetched: &mut ReadAhead<'_>) -> Result<Batches, FileError> {
-        let (indexes, mut chunks) = (self.indexes(group).collect::<Result<Vec<_>, _>>()?, Vec::new());
-        for _ in &indexes {
+        let (chunk_ranges, mut chunks) = (self.chunk_ranges(group).collect::<Result<Vec<_>, _>>()?, Vec::new());
+        for _ in &chunk_ranges {
             let chunk = fetched.next().await?;
             check_pages(&chunk, limits::PAGE_BYTES)?;
             chunks.push(chunk);
         }
-        let decoder = self.decoder(group, indexes, chunks).map_err(FileError::damaged)?;
+        let decoder = self.decoder(group, chunk_ranges, chunks).map_err(FileError::damaged)?;
         Ok(Batches { decoder, rows_left: self.footer.groups()[group].rows })
     }
 
@@ -66,7 +66,7 @@ impl Projection<'_> {
     fn decoder(
         &self,
         group: usize,
-        indexes: Vec<Range<u64>>,
+        chunk_ranges: Vec<Range<u64>>,
         chunks: Vec<Bytes>,
     ) -> Result<ParquetPushDecoder, ParquetError> {
         let (schema, rows) = (self.footer.header.schema_descr_ptr(), self.footer.groups()[group].rows as i64);
@@ -82,7 +82,7 @@ impl Projection<'_> {
             .with_projection(ProjectionMask::leaves(&schema, self.leaves.iter().copied()))
             .with_batch_size(ROWS_PER_BATCH)
             .build()?;
-        decoder.push_ranges(indexes, chunks)?;
+        decoder.push_ranges(chunk_ranges, chunks)?;
         Ok(decoder)
     }
 }

@@ -122,13 +122,13 @@ impl Footer {
     }
 
     /// Whether Spark rebases this file's values of type `ty` from the Julian calendar as it reads them.
-    pub fn shifts(&self, ty: Type) -> bool {
+    pub fn needs_rebase(&self, ty: Type) -> bool {
         self.writer.julian_calendar && ty.is_time()
     }
 
     /// A column's stored values as Spark reads them. `None` if the rebased values are unknown.
     pub fn as_read(&self, values: Values, ty: Type) -> Option<Values> {
-        if !self.shifts(ty) {
+        if !self.needs_rebase(ty) {
             return Some(values);
         }
         values.iter().map(|value| value.map_or(Some(None), |value| julian::rebase(value, ty).map(Some))).collect()
@@ -170,6 +170,7 @@ impl Footer {
 
 #[cfg(test)]
 mod tests {
+    use crate::formats::FlatColumn;
     use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
     use super::super::writing::write;

@@ -57,7 +57,7 @@ impl Footer {
 
     /// Spark assumes that float bounds cover every value, NaN included, and trusts the null count as recorded.
     pub(super) fn readings(&self, field: &Field, wanted: Type, recorded: &RecordedStats) -> BothReadings<'static> {
-        let proven = self.believe(field, wanted, recorded);
+        let proven = self.proven_bounds(field, wanted, recorded);
         let filtered =
             field.stored.is_some_and(|stored| stored.spark_filters(wanted)) && proven.low != Some(Value::NAN);
         let as_spark = match Nulls::counted(recorded.nulls, Some(recorded.rows)) {
@@ -68,7 +68,7 @@ impl Footer {
         BothReadings { recorded: as_spark, proven }
     }
 
-    fn believe(&self, field: &Field, wanted: Type, recorded: &RecordedStats) -> Bounds<'static> {
+    fn proven_bounds(&self, field: &Field, wanted: Type, recorded: &RecordedStats) -> Bounds<'static> {
         let has_bounds = recorded.min.is_some() || recorded.max.is_some();
         let nulls = match Nulls::counted(recorded.nulls, Some(recorded.rows)) {
             _ if field.ty == Type::Void => return Bounds::constant(None),
@@ -96,7 +96,7 @@ impl Footer {
         // If a recorded min or max cannot be used, the other is not trusted either.
         let end = |bytes: Option<&[u8]>, upward| {
             let Some(bytes) = bytes else { return Some(None) };
-            let value = stored.decode(bytes, upward).filter(|value| self.means_what_it_says(value, stored.ty))?;
+            let value = stored.decode(bytes, upward).filter(|value| self.is_usable_bound(value, stored.ty))?;
             stored.ty.widen(value, wanted).map(Some)
         };
         match (end(recorded.min, false), end(recorded.max, true)) {
@@ -107,7 +107,7 @@ impl Footer {
         }
     }
 
-    fn means_what_it_says(&self, bound: &Value, ty: Type) -> bool {
+    fn is_usable_bound(&self, bound: &Value, ty: Type) -> bool {
         match ty {
             Type::Float | Type::Double => *bound != Value::NAN,
             _ => !(self.writer.julian_calendar && julian::is_shifted(bound, ty)),

@@ -67,7 +67,7 @@ impl LayoutOutcome {
                 / all.max(1) as f64;
         let on_keys = weight_on(&layout.keys.iter().map(|key| key.column).collect::<Vec<_>>());
         let by_time = layout.keys.iter().any(|key| schema[key.column].ty.is_time());
-        let span_is_open = by_time && days.is_some_and(|days| days.real.is_none() && days.at_hand < NEARLY_A_YEAR);
+        let span_is_open = by_time && days.is_some_and(|days| days.real.is_none() && days.available < NEARLY_A_YEAR);
         let checklist = profile.partitions.map(|count| {
             let big_enough = profile.median_partition_bytes.value >= LEAST_PARTITION_BYTES;
             vec![

@@ -32,15 +32,15 @@ pub fn split_queries(text: &str) -> Vec<(usize, &str)> {
 }
 
 /// Proposes up to three queries: a week of the time column, one value of a repeating id, and one of a category.
-pub fn proposed(row_sample: &RankedColumns, schema: &Schema, zone: &TimeZone) -> Vec<WeightedQuery> {
-    let week = leading_time(row_sample, schema).and_then(|column| {
-        let (name, (first, last)) = (schema[column].name(), days_in(&row_sample[column], schema[column].ty)?);
+pub fn proposed(ranked: &RankedColumns, schema: &Schema, zone: &TimeZone) -> Vec<WeightedQuery> {
+    let week = leading_time(ranked, schema).and_then(|column| {
+        let (name, (first, last)) = (schema[column].name(), days_in(&ranked[column], schema[column].ty)?);
         let start = (first + last) / 2;
         let days = DAYS_IN_A_PROPOSED_RANGE.min((last - first) / 4).max(1);
         Some(format!("{name} >= '{}' AND {name} < '{}'", time::format_date(start)?, time::format_date(start + days)?))
     });
     let keys = || {
-        row_sample.columns.iter().filter(|(column, ranked_column)| {
+        ranked.columns.iter().filter(|(column, ranked_column)| {
             ranked_column.distinct > 1 && (schema[**column].ty.is_integer() || schema[**column].ty == Type::String)
         })
     };
@@ -53,7 +53,7 @@ pub fn proposed(row_sample: &RankedColumns, schema: &Schema, zone: &TimeZone) ->
     };
     let id = keys()
         .filter(|(_, ranked_column)| values_multiply(ranked_column))
-        .max_by_key(|(_, ranked_column)| (ranked_column.distinct < row_sample.len, ranked_column.distinct));
+        .max_by_key(|(_, ranked_column)| (ranked_column.distinct < ranked.len, ranked_column.distinct));
     let category = keys()
         .filter(|(_, ranked_column)| !values_multiply(ranked_column))
         .max_by_key(|(_, ranked_column)| ranked_column.distinct);

@@ -12,4 +12,4 @@ pub use row_sample::RowSample;
 pub use scaled_sample::{
     Days, KeyFacts, Scale, ScaledSample, day_of, days_in, leading_time, spread, unseen_classes, values_multiply,
 };
-pub use sorting::{deal, scatter, sort_by_position, to_starts};
+pub use sorting::{distribute, scatter, sort_by_position, to_starts};

@@ -9,10 +9,10 @@ use crate::model::{Type, Value, Values};
 /// Holds each row's slot, 0 for NULL, until all the values are known and can be ranked.
 pub struct Ranker {
     slots: Vec<u32>,
-    meaning: Meaning,
+    meaning: SlotEncoding,
 }
 
-enum Meaning {
+enum SlotEncoding {
     /// For numbers that are close together, such as ids, dates and prices. A slot is the number's offset from an
     /// origin, which the first number sets.
     Near(Option<i64>),
@@ -79,8 +79,10 @@ impl indexmap::Equivalent<Value<'static>> for Borrowed<'_> {
 impl Ranker {
     pub fn of(ty: Type, expected_rows: usize) -> Ranker {
         let meaning = match ty {
-            Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => Meaning::Wide(IndexSet::default()),
-            _ => Meaning::Near(None),
+            Type::String | Type::Binary | Type::Decimal { precision: 19.., .. } => {
+                SlotEncoding::Wide(IndexSet::default())
+            }
+            _ => SlotEncoding::Near(None),
         };
         Ranker { slots: Vec::with_capacity(expected_rows), meaning }
     }
@@ -88,7 +90,7 @@ impl Ranker {
     pub fn push(&mut self, value: Option<Value>) {
         match (&mut self.meaning, value) {
             (_, None) => self.slots.push(0),
-            (Meaning::Wide(seen), Some(value)) => {
+            (SlotEncoding::Wide(seen), Some(value)) => {
                 let known = seen.get_index_of(&Borrowed(&value));
                 self.slots.push(known.unwrap_or_else(|| seen.insert_full(value.into_owned()).0) as u32 + 1);
             }
@@ -100,7 +102,7 @@ impl Ranker {
     }
 
     pub fn extend(&mut self, numbers: &[i64]) {
-        if let (Meaning::Near(origin), [first, ..]) = (&mut self.meaning, numbers) {
+        if let (SlotEncoding::Near(origin), [first, ..]) = (&mut self.meaning, numbers) {
             let origin = *origin.get_or_insert(first.saturating_sub(1 << 31).min(i64::MAX - i64::from(u32::MAX)));
             let past = |number: &i64| number.wrapping_sub(origin);
             if numbers.iter().fold(0, |bits, number| bits | past(number) | past(number).wrapping_sub(1)) >> 32 == 0 {
@@ -109,16 +111,16 @@ impl Ranker {
             self.spread_out(origin);
         }
         match &mut self.meaning {
-            Meaning::Near(_) => {}
-            Meaning::Far(seen) => self.slots.extend(numbers.iter().map(|number| seen.slot(*number))),
-            Meaning::Wide(_) => numbers.iter().for_each(|number| self.push(Some(Value::Number((*number).into())))),
+            SlotEncoding::Near(_) => {}
+            SlotEncoding::Far(seen) => self.slots.extend(numbers.iter().map(|number| seen.slot(*number))),
+            SlotEncoding::Wide(_) => numbers.iter().for_each(|number| self.push(Some(Value::Number((*number).into())))),
         }
     }
 
     fn spread_out(&mut self, origin: i64) {
         let mut seen = Seen { entries: vec![(0, 0); 1 << 10], count: 0 };
         self.remap(|slot| if slot == 0 { 0 } else { seen.slot(origin + i64::from(slot)) });
-        self.meaning = Meaning::Far(seen);
+        self.meaning = SlotEncoding::Far(seen);
     }
 
     fn remap(&mut self, mut new: impl FnMut(u32) -> u32) {
@@ -126,23 +128,23 @@ impl Ranker {
     }
 
     pub fn finish(mut self) -> RankedColumn {
-        let values = match std::mem::replace(&mut self.meaning, Meaning::Near(None)) {
-            Meaning::Near(None) => Values::default(),
-            Meaning::Near(Some(origin)) => match self.rank_near(origin) {
+        let values = match std::mem::replace(&mut self.meaning, SlotEncoding::Near(None)) {
+            SlotEncoding::Near(None) => Values::default(),
+            SlotEncoding::Near(Some(origin)) => match self.rank_near(origin) {
                 Some(values) => values,
                 None => {
                     self.spread_out(origin);
                     return self.finish();
                 }
             },
-            Meaning::Far(seen) => {
+            SlotEncoding::Far(seen) => {
                 let mut rising = seen.entries;
                 rising.retain(|(_, slot)| *slot != 0);
                 rising.sort_unstable_by_key(|(number, _)| *number);
                 self.rank(Vec::from_iter(rising.iter().map(|(_, slot)| *slot as usize - 1)).as_slice());
                 rising.into_iter().map(|(number, _)| Some(Value::Number(number.into()))).collect()
             }
-            Meaning::Wide(seen) => {
+            SlotEncoding::Wide(seen) => {
                 let mut rising: Vec<usize> = (0..seen.len()).collect();
                 rising.sort_unstable_by_key(|index| &seen[*index]);
                 self.rank(&rising);

@@ -18,7 +18,7 @@ pub struct RowSample {
     pub ranked: RankedColumns,
     /// The sample holds every row of the available data files.
     pub is_whole: bool,
-    pub rows_at_hand: u64,
+    pub available_rows: u64,
     pub storage: StorageStyle,
     /// The time column along which the table grows, with its first and last day in the available data.
     pub lead: Option<(ColumnId, (i64, i64))>,
@@ -37,10 +37,10 @@ impl RowSample {
             let ranked = RankedColumns::of_text(&export.sampled_rows().await?, &export.facts.columns, &schema);
             let lead =
                 leading_time(&ranked, &schema).and_then(|lead| Some((lead, days_in(&ranked[lead], schema[lead].ty)?)));
-            let rows_at_hand = export.rows.max(ranked.len as u64);
-            return Ok(RowSample { ranked, is_whole: false, rows_at_hand, storage: StorageStyle::of(table), lead });
+            let available_rows = export.rows.max(ranked.len as u64);
+            return Ok(RowSample { ranked, is_whole: false, available_rows, storage: StorageStyle::of(table), lead });
         }
-        let files: Vec<usize> = table.arrival_order().into_iter().filter(|file| table.is_at_hand(*file)).collect();
+        let files: Vec<usize> = table.arrival_order().into_iter().filter(|file| table.is_available(*file)).collect();
         let columns: Vec<ColumnId> =
             (0..schema.columns.len()).filter(|column| schema[*column].ty.is_ordered()).collect();
         table
@@ -51,12 +51,12 @@ impl RowSample {
             .await?;
         let rows_of =
             |file: &usize| table.files.rows[*file].or_else(|| Some(table.footer(*file).ok()?.rows())).unwrap_or(0);
-        let (rows_at_hand, most_rows) =
+        let (available_rows, most_rows) =
             (files.iter().map(rows_of).fold(0, u64::saturating_add), MOST_CELLS / columns.len().max(1) as u64);
-        let is_whole = rows_at_hand <= most_rows;
+        let is_whole = available_rows <= most_rows;
         let slices = match is_whole {
             true => files.iter().copied().map(FileSlice::whole).collect(),
-            false => heads(table, &files, most_rows / 4, rows_at_hand, job).await?,
+            false => heads(table, &files, most_rows / 4, available_rows, job).await?,
         };
         let ranked = match RankedColumns::load(table, &slices, &columns, 1.0, zone, job).await {
             // One column that cannot be read need not stop layouts on the others.
@@ -86,7 +86,7 @@ impl RowSample {
                 .filter_map(|end| day_of(&end?, schema[*column].ty))
                 .for_each(|day| (*first, *last) = (day.min(*first), day.max(*last)));
         }
-        Ok(RowSample { ranked, is_whole, rows_at_hand, storage: StorageStyle::of(table), lead })
+        Ok(RowSample { ranked, is_whole, available_rows, storage: StorageStyle::of(table), lead })
     }
 
     pub fn rows_in(&self, bytes: u64) -> u64 {
@@ -105,7 +105,7 @@ impl RowSample {
                 ranked_column.distinct as u64
                     + unseen_classes(
                         ranked_column.counts().into_iter().skip(1),
-                        self.ranked.len as f64 / self.rows_at_hand.max(1) as f64,
+                        self.ranked.len as f64 / self.available_rows.max(1) as f64,
                     ) as u64
             }
         }

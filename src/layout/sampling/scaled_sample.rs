@@ -44,7 +44,7 @@ pub struct KeyFacts {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Days {
     pub column: String,
-    pub at_hand: u64,
+    pub available: u64,
     /// From the log or the user. `None` until either says.
     pub real: Option<u64>,
 }
@@ -53,7 +53,7 @@ pub struct Days {
 pub struct ScaledSample {
     pub ranked: RankedColumns,
     /// How many rows the sample was drawn from, and how many the table has.
-    pub rows_at_hand: f64,
+    pub available_rows: f64,
     pub rows: f64,
     /// For a column with more distinct values in the table than in the available rows: the ratio of the two.
     pub more_values: BTreeMap<ColumnId, f64>,
@@ -61,7 +61,12 @@ pub struct ScaledSample {
 
 impl ScaledSample {
     pub fn whole(ranked: RankedColumns) -> ScaledSample {
-        ScaledSample { rows_at_hand: ranked.len as f64, rows: ranked.len as f64, ranked, more_values: BTreeMap::new() }
+        ScaledSample {
+            available_rows: ranked.len as f64,
+            rows: ranked.len as f64,
+            ranked,
+            more_values: BTreeMap::new(),
+        }
     }
 
     /// How many of the table's rows each sampled row represents.

@@ -12,7 +12,7 @@ use super::curves::{Curve, positions_along};
 use super::write_options::Appends;
 use crate::host::in_blocks;
 use crate::layout::sampling::{
-    RankedColumns, ScaledSample, deal, scatter, sort_by_position, to_starts, unseen_classes,
+    RankedColumns, ScaledSample, distribute, scatter, sort_by_position, to_starts, unseen_classes,
 };
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Error, Job, Task, Value};
@@ -118,10 +118,10 @@ fn partition_copies(
 ) -> [f64; 2] {
     let plain = keys.iter().filter(|key| key.transform == Transform::Identity);
     let more: f64 = plain.filter_map(|key| scaled_sample.more_values.get(&key.column)).product();
-    let more = more.min(scaled_sample.rows / scaled_sample.rows_at_hand.max(1.0)).max(1.0);
+    let more = more.min(scaled_sample.rows / scaled_sample.available_rows.max(1.0)).max(1.0);
     // More rows add no values to one column unless it is in `more_values`, but they do add combinations and periods.
     let is_one_column = matches!(keys, [PartitionKey { transform: Transform::Identity, .. }]);
-    let drawn_from = if is_one_column { scaled_sample.rows_at_hand } else { scaled_sample.rows / more };
+    let drawn_from = if is_one_column { scaled_sample.available_rows } else { scaled_sample.rows / more };
     let unseen = match known {
         Some(all) => all.saturating_sub(sizes.len() as u64) as f64,
         None => unseen_classes(sizes.iter().copied(), scaled_sample.ranked.len as f64 / drawn_from),
@@ -135,9 +135,9 @@ fn sort_by(ranked: &RankedColumns, keys: &[(ColumnId, bool)], rows: &mut [u32]) 
         let codes = &ranked[*column].codes;
         let last = ranked[*column].distinct as u32;
         let code = |row: u32| if *descending { last - codes[row as usize] } else { codes[row as usize] };
-        let mut indexes: Vec<(u64, u32)> = rows.iter().map(|row| (code(*row).into(), *row)).collect();
-        sort_by_position(&mut indexes);
-        rows.iter_mut().zip(indexes).for_each(|(row, (_, sorted))| *row = sorted);
+        let mut positions: Vec<(u64, u32)> = rows.iter().map(|row| (code(*row).into(), *row)).collect();
+        sort_by_position(&mut positions);
+        rows.iter_mut().zip(positions).for_each(|(row, (_, sorted))| *row = sorted);
     }
 }
 
@@ -241,7 +241,7 @@ impl Arrangement {
             }
             _ => LEAST_ROWS_PER_FILE,
         };
-        let (mut count, mut fill, mut indexes) = (filled.ceil(), Some(cuts.file_rows), None);
+        let (mut count, mut fill, mut positions) = (filled.ceil(), Some(cuts.file_rows), None);
         let mut most =
             (rows.len() / least).min((rows.len() as f64 * 2.0 * MOST_PIECES as f64 / ranked.len as f64) as usize);
         match (inside, cuts.appends) {
@@ -258,7 +258,7 @@ impl Arrangement {
                 }
                 if count > 1.0 {
                     let keys = Vec::from_iter(columns.iter().map(|column| &ranked[*column]));
-                    indexes = Some(positions_along(curve, &keys, rows, random));
+                    positions = Some(positions_along(curve, &keys, rows, random));
                 }
             }
             (_, Some(appends)) => {
@@ -270,8 +270,12 @@ impl Arrangement {
         }
         self.files.extend(cut(whole, self.partitions.len() - 1, count, fill, most));
         let files = &self.files[first_file..];
-        if let Some(indexes) = indexes {
-            deal(rows, indexes, &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)));
+        if let Some(positions) = positions {
+            distribute(
+                rows,
+                positions,
+                &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)),
+            );
         } else if let SortOrder::SortedFiles(keys) = inside {
             files.iter().for_each(|file| sort_by(ranked, keys, &mut self.order[file.rows.clone()]));
         }

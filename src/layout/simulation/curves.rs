@@ -76,8 +76,8 @@ fn to_hilbert(point: &mut [u32], bits: u32) {
 /// Interleaves the coordinates' bits, highest first, keeping as many as fit above the noise bits.
 fn interleaved(point: &[u32], bits: u32) -> u64 {
     let levels = (0..bits).rev().take(((u64::BITS - NOISE_BITS) as usize / point.len()).max(1));
-    levels.fold(0, |index, bit| {
-        point.iter().fold(index, |index, coordinate| index << 1 | u64::from(coordinate >> bit & 1))
+    levels.fold(0, |position, bit| {
+        point.iter().fold(position, |position, coordinate| position << 1 | u64::from(coordinate >> bit & 1))
     })
 }
 
@@ -91,28 +91,29 @@ pub fn positions_along(curve: Curve, keys: &[&RankedColumn], rows: &[u32], rando
     let is_turned = curve == Curve::Hilbert && keys.len() > 1;
     // A range's index is always less than the row count, so the lookup table can stop there.
     let spread = Vec::from_iter((0..RANGES.next_power_of_two().min(rows.len() as u64 + 1) as u32).map(alone));
-    let (mut indexes, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
+    let (mut positions, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
     in_blocks(rows.len(), &mut |block| {
-        let indexes = &mut indexes[block.clone()];
+        let positions = &mut positions[block.clone()];
         if is_turned {
-            for (index, at) in indexes.iter_mut().zip(block) {
+            for (position, at) in positions.iter_mut().zip(block) {
                 point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
                 to_hilbert(&mut point, BITS);
-                let by_table =
-                    point.iter().try_fold(0, |index, coordinate| Some(index << 1 | spread.get(*coordinate as usize)?));
-                *index = by_table.unwrap_or_else(|| interleaved(&point, BITS));
+                let by_table = point
+                    .iter()
+                    .try_fold(0, |position, coordinate| Some(position << 1 | spread.get(*coordinate as usize)?));
+                *position = by_table.unwrap_or_else(|| interleaved(&point, BITS));
             }
         } else {
             for ranges in &ranges {
-                indexes
+                positions
                     .iter_mut()
                     .zip(&ranges[block.clone()])
-                    .for_each(|(index, range)| *index = *index << 1 | spread[usize::from(*range)]);
+                    .for_each(|(position, range)| *position = *position << 1 | spread[usize::from(*range)]);
             }
         }
-        indexes.iter_mut().for_each(|index| *index = *index << NOISE_BITS | u64::from(random.u8(..)));
+        positions.iter_mut().for_each(|position| *position = *position << NOISE_BITS | u64::from(random.u8(..)));
     });
-    indexes
+    positions
 }
 
 /// The order in which `CLUSTER BY` writes `count` rows. Each key comes as its type and its values.
@@ -122,10 +123,10 @@ pub fn clustered_order<'a>(
 ) -> Vec<u32> {
     let keys = Vec::from_iter(keys.map(|(ty, values)| RankedColumn::of(ty, values.map(Some))));
     let rows = Vec::from_iter(0..count as u32);
-    let indexes = positions_along(Curve::Hilbert, &Vec::from_iter(&keys), &rows, &mut Rng::with_seed(0));
-    let mut indexes = Vec::from_iter(indexes.into_iter().zip(rows));
-    sort_by_position(&mut indexes);
-    indexes.into_iter().map(|(_, row)| row).collect()
+    let positions = positions_along(Curve::Hilbert, &Vec::from_iter(&keys), &rows, &mut Rng::with_seed(0));
+    let mut positions = Vec::from_iter(positions.into_iter().zip(rows));
+    sort_by_position(&mut positions);
+    positions.into_iter().map(|(_, row)| row).collect()
 }
 
 #[cfg(test)]
@@ -141,8 +142,8 @@ mod tests {
             let ends = Vec::from_iter(keys.iter().map(|ranked_column| range_ends(ranked_column, &rows)));
             let range =
                 |row: u32, key: usize| ends[key].partition_point(|end| *end < keys[key].codes[row as usize]) as u32;
-            let indexes = positions_along(Curve::Z, &Vec::from_iter(&keys), &rows, &mut random);
-            rows.sort_by_key(|row| indexes[*row as usize]);
+            let positions = positions_along(Curve::Z, &Vec::from_iter(&keys), &rows, &mut random);
+            rows.sort_by_key(|row| positions[*row as usize]);
             assert!(rows.is_sorted_by_key(|row| interleaved(
                 &Vec::from_iter((0..keys.len()).map(|key| range(*row, key))),
                 BITS
@@ -155,13 +156,13 @@ mod tests {
         for (axes, bits) in [(2, 2), (2, 4), (3, 3), (4, 2)] {
             let cell =
                 |number: u32| (0..axes).map(|axis| number >> (axis * bits) & ((1 << bits) - 1)).collect::<Vec<_>>();
-            let index = |mut point: Vec<u32>| {
+            let position = |mut point: Vec<u32>| {
                 to_hilbert(&mut point, bits);
                 interleaved(&point, bits)
             };
             let mut cells: Vec<_> = (0..1 << (axes * bits)).map(cell).collect();
-            cells.sort_by_key(|cell| index(cell.clone()));
-            assert!(cells.iter().zip(0..).all(|(cell, expected)| index(cell.clone()) == expected));
+            cells.sort_by_key(|cell| position(cell.clone()));
+            assert!(cells.iter().zip(0..).all(|(cell, expected)| position(cell.clone()) == expected));
             assert!(
                 cells
                     .windows(2)

@@ -14,7 +14,7 @@ use crate::layout::thresholds::CUBE_BYTES;
 use crate::model::{Error, FileError};
 use crate::sql::{Layout, PartitionKey, SortOrder};
 
-const MOST_TRIALS_KEPT: usize = 16;
+const MOST_LAYOUTS_CACHED: usize = 16;
 
 impl Simulator<'_> {
     pub async fn simulated(&mut self, layout: &Layout) -> Result<Rc<SimulatedLayout>, Error> {
@@ -43,7 +43,7 @@ impl Simulator<'_> {
             _ => Rc::new(self.simulate_on_rows(layout).await?),
         };
         self.cache.simulated_layouts.insert(0, (layout.clone(), self.writing.clone(), simulated.clone()));
-        self.cache.simulated_layouts.truncate(MOST_TRIALS_KEPT);
+        self.cache.simulated_layouts.truncate(MOST_LAYOUTS_CACHED);
         Ok(simulated)
     }
 

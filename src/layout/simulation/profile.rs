@@ -58,7 +58,7 @@ pub enum LayoutWarning {
 /// One partition in the treemap. The last tile may hold all the partitions that are too small to show.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tile {
-    pub index: Rectangle,
+    pub rectangle: Rectangle,
     /// Empty for a tile of several partitions.
     pub key: Vec<DisplayValue>,
     pub partitions: Figure,
@@ -180,12 +180,12 @@ impl Partitions {
         shown.sort_by(|a, b| size(b).total_cmp(&size(a)));
         let groups: Vec<&[usize]> = shown.chunks(1).chain((!rest.is_empty()).then_some(&rest[..])).collect();
         let bytes = |group: &[usize]| group.iter().map(|partition| sums[*partition].bytes).sum::<f64>() as u64;
-        let indexes = treemap(&groups.iter().map(|group| bytes(group)).collect::<Vec<_>>(), MAP_ASPECT);
+        let rectangles = treemap(&groups.iter().map(|group| bytes(group)).collect::<Vec<_>>(), MAP_ASPECT);
         let show = |partition: usize| {
             self.by.iter().zip(&self.keys[partition]).map(|(key, value)| key.show(value.as_ref(), zone)).collect()
         };
-        let tile = |(group, index): (&[usize], Rectangle)| Tile {
-            index,
+        let tile = |(group, rectangle): (&[usize], Rectangle)| Tile {
+            rectangle,
             key: if let [only] = group { show(*only) } else { Vec::new() },
             partitions: self.count_certainty.of(group
                 .iter()
@@ -195,6 +195,6 @@ impl Partitions {
             bytes: self.size_certainty.of(bytes(group)),
             is_read: group.iter().any(|partition| sums[*partition].is_read),
         };
-        groups.into_iter().zip(indexes).map(tile).collect()
+        groups.into_iter().zip(rectangles).map(tile).collect()
     }
 }

@@ -53,7 +53,7 @@ impl Simulator<'_> {
     }
 
     fn is_partial(&self) -> bool {
-        self.table.sampled().is_none() && self.table.files_at_hand() < self.table.files.len()
+        self.table.sampled().is_none() && self.table.available_files() < self.table.files.len()
     }
 
     pub fn has_rows(&self) -> bool {
@@ -129,9 +129,9 @@ impl Simulator<'_> {
 
     /// The real table's first and last day. They come from the user's day count, back from the last available day, or
     /// else from a log that lists more files than are available.
-    async fn real_days(&mut self, lead: ColumnId, last_at_hand: i64) -> Result<Option<(i64, i64)>, Error> {
+    async fn real_days(&mut self, lead: ColumnId, last_available: i64) -> Result<Option<(i64, i64)>, Error> {
         if let Some(days) = self.writing.scale.days {
-            return Ok(Some((last_at_hand + 1 - i64::from(days.max(1)), last_at_hand)));
+            return Ok(Some((last_available + 1 - i64::from(days.max(1)), last_available)));
         }
         if !self.is_partial() {
             return Ok(None);
@@ -152,7 +152,7 @@ impl Simulator<'_> {
             return Ok(None);
         };
         let real = self.real_days(lead, last).await?.map(|(first, last)| (last - first + 1) as u64);
-        Ok(Some(Days { column: self.table.schema[lead].name(), at_hand: (last - first + 1) as u64, real }))
+        Ok(Some(Days { column: self.table.schema[lead].name(), available: (last - first + 1) as u64, real }))
     }
 
     async fn ranked(&mut self, columns: &[ColumnId], row_sample: &RowSample) -> Result<RankedColumns, Error> {
@@ -173,8 +173,8 @@ impl Simulator<'_> {
         let rows_that_fit =
             |columns: usize| self.writing.memory_budget / (BYTES_PER_ROW + BYTES_PER_CELL * columns as u64);
         let share = match rows_that_fit(columns.len()) {
-            fit if fit >= row_sample.rows_at_hand => 1.0,
-            fit => fit.clamp(LEAST_SAMPLE_ROWS, SAMPLE_ROWS) as f64 / row_sample.rows_at_hand as f64,
+            fit if fit >= row_sample.available_rows => 1.0,
+            fit => fit.clamp(LEAST_SAMPLE_ROWS, SAMPLE_ROWS) as f64 / row_sample.available_rows as f64,
         };
         let (kept_share, kept) = &mut self.cache.ranked;
         if *kept_share != share {
@@ -189,7 +189,7 @@ impl Simulator<'_> {
             if rows_that_fit(kept.columns.len() + missing.len()) < kept.len as u64 {
                 kept.columns.retain(|column, _| columns.contains(column));
             }
-            let files = self.table.arrival_order().into_iter().filter(|file| self.table.is_at_hand(*file));
+            let files = self.table.arrival_order().into_iter().filter(|file| self.table.is_available(*file));
             let slices: Vec<FileSlice> = files.map(FileSlice::whole).collect();
             let loaded =
                 RankedColumns::load(self.table, &slices, &missing, share, &self.writing.zone, self.job).await?;
@@ -222,24 +222,25 @@ impl Simulator<'_> {
                 .and_then(|days| spread(&ranked, lead, days, &schema))
                 .unwrap_or(ranked);
         }
-        let rows_at_hand = if self.cache.ranked.0 >= 1.0 { ranked.len as f64 } else { row_sample.rows_at_hand as f64 };
+        let available_rows =
+            if self.cache.ranked.0 >= 1.0 { ranked.len as f64 } else { row_sample.available_rows as f64 };
         let rows = match self.table.files.total_rows() {
-            _ if !self.is_scaled() && !self.is_partial() => rows_at_hand,
+            _ if !self.is_scaled() && !self.is_partial() => available_rows,
             Some(logged) if !self.is_scaled() => logged as f64,
             _ => self.table_bytes() as f64 / row_sample.storage.bytes_per_row(),
         };
-        let (rows, mut more_values) = (rows.max(rows_at_hand), BTreeMap::new());
-        for &column in columns.iter().filter(|_| rows > rows_at_hand) {
+        let (rows, mut more_values) = (rows.max(available_rows), BTreeMap::new());
+        for &column in columns.iter().filter(|_| rows > available_rows) {
             if self.is_partial() && schema.is_partition(column) {
                 self.table.load_columns(&[column], &self.writing.zone, self.job).await?;
                 let logged: BTreeSet<_> =
                     (0..self.table.files.len()).filter_map(|file| self.table.files.bounds(file, column).low).collect();
                 more_values.insert(column, (logged.len() as f64 / ranked[column].distinct.max(1) as f64).max(1.0));
             } else if self.multiplies(column, &row_sample) {
-                more_values.insert(column, rows / rows_at_hand);
+                more_values.insert(column, rows / available_rows);
             }
         }
-        let scaled_sample = Rc::new(ScaledSample { ranked, rows_at_hand, rows, more_values });
+        let scaled_sample = Rc::new(ScaledSample { ranked, available_rows, rows, more_values });
         self.cache.scaled_sample = Some((self.writing.clone(), scaled_sample.clone()));
         Ok(scaled_sample)
     }

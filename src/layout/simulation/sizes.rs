@@ -80,22 +80,22 @@ impl SizeModel {
     /// Encodes a few files. `arrangement` lays out the sample as `schema` says, and `file_rows` holds the row counts of
     /// the simulated files, ascending.
     pub fn measure(
-        row_sample: &RankedColumns,
+        ranked: &RankedColumns,
         arrangement: &Arrangement,
         file_rows: &[u64],
         [old, schema]: [&Schema; 2],
         storage: &StorageStyle,
     ) -> Result<SizeModel, ParquetError> {
-        let most_rows = (MOST_CELLS_ENCODED / row_sample.columns.len().max(1)).max(100);
+        let most_rows = (MOST_CELLS_ENCODED / ranked.columns.len().max(1)).max(100);
         // Lists and maps are not in the sample, and are assumed to compress as they do now.
         let others: f64 = (0..old.columns.len())
-            .filter(|column| !row_sample.columns.contains_key(column))
+            .filter(|column| !ranked.columns.contains_key(column))
             .map(|column| storage.bytes_per_row[column])
             .sum();
         let size = |rows: &[u32], schema: &Schema| {
-            Ok::<_, ParquetError>(encode(row_sample, rows, schema, storage)? + others * rows.len() as f64)
+            Ok::<_, ParquetError>(encode(ranked, rows, schema, storage)? + others * rows.len() as f64)
         };
-        let Some(last) = file_rows.len().checked_sub(1).filter(|_| row_sample.len > 0) else {
+        let Some(last) = file_rows.len().checked_sub(1).filter(|_| ranked.len > 0) else {
             return Ok(SizeModel { measured: vec![(0.0, 0.0)], bytes_per_row: 0.0 });
         };
         let (mut measured, mut largest) = (vec![(1.0, size(&[0], schema)?)], &arrangement.order[..1]);
@@ -117,7 +117,7 @@ impl SizeModel {
         }
         // Larger files use the current bytes per row, scaled by how much the new order changed the largest encoded
         // file.
-        let start = (row_sample.len - largest.len()) as u32 / 2;
+        let start = (ranked.len - largest.len()) as u32 / 2;
         let as_arrived = size(&Vec::from_iter(start..start + largest.len() as u32), old)? - size(&[0], old)?;
         let change =
             if as_arrived > 0.0 { (measured[measured.len() - 1].1 - measured[0].1).max(0.0) / as_arrived } else { 1.0 };
@@ -137,19 +137,14 @@ impl SizeModel {
 }
 
 /// The size of a file of these rows, as Spark would write it.
-fn encode(
-    row_sample: &RankedColumns,
-    rows: &[u32],
-    schema: &Schema,
-    storage: &StorageStyle,
-) -> Result<f64, ParquetError> {
+fn encode(ranked: &RankedColumns, rows: &[u32], schema: &Schema, storage: &StorageStyle) -> Result<f64, ParquetError> {
     let codec = match storage.codec {
         // The page has no Brotli compressor, and zstd comes nearest.
         Some(Compression::ZSTD(_) | Compression::BROTLI(_)) => Compression::ZSTD(ZstdLevel::try_new(SPARK_ZSTD_LEVEL)?),
         Some(Compression::LZO) | None => Compression::SNAPPY,
         Some(codec) => codec,
     };
-    let stored = || row_sample.columns.iter().filter(|(column, _)| !schema.is_partition(**column));
+    let stored = || ranked.columns.iter().filter(|(column, _)| !schema.is_partition(**column));
     let names: Vec<String> = stored().map(|(column, _)| format!("{column}{}", schema[*column].path.concat())).collect();
     let (mut properties, mut columns) = (WriterProperties::builder().set_compression(codec), Vec::<FlatColumn>::new());
     for ((column, ranked_column), name) in stored().zip(&names) {

@@ -28,7 +28,7 @@ pub struct DryRun<'a> {
 impl History {
     /// Predicts a VACUUM as if Spark's retention check were off. `now` is used if the options set no time.
     pub fn dry_run(&self, options: VacuumOptions, now: i64) -> Result<DryRun<'_>, VacuumError> {
-        self.log_history.doubt.clone().map_or(Ok(()), Err)?;
+        self.log_history.vacuum_error.clone().map_or(Ok(()), Err)?;
         if options.mode == VacuumMode::Lite && options.platform.is_some_and(|it| !it.has_vacuum_lite()) {
             return Err(VacuumError::NoLite);
         }

@@ -137,7 +137,7 @@ impl Inventory {
         Ok(Inventory {
             items,
             has_listing,
-            live_missing: file_status.iter().filter(|index| **index == FileStatus::Missing).count() as u64,
+            live_missing: file_status.iter().filter(|status| **status == FileStatus::Missing).count() as u64,
             file_status,
             times_reset: times_reset(log_history, &pairs, source),
         })
@@ -162,7 +162,7 @@ impl Inventory {
 /// Fills in each item's tombstone and `needed_until` from the log, and points each logged file to its item.
 fn link(items: &mut [InventoryFile], file_status: &mut [FileStatus], log_history: &LogHistory) {
     let mut needed_until = vec![0; log_history.files.len()];
-    log_history.needs.iter().for_each(|(id, indexes)| needed_until[*id] = indexes.end.max(needed_until[*id]));
+    log_history.needs.iter().for_each(|(id, versions)| needed_until[*id] = versions.end.max(needed_until[*id]));
     for (index, item) in items.iter_mut().enumerate() {
         for &id in &item.logged {
             file_status[id] = FileStatus::Item(index);

@@ -24,7 +24,7 @@ impl History {
         // A run reads a commit once it is as old as the retention. Among a file's discards that it reads, the newest
         // counts.
         let mut due: Vec<Option<i64>> = vec![None; items.len()];
-        for discard in log_history.discards.iter().filter(|discard| versions[discard.index].number >= first) {
+        for discard in log_history.removals.iter().filter(|discard| versions[discard.index].number >= first) {
             let FileStatus::Item(item) = self.inventory.file_status[discard.file] else { continue };
             let Some(read_from) = times[discard.index].map(|time| time.saturating_add(window.retention)) else {
                 continue;

@@ -118,7 +118,7 @@ impl DryRun<'_> {
             has_listing: inventory.has_listing,
             times_reset: inventory.times_reset,
             live_missing: inventory.live_missing,
-            elsewhere: inventory.file_status.iter().filter(|index| **index == FileStatus::Elsewhere).count() as u64,
+            elsewhere: inventory.file_status.iter().filter(|status| **status == FileStatus::Elsewhere).count() as u64,
             needed,
         }
     }

@@ -77,7 +77,7 @@ impl DdlTarget<'_> {
     }
 
     fn create(&self, layout: &Layout, name: &str, derived: &[DerivedColumn]) -> String {
-        let (schema, old, inside) = (self.schema, self.old_table(), layout.inside_sql(self.schema));
+        let (schema, old, inside) = (self.schema, self.old_table(), layout.sort_order_sql(self.schema));
         let keys = comma_separated(&layout.keys, |key| {
             self::derived(key, schema).map_or_else(|| key.sql(schema), |derived| derived.name)
         });
@@ -142,7 +142,7 @@ pub fn new_table_properties(schema: &Schema) -> Option<String> {
 }
 
 pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
-    let (schema, inside) = (target.schema, layout.inside_sql(target.schema));
+    let (schema, inside) = (target.schema, layout.sort_order_sql(target.schema));
     let keeps_partitions = schema.format.is_transactional()
         && layout.keys == PartitionKey::all_of(schema)
         && layout.inside.columns().iter().all(|column| schema[*column].indexed);

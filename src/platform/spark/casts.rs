@@ -53,7 +53,7 @@ pub fn unwrap(
             order.is_eq().then(|| compare(inner, comparison, moved))
         }
         (Type::Date, Type::Timestamp | Type::TimestampNtz) => {
-            beside(inner, comparison, nearest(value, to, inner.ty, zone)?)
+            compare_rounded(inner, comparison, nearest(value, to, inner.ty, zone)?)
         }
         // The analyzer rounds the constant first, and keeps the operator.
         (from, Type::Decimal { scale, .. })
@@ -62,11 +62,11 @@ pub fn unwrap(
             let rounding =
                 if matches!(comparison, Greater | LessOrEqual) { Rounding::Floor } else { Rounding::Ceiling };
             let whole = Value::Number(decimal::rescale(value.as_number()?, scale.into(), 0, rounding)?);
-            at_an_end(inner, comparison, &whole, Type::decimal(38, 0)?, zone)
+            compare_at_type_limit(inner, comparison, &whole, Type::decimal(38, 0)?, zone)
                 .or_else(|| Some(compare(inner, comparison, whole)))
         }
-        (from, _) if is_lossless(from, to) => at_an_end(inner, comparison, value, to, zone)
-            .or_else(|| beside(inner, comparison, nearest(value, to, from, zone)?)),
+        (from, _) if is_lossless(from, to) => compare_at_type_limit(inner, comparison, value, to, zone)
+            .or_else(|| compare_rounded(inner, comparison, nearest(value, to, from, zone)?)),
         _ => None,
     }
 }
@@ -77,7 +77,7 @@ fn nearest(value: &Value<'static>, of: Type, column: Type, zone: &TimeZone) -> O
     Some((moved.clone(), value.cmp(&cast(moved, column, of, zone)?)))
 }
 
-fn beside(inner: &Expr, comparison: Comparison, (value, order): (Value<'static>, Ordering)) -> Option<Expr> {
+fn compare_rounded(inner: &Expr, comparison: Comparison, (value, order): (Value<'static>, Ordering)) -> Option<Expr> {
     let comparison = match (order, comparison) {
         (Ordering::Equal, _) => comparison,
         (_, Equal) => return Some(always(false, inner)),
@@ -91,7 +91,13 @@ fn beside(inner: &Expr, comparison: Comparison, (value, order): (Value<'static>,
 }
 
 /// Rewrites a comparison whose constant is at or beyond the minimum or maximum of the column's type.
-fn at_an_end(inner: &Expr, comparison: Comparison, value: &Value, ty: Type, zone: &TimeZone) -> Option<Expr> {
+fn compare_at_type_limit(
+    inner: &Expr,
+    comparison: Comparison,
+    value: &Value,
+    ty: Type,
+    zone: &TimeZone,
+) -> Option<Expr> {
     let [least, most] = match inner.ty.integer_bits() {
         Some(bits) => [-(1 << (bits - 1)), (1 << (bits - 1)) - 1].map(Value::Number),
         None => inner.ty.is_float().then(|| [Value::float(f64::NEG_INFINITY), Value::NAN])?,

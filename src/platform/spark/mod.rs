@@ -98,7 +98,7 @@ impl SparkPlan {
             passes[0]
                 .filters
                 .push((0, Filter::leaf(ConditionTest::Constant(false), predicate.expr.span.of(&predicate.text))));
-            return SparkPlan { plan: best.with_passes(passes), pushdown, parts, dropped: true };
+            return SparkPlan { plan: best.with_stage_filters(passes), pushdown, parts, dropped: true };
         };
         if schema.has_deleted_flag {
             pushdown.pushed_filters.push(format!("EqualTo({DELETED_FLAG},0)"));
@@ -126,7 +126,7 @@ impl SparkPlan {
             }
             parts.push(Conjunct { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
         }
-        let mut plan = best.with_passes(passes);
+        let mut plan = best.with_stage_filters(passes);
         let is_explained =
             plan.caveats.iter().any(|end| matches!(end, Caveat::OwnFunction(_) | Caveat::Uncomputable(_)));
         let on_partitions = parts.iter().filter(|part| part.role == FilterRole::Partition);

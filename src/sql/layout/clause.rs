@@ -109,16 +109,16 @@ impl Layout {
         let inside = match &self.inside {
             SortOrder::Compacted => return "OPTIMIZE".into(),
             SortOrder::Arrival => partitioned.is_none().then(|| "ARRIVAL ORDER".into()),
-            SortOrder::Sorted(_) => Some(format!("ORDER BY ({})", self.inside_sql(schema))),
-            SortOrder::SortedFiles(_) => Some(format!("SORT BY ({})", self.inside_sql(schema))),
-            SortOrder::ZOrder(_) => Some(format!("ZORDER BY ({})", self.inside_sql(schema))),
-            SortOrder::Clustered(_) => Some(format!("CLUSTER BY ({})", self.inside_sql(schema))),
+            SortOrder::Sorted(_) => Some(format!("ORDER BY ({})", self.sort_order_sql(schema))),
+            SortOrder::SortedFiles(_) => Some(format!("SORT BY ({})", self.sort_order_sql(schema))),
+            SortOrder::ZOrder(_) => Some(format!("ZORDER BY ({})", self.sort_order_sql(schema))),
+            SortOrder::Clustered(_) => Some(format!("CLUSTER BY ({})", self.sort_order_sql(schema))),
         };
         Vec::from_iter(partitioned.into_iter().chain(inside)).join(" ")
     }
 
     /// The columns that order a partition's rows.
-    pub fn inside_sql(&self, schema: &Schema) -> String {
+    pub fn sort_order_sql(&self, schema: &Schema) -> String {
         match &self.inside {
             SortOrder::Sorted(keys) | SortOrder::SortedFiles(keys) => comma_separated(keys, |(column, descending)| {
                 schema[*column].name() + if *descending { " DESC" } else { "" }

@@ -62,9 +62,9 @@ impl<'a> TokenCursor<'a> {
         self.tokens.get(self.next).or(self.tokens.last()).map(|token| token.span).unwrap_or_default()
     }
 
-    /// The span of the token `indexes` positions before the next.
-    pub fn behind(&self, indexes: usize) -> Span {
-        self.tokens.get(self.next.saturating_sub(indexes)).map(|token| token.span).unwrap_or_default()
+    /// The span of the token `count` positions before the next.
+    pub fn behind(&self, count: usize) -> Span {
+        self.tokens.get(self.next.saturating_sub(count)).map(|token| token.span).unwrap_or_default()
     }
 
     /// From `start` to the last token taken.

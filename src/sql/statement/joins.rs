@@ -18,36 +18,36 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
     let no_table = ParseErrorKind::NoTableInQuery.at(Span { start: 0, end: text.len() });
     let (scope, has_other_scans) = Scope::find(&blocks, &defined, schema, name).ok_or(no_table)?;
     let joins = &scope.block.joins;
-    let mut descent = JoinPushdown {
+    let mut pushdown = JoinPushdown {
         scope: &scope,
         carried: Vec::new(),
         equal: Vec::new(),
         blocked: Vec::new(),
         above_outer: Vec::new(),
     };
-    descent.carried.extend(scope.block.filter.iter().flat_map(Syntax::conjuncts));
-    (scope.own.max(1)..joins.len()).rev().for_each(|index| descent.pass(index));
+    pushdown.carried.extend(scope.block.filter.iter().flat_map(Syntax::conjuncts));
+    (scope.own.max(1)..joins.len()).rev().for_each(|index| pushdown.pass(index));
     // If all earlier joins are inner joins, their ON conditions hold too.
     if joins[..scope.own].iter().all(|join| join.kind == JoinKind::Inner) {
-        descent.carried.extend(joins[..scope.own].iter().flat_map(|join| &join.on).flat_map(Syntax::conjuncts));
+        pushdown.carried.extend(joins[..scope.own].iter().flat_map(|join| &join.on).flat_map(Syntax::conjuncts));
     }
 
     let written = || joins.iter().flat_map(|join| &join.on).chain(&scope.block.filter).flat_map(Syntax::conjuncts);
-    let status = |condition: &Syntax| match descent.sides(condition) {
+    let status = |condition: &Syntax| match pushdown.sides(condition) {
         (true, true) => ConditionReach::BothTables,
         (false, true) => ConditionReach::OtherTable,
-        _ if descent.carried.iter().any(|carried| carried.span == condition.span) => ConditionReach::Reaches,
-        _ if descent.blocked.contains(&condition.span) => ConditionReach::AfterOuterJoin,
+        _ if pushdown.carried.iter().any(|carried| carried.span == condition.span) => ConditionReach::Reaches,
+        _ if pushdown.blocked.contains(&condition.span) => ConditionReach::AfterOuterJoin,
         _ => ConditionReach::RowsAreKept,
     };
     let mut reaching: Vec<Syntax> =
-        written().filter(|it| status(it) == ConditionReach::Reaches).map(|it| descent.unqualified(it)).collect();
+        written().filter(|it| status(it) == ConditionReach::Reaches).map(|it| pushdown.unqualified(it)).collect();
     let mut conditions: Vec<(String, ConditionReach)> =
         written().map(|it| (label(it.span.of(text)), status(it))).collect();
-    let filters_another = |condition: &Syntax| descent.sides(condition).1 && descent.equality(condition).is_none();
+    let filters_another = |condition: &Syntax| pushdown.sides(condition).1 && pushdown.equality(condition).is_none();
     let other_filtered = written().any(filters_another) || joins.iter().any(|join| join.table.is_none());
-    for sql in descent.inferred(text) {
-        reaching.extend(append(text, &sql).map(|syntax| descent.unqualified(&syntax)));
+    for sql in pushdown.inferred(text) {
+        reaching.extend(append(text, &sql).map(|syntax| pushdown.unqualified(&syntax)));
         conditions.push((label(&sql), ConditionReach::Inferred));
     }
     conditions.truncate(MOST_CONDITIONS_SHOWN);

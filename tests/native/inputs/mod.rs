@@ -155,12 +155,12 @@ fn data_files_dropped_after_the_log_join_it() {
     let (log, data): (Files, Files) = table().into_iter().partition(|(path, _)| path.contains("_delta_log"));
     let mut bench = Bench::open(renamed(log, |path| path.replacen("t/", "", 1)));
     bench
-        .replace(OpenRequest::Bring { version: None }, renamed(data[..1].to_vec(), |_| "part-0.parquet".into()))
+        .replace(OpenRequest::AddOrOpen { version: None }, renamed(data[..1].to_vec(), |_| "part-0.parquet".into()))
         .unwrap();
-    assert_eq!((bench.summary.is_extended, bench.summary.files_at_hand), (true, 1));
-    bench.replace(OpenRequest::Bring { version: None }, data.clone()).unwrap();
+    assert_eq!((bench.summary.is_extended, bench.summary.available_files), (true, 1));
+    bench.replace(OpenRequest::AddOrOpen { version: None }, data.clone()).unwrap();
     assert_eq!((answers(&bench), doomed(&bench)), (CLEAN, Vec::new()));
-    bench.replace(OpenRequest::Bring { version: None }, data).unwrap();
+    bench.replace(OpenRequest::AddOrOpen { version: None }, data).unwrap();
     assert_eq!((bench.summary.is_extended, &bench.summary.versions), (false, &None));
 }
 
@@ -183,7 +183,7 @@ fn over_a_gigabyte_of_data_files_is_not_touched_until_the_user_agrees() {
     let state =
         |bench: &Bench| (bench.summary.withheld_bytes, bench.scan(json!({"where": "n = 1"})).unwrap().totals.rows.read);
     assert_eq!(state(&bench), (None, Some(10)));
-    bench.replace(OpenRequest::Bring { version: None }, table).unwrap();
+    bench.replace(OpenRequest::AddOrOpen { version: None }, table).unwrap();
     bench.at(1).unwrap();
     assert_eq!(state(&bench), (Some(2 << 30), Some(30)));
     bench.replace(OpenRequest::DataFiles, Vec::new()).unwrap();

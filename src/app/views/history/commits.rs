@@ -22,8 +22,8 @@ fn operation(row: &CommitRow) -> Html {
     if row.details.is_empty() { name } else { fold(name, pairs(&row.details)) }
 }
 
-fn change(text: Text, tally: FileTotals) -> String {
-    if tally.files == 0 { "–".into() } else { text.files_and_bytes(tally) }
+fn change(text: Text, totals: FileTotals) -> String {
+    if totals.files == 0 { "–".into() } else { text.files_and_bytes(totals) }
 }
 
 fn updated(text: Text, row: &CommitRow) -> Html {

@@ -67,7 +67,7 @@ fn summary(page: &Page, vacuum_summary: &VacuumSummary, is_stale: bool) -> Html 
         paragraph("", &text.vacuum_summary(vacuum_summary)),
         group("muted", basis),
         cautions::view(page, vacuum_summary),
-        is_stale.then(|| span("badge", &text.vacuum_stale())).unwrap_or_default(),
+        if is_stale { span("badge", &text.vacuum_stale()) } else { Html::default() },
     ];
     headline(&text.vacuum_headline(vacuum_summary), lines)
 }

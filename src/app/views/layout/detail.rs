@@ -78,8 +78,8 @@ fn checklist(outcome: &LayoutOutcome, text: Text) -> Html {
 
 fn tile(tile: &Tile, text: Text) -> Html {
     let name = text.tile_name(tile);
-    let [x, y, width, height] =
-        [tile.index.x, tile.index.y, tile.index.width, tile.index.height].map(|share| (share * 1e4).round() as u32);
+    let [x, y, width, height] = [tile.rectangle.x, tile.rectangle.y, tile.rectangle.width, tile.rectangle.height]
+        .map(|share| (share * 1e4).round() as u32);
     let style = format!("--x: {x}; --y: {y}; --width: {width}; --height: {height}");
     let class = match (tile.key.is_empty(), tile.is_read) {
         (true, _) => "rest",

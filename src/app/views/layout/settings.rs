@@ -69,7 +69,7 @@ pub fn view(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
                     {size_field(page, text.as_if(""), (choices.scale.bytes, table.bytes), table.bytes, |choices, bytes| choices.scale.bytes = bytes)}
                     if let Some(days) = &report.days {
                         {days_field(page, days)}
-                        <p class="muted">{rich(&text.days_at_hand(days))}</p>
+                        <p class="muted">{rich(&text.available_days(days))}</p>
                     }
                     if report.is_scaled || (!table.has_all_data() && table.export.is_none()) {
                         <b>{text.values_multiply()}</b>

@@ -16,7 +16,7 @@ use crate::views::controls::{Choice, switch};
 pub fn view(page: &Page, report: &Skipping, table: &TableSummary, selected: Option<usize>) -> Html {
     let (state, text, scene) = (&page.state, page.text(), &report.scene);
     let noun = if report.level == Level::Files { Noun::File } else { Noun::RowGroup };
-    let can_descend = report.level == Level::Files && table.footers_at_hand > 0;
+    let can_descend = report.level == Level::Files && table.available_footers > 0;
     let controls = Controls {
         selected,
         select: page.on(PageAction::Select),
@@ -30,7 +30,7 @@ pub fn view(page: &Page, report: &Skipping, table: &TableSummary, selected: Opti
     html! {
         <section class="card bars picture">
             <div class="toolbar">
-                {index(page, report, table)}
+                {level_picker(page, report, table)}
                 if !report.filtered { {column_picker(page, report, table)} }
                 <span class="spacer" />
                 if !state.as_table { {switch([order(text.by_min(), BarOrder::ByMin), order(text.as_written(), BarOrder::AsWritten)])} }
@@ -51,12 +51,12 @@ pub fn view(page: &Page, report: &Skipping, table: &TableSummary, selected: Opti
 }
 
 /// The breadcrumb inside a file, and otherwise the switch between files and all row groups.
-fn index(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
+fn level_picker(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
     let text = page.text();
     let go_to = |level| page.on(move |_| PageAction::GoTo(level));
     let Some(path) = &report.path else {
         let choice = |label, level| Choice::new(label, report.level == level, go_to(level));
-        let disabled = (table.footers_at_hand == 0).then(|| text.row_groups_need_data());
+        let disabled = (table.available_footers == 0).then(|| text.row_groups_need_data());
         return switch([
             choice(text.files_tab(), Level::Files),
             Choice { disabled, ..choice(text.row_groups_tab(), Level::RowGroups) },

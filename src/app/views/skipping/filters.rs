@@ -84,7 +84,7 @@ fn row(filter: &FilterUse, stages: &[Stage], text: Text) -> Html {
         <tr>
             <th scope="row">
                 <code>{&filter.sql}</code>
-                if filter.is_idle() { {" "}<span class="badge warning">{text.pushed_but_idle()}</span> }
+                if filter.is_idle { {" "}<span class="badge warning">{text.pushed_but_idle()}</span> }
                 for limit in text.limits(filter) { <p class="muted">{limit}</p> }
             </th>
             <td>{text.role(filter.role)}</td>

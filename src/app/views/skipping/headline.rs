@@ -31,7 +31,7 @@ pub fn view(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
                         <span class="muted">
                             {text.step(step, table)}
                             if step.status == StageStatus::Deferred {
-                                <button class="link" onclick={page.on(|_| PageAction::LookDeeper)}>{text.look_deeper()}</button>
+                                <button class="link" onclick={page.on(|_| PageAction::ScanThoroughly)}>{text.look_deeper()}</button>
                             }
                         </span>
                     </li>
@@ -48,7 +48,7 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
         .spark
         .filters
         .iter()
-        .find(|filter| filter.is_idle() && engine == QueryEngine::Spark && report.totals.files.read.value > 0);
+        .find(|filter| filter.is_idle && engine == QueryEngine::Spark && report.totals.files.read.value > 0);
     let unproven = text.unproven(report).filter(|_| engine == QueryEngine::Spark && report.verified.is_none());
     html! {
         <>
@@ -63,7 +63,7 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
                 },
                 _ => Html::default(),
             }}
-            for end in &report.caveats { <p>{rich(&text.caveat(end))}</p> }
+            for caveat in &report.caveats { <p>{rich(&text.caveat(caveat))}</p> }
             if let Some(filter) = idle { <p>{rich(&text.idle_filter(filter, report))}</p> }
             if let Some(unproven) = unproven {
                 <p><i class="swatch unproven" />{rich(&unproven)}</p>

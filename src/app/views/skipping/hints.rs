@@ -32,7 +32,7 @@ pub fn HintCards(props: &HintsProps) -> Html {
                 <p>{rich(&advice)}</p>
                 {match text.gain(*gain, report.now) {
                     Some(gain) => html! { <p>{rich(&gain)}</p> },
-                    None => html! { <button onclick={page.on(|_| PageAction::LookDeeper)}>{text.measure_gain()}</button> },
+                    None => html! { <button onclick={page.on(|_| PageAction::ScanThoroughly)}>{text.measure_gain()}</button> },
                 }}
                 {next_step(&page, hint)}
             </section>

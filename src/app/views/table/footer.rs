@@ -14,10 +14,10 @@ use crate::views::status::failure;
 #[component]
 pub fn FooterCard(props: &TableProps) -> Html {
     let page = use_page();
-    let (text, count) = (page.text(), props.table.footers_at_hand as usize);
+    let (text, count) = (page.text(), props.table.available_footers as usize);
     let chosen = use_state(|| 0_usize);
     let index = count.checked_sub(1).map(|last| last.min(*chosen));
-    let answer = use_answer(index.map(|index| TableRequest::Footer(index)));
+    let answer = use_answer(index.map(TableRequest::Footer));
     let Some(index) = index else {
         return card("footer", text.footer_title(), Vec::new(), vec![paragraph("muted", &text.footer_needs_data())]);
     };

@@ -30,7 +30,7 @@ impl LiveKey {
     }
 
     /// The files that VACUUM counts as referenced: the data file, and the vector's file if its path is relative.
-    fn seen_files(&self) -> impl Iterator<Item = LoggedFileId> + use<> {
+    fn files_visible_to_vacuum(&self) -> impl Iterator<Item = LoggedFileId> + use<> {
         self.files().take(if self.vector.as_ref().is_some_and(|vector| vector.relative) { 2 } else { 1 })
     }
 }
@@ -102,7 +102,7 @@ impl HistoryBuilder {
         }
         let vector = action.deletion_vector.as_ref().map(|vector| {
             let path = vector.file().unwrap_or_else(|unknown| {
-                self.log_history.doubt = Some(VacuumError::UnknownFeature(format!("storageType = {unknown}")));
+                self.log_history.vacuum_error = Some(VacuumError::UnknownFeature(format!("storageType = {unknown}")));
                 None
             });
             let file = path.map(|path| self.file(&path, FileRole::DeletionVector));
@@ -134,7 +134,11 @@ impl HistoryBuilder {
                     (logged.removed_in, logged.removed_at) = (Some(index), remove.deletion_timestamp.or(time));
                 }
                 let time = remove.deletion_timestamp.unwrap_or(0);
-                self.log_history.discards.extend(key.seen_files().map(|file| Removal { index, file, time }));
+                self.log_history.removals.extend(key.files_visible_to_vacuum().map(|file| Removal {
+                    index,
+                    file,
+                    time,
+                }));
             }
             for (action, role) in [(&line.add, FileRole::Data), (&line.cdc, FileRole::ChangeData)] {
                 let Some(action) = action else { continue };
@@ -144,7 +148,7 @@ impl HistoryBuilder {
                     *written = written.or(time);
                 }
                 match role {
-                    FileRole::ChangeData => self.log_history.discards.push(Removal { index, file: key.file, time: 0 }),
+                    FileRole::ChangeData => self.log_history.removals.push(Removal { index, file: key.file, time: 0 }),
                     _ if staying.contains(&*action.path) || self.live.contains_key(&key) => self.version.updated += 1,
                     _ => self.version.added.add(size_of(action)),
                 }
@@ -157,10 +161,10 @@ impl HistoryBuilder {
 
     pub fn apply(&mut self, mut lines: Vec<HistoryLine>) {
         reconcile::apply(self, &mut lines);
-        self.arrive();
+        self.mark_current();
     }
 
-    fn bury(&mut self, key: LiveKey, remove: &FileAction) {
+    fn add_tombstone(&mut self, key: LiveKey, remove: &FileAction) {
         for file in key.files() {
             let removed_at = &mut self.log_history.files[file].removed_at;
             *removed_at = remove.deletion_timestamp.max(*removed_at);
@@ -176,8 +180,10 @@ impl HistoryBuilder {
     }
 
     fn needed_since(&mut self, key: &LiveKey, since: VersionIndex) {
-        let indexes = since..self.index();
-        self.log_history.needs.extend(key.files().filter(|_| !indexes.is_empty()).map(|file| (file, indexes.clone())));
+        let versions = since..self.index();
+        self.log_history
+            .needs
+            .extend(key.files().filter(|_| !versions.is_empty()).map(|file| (file, versions.clone())));
     }
 
     /// Forgets the live files and tombstones, so that a checkpoint can replace them.
@@ -192,21 +198,24 @@ impl HistoryBuilder {
         line.add.into_iter().for_each(|add| self.add(add));
         if let Some(remove) = &line.remove {
             let key = self.key(remove, FileRole::Data);
-            self.bury(key, remove);
+            self.add_tombstone(key, remove);
         }
     }
 
     /// Records that the live files are now those of the version being built.
-    pub fn arrive(&mut self) {
+    pub fn mark_current(&mut self) {
         self.reached = Some(self.version.number);
         self.version.live = Some(FileTotals { files: self.live.len() as u64, bytes: self.live_bytes });
     }
 
     pub fn finish(mut self) -> LogHistory {
         self.begin(0, false);
-        self.live.keys().flat_map(LiveKey::seen_files).for_each(|file| self.log_history.files[file].live = true);
+        self.live
+            .keys()
+            .flat_map(LiveKey::files_visible_to_vacuum)
+            .for_each(|file| self.log_history.files[file].live = true);
         for (key, time) in &self.tombstones {
-            for file in key.seen_files() {
+            for file in key.files_visible_to_vacuum() {
                 let tombstone = &mut self.log_history.files[file].tombstone;
                 *tombstone = Some(*time).max(*tombstone);
             }
@@ -222,7 +231,7 @@ impl LiveFiles<FileAction, FileAction> for HistoryBuilder {
     fn remove(&mut self, remove: FileAction) {
         let key = self.key(&remove, FileRole::Data);
         self.end(&key);
-        self.bury(key, &remove);
+        self.add_tombstone(key, &remove);
     }
 
     fn add(&mut self, add: FileAction) {

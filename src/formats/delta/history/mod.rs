@@ -76,12 +76,12 @@ pub struct LogHistory {
     /// This and the next two fields describe the latest version.
     pub configuration: TableConfiguration,
     pub partition_columns: Vec<String>,
-    pub doubt: Option<VacuumError>,
+    pub vacuum_error: Option<VacuumError>,
     pub versions: Vec<Version>,
     /// Every file that the log names, keyed by its path as on disk.
     pub files: IndexMap<String, LoggedFile, foldhash::fast::FixedState>,
     pub needs: Vec<(LoggedFileId, Range<VersionIndex>)>,
-    pub discards: Vec<Removal>,
+    pub removals: Vec<Removal>,
     /// The last version that a VACUUM LITE has processed.
     pub lite_marker: Option<u64>,
 }

@@ -24,11 +24,11 @@ impl LogHistory {
         let differs = log_history.versions.last().is_none_or(|version| version.live != Some(live));
         let newer_checksum = log.checksums.keys().next_back().copied().filter(|version| *version > log.newest());
         let notice = latest.notices.iter().find(|notice| casts_doubt(notice)).cloned();
-        log_history.doubt = (log.is_made_up.then_some(VacuumError::ExportedByName))
+        log_history.vacuum_error = (log.is_synthetic.then_some(VacuumError::ExportedByName))
             .or(notice.map(VacuumError::InDoubt))
             .or(configuration.protocol.check_for_vacuum().err())
             .or(newer_checksum.or(differs.then(|| log.newest())).map(VacuumError::LogDisagrees))
-            .or(log_history.doubt);
+            .or(log_history.vacuum_error);
         let schema = &latest.schema;
         Ok(LogHistory {
             root: (log.root != log.folder).then(|| log.root.clone()),
@@ -74,7 +74,7 @@ pub async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) 
             for checkpoint in log.checkpoints.iter().rev().filter(|checkpoint| checkpoint.version == number) {
                 walk.clear();
                 match actions::of_checkpoint(source, log, checkpoint, job, |line| walk.restore(line)).await {
-                    Ok(()) => walk.arrive(),
+                    Ok(()) => walk.mark_current(),
                     Err(Error::Cancelled) => return Err(Error::Cancelled),
                     Err(_) => continue,
                 }
