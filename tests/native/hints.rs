@@ -3,8 +3,13 @@
 use std::path::Path;
 
 use arrow::array::{Int64Array, TimestampMicrosecondArray};
-use fastrand::Rng;
 use parquet::file::properties::EnabledStatistics;
+use proptest::array::uniform8;
+use proptest::bool::weighted;
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
+use proptest::prop_oneof;
+use proptest::sample::{select, subsequence};
 use serde_json::json;
 use skipmap::hints::{Gain, Hint, HintReads, Hints, as_ranges};
 use skipmap::model::{Column, DAY, HOUR, Schema, Type, Value, time};
@@ -15,6 +20,7 @@ use skipmap::skipping::{Level, Totals};
 use skipmap::sql::{Predicate, Session};
 
 use crate::support::files::{array, groups_of, parquet};
+use crate::support::property::{check, pick};
 use crate::support::{Bench, disk, spark_query};
 
 fn hints(bench: &Bench, predicate: &str) -> Hints {
@@ -89,12 +95,10 @@ fn every_hint_that_changes_the_query_gives_what_it_promised() {
         ("to_date(criado_em) = '2026-05-05'", "(cast(criado_em#2 as date) = 2026-05-05)"),
         ("status = 'pago'", "(status#5 = pago)"),
     ];
-    let (bench, mut random, mut applied) = (Bench::sample(Sample::AsArrived), Rng::with_seed(16), [0; 3]);
-    for _ in 0..45 {
-        let mut shuffled = conditions;
-        random.shuffle(&mut shuffled);
-        let (sql, printed): (Vec<_>, Vec<_>) = shuffled.into_iter().take(random.usize(1..=2)).unzip();
-        let (column, form) = (random.choice(["valor", "estado", "cliente_id"]).unwrap(), random.usize(..3));
+    let (bench, mut applied) = (Bench::sample(Sample::AsArrived), [0; 3]);
+    let chosen = subsequence(conditions.to_vec(), 1..=2).prop_shuffle();
+    check(45, (chosen, select(&["valor", "estado", "cliente_id"]), 0..3_usize), |(chosen, column, form)| {
+        let (sql, printed): (Vec<_>, Vec<_>) = chosen.into_iter().unzip();
         let text = match form {
             0 => sql.join(" AND "),
             1 => format!("SELECT {column} FROM vendas_demo WHERE {} ORDER BY 1", sql.join(" AND ")),
@@ -112,7 +116,7 @@ fn every_hint_that_changes_the_query_gives_what_it_promised() {
             assert_eq!(gain, Gain::Measured(HintReads { files_opened, bytes: bytes.read }), "{text} as {typed}");
             applied[form] += 1;
         }
-    }
+    });
     assert!(applied.iter().all(|count| *count >= 5), "{applied:?}");
 }
 
@@ -183,50 +187,103 @@ fn a_date_partition_is_offered_only_where_it_keeps_every_row() {
 }
 
 /// A function of a column, and what it is compared with.
-fn random_condition(random: &mut Rng) -> String {
-    let (year, month, day) = (random.i32(2017..2020), random.i32(1..=12), random.i32(1..=28));
-    let date = format!("{year}-{month:02}-{day:02}");
-    let (whole, fraction) =
-        (random.i32(-40..40).to_string(), format!("{}.{}", random.i32(-20..20), random.i32(0..100)));
-    let time = random.choice(["d", "ts", "ntz"]).unwrap();
-    let (subject, constants) = match random.u8(..12) {
-        0 => (format!("year({time})"), [year, year + 1].map(|year| year.to_string())),
-        1 => (
-            format!("date_trunc('{}', {time})", random.choice(["MONTH", "WEEK", "DAY", "HOUR"]).unwrap()),
-            [format!("'{date}'"), format!("'{year}-{month}-01'")],
-        ),
-        2 => (format!("date_format({time}, 'yyyy-MM')"), [format!("'{}'", &date[..7]), format!("'{year}'")]),
-        3 => (format!("add_months({time}, {whole})"), [format!("'{date}'"), format!("'{year}-02-28'")]),
-        4 => (format!("to_date({time} + INTERVAL {whole} HOURS)"), [format!("'{date}'"), "'2018-11-04'".into()]),
-        5 => {
-            return format!(
-                "year({time}) = {year} AND month({time}) = {month}{}",
-                if random.bool() { format!(" AND day({time}) = {day}") } else { String::new() }
-            );
+fn condition() -> impl Strategy<Value = String> {
+    let time = || select(&["d", "ts", "ntz"]);
+    let date = || (2017..2020, 1..=12, 1..=28);
+    let quoted = |(year, month, day): (i32, i32, i32)| format!("'{year}-{month:02}-{day:02}'");
+    let numbers =
+        || (-40..40, -20..20, 0..100).prop_map(|(n, whole, part)| [format!("{n}"), format!("{whole}.{part}")]);
+    let arithmetic = (select(&["i", "m", "x", "y"]), select(&["+", "-", "*", "/"]), select(&["3", "0.5", "7D"]))
+        .prop_map(|(column, operator, constant)| format!("{column} {operator} {constant}"));
+    let subject_and_constants = prop_oneof![
+        1 => (time(), 2017..2020)
+            .prop_map(|(time, year)| (format!("year({time})"), [year, year + 1].map(|year: i32| year.to_string()))),
+        1 => (select(&["MONTH", "WEEK", "DAY", "HOUR"]), time(), date()).prop_map(move |(unit, time, date)| {
+            (format!("date_trunc('{unit}', {time})"), [quoted(date), format!("'{}-{}-01'", date.0, date.1)])
+        }),
+        1 => (time(), date()).prop_map(|(time, (year, month, _))| {
+            (format!("date_format({time}, 'yyyy-MM')"), [format!("'{year}-{month:02}'"), format!("'{year}'")])
+        }),
+        1 => (time(), -40..40, date()).prop_map(move |(time, months, date)| {
+            (format!("add_months({time}, {months})"), [quoted(date), quoted((date.0, 2, 28))])
+        }),
+        1 => (time(), -40..40, date()).prop_map(move |(time, hours, date)| {
+            (format!("to_date({time} + INTERVAL {hours} HOURS)"), [quoted(date), quoted((2018, 11, 4))])
+        }),
+        1 => (select(&["x", "y", "m"]).prop_map(|column| format!("CAST({column} AS INT)")), numbers()),
+        4 => (arithmetic, numbers()),
+    ];
+    let operator = select(&["=", "<>", "<", "<=", ">", ">=", "<=>"]);
+    let compared = (subject_and_constants, 0..5, operator, any::<bool>()).prop_map(
+        |((subject, [a, b]), form, operator, is_other)| {
+            let not = if is_other { "NOT " } else { "" };
+            match form {
+                4 => format!("{subject} {not}BETWEEN {a} AND {b}"),
+                3 => format!("({subject} {not}IN ({a}, {b}))"),
+                _ => format!("{subject} {operator} {}", if is_other { b } else { a }),
+            }
+        },
+    );
+    let date_parts = (time(), date(), any::<bool>()).prop_map(|(time, (year, month, day), has_day)| {
+        let day = if has_day { format!(" AND day({time}) = {day}") } else { String::new() };
+        format!("year({time}) = {year} AND month({time}) = {month}{day}")
+    });
+    let prefix = (1..3, select(&["a", "ab", "é", "a%", "a_"]))
+        .prop_map(|(length, text)| format!("substring(s, 1, {length}) = '{text}'"));
+    prop_oneof![10 => compared, 1 => date_parts, 1 => prefix]
+}
+
+/// Some joins have no brackets, since a rewrite must keep its meaning beside any operator.
+fn predicate() -> impl Strategy<Value = String> {
+    condition().prop_recursive(2, 3, 2, |inner| {
+        (vec(inner, 1..=2), select(&[" OR ", " AND "]), 0..4).prop_map(|(parts, word, form)| {
+            match (form, parts.join(word)) {
+                (0, joined) => joined,
+                (1, joined) => format!("({joined})"),
+                (_, joined) => format!("NOT ({joined})"),
+            }
+        })
+    })
+}
+
+/// A cell at or around an edge of the ranges, or far from them all. The edges are known only after the rewrite.
+#[derive(Clone, Copy, Debug)]
+struct Probe {
+    edge: Option<usize>,
+    step: i128,
+    far: i128,
+}
+
+/// `None` is NULL.
+fn probe() -> impl Strategy<Value = Option<Probe>> {
+    (weighted(11.0 / 12.0), weighted(0.75), 0..24_usize, -1..=1_i8, -300..300_i16).prop_map(
+        |(is_present, is_near, edge, step, far)| {
+            is_present.then_some(Probe { edge: is_near.then_some(edge), step: step.into(), far: far.into() })
+        },
+    )
+}
+
+impl Probe {
+    fn value(self, ty: Type, edges: &[(Type, i128)]) -> Value<'static> {
+        let Probe { edge, step, far } = self;
+        let edges =
+            Vec::from_iter(edges.iter().filter(|edge| edge.0 == ty || (ty, edge.0) == (Type::Float, Type::Double)));
+        match (ty, edge.and_then(|nth| pick(&edges, nth)).map(|edge| edge.1)) {
+            (Type::String, _) => Value::text(
+                *pick(&["", "a", "ab", "abc", "éa", "b", "a%", "axb"], far.unsigned_abs() as usize).unwrap(),
+            ),
+            (Type::Float | Type::Double, _) if far % 20 == 0 => Value::NAN,
+            (Type::Float, Some(at)) => {
+                let bits = (Value::Number(at).as_float().unwrap() as f32).to_bits();
+                Value::float(f32::from_bits(bits.saturating_add_signed(step as i32)).into())
+            }
+            (Type::Timestamp | Type::TimestampNtz, Some(at)) if far % 2 == 0 => Value::Number(at + far * 60_000_000),
+            (_, Some(at)) => Value::Number(at + step),
+            (Type::Float | Type::Double, _) => Value::float(far as f64 / 4.0),
+            (Type::Date, _) => Value::Number(17_700 + far * 3),
+            (Type::Timestamp | Type::TimestampNtz, _) => Value::Number((17_700 + far * 3) * i128::from(DAY) + step),
+            _ => Value::Number(far),
         }
-        6 => {
-            return format!(
-                "substring(s, 1, {}) = '{}'",
-                random.u8(1..3),
-                random.choice(["a", "ab", "é", "a%", "a_"]).unwrap()
-            );
-        }
-        7 => (format!("CAST({} AS INT)", random.choice(["x", "y", "m"]).unwrap()), [whole, fraction]),
-        _ => {
-            let (column, operator) =
-                (random.choice(["i", "m", "x", "y"]).unwrap(), random.choice(["+", "-", "*", "/"]).unwrap());
-            (format!("{column} {operator} {}", random.choice(["3", "0.5", "7D"]).unwrap()), [whole, fraction])
-        }
-    };
-    let [a, b] = constants;
-    match random.u8(..5) {
-        0 => format!("{subject} {}BETWEEN {a} AND {b}", random.choice(["", "NOT "]).unwrap()),
-        1 => format!("({subject} {}IN ({a}, {b}))", random.choice(["", "NOT "]).unwrap()),
-        _ => format!(
-            "{subject} {} {}",
-            random.choice(["=", "<>", "<", "<=", ">", ">=", "<=>"]).unwrap(),
-            random.choice([a, b]).unwrap()
-        ),
     }
 }
 
@@ -247,18 +304,9 @@ fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
         ..Schema::default()
     };
     let mut rewritten = 0;
-    for seed in 0..600 {
-        let random = &mut Rng::with_seed(seed);
-        let session = Session {
-            zone: time::zone(random.choice(["UTC", "America/Sao_Paulo", "America/St_Johns"]).unwrap()).unwrap(),
-            now: 0,
-            assume_no_nan: false,
-            table_name: None,
-        };
-        let [a, b] = [(); 2].map(|()| random_condition(random));
-        let text = random
-            .choice([a.clone(), format!("NOT ({a})"), format!("{a} OR {b}"), format!("NOT ({a} AND ({b}))")])
-            .unwrap();
+    let zone = select(&["UTC", "America/Sao_Paulo", "America/St_Johns"]);
+    check(600, (predicate(), zone, vec(uniform8(probe()), 1..300)), |(text, zone, rows)| {
+        let session = Session { zone: time::zone(zone).unwrap(), now: 0, assume_no_nan: false, table_name: None };
         let before = Predicate::parse(&text, &schema, session.clone())
             .unwrap_or_else(|parse_error| panic!("{text}: {parse_error:?}"));
         let mut changed = text.clone();
@@ -269,50 +317,15 @@ fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
         let after = Predicate::parse(&changed, &schema, session.clone())
             .unwrap_or_else(|parse_error| panic!("{changed}: {parse_error:?}"));
         rewritten += usize::from(changed != text);
-        // Rows at and around the edges of the ranges, and others far from them.
         let edges: Vec<_> =
             after.expr.walk().filter_map(|part| Some((part.ty, part.as_constant()?.as_number()?))).collect();
-        for _ in 0..150 {
-            let mut cell = |ty: Type| {
-                let edge = random
-                    .choice(Vec::from_iter(
-                        edges.iter().filter(|edge| edge.0 == ty || (ty, edge.0) == (Type::Float, Type::Double)),
-                    ))
-                    .filter(|_| random.u8(..4) > 0);
-                let (step, far) = (random.i128(-1..=1), random.i128(-300..300));
-                (random.u8(..12) > 0).then(|| match (ty, edge) {
-                    (Type::String, _) => {
-                        Value::text(random.choice(["", "a", "ab", "abc", "éa", "b", "a%", "axb"]).unwrap())
-                    }
-                    (Type::Float | Type::Double, _) if far % 20 == 0 => Value::NAN,
-                    (Type::Float, Some((_, at))) => Value::float(
-                        f32::from_bits(
-                            (Value::Number(*at).as_float().unwrap() as f32)
-                                .to_bits()
-                                .saturating_add_signed(step as i32),
-                        )
-                        .into(),
-                    ),
-                    (Type::Timestamp | Type::TimestampNtz, Some((_, at))) if far % 2 == 0 => {
-                        Value::Number(at + far * 60_000_000)
-                    }
-                    (_, Some((_, at))) => Value::Number(at + step),
-                    (Type::Float | Type::Double, _) => Value::float(far as f64 / 4.0),
-                    (Type::Date, _) => Value::Number(17_700 + far * 3),
-                    (Type::Timestamp | Type::TimestampNtz, _) => {
-                        Value::Number((17_700 + far * 3) * i128::from(DAY) + step)
-                    }
-                    _ => Value::Number(far),
-                })
-            };
-            let row: Vec<_> = schema.columns.iter().map(|column| cell(column.ty)).collect();
+        for probes in rows {
+            let cells = schema.columns.iter().zip(probes);
+            let row = Vec::from_iter(cells.map(|(column, probe)| probe.map(|probe| probe.value(column.ty, &edges))));
             let truth = |predicate: &Predicate| predicate.expr.truth(&|column| Ok(row[column].clone()), &session.zone);
             // Where the original fails, as by overflow, it selects nothing to compare.
-            assert!(
-                truth(&before).is_err() || truth(&before) == truth(&after),
-                "seed {seed}: {text} is not {changed} on {row:?}"
-            );
+            assert!(truth(&before).is_err() || truth(&before) == truth(&after), "{text} is not {changed} on {row:?}");
         }
-    }
+    });
     assert!(rewritten > 350, "{rewritten}");
 }

@@ -1,5 +1,9 @@
 //! What the buttons do to a sample, as the ordinary import then reads it.
 
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy};
+use proptest::prop_oneof;
+use proptest::sample::select;
 use serde_json::json;
 use skipmap::maintenance::VacuumOptions;
 use skipmap::model::{Error, LinkError, Notice};
@@ -10,6 +14,7 @@ use skipmap::protocol::{
 use skipmap::samples::{Play, Recipe, Sample, SampleFacts};
 
 use crate::support::Bench;
+use crate::support::property::check_each;
 
 fn cluster(keys: &[&str]) -> Play {
     Play::ClusterBy(keys.iter().map(|key| (*key).into()).collect())
@@ -75,15 +80,22 @@ fn each_statement_does_what_its_sql_says() {
     }
 }
 
+fn plays(sample: Sample) -> impl Strategy<Value = (Sample, Vec<Play>)> {
+    let keys = played(sample, &[]).facts().keys.clone();
+    let play = prop_oneof![
+        5 => select(Play::PLAIN.to_vec()),
+        1 => Just(Play::Vacuum(VacuumOptions::default())),
+        1 => (0..3_usize).prop_map(move |first| Play::ClusterBy(keys[first..][..2].into())),
+    ];
+    (Just(sample), vec(play, 0..=12))
+}
+
 #[test]
 fn after_any_plays_vacuum_deletes_what_the_dry_run_lists_and_the_zip_is_the_table() {
-    let mut random = fastrand::Rng::with_seed(10);
-    for sample in Sample::SMALL {
+    check_each(1, Sample::SMALL.map(plays), |(sample, plays)| {
         let mut bench = played(sample, &[Play::Append]);
-        for _ in 0..6 {
-            let keys = Play::ClusterBy(bench.facts().keys[random.usize(..3)..][..2].into());
-            let plays = Vec::from_iter(Play::PLAIN.into_iter().chain([Play::Vacuum(VacuumOptions::default()), keys]));
-            bench.play(random.choice(plays).unwrap()).unwrap();
+        for play in plays {
+            bench.play(play).unwrap();
         }
         bench.play(Play::Week).unwrap();
         bench.play(Play::Update).unwrap();
@@ -95,7 +107,7 @@ fn after_any_plays_vacuum_deletes_what_the_dry_run_lists_and_the_zip_is_the_tabl
         let reopened = Bench::open(vec![("sample.zip".into(), bench.zipped().into())]);
         assert_eq!((reopened.matching("true"), reopened.summary.files), (rows, bench.summary.files));
         assert_eq!(played(sample, &bench.facts().recipe.plays).zipped(), bench.zipped());
-    }
+    });
 }
 
 #[test]

@@ -1,49 +1,54 @@
 //! Random tables and predicates, against a brute-force evaluation that shares no code with the engine.
 
+mod causes;
 mod oracle;
 mod tables;
 
 use std::collections::BTreeSet;
 
-use fastrand::Rng;
 use futures::executor::block_on;
 use jiff::tz::TimeZone;
+use proptest::collection::vec;
+use proptest::sample::select;
 use skipmap::model::Unwatched;
 use skipmap::platform::QueryEngine;
-use skipmap::pruning::PruningPlan;
+use skipmap::pruning::{PruningPlan, Stage};
 use skipmap::skipping::{Matches, Scan, ScanOptions, ScanUnit};
 use skipmap::sql::{Predicate, Session};
 use skipmap::storage::Source;
 
 use crate::support::only_table;
-use oracle::Condition;
+use crate::support::property::check;
+use causes::Cause;
+use oracle::ZONES;
+use tables::Row;
 
-const TABLES: u64 = 60;
-const PREDICATES: usize = 120;
-/// St John's once set its clocks back across midnight, so that a later instant had an earlier date.
-const ZONES: [&str; 3] = ["UTC", "America/Sao_Paulo", "America/St_Johns"];
+const TABLES: u32 = 60;
+const MOST_PREDICATES: usize = 240;
 
 #[test]
 fn no_stage_skips_a_matching_row() {
-    let mut stages_seen = BTreeSet::new();
-    for seed in 0..TABLES {
-        let random = &mut Rng::with_seed(seed);
-        let (files, rows) = tables::generate(random);
+    let (mut stages_seen, mut causes_seen, mut losing_stages) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    // The predicates shrink first, since every later step is quick once only one is left.
+    let queries = vec((oracle::condition(), select(&ZONES)), 1..=MOST_PREDICATES);
+    check(TABLES, (queries, tables::table()), |(queries, generated)| {
+        let (files, rows) = generated.write();
         let mut table = only_table(&Source::in_memory(files));
-        for _ in 0..PREDICATES {
-            let (condition, zone_name) = (Condition::random(random, 2), random.choice(ZONES).unwrap());
+        let position = |row: &Row| (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
+        let rows = Vec::from_iter(rows.iter().map(|row| (position(row), row)));
+        for (condition, zone_name) in queries {
             let (sql, zone) = (condition.to_string(), TimeZone::get(zone_name).unwrap());
-            let case = format!("seed {seed}, {zone_name}: {sql}");
+            let case = format!("{zone_name}: {sql}");
             let session = Session { zone: zone.clone(), now: 0, assume_no_nan: false, table_name: None };
             let predicate = Predicate::parse(&sql, &table.schema, session)
                 .unwrap_or_else(|parse_error| panic!("{case}: {parse_error:?}"));
             let plan = PruningPlan::new(&predicate, &table.schema);
             let scan = block_on(Scan::run(&mut table, plan, &ScanOptions::default(), &Unwatched)).unwrap();
 
-            let matching: Vec<_> = rows.iter().filter(|row| condition.holds(&row.cells, &zone) == Some(true)).collect();
-            for row in &matching {
-                let file = (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
-                assert!(scan.reads_row(file, row.group, row.offset), "{case} skips {row:?}");
+            let is_match = |row: &Row| !row.is_deleted && condition.holds(&row.cells, &zone) == Some(true);
+            let matching = Vec::from_iter(rows.iter().copied().filter(|(_, row)| is_match(row)));
+            for &(file, row) in &matching {
+                assert!(scan.reads_row(file, row.group, row.offset), "{case} skips {row}");
             }
             let verified = block_on(Matches::count(&mut table, &predicate, &scan, &Unwatched)).unwrap().summary(&table);
             assert_eq!(
@@ -52,25 +57,44 @@ fn no_stage_skips_a_matching_row() {
                 "{case}"
             );
 
-            // Spark may lose rows, by trusting bounds, but never without a warning.
+            // Spark may lose a row, but only for a known cause, and never without a warning.
             let sparks = QueryEngine::Spark.plan(&predicate, &table.schema);
             let spark = block_on(Scan::run(&mut table, sparks, &ScanOptions::default(), &Unwatched))
                 .unwrap()
                 .with_proof(scan.clone().into());
-            let has_floats = predicate.expr.columns().iter().any(|column| table.schema[*column].ty.is_float());
-            for row in &matching {
-                let file = (0..table.files.len()).find(|file| table.path(*file) == row.path).unwrap();
-                let is_warned =
-                    spark.is_unproven(ScanUnit { file, group: Some(row.group) }) || spark.unproven_rows() > 0;
-                // It also turns a date into one range of instants, which a clock set back across midnight defeats.
-                let has_cause = has_floats || table.has_file_statistics() || zone_name == ZONES[2];
-                assert!(
-                    spark.reads_row(file, row.group, row.offset) || (is_warned && has_cause),
-                    "Spark, {case}: {row:?}"
-                );
+            for &(file, row) in matching.iter().filter(|(file, row)| !spark.reads_row(*file, row.group, row.offset)) {
+                let stage = spark.verdict(group_of(file, row)).unwrap_or(Stage::Pages);
+                let causes = causes::of_loss(stage, &condition, row, &zone);
+                assert!(!causes.is_empty(), "{case}: Spark loses {row} at {stage:?} for no known cause");
+                assert!(is_reported(&spark, &scan, file, row, &rows), "{case}: Spark loses {row} with no warning");
+                causes_seen.extend(causes);
+                losing_stages.insert(stage);
             }
             stages_seen.extend(scan.groups.values().flatten().map(|group| group.verdict).chain(scan.files).flatten());
         }
-    }
+    });
     assert_eq!(stages_seen.len(), 6, "every stage must have skipped something, not only {stages_seen:?}");
+    assert_eq!(causes_seen, Cause::ALL.into(), "every cause must have lost a row");
+    let by_bounds = [Stage::FileStatistics, Stage::RowGroups, Stage::Pages];
+    assert!(losing_stages.is_superset(&by_bounds.into()), "rows were lost only at {losing_stages:?}");
+}
+
+fn group_of(file: usize, row: &Row) -> ScanUnit {
+    ScanUnit { file, group: Some(row.group) }
+}
+
+/// Whether the file, row group or page with which `spark` skips `row` is reported as unproven.
+fn is_reported(spark: &Scan, proof: &Scan, file: usize, row: &Row, rows: &[(usize, &Row)]) -> bool {
+    if spark.verdict(group_of(file, row)).is_some() {
+        let skipped = ScanUnit { file, group: spark.files[file].is_none().then_some(row.group) };
+        return spark.unproven().any(|unit| unit == skipped);
+    }
+    // Pages are reported as one number of rows, so that number must be exact with this row counted.
+    let is_in_unproven_page = |file: usize, row: &Row| {
+        spark.verdict(group_of(file, row)).is_none()
+            && !spark.reads_row(file, row.group, row.offset)
+            && proof.reads_row(file, row.group, row.offset)
+    };
+    let count = rows.iter().filter(|(file, row)| is_in_unproven_page(*file, row)).count();
+    is_in_unproven_page(file, row) && spark.unproven_rows() == count as u64
 }

@@ -4,10 +4,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use fastrand::Rng;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
+use proptest::bool::weighted;
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::strategy::Union;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
@@ -24,42 +28,45 @@ pub enum Cell {
 pub type Cells = BTreeMap<&'static str, Cell>;
 pub const COLUMNS: [&str; 12] = ["i", "l", "u", "price", "big", "x", "y", "s", "b", "d", "ts", "st.n"];
 pub const PARTITION: &str = "p";
+/// St John's once set its clocks back across midnight, so that a later instant had an earlier date.
+pub const ZONES: [&str; 3] = ["UTC", "America/Sao_Paulo", "America/St_Johns"];
+pub const TIMESTAMP_AS_DATE: &str = "CAST(ts AS DATE)";
 
 /// One of a few values of the column's type, chosen to sit on the edges of the rules.
-pub fn draw(column: &str, random: &mut Rng) -> Cell {
-    let long = "m".repeat(32);
+pub fn value(column: &str) -> BoxedStrategy<Cell> {
+    let whole = |n: i128| Cell::Exact(n * 1000);
     match column {
-        "i" | "st.n" | PARTITION => Cell::Exact(random.i128(-4..=4) * 1000),
-        "l" => Cell::Exact((random.choice([-(1 << 62), 0, 1 << 53]).unwrap() + random.i128(0..3)) * 1000),
-        "u" => Cell::Exact(random.choice([0, 1, 7, 1 << 31, (1 << 32) - 1]).unwrap() * 1000),
-        "price" => Cell::Exact(random.i128(-6..=6) * 250),
-        "big" => Cell::Exact(random.i128(-2..=2) * 123_456_789_012_345_678_901 + random.i128(-1..=1)),
-        "x" | "y" => Cell::Float(
-            random.choice([f64::NEG_INFINITY, -1.5, -0.0, 0.0, 0.25, 2.0, 3.0, f64::INFINITY, f64::NAN]).unwrap(),
-        ),
-        "s" => {
-            let (start, end) =
-                (random.choice(["", "a", "ab", "é", &long]).unwrap(), random.choice(["", "", "b", "z", "😀"]).unwrap());
-            Cell::Text(format!("{start}{end}"))
+        "i" | "st.n" | PARTITION => (-4..=4_i128).prop_map(whole).boxed(),
+        "l" => (select(&[0, 1 << 53, -(1_i128 << 62)]), 0..3_i128).prop_map(move |(n, step)| whole(n + step)).boxed(),
+        "u" => select(&[0, 1, 7, 1 << 31, (1 << 32) - 1]).prop_map(whole).boxed(),
+        "price" => (-6..=6_i128).prop_map(|n| Cell::Exact(n * 250)).boxed(),
+        "big" => {
+            (-2..=2_i128, -1..=1_i128).prop_map(|(n, step)| Cell::Exact(n * 123_456_789_012_345_678_901 + step)).boxed()
         }
-        "b" => Cell::Flag(random.bool()),
-        "d" => Cell::Day(
-            random
-                .choice([Date::constant(1969, 12, 31), Date::constant(2010, 11, 6), Date::constant(2018, 12, 31)])
-                .unwrap()
-                + random.i32(0..3).days(),
-        ),
+        "x" | "y" => select(&[0.0, 0.25, 2.0, 3.0, -1.5, -0.0, f64::NEG_INFINITY, f64::INFINITY, f64::NAN])
+            .prop_map(Cell::Float)
+            .boxed(),
+        "s" => string().prop_map(Cell::Text).boxed(),
+        "b" => any::<bool>().prop_map(Cell::Flag).boxed(),
+        "d" => {
+            let days = vec![Date::constant(1969, 12, 31), Date::constant(2010, 11, 6), Date::constant(2018, 12, 31)];
+            (select(days), 0..3_i32).prop_map(|(day, later)| Cell::Day(day + later.days())).boxed()
+        }
         _ => {
             let moments =
                 ["1969-12-31T23:59:59.999Z", "2010-11-07T02:30:00Z", "2018-02-18T02:00:00Z", "2019-01-01T00:00:00Z"];
-            let moment: Timestamp = random.choice(moments).unwrap().parse().unwrap();
-            Cell::Instant(
-                moment
-                    + random.choice([-40, 0, 0, 5, 45]).unwrap().minutes()
-                    + random.choice([0, 1, 999]).unwrap().microseconds(),
-            )
+            let moments = moments.map(|moment| moment.parse::<Timestamp>().unwrap()).to_vec();
+            (select(moments), select(&[0_i64, 0, 5, 45, -40]), select(&[0_i64, 1, 999]))
+                .prop_map(|(at, minutes, micros)| Cell::Instant(at + minutes.minutes() + micros.microseconds()))
+                .boxed()
         }
     }
+}
+
+fn string() -> impl Strategy<Value = String> {
+    // The log cuts text at 32 characters. The last start sorts highest, so that it is often a maximum.
+    let starts = ["", "a", "ab", "é", &"m".repeat(32), &"ü".repeat(32)].map(String::from).to_vec();
+    (select(starts), select(&["", "", "b", "z", "😀"])).prop_map(|(start, end)| start + end)
 }
 
 pub fn order(a: &Cell, b: &Cell) -> Option<Ordering> {
@@ -127,17 +134,25 @@ const FUNCTIONS: [Function; 16] = [
     ("upper(s)", "s", |cell, _| text(cell, str::to_uppercase)),
     ("year(ts)", "ts", |cell, zone| Cell::Exact(i128::from(day(cell, zone).year()) * 1000)),
     ("month(d)", "d", |cell, zone| Cell::Exact(i128::from(day(cell, zone).month()) * 1000)),
-    ("CAST(ts AS DATE)", "ts", |cell, zone| Cell::Day(day(cell, zone))),
+    (TIMESTAMP_AS_DATE, "ts", |cell, zone| Cell::Day(day(cell, zone))),
     ("d + INTERVAL 2 MONTHS", "d", |cell, zone| Cell::Day(day(cell, zone) + 2.months())),
     ("date_format(ts, 'yyyy-MM-dd')", "ts", |cell, zone| Cell::Text(day(cell, zone).to_string())),
 ];
 
+#[derive(Clone, Copy)]
 pub struct Operand(Function);
 
 impl Operand {
-    fn random(random: &mut Rng) -> Operand {
-        let column = if random.u8(..8) == 0 { PARTITION } else { random.choice(COLUMNS).unwrap() };
-        Operand(if random.u8(..4) == 0 { random.choice(FUNCTIONS).unwrap() } else { (column, column, |cell, _| cell) })
+    fn plain(column: &'static str) -> Operand {
+        Operand((column, column, |cell, _| cell))
+    }
+
+    pub fn sql(&self) -> &'static str {
+        self.0.0
+    }
+
+    pub fn column(&self) -> &'static str {
+        self.0.1
     }
 
     fn of(&self, cell: Cell, zone: &TimeZone) -> Cell {
@@ -145,15 +160,54 @@ impl Operand {
     }
 
     /// Mostly a value that it can take; sometimes NULL, or a value between two.
-    fn literal(&self, random: &mut Rng) -> Cell {
-        match (random.u8(..12), self.of(draw(self.0.1, random), &TimeZone::UTC)) {
-            (0, _) => Cell::Null,
-            (1, Cell::Exact(n)) => Cell::Exact(n + 125),
+    fn literal(self) -> BoxedStrategy<Cell> {
+        let literal = move |(cell, zone, kind)| match (kind, self.of(cell, &TimeZone::get(zone).unwrap())) {
+            (11, _) => Cell::Null,
+            (10, Cell::Exact(n)) => Cell::Exact(n + 125),
             (_, cell) => cell,
-        }
+        };
+        (value(self.column()), select(&ZONES), 0..12_u8).prop_map(literal).boxed()
+    }
+
+    fn test(self) -> BoxedStrategy<Condition> {
+        let compare = move |(operator, literal, as_float)| match literal {
+            Cell::Exact(n) if as_float && n.abs() < 1 << 40 => {
+                Condition::Compare(self, operator, Cell::Float(n as f64 / 1000.0))
+            }
+            literal => Condition::Compare(self, operator, literal),
+        };
+        let operator = select(&["=", "=", "<>", "<", "<=", ">", ">=", "<=>"]);
+        prop_oneof![
+            8 => (operator, self.literal(), weighted(1.0 / 6.0)).prop_map(compare),
+            2 => vec(self.literal(), 1..4).prop_map(move |list| Condition::In(self, list)),
+            1 => (self.literal(), self.literal()).prop_map(move |(low, high)| Condition::Between(self, low, high)),
+            1 => Just(Condition::IsNull(self)),
+        ]
+        .boxed()
     }
 }
 
+pub fn condition() -> impl Strategy<Value = Condition> {
+    let columns =
+        COLUMNS.map(|column| (7, Operand::plain(column))).into_iter().chain([(12, Operand::plain(PARTITION))]);
+    // Few rows lie in a repeated hour, so the cast that loses them comes more often.
+    let functions = FUNCTIONS.map(|function| (if function.0 == TIMESTAMP_AS_DATE { 8 } else { 2 }, Operand(function)));
+    let tests = columns.chain(functions).map(|(weight, operand)| (weight, operand.test()));
+    let leaf = prop_oneof![
+        47 => Union::new_weighted(tests.collect()),
+        4 => (string(), select(&["", "", "b"])).prop_map(|(start, end)| Condition::Like(start, end)),
+        1 => Just(Condition::StructIsNull),
+    ];
+    // A list of one part is that part, so that a join can shrink to any of its sides.
+    leaf.prop_recursive(2, 1, 1, |inner| {
+        (vec(inner, 1..=3), select(&["AND", "AND", "OR"]), weighted(0.3)).prop_map(|(parts, word, is_negated)| {
+            let joined = parts.into_iter().reduce(|a, b| Condition::Join(word, a.into(), b.into())).unwrap();
+            if is_negated { Condition::Not(joined.into()) } else { joined }
+        })
+    })
+}
+
+#[derive(Clone)]
 pub enum Condition {
     Not(Box<Condition>),
     Join(&'static str, Box<Condition>, Box<Condition>),
@@ -167,58 +221,29 @@ pub enum Condition {
 }
 
 impl Condition {
-    pub fn random(random: &mut Rng, depth: u32) -> Condition {
-        let operand = Operand::random(random);
-        let first_kind = if depth == 0 { 7 } else { 0 };
-        match random.u8(first_kind..20) {
-            0..2 => Condition::Not(Condition::random(random, depth - 1).into()),
-            2..7 => {
-                let word = random.choice(["AND", "AND", "OR"]).unwrap();
-                Condition::Join(
-                    word,
-                    Condition::random(random, depth - 1).into(),
-                    Condition::random(random, depth - 1).into(),
-                )
-            }
-            7..9 => {
-                let list = (0..random.u8(1..4)).map(|_| operand.literal(random)).collect();
-                Condition::In(operand, list)
-            }
-            9 => {
-                let (low, high) = (operand.literal(random), operand.literal(random));
-                Condition::Between(operand, low, high)
-            }
-            10 if random.u8(..4) == 0 => Condition::StructIsNull,
-            10 => Condition::IsNull(operand),
-            11 => {
-                let Cell::Text(prefix) = draw("s", random) else { panic!() };
-                Condition::Like(prefix, random.choice(["", "", "b"]).unwrap())
-            }
-            _ => {
-                let literal = match operand.literal(random) {
-                    Cell::Exact(n) if n.abs() < 1 << 40 && random.u8(..6) == 0 => Cell::Float(n as f64 / 1000.0),
-                    literal => literal,
-                };
-                Condition::Compare(
-                    operand,
-                    random.choice(["=", "=", "<>", "<", "<=", ">", ">=", "<=>"]).unwrap(),
-                    literal,
-                )
-            }
-        }
-    }
-
     /// `None` is SQL's NULL.
     pub fn holds(&self, row: &Cells, zone: &TimeZone) -> Option<bool> {
-        let value = |operand: &Operand| operand.of(row[operand.0.1].clone(), zone);
+        self.holds_doubting(row, zone, &|_| false)
+    }
+
+    /// Takes every comparison of a doubted operand as unknown.
+    pub fn holds_doubting(&self, row: &Cells, zone: &TimeZone, is_doubted: &dyn Fn(&Operand) -> bool) -> Option<bool> {
+        let holds = |part: &Condition| part.holds_doubting(row, zone, is_doubted);
+        let value = |operand: &Operand| operand.of(row[operand.column()].clone(), zone);
         let or =
             |a: Option<bool>, b: Option<bool>| if a == Some(true) || b == Some(true) { Some(true) } else { a.and(b) };
         let not = |truth: Option<bool>| truth.map(|truth| !truth);
         let and = |a, b| not(or(not(a), not(b)));
         match self {
-            Condition::Not(inner) => not(inner.holds(row, zone)),
-            Condition::Join("OR", a, b) => or(a.holds(row, zone), b.holds(row, zone)),
-            Condition::Join(_, a, b) => and(a.holds(row, zone), b.holds(row, zone)),
+            Condition::Not(inner) => not(holds(inner)),
+            Condition::Join("OR", a, b) => or(holds(a), holds(b)),
+            Condition::Join(_, a, b) => and(holds(a), holds(b)),
+            Condition::Compare(operand, ..) | Condition::In(operand, _) | Condition::Between(operand, ..)
+                if is_doubted(operand) =>
+            {
+                None
+            }
+            Condition::Like(..) if is_doubted(&Operand::plain("s")) => None,
             Condition::Compare(operand, "<=>", literal) => {
                 Some(order(&value(operand), literal).map_or(value(operand) == *literal, Ordering::is_eq))
             }
@@ -259,5 +284,12 @@ impl fmt::Display for Condition {
             Condition::StructIsNull => write!(out, "st IS NULL"),
             Condition::Like(start, end) => write!(out, "s LIKE '{start}%{end}'"),
         }
+    }
+}
+
+/// A failing case shows its SQL.
+impl fmt::Debug for Condition {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{self}")
     }
 }

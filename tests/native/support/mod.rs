@@ -2,6 +2,7 @@
 pub mod disk;
 pub mod files;
 pub mod log;
+pub mod property;
 pub mod zip;
 
 use std::rc::Rc;
