@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use futures::executor::block_on;
 use serde::Deserialize;
 use skipmap::engine::{Context, Engine};
-use skipmap::model::{Error, Unwatched};
+use skipmap::model::{Error, NoProgress};
 use skipmap::protocol::{OpenRequest, Report, Request};
 use skipmap::samples::Sample;
 use skipmap::storage::Source;
@@ -28,7 +28,7 @@ fn main() {
     // Each request is about the table that was opened last.
     let table = Cell::new(None);
     let answer = |request, now, files: Option<&Source>| {
-        let report = block_on(engine.answer(request, Context { table: table.get(), job: &Unwatched, now, files }))?;
+        let report = block_on(engine.answer(request, Context { table: table.get(), job: &NoProgress, now, files }))?;
         if let Report::Opened(summary) = &report {
             table.set(Some(summary.id));
         }

@@ -47,6 +47,8 @@ WHOLE_TABLE = ["digits = 7", "digits > 50", "tags IS NULL", "tags[0] = 1", "st I
 COMPARISONS = ["=", "=", "=", "<", "<=", ">", ">=", "<>", "<=>"]
 SHAPES = [*["{}"] * 6, *["{} AND {}"] * 3, *["({}) OR ({})"] * 2, "NOT ({})", "NOT (({}) AND ({}))"]
 SHAPES += ["({} AND {}) OR ({} AND {})", "{} AND (({}) OR ({}))", "({}) OR ({}) OR ({}) OR ({})"]
+# An `OR` skips only if each side does, so these have fewer of them.
+NARROW_SHAPES = [*["{}"] * 5, *["{} AND {}"] * 6, "({}) OR ({})", "NOT (({}) OR ({}))", "({} AND {}) OR ({} AND {})"]
 
 
 @dataclass
@@ -90,11 +92,11 @@ def condition(random: Random, column: Column) -> str:
     )
 
 
-def predicate(random: Random, columns: list[Column], favourites: list[str]) -> str:
+def predicate(random: Random, columns: list[Column], favourites: list[str], shapes: list[str]) -> str:
     def part() -> str:
         if random.random() < 0.05:
             return random.choice(WHOLE_TABLE)
         favoured = [column for column in columns if column.name in favourites]
         return condition(random, random.choice(favoured if random.random() < 0.55 else columns))
 
-    return random.choice(SHAPES).format(*(part() for _ in range(4)))
+    return random.choice(shapes).format(*(part() for _ in range(4)))

@@ -40,6 +40,10 @@ class Table:
     # The columns that predicates name more often.
     favourites: list[str] = field(default_factory=list)
     format: str = "delta"
+    # Few other columns have statistics or partitions, so few predicates on them skip a file.
+    skips_by_favourites: bool = False
+    # The writer's session time zone.
+    zone: str = "UTC"
 
 
 def rows(spark: SparkSession, *extra: str, only: str = "true") -> DataFrame:
@@ -61,8 +65,9 @@ def plain(spark: SparkSession, path: Path) -> None:
 
 
 def micros(spark: SparkSession, path: Path) -> None:
+    """`spring` spans the day on which Los Angeles sets its clocks forward."""
     spark.conf.set("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS")
-    append(rows(spark), path)
+    append(rows(spark, "ts + INTERVAL 66 DAYS AS spring"), path)
     spark.conf.unset("spark.sql.parquet.outputTimestampType")
 
 
@@ -140,19 +145,25 @@ TEXTS = {"ym": ("STRING", "DATE_FORMAT(day, 'yyyy-MM')"), "lead": ("STRING", "SU
 TRUNCATED = {"week": ("TIMESTAMP", "DATE_TRUNC('WEEK', ts)"), "month": ("DATE", "TRUNC(day, 'MONTH')")}
 TABLES = [
     Table("partitioned", partitioned, ["month", "flag"]),
-    Table("plain", plain, ["url", "local"]),
-    Table("micros", micros, ["ts"]),
-    Table("hive", hive, ["dt", "lead", "ts"], format="parquet"),
-    Table("by_date", generated(dt=("DATE", "CAST(ts AS DATE)")), ["ts"]),
-    Table("by_year_month_day", generated(**YEAR_TO_DAY), ["ts", "m"]),
-    Table("by_text", generated(**TEXTS), ["day", "uf"]),
-    Table("by_truncation", generated(**TRUNCATED), ["ts", "day"]),
+    Table("plain", plain, ["url", "local"], zone="Asia/Kolkata"),
+    Table("micros", micros, ["ts", "spring"], zone="America/Los_Angeles"),
+    Table("hive", hive, ["dt", "lead", "ts"], format="parquet", skips_by_favourites=True, zone="America/Sao_Paulo"),
+    Table(
+        "by_date",
+        generated(dt=("DATE", "CAST(ts AS DATE)")),
+        ["ts"],
+        skips_by_favourites=True,
+        zone="America/Sao_Paulo",
+    ),
+    Table("by_year_month_day", generated(**YEAR_TO_DAY), ["ts", "m"], skips_by_favourites=True, zone="+14:00"),
+    Table("by_text", generated(**TEXTS), ["day", "uf"], skips_by_favourites=True),
+    Table("by_truncation", generated(**TRUNCATED), ["ts", "day"], skips_by_favourites=True, zone="Asia/Kolkata"),
     Table("deletions", deletions, ["sparse", "id"]),
     Table("mapped", mapped, ["`unit count`", "sparse", "tiny"]),
     Table("clustered", clustered, ["uf", "customer"]),
     Table("wide", wide, ["w14", "w15", "w16", "w17", "w21"]),
-    Table("restated", restated, ["n", "uf", "st.a", "id"]),
-    Table("required", required, ["id", "day"]),
+    Table("restated", restated, ["n", "uf", "st.a", "id"], skips_by_favourites=True),
+    Table("required", required, ["id", "day"], zone="+14:00"),
 ]
 
 
