@@ -4,9 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::lock::Mutex;
+use skipmap::host::composed;
 use skipmap::model::{Error, LogError};
 use skipmap::protocol::{Lakehouse, OpenRequest, Report, Request, TableId};
-use skipmap::samples::{Play, Recipe};
+use skipmap::samples::{Recipe, SampleOperation};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::FileSystemEntry;
 use yew::prelude::*;
@@ -26,7 +27,7 @@ pub enum Opening {
     /// A table of the open lakehouse, by its name.
     Table(String, Option<u64>),
     /// A change to the sample that is open.
-    Play(Play),
+    SampleOperation(SampleOperation),
     Reset,
     Version(u64),
     /// Reads the data files that were withheld.
@@ -45,8 +46,8 @@ pub struct Opener {
     /// The last opening that failed on a gap in the log, so that it can be tried at an earlier version.
     with_gap: RefCell<Option<Opening>>,
     reopening: Mutex<()>,
-    /// Makes plays run one at a time, so that each builds on the previous one however fast the user clicks.
-    playing: Mutex<()>,
+    /// Makes operations run one at a time, so that each builds on the previous one however fast the user clicks.
+    operating: Mutex<()>,
 }
 
 impl Opener {
@@ -60,7 +61,7 @@ impl Opener {
             lakehouse: RefCell::default(),
             with_gap: RefCell::default(),
             reopening: Mutex::new(()),
-            playing: Mutex::new(()),
+            operating: Mutex::new(()),
         });
         let reopener = opener.clone();
         opener.engine.on_restart.replace(Callback::from(move |()| spawn_local(reopener.clone().reopen())));
@@ -87,6 +88,7 @@ impl Opener {
         let tables = lakehouse.as_ref().map_or(&[][..], |lakehouse| &lakehouse.tables);
         let known = || tables.iter().map(|table| table.name.clone()).collect();
         let found = tables.iter().find(|table| table.name == name);
+        let found = found.or_else(|| tables.iter().find(|table| composed(&table.name) == composed(name)));
         found.map(|table| table.id).ok_or_else(|| Error::NoSuchTable { name: name.into(), known: known() })
     }
 
@@ -106,9 +108,11 @@ impl Opener {
         let origin = match opening {
             Opening::Dropped(_) | Opening::Picked(..) | Opening::Handed(_) | Opening::Sample(_) => Origin::NewTable,
             Opening::Table(..) => Origin::Lakehouse,
-            Opening::Play(_) | Opening::Reset | Opening::Version(_) | Opening::DataFiles => Origin::SameTable,
+            Opening::SampleOperation(_) | Opening::Reset | Opening::Version(_) | Opening::DataFiles => {
+                Origin::SameTable
+            }
         };
-        let _turn = if let Opening::Play(_) = opening { Some(self.playing.lock().await) } else { None };
+        let _turn = if let Opening::SampleOperation(_) = opening { Some(self.operating.lock().await) } else { None };
         // Long work on the old table would hold up the new one.
         let has_cancelled = origin == Origin::NewTable && self.engine.cancel_long_work();
         let handle = self.engine.handle();
@@ -131,14 +135,14 @@ impl Opener {
         result
     }
 
-    /// The open sample's recipe with `play` appended or, for `None`, with all plays removed.
-    fn recipe_after(&self, play: Option<Play>) -> Result<Recipe, Error> {
+    /// The open sample's recipe with `operation` appended or, for `None`, with all operations removed.
+    fn recipe_after(&self, operation: Option<SampleOperation>) -> Result<Recipe, Error> {
         let Some(Opening::Sample(mut recipe)) = self.steps.borrow().first().cloned() else {
             return Err(Error::NothingOpen);
         };
-        match play {
-            Some(play) => recipe.plays.push(play),
-            None => recipe.plays.clear(),
+        match operation {
+            Some(operation) => recipe.operations.push(operation),
+            None => recipe.operations.clear(),
         }
         Ok(recipe)
     }
@@ -154,7 +158,7 @@ impl Opener {
             Opening::Picked(_, version) => (OpenRequest::AddOrOpen { version }, opening),
             Opening::Handed(_) => (OpenRequest::Files, opening),
             Opening::Sample(recipe) => sample(recipe),
-            Opening::Play(play) => sample(self.recipe_after(Some(play))?),
+            Opening::SampleOperation(operation) => sample(self.recipe_after(Some(operation))?),
             Opening::Reset => sample(self.recipe_after(None)?),
             Opening::Table(_, version) => (OpenRequest::Table { version }, opening),
             Opening::Version(version) => (OpenRequest::Table { version: Some(version) }, opening),

@@ -39,7 +39,7 @@ impl Page {
 
     /// Starts an opening. Choosing or changing a sample cancels any link that is still being followed.
     pub fn open(&self, opening: Opening) {
-        if matches!(opening, Opening::Sample(_) | Opening::Play(_) | Opening::Reset) {
+        if matches!(opening, Opening::Sample(_) | Opening::SampleOperation(_) | Opening::Reset) {
             self.state.dispatch(PageAction::ForgetLink);
         }
         self.opener.start(opening);

@@ -1,6 +1,6 @@
 //! Implements `window.skipmap`, which sends its requests to the same worker as the views.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use js_sys::{Object, Promise, Reflect};
@@ -9,15 +9,18 @@ use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
 use skipmap::model::{Certainty, Error, FormatKind};
 use skipmap::platform::Pushdown;
-use skipmap::protocol::{FileRead, LakehouseTable, Report, ScanAnswer, TableRequest, TableSummary};
+use skipmap::protocol::{CertaintyName, FileRead, LakehouseTable, Report, ScanAnswer, TableRequest, TableSummary};
 use skipmap::skipping::Verified;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
 use crate::file_input;
 use crate::opener::{Opener, Opening};
 use crate::text::{Text, plain};
 
-const METHODS: [&str; 6] = ["open", "use", "at", "scan", "simulate", "vacuum"];
+/// Every later call waits for these, so that it is about the table that they open.
+const OPENINGS: [&str; 3] = ["open", "use", "at"];
+const QUESTIONS: [&str; 3] = ["scan", "simulate", "vacuum"];
 
 #[derive(Serialize)]
 struct OpenedTable<'a> {
@@ -46,6 +49,7 @@ struct ListedTable<'a> {
     files: Option<f64>,
     bytes: Option<f64>,
     rows: Option<f64>,
+    certainty: Option<CertaintyName>,
     error: Option<String>,
 }
 
@@ -102,6 +106,7 @@ fn listed_table(table: &LakehouseTable, text: Text) -> ListedTable<'_> {
         files: size.map(|size| size.files as f64),
         bytes: size.map(|size| size.bytes as f64),
         rows: size.and_then(|size| size.rows).map(|rows| rows as f64),
+        certainty: size.map(|size| size.certainty.into()),
         error: table.size.as_ref().err().map(|error| plain(&text.error(error))),
     }
 }
@@ -148,15 +153,24 @@ async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Res
 /// Installs `window.skipmap`. `text` follows the page's language.
 pub fn install(opener: &Rc<Opener>, text: &Rc<Cell<Text>>) -> Result<bool, JsValue> {
     let api = Object::new();
-    for method in METHODS {
-        let (opener, text) = (opener.clone(), text.clone());
+    let last_opening: Rc<RefCell<Option<Promise>>> = Rc::default();
+    for method in OPENINGS.into_iter().chain(QUESTIONS) {
+        let (opener, text, last_opening) = (opener.clone(), text.clone(), last_opening.clone());
         let function = Closure::<dyn Fn(JsValue) -> Promise>::new(move |argument| {
             let (opener, text) = (opener.clone(), text.get());
-            wasm_bindgen_futures::future_to_promise(async move {
-                call(method, argument, &opener, text)
-                    .await
-                    .map_err(|error| js_sys::Error::new(&plain(&text.error(&error))).into())
-            })
+            let earlier = last_opening.borrow().clone().map(JsFuture::from);
+            let answer = future_to_promise(async move {
+                if let Some(earlier) = earlier {
+                    // Its failure goes to its own caller, and leaves open what was open.
+                    drop(earlier.await);
+                }
+                let answer = call(method, argument, &opener, text).await;
+                answer.map_err(|error| js_sys::Error::new(&plain(&text.error(&error))).into())
+            });
+            if OPENINGS.contains(&method) {
+                last_opening.replace(Some(answer.clone()));
+            }
+            answer
         });
         Reflect::set(&api, &method.into(), &function.into_js_value())?;
     }

@@ -1,11 +1,13 @@
 //! What the user has chosen. Everything else on the page is derived from it, here or by the worker.
 
+use std::collections::HashMap;
+use std::mem::take;
 use std::rc::Rc;
 
 use skipmap::chart::BarOrder;
 use skipmap::model::{Error, Span, TableName};
 use skipmap::platform::{Platform, QueryEngine};
-use skipmap::protocol::{Focus, Lakehouse, Query, Settings, TableSummary, ValidPredicate};
+use skipmap::protocol::{Focus, Lakehouse, Query, Settings, TableId, TableSummary, ValidPredicate};
 use skipmap::samples::{Recipe, Sample};
 use skipmap::skipping::Level;
 use yew::Reducible;
@@ -35,12 +37,23 @@ pub enum Screen {
     View,
 }
 
+/// What the user chose for one table of a lakehouse. It comes back when that table does.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TableChoices {
+    typed: String,
+    predicate: String,
+    typed_name: Option<TableName>,
+    layout_state: LayoutState,
+    history_state: HistoryState,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub language: Language,
     pub table: Option<Rc<TableSummary>>,
     /// Set while the open files hold several tables.
     pub lakehouse: Option<Rc<Lakehouse>>,
+    pub other_tables: HashMap<TableId, TableChoices>,
     /// The value of `opened` when these files were first opened.
     pub first_opened: u32,
     /// A link whose table is not open yet.
@@ -85,7 +98,7 @@ pub enum Origin {
     NewTable,
     /// Another table of the same lakehouse.
     Lakehouse,
-    /// The same table at another version, with more of its files, or after a play.
+    /// The same table at another version, with more of its files, or after an operation.
     SameTable,
 }
 
@@ -136,7 +149,11 @@ impl State {
 
     /// What must be opened before the awaited link can be restored.
     pub fn missing(&self) -> Option<Missing> {
-        if self.awaits_files { Some(Missing::Files) } else { self.awaited.as_ref()?.missing(self.table.as_deref()) }
+        if self.awaits_files {
+            Some(Missing::Files)
+        } else {
+            self.awaited.as_ref()?.missing(self.lakehouse.as_deref(), self.table.as_deref())
+        }
     }
 
     /// Whether the typed text has an error, so that the answer on the page is for an earlier predicate.
@@ -174,13 +191,15 @@ impl State {
             PageAction::SetLanguage(language) => self.language = language,
             PageAction::Opened(summary, origin) => self.open(summary, origin),
             PageAction::OpenedLakehouse(lakehouse) => {
+                self.awaits_files &= self.awaited.as_ref().is_none_or(|link| link.table_in(&lakehouse).is_none());
                 (self.lakehouse, self.table, self.error, self.lesson) = (Some(lakehouse), None, None, None);
+                (self.other_tables, self.first_opened, self.view) = (HashMap::new(), self.opened + 1, View::Skipping);
                 (self.screen, self.opened) = (Screen::Lakehouse, self.opened + 1);
             }
             PageAction::Failed(error) => {
                 match self.missing() {
                     Some(Missing::Version(_)) => self.restore(),
-                    Some(Missing::Sample(_)) => self.awaited = None,
+                    Some(Missing::Sample(_) | Missing::Table(_)) => self.awaited = None,
                     Some(Missing::Files) | None => {}
                 }
                 self.error = Some(error).filter(|error| *error != Error::Cancelled);
@@ -280,6 +299,29 @@ impl State {
         self.query = Query { predicate, settings, engine: self.query.engine, ..Query::default() };
     }
 
+    /// Keeps the open table's choices, and brings back those of table `id`. The view stays.
+    fn switch_table(&mut self, id: TableId, same_columns: bool) {
+        let left = TableChoices {
+            typed: self.typed.clone(),
+            predicate: self.query.predicate.clone(),
+            typed_name: self.query.settings.table_name.take().filter(|_| self.is_name_typed),
+            layout_state: take(&mut self.layout_state),
+            history_state: take(&mut self.history_state),
+        };
+        self.other_tables.extend(self.table.as_ref().map(|table| (table.id, left)));
+        let first_visit = || TableChoices {
+            typed: if same_columns { self.typed.clone() } else { String::new() },
+            predicate: if same_columns { self.query.predicate.clone() } else { String::new() },
+            layout_state: LayoutState::for_sample(None),
+            ..TableChoices::default()
+        };
+        let choices = self.other_tables.remove(&id).unwrap_or_else(first_visit);
+        (self.is_name_typed, self.rewrites) = (choices.typed_name.is_some(), Vec::new());
+        (self.typed, self.query.settings.table_name) = (choices.typed, choices.typed_name);
+        (self.layout_state, self.history_state) = (choices.layout_state, choices.history_state);
+        self.query.predicate = choices.predicate;
+    }
+
     fn open(&mut self, summary: Rc<TableSummary>, origin: Origin) {
         let same_columns = self.table.as_ref().is_some_and(|table| table.columns == summary.columns);
         let sample = summary.sample.as_ref().map(|facts| facts.recipe.sample);
@@ -287,12 +329,14 @@ impl State {
             self.awaited.take_if(|link| link.recipe.is_some());
             self.awaits_files = false;
         }
-        self.lakehouse.take_if(|_| origin == Origin::NewTable);
-        if origin != Origin::SameTable {
+        if origin == Origin::Lakehouse {
+            self.switch_table(summary.id, same_columns);
+        } else if origin == Origin::NewTable {
+            (self.lakehouse, self.other_tables) = (None, HashMap::new());
             self.typed = match (sample, summary.export.as_ref().filter(|export| !export.question.is_empty())) {
                 (Some(sample), _) => sample.predicate().into(),
                 (_, Some(export)) => export.question.clone(),
-                _ if same_columns => std::mem::take(&mut self.typed),
+                _ if same_columns => take(&mut self.typed),
                 _ => String::new(),
             };
             (self.layout_state, self.history_state) = (LayoutState::for_sample(sample), HistoryState::default());
@@ -309,7 +353,7 @@ impl State {
         let still_valid = sample.is_some() && origin == Origin::NewTable;
         let predicate = if still_valid {
             self.typed.clone()
-        } else if same_columns || origin == Origin::SameTable {
+        } else if same_columns || origin != Origin::NewTable {
             self.query.predicate.clone()
         } else {
             String::new()

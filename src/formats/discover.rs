@@ -8,7 +8,8 @@ use super::delta::{self, DeltaTable, LOG_FOLDER};
 use super::hive::{FileGroup, HiveTable, grouping};
 use super::paths::{above_partitions, ancestors, dropped_folder, is_data, last_name, split_name};
 use super::table::Table;
-use crate::model::{Error, Job, LogError, Notice};
+use super::table_names;
+use crate::model::{Error, Job, LakehouseNames, LogError, Notice};
 use crate::storage::{FileId, Source};
 
 #[derive(Clone)]
@@ -33,6 +34,7 @@ pub struct TableSource {
     found: FoundTable,
     source: Source,
     export: Option<Rc<Export>>,
+    lakehouse: Option<LakehouseNames>,
 }
 
 impl TableSource {
@@ -50,7 +52,7 @@ impl TableSource {
             }
             FoundTable::Refused(error) => return Err(error.clone()),
         };
-        Ok(Table::new(loaded, self.export.clone()))
+        Ok(Table::new(loaded, self.export.clone(), self.lakehouse.clone()))
     }
 
     /// Reopens `table` with its missing data files, if `more` holds some of them and no table's log.
@@ -68,8 +70,12 @@ impl TableSource {
             return Ok(None);
         }
         let loaded = table.format.with_data_files(more, &table.files.bytes, job).await?;
-        Ok(loaded
-            .map(|loaded| (TableSource { source: loaded.source.clone(), ..self.clone() }, Table::new(loaded, None))))
+        Ok(loaded.map(|loaded| {
+            (
+                TableSource { source: loaded.source.clone(), ..self.clone() },
+                Table::new(loaded, None, self.lakehouse.clone()),
+            )
+        }))
     }
 }
 
@@ -122,7 +128,7 @@ pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource
     let table = |name: &str, root: &str, found| {
         let below = name.strip_prefix(dropped).filter(|below| !below.is_empty()).unwrap_or(name);
         let (name, source) = (below.trim_end_matches('/').into(), source.clone());
-        TableSource { name, root: root.into(), found, source, export: export.clone() }
+        TableSource { name, root: root.into(), found, source, export: export.clone(), lakehouse: None }
     };
     let mut tables =
         Vec::from_iter(with_metadata(paths).into_iter().map(|(name, root, found)| table(&name, &root, found)));
@@ -157,6 +163,23 @@ pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource
     let of_group =
         |FileGroup { name, root, files, merged, .. }| table(&name, &root, as_parquet(files, &merged, paths, dropped));
     tables.extend(groups.into_iter().map(of_group));
+    if tables.len() > 1 {
+        name_apart(&mut tables, dropped);
+    }
     tables.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(tables)
+}
+
+/// Gives each of several tables a name of its own in the list, and the name that SQL calls it by.
+fn name_apart(tables: &mut [TableSource], dropped: &str) {
+    let paths = Vec::from_iter(tables.iter().map(|table| format!("{dropped}{}", table.name)));
+    let all: Rc<[_]> = table_names::of_paths(&paths).into();
+    let folders = HashSet::<String>::from_iter(tables.iter().map(|table| table.root.clone()));
+    for ((table, path), own) in tables.iter_mut().zip(paths).zip(all.iter().cloned()) {
+        // `orders.parquet` may lie beside a folder `orders`.
+        if table.root != format!("{path}/") && folders.contains(&format!("{path}/")) {
+            table.name.push_str(".parquet");
+        }
+        table.lakehouse = Some(LakehouseNames { own, all: all.clone() });
+    }
 }

@@ -12,6 +12,7 @@ mod paths;
 mod rows;
 mod spark_schema;
 mod table;
+mod table_names;
 
 pub use archive::{ExportFacts, PartitionCounts};
 pub use contract::Versions;

@@ -256,6 +256,8 @@ pub enum ParseErrorKind {
     CannotCompare(Type, Type),
     NotACondition(Type),
     NoTableInQuery,
+    /// The statement reads only other tables of the lakehouse, such as this one.
+    AnotherTable(String),
     NoScanInPlan,
     /// `show()` has cut the plan to its first characters.
     PlanTruncated,

@@ -12,6 +12,8 @@ pub enum Cause {
     QueryNotModelled,
     /// The statement scans the table again, and only one scan is counted.
     OtherScans,
+    /// Some of the table's files cannot be read, and are not counted.
+    UnreadableFiles,
     /// A skipping stage did not run, since its files are not available or were too many to read without asking.
     StageNotRun,
     /// The count includes rows that a deletion vector may hide.

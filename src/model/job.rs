@@ -38,9 +38,9 @@ pub trait Job {
 }
 
 /// A [`Job`] that reports no progress and is never cancelled.
-pub struct Unwatched;
+pub struct NoProgress;
 
-impl Job for Unwatched {
+impl Job for NoProgress {
     fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
         async { Ok(()) }.boxed_local()
     }

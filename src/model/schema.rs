@@ -1,7 +1,7 @@
 //! A table's schema: its columns, partition columns and clustering columns.
 
 use super::format::FormatKind;
-use super::names::{TableName, dotted, same_name};
+use super::names::{LakehouseNames, TableName, dotted, same_name};
 use super::types::Type;
 
 /// A column's position in its [`Schema`].
@@ -63,6 +63,10 @@ pub struct Schema {
     pub table_name: TableName,
     /// The name of the table's folder or single file. A query may use it as the table's name too.
     pub folder_name: String,
+    /// Set if the table was opened together with others.
+    pub lakehouse: Option<LakehouseNames>,
+    /// Some of the table's data files cannot be read, and are left out of every figure.
+    pub has_unreadable_files: bool,
     pub format: FormatKind,
     pub columns: Vec<Column>,
     pub partition_columns: Vec<ColumnId>,

@@ -7,8 +7,7 @@ use wasm_bindgen::JsValue;
 use super::query::TableId;
 use super::report::Report;
 use super::request::Request;
-use crate::model::Error;
-use crate::model::Progress;
+use crate::model::{Error, Progress};
 
 /// A message to the worker. `File` objects cannot be serialized, so they are posted alongside it.
 #[derive(Debug, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use crate::chart::Scene;
 use crate::formats::{ExportFacts, Versions};
 use crate::hints::{FilterUse, Hints};
 use crate::maintenance::FooterFacts;
-use crate::model::{DisplayValue, Error, Figure, FormatKind, Notice, Span, TableName, Type};
+use crate::model::{Certainty, DisplayValue, Error, Figure, FormatKind, Notice, Span, TableName, Type};
 use crate::platform::{Platform, Pushdown};
 use crate::samples::SampleFacts;
 use crate::skipping::{Explanation, FunnelStep, Level, ScanStatus, ScanUnit, Totals, Verified};
@@ -48,6 +48,12 @@ pub struct Lakehouse {
     pub tables: Vec<LakehouseTable>,
 }
 
+impl Lakehouse {
+    pub fn name_of(&self, id: TableId) -> Option<&String> {
+        self.tables.iter().find(|table| table.id == id).map(|table| &table.name)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LakehouseTable {
     pub id: TableId,
@@ -60,6 +66,8 @@ pub struct LakehouseTable {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TableSize {
     pub format: FormatKind,
+    /// That of all three figures.
+    pub certainty: Certainty,
     pub files: u64,
     pub bytes: u64,
     pub rows: Option<u64>,

@@ -3,8 +3,8 @@
 mod archive;
 mod changes;
 mod month;
+mod operations;
 mod orders;
-mod play;
 mod row;
 mod shape;
 mod table;
@@ -18,7 +18,7 @@ use shape::failed;
 use table::{HOUR, SampleTable};
 use transactions::SHAPE;
 
-pub use play::{MOST_KEYS, Play, Playground, Recipe, SampleFacts};
+pub use operations::{MOST_KEYS, Playground, Recipe, SampleFacts, SampleOperation};
 
 const END_OF_2026: i64 = 1_798_761_600_000;
 const ROWS: usize = 60_000;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { drop, fixtures, press, sees, visit } from "./site.js";
+import { drop, fixtures, follow, press, sees, visit } from "./site.js";
 
 test("a folder of tables lists them, and the header switches between them", async (t) => {
   const page = await visit(t);
@@ -26,6 +26,37 @@ test("a folder of tables lists them, and the header switches between them", asyn
   assert.equal(await page.getByLabel("Open table").count(), 0);
 });
 
+test("each table keeps its choices, and Back and links return to their own table", async (t) => {
+  const page = await visit(t);
+  await drop(page, "lake");
+  await press(page, "events");
+  await page.getByLabel("WHERE").fill("SELECT * FROM sales");
+  await sees(page, "main", /reads sales, which is another table of this folder/);
+  await page.getByLabel("WHERE").fill("n = 15");
+  await sees(page, "h1", /^Reads 1 of 2 files/);
+  await press(page, "Table");
+  await page.waitForURL(/view=table/);
+  const link = page.url();
+  assert.doesNotMatch(link, /events/);
+  await page.getByLabel("Open table").selectOption("sales");
+  await sees(page, ".table-facts", /Delta, version/);
+  await sees(page, "nav [aria-current]", /^Table$/);
+  await page.goBack();
+  await sees(page, ".table-facts", /Parquet · 2 files/);
+  await page.getByLabel("Open table").selectOption("sales");
+  await sees(page, ".table-facts", /Delta, version/);
+  await page.getByLabel("Open table").selectOption("events");
+  await sees(page, ".table-facts", /Parquet · 2 files/);
+  await press(page, "Skipping");
+  await sees(page, "h1", /^Reads 1 of 2 files/);
+
+  const other = await follow(t, link);
+  await sees(other, "main", /Drop or choose that table's files/);
+  await drop(other, "lake");
+  await sees(other, ".table-facts", /Parquet · 2 files/);
+  await sees(other, "nav [aria-current]", /^Table$/);
+});
+
 test("a script opens a lakehouse, and each scan is about the table that was in use when it was asked", async (t) => {
   const page = await visit(t);
   await page.evaluate(
@@ -48,6 +79,8 @@ test("a script opens a lakehouse, and each scan is about the table that was in u
     [scan.files, scan.certainty.files, "verified" in scan, sales.kind],
     [{ total: 2, read: 1 }, "exact", false, "delta"],
   );
+  const unawaited = `Promise.all([skipmap.open(own.files), skipmap.use("events"), skipmap.scan(), skipmap.use("sales")])`;
+  assert.equal((await run(unawaited))[2].files.total, 2);
   assert.match(await run("skipmap.scan({ where: 1 })"), /expected a string/);
   await page.workers()[0].evaluate("setTimeout(() => { throw new Error('gone'); })");
   await sees(page, "[role=alert]", /./);

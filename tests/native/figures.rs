@@ -17,6 +17,8 @@ fn a_scans_figures_are_no_surer_than_its_query_is_understood() {
         ("estado = 'RS'", Exact),
         ("estado = 'RS' AND my_function(valor)", AtMost(QueryNotModelled)),
         ("estado IN (SELECT uf FROM states)", AtMost(QueryNotModelled)),
+        ("SELECT COUNT (*), max(valor) FROM vendas", AtMost(QueryNotModelled)),
+        ("SELECT count(*) FROM vendas WHERE estado = 'RS'", Exact),
         (twice, AtLeast(OtherScans)),
         ("SELECT * FROM vendas VERSION AS OF 0 WHERE estado = 'RS'", Estimate(QueryNotModelled)),
     ];

@@ -8,7 +8,7 @@ use skipmap::maintenance::{ColumnHealth, Finding, Separation};
 use skipmap::model::{Cause, Certainty};
 use skipmap::platform::Platform;
 use skipmap::protocol::{Health, OpenRequest, Report, TableRequest};
-use skipmap::samples::{Play, Recipe, Sample};
+use skipmap::samples::{Recipe, Sample, SampleOperation};
 
 use crate::support::Bench;
 use crate::support::files::{array, files, groups_of, numbers, parquet};
@@ -143,16 +143,21 @@ fn a_footer_is_summed_up_by_column() {
     assert_eq!((state.path.as_str(), state.indexes), ("estado", [8, 8, 0, 8]));
 }
 
-fn played(sample: Sample, plays: &[Play]) -> Bench {
+fn played(sample: Sample, operations: &[SampleOperation]) -> Bench {
     let mut bench = Bench::sample(Sample::OneFile);
-    bench.replace(OpenRequest::Sample(Recipe { sample, plays: plays.into() }), Vec::new()).unwrap();
+    bench.replace(OpenRequest::Sample(Recipe { sample, operations: operations.into() }), Vec::new()).unwrap();
     bench
 }
 
 #[test]
 fn a_version_without_any_of_its_files_is_not_healthy() {
-    let plays = [Play::ClusterBy(vec!["estado".into()]), Play::Optimize, Play::Week, Play::Vacuum(Default::default())];
-    let mut bench = played(Sample::AsArrived, &plays);
+    let operations = [
+        SampleOperation::ClusterBy(vec!["estado".into()]),
+        SampleOperation::Optimize,
+        SampleOperation::Week,
+        SampleOperation::Vacuum(Default::default()),
+    ];
+    let mut bench = played(Sample::AsArrived, &operations);
     bench.at(3).unwrap();
     assert_eq!(health(&bench).findings[0], Finding::FilesMissing(4));
 }
@@ -171,8 +176,11 @@ fn a_column_that_was_added_later_is_not_blamed_on_the_settings() {
 
 #[test]
 fn dead_files_within_the_retention_come_with_the_day_on_which_they_can_go() {
-    let cluster = |key: &str| Play::ClusterBy(vec![key.into()]);
-    let bench = played(Sample::AsArrived, &[cluster("estado"), Play::Optimize, cluster("data"), Play::Optimize]);
+    let cluster = |key: &str| SampleOperation::ClusterBy(vec![key.into()]);
+    let bench = played(
+        Sample::AsArrived,
+        &[cluster("estado"), SampleOperation::Optimize, cluster("data"), SampleOperation::Optimize],
+    );
     let findings = health(&bench).findings.clone();
     assert!(
         findings
@@ -186,14 +194,14 @@ fn dead_files_within_the_retention_come_with_the_day_on_which_they_can_go() {
 fn a_samples_optimize_leaves_the_files_that_its_finding_promised() {
     let mut promises = 0;
     for sample in Sample::SMALL {
-        for mut plays in [Vec::new(), vec![Play::Append; 12]] {
-            let promised = health(&played(sample, &plays)).findings.iter().find_map(|finding| match finding {
+        for mut operations in [Vec::new(), vec![SampleOperation::Append; 12]] {
+            let promised = health(&played(sample, &operations)).findings.iter().find_map(|finding| match finding {
                 Finding::SmallFiles { left, .. } => *left,
                 _ => None,
             });
-            plays.push(Play::Optimize);
+            operations.push(SampleOperation::Optimize);
             if let Some(left) = promised {
-                assert_eq!(played(sample, &plays).summary.files, left, "{sample:?} after {plays:?}");
+                assert_eq!(played(sample, &operations).summary.files, left, "{sample:?} after {operations:?}");
                 promises += 1;
             }
         }

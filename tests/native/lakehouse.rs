@@ -4,8 +4,8 @@ use arrow::array::Int64Array;
 use bytes::Bytes;
 use serde_json::json;
 use skipmap::engine::Engine;
-use skipmap::model::{Error, Notice};
-use skipmap::protocol::{CheckRequest, LakehouseTable, OpenRequest, Report, TableId};
+use skipmap::model::{Error, Notice, ParseErrorKind};
+use skipmap::protocol::{CertaintyName, CheckRequest, LakehouseTable, OpenRequest, Report, TableId};
 
 use crate::support::Bench;
 use crate::support::files::{Files, array, files, groups_of, numbers, parquet};
@@ -61,6 +61,13 @@ impl Bench {
     fn lakehouse(&mut self, brought: Files) -> impl Fn(&str) -> Option<TableId> + use<> {
         let Report::Lakehouse(lakehouse) = self.bring(OpenRequest::Files, brought).unwrap() else { panic!() };
         move |name| lakehouse.tables.iter().find(|table| table.name == name).map(|table| table.id)
+    }
+
+    fn choosing(brought: Files, name: &str) -> Bench {
+        let mut bench = Bench::of(Engine::default());
+        bench.table = bench.lakehouse(brought)(name);
+        bench.replace(OpenRequest::Table { version: None }, Vec::new()).unwrap();
+        bench
     }
 }
 
@@ -141,4 +148,49 @@ fn a_request_about_a_closed_table_is_never_answered_about_another() {
     bench.table = first;
     assert_eq!(bench.scan(json!({})).err(), Some(Error::TableClosed));
     assert_eq!(bench.ask(CheckRequest::Layout("n".into())).err(), Some(Error::TableClosed));
+}
+
+#[test]
+fn a_table_is_never_taken_for_its_namesake_in_another_schema() {
+    let tables = ["Tables/dbo/orders", "Tables/sales/orders", "Tables/dbo/items"].map(delta).concat();
+    let mut bench = Bench::choosing(tables, "dbo/orders");
+    bench.at(0).unwrap();
+    assert_eq!(bench.summary.table_name.sql(), "dbo.orders");
+    for other in ["sales.orders", "items"] {
+        let Err(Error::Parse(error)) = bench.scan(json!({"where": format!("SELECT * FROM {other}")})) else { panic!() };
+        assert_eq!(error.kind, ParseErrorKind::AnotherTable(other.into()));
+    }
+    for own in ["orders o", "prod.dbo.orders o", "sales.orders s CROSS JOIN dbo.orders o"] {
+        assert_eq!(bench.files_read(&format!("SELECT * FROM {own} WHERE o.n = 50")), "", "{own}");
+    }
+}
+
+#[test]
+fn a_table_does_not_borrow_a_missing_file_from_its_copy() {
+    let mut tables = [delta("lake/orders"), delta("lake/orders_bak")].concat();
+    tables.retain(|(path, _)| path != "lake/orders/f1.parquet");
+    assert_eq!(Bench::choosing(tables, "orders").summary.notices, [Notice::FilesMissing { missing: 1, total: 2 }]);
+}
+
+#[test]
+fn tables_with_the_same_columns_stay_apart_where_their_folders_show_it() {
+    let names = |paths: [&str; 2]| {
+        let tables = listed(paths.map(|path| (path.to_owned(), with_columns("id name"))).into());
+        Vec::from_iter(tables.iter().map(|table| table.replace(": Parquet 1 3", "")))
+    };
+    assert_eq!(names(["wh/dev.db/t/a.parquet", "wh/prod.db/t/a.parquet"]), ["dev.db/t", "prod.db/t"]);
+    assert_eq!(names(["x.db/t/a.parquet", "x.db/t_backup/a.parquet"]), ["t", "t_backup"]);
+    assert_eq!(names(["l/by_day/day=1/a.parquet", "l/by_state/state=RS/a.parquet"]), ["by_day", "by_state"]);
+    let clash = [delta("l/orders"), files([("l/orders.parquet", with_columns("id name"))])].concat();
+    assert_eq!(listed(clash), ["orders: Delta 2 20", "orders.parquet: Parquet 1 3"]);
+}
+
+#[test]
+fn a_table_with_an_unreadable_file_has_only_lower_bounds() {
+    let certainty = |name: &str, bytes: Bytes| {
+        let bench = Bench::open(vec![("t/part-0.parquet".into(), numbers(0..10)), (format!("t/{name}"), bytes)]);
+        bench.spark("n > 3").totals.certainty["rows"]
+    };
+    assert_eq!(certainty("part-1.parquet", numbers(10..20).slice(..50)), CertaintyName::AtLeast);
+    assert_eq!(certainty("notes.txt", "Exported on Monday.".into()), CertaintyName::Exact);
 }

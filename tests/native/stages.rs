@@ -11,10 +11,6 @@ use skipmap::pruning::{PruneReason, Stage};
 use skipmap::samples::Sample;
 use skipmap::skipping::{Count, Level, ScanStatus, StageStatus, StatsViolation, Verified};
 
-use crate::support::files::array;
-use crate::support::files::files;
-use crate::support::files::groups_of;
-use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::{Bench, query};

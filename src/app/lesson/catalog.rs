@@ -27,11 +27,11 @@ macro_rules! two_terabytes {
 }
 
 pub static LESSONS: [Lesson; 5] = [
-    Lesson { name: "min-max", title: "lessons.min_max.title", plays: false, steps: MIN_MAX },
-    Lesson { name: "pushdown", title: "lessons.pushdown.title", plays: false, steps: PUSHDOWN },
-    Lesson { name: "partitioning", title: "lessons.partitioning.title", plays: false, steps: PARTITIONING },
-    Lesson { name: "clustering", title: "lessons.clustering.title", plays: true, steps: CLUSTERING },
-    Lesson { name: "vacuum", title: "lessons.vacuum.title", plays: true, steps: VACUUM },
+    Lesson { name: "min-max", title: "lessons.min_max.title", changes_sample: false, steps: MIN_MAX },
+    Lesson { name: "pushdown", title: "lessons.pushdown.title", changes_sample: false, steps: PUSHDOWN },
+    Lesson { name: "partitioning", title: "lessons.partitioning.title", changes_sample: false, steps: PARTITIONING },
+    Lesson { name: "clustering", title: "lessons.clustering.title", changes_sample: true, steps: CLUSTERING },
+    Lesson { name: "vacuum", title: "lessons.vacuum.title", changes_sample: true, steps: VACUUM },
 ];
 
 const MIN_MAX: &[LessonStep] = &[

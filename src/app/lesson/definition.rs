@@ -44,7 +44,7 @@ pub struct Lesson {
     pub name: &'static str,
     pub title: SentenceKey,
     /// Whether it shows the buttons that change the sample.
-    pub plays: bool,
+    pub changes_sample: bool,
     pub steps: &'static [LessonStep],
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use futures::executor::block_on;
 use skipmap::engine::{Context, Engine};
-use skipmap::model::{Figure, Unwatched};
+use skipmap::model::{Figure, NoProgress};
 use skipmap::protocol::{OpenRequest, Report, Request};
 use skipmap::samples::Sample;
 
@@ -24,7 +24,7 @@ fn indexes() -> impl Iterator<Item = LessonPosition> {
 fn finding(position: LessonPosition, tries: &str, changes: &str) -> Measurement {
     let (bench, link) = (Engine::default(), Link::to_step(position, &format!("{tries}&{changes}")));
     let answer = async |request, table| {
-        bench.answer(request, Context { table, job: &Unwatched, now: 1 << 41, files: None }).await
+        bench.answer(request, Context { table, job: &NoProgress, now: 1 << 41, files: None }).await
     };
     let mut recipe = link.recipe.clone().unwrap();
     // Uses the smaller sample of the same orders. The browser tests use all five million.

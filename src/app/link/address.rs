@@ -80,6 +80,7 @@ pub fn use_address(page: &Page) {
     });
     use_effect_with((state.missing(), state.opened), move |(missing, _)| match missing {
         Some(Missing::Sample(recipe)) => opener.start(Opening::Sample(recipe.clone())),
+        Some(Missing::Table(name)) => opener.start(Opening::Table(name.clone(), None)),
         Some(Missing::Version(version)) => opener.start(Opening::Version(*version)),
         Some(Missing::Files) | None => {}
     });

@@ -8,7 +8,7 @@ const VERSION: u32 = 1;
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b',').remove(b':');
 
 /// An FNV-1a checksum of the decoded text, so that it survives a program that re-encodes the link.
-fn sum(pairs: &[(String, String)]) -> String {
+pub fn sum(pairs: &[(String, String)]) -> String {
     let mut hash = 0x811c_9dc5_u32;
     for text in pairs.iter().flat_map(|(key, value)| [key, value]) {
         hash = text.bytes().chain([0]).fold(hash, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));

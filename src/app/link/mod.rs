@@ -6,8 +6,9 @@ mod fragment;
 mod parts;
 mod recipe;
 
+use skipmap::host::composed;
 use skipmap::model::LinkError;
-use skipmap::protocol::TableSummary;
+use skipmap::protocol::{Lakehouse, LakehouseTable, TableSummary};
 use skipmap::skipping::Level;
 
 use crate::lesson::LessonPosition;
@@ -18,11 +19,18 @@ pub use address::{absolute, use_address};
 pub use parts::{Link, Missing};
 pub use recipe::sample_key;
 
+/// A link holds nothing from the user's files, so a checksum stands for the table's name.
+fn table_key(name: &str) -> String {
+    fragment::sum(&[("table".into(), composed(name).to_string())])
+}
+
 impl Link {
     pub fn of(state: &State) -> Link {
         let versions = state.table.as_ref().and_then(|table| table.versions.as_ref());
         let version = versions.filter(|versions| !versions.is_latest()).map(|versions| versions.current);
-        Link { recipe: state.recipe().cloned(), version, choices: choices::write(state) }
+        let open = state.lakehouse.as_ref().zip(state.table.as_ref());
+        let table = open.and_then(|(lakehouse, table)| lakehouse.name_of(table.id)).map(|name| table_key(name));
+        Link { recipe: state.recipe().cloned(), table, version, choices: choices::write(state) }
     }
 
     pub fn parse(fragment: &str) -> Result<Link, LinkError> {
@@ -44,7 +52,8 @@ impl Link {
         for (key, value) in pairs {
             match &key[..] {
                 "sample" => self.recipe = Some(recipe::sample(&value)?.into()),
-                "did" => self.recipe.as_mut()?.plays = recipe::plays(&value)?,
+                "did" => self.recipe.as_mut()?.operations = recipe::operations(&value)?,
+                "table" => self.table = Some(value),
                 "at" => self.version = Some(value.parse().ok()?),
                 _ => {
                     choices::read(&mut trial, &key, &value)?;
@@ -57,6 +66,7 @@ impl Link {
 
     fn pairs(&self) -> Pairs {
         let mut pairs = self.recipe.as_ref().map(recipe::write).unwrap_or_default();
+        pairs.extend(self.table.clone().map(|table| ("table".into(), table)));
         pairs.extend(self.version.map(|version| ("at".into(), version.to_string())));
         pairs.extend_from_slice(&self.choices);
         pairs
@@ -66,7 +76,17 @@ impl Link {
         fragment::write(&self.pairs())
     }
 
-    pub fn missing(&self, table: Option<&TableSummary>) -> Option<Missing> {
+    /// The table that this link was made for, if the lakehouse has it.
+    pub fn table_in<'a>(&self, lakehouse: &'a Lakehouse) -> Option<&'a LakehouseTable> {
+        let key = self.table.as_ref()?;
+        lakehouse.tables.iter().find(|table| table_key(&table.name) == *key)
+    }
+
+    pub fn missing(&self, lakehouse: Option<&Lakehouse>, table: Option<&TableSummary>) -> Option<Missing> {
+        let wanted = lakehouse.and_then(|lakehouse| self.table_in(lakehouse));
+        if let Some(wanted) = wanted.filter(|wanted| table.is_none_or(|table| table.id != wanted.id)) {
+            return Some(Missing::Table(wanted.name.clone()));
+        }
         let open = table.and_then(|table| Some(&table.sample.as_ref()?.recipe));
         if let Some(recipe) = self.recipe.as_ref().filter(|recipe| open != Some(recipe)) {
             return Some(Missing::Sample(recipe.clone()));
@@ -85,6 +105,7 @@ impl Link {
         let mut state = State {
             table,
             lakehouse: open.lakehouse.clone(),
+            other_tables: open.other_tables.clone(),
             screen,
             opened,
             first_opened,

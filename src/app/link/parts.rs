@@ -8,6 +8,8 @@ use super::fragment::Pairs;
 pub struct Link {
     /// `None` for the user's own table.
     pub recipe: Option<Recipe>,
+    /// Which table of a lakehouse it is for, as a checksum of that table's name.
+    pub(super) table: Option<String>,
     /// `None` for the latest.
     pub(super) version: Option<u64>,
     pub(super) choices: Pairs,
@@ -17,5 +19,7 @@ pub struct Link {
 pub enum Missing {
     Files,
     Sample(Recipe),
+    /// A table of the open lakehouse, by its name.
+    Table(String),
     Version(u64),
 }

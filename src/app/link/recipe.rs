@@ -1,7 +1,7 @@
-//! Writes and reads a sample and its plays in a link.
+//! Writes and reads a sample and its operations in a link.
 
 use skipmap::maintenance::{VacuumMode, VacuumOptions};
-use skipmap::samples::{Play, Recipe, Sample};
+use skipmap::samples::{Recipe, Sample, SampleOperation};
 
 use super::choices::{self, PLATFORMS};
 use super::fragment::Pairs;
@@ -16,8 +16,8 @@ const SAMPLES: [(&str, Sample); 6] = [
     ("full", Sample::Full),
 ];
 
-/// The name of each of [`Play::PLAIN`].
-const PLAYS: [&str; 5] = ["append", "update", "delete", "optimize", "week"];
+/// The name of each of [`SampleOperation::PLAIN`].
+const OPERATION_NAMES: [&str; 5] = ["append", "update", "delete", "optimize", "week"];
 const VACUUM: &str = "vacuum";
 const MINUTE: i64 = 60_000;
 const CLUSTER: &str = "cluster";
@@ -60,24 +60,28 @@ fn write_vacuum(options: &VacuumOptions) -> String {
     Vec::from_iter(parts.into_iter().flatten()).join(":")
 }
 
-pub fn plays(names: &str) -> Option<Vec<Play>> {
-    let play = |text: &str| match text.split_once(':').unwrap_or((text, "")) {
-        (CLUSTER, keys) => Some(Play::ClusterBy(keys.split_terminator(':').map(String::from).collect())),
-        (VACUUM, options) => read_vacuum(options).map(Play::Vacuum),
-        _ => Play::PLAIN.get(PLAYS.iter().position(|name| *name == text)?).cloned(),
+pub fn operations(names: &str) -> Option<Vec<SampleOperation>> {
+    let operation = |text: &str| match text.split_once(':').unwrap_or((text, "")) {
+        (CLUSTER, keys) => Some(SampleOperation::ClusterBy(keys.split_terminator(':').map(String::from).collect())),
+        (VACUUM, options) => read_vacuum(options).map(SampleOperation::Vacuum),
+        _ => SampleOperation::PLAIN.get(OPERATION_NAMES.iter().position(|name| *name == text)?).cloned(),
     };
-    names.split(',').map(play).collect()
+    names.split(',').map(operation).collect()
 }
 
 pub fn write(recipe: &Recipe) -> Pairs {
-    let name = |play: &Play| match play {
-        Play::ClusterBy(keys) => keys.iter().fold(String::from(CLUSTER), |text, key| text + ":" + key),
-        Play::Vacuum(options) => write_vacuum(options),
-        _ => Play::PLAIN.iter().position(|plain| plain == play).map_or("", |index| PLAYS[index]).into(),
+    let name = |operation: &SampleOperation| match operation {
+        SampleOperation::ClusterBy(keys) => keys.iter().fold(String::from(CLUSTER), |text, key| text + ":" + key),
+        SampleOperation::Vacuum(options) => write_vacuum(options),
+        _ => SampleOperation::PLAIN
+            .iter()
+            .position(|plain| plain == operation)
+            .map_or("", |index| OPERATION_NAMES[index])
+            .into(),
     };
     let mut pairs = vec![("sample".into(), sample_key(recipe.sample).into())];
-    if !recipe.plays.is_empty() {
-        pairs.push(("did".into(), Vec::from_iter(recipe.plays.iter().map(name)).join(",")));
+    if !recipe.operations.is_empty() {
+        pairs.push(("did".into(), Vec::from_iter(recipe.operations.iter().map(name)).join(",")));
     }
     pairs
 }

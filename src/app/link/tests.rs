@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use skipmap::model::LinkError;
 use skipmap::protocol::{Selection, TableSummary};
-use skipmap::samples::{Play, Sample};
+use skipmap::samples::{Sample, SampleOperation};
 use skipmap::skipping::Level;
 
 use super::choices;
@@ -26,9 +26,9 @@ fn links_of_format_1_open_whole() {
         assert_eq!(link.fragment(), line);
     }
     let (link, state) = (every_key(), every_key().restored(&State::default()));
-    let keys = Play::ClusterBy(vec!["estado".into(), "data".into()]);
+    let keys = SampleOperation::ClusterBy(vec!["estado".into(), "data".into()]);
     assert_eq!(
-        link.recipe.map(|it| (it.sample, it.plays.len(), it.plays[3].clone())),
+        link.recipe.map(|it| (it.sample, it.operations.len(), it.operations[3].clone())),
         Some((Sample::AsArrived, 7, keys))
     );
     assert_eq!((state.view, state.history_state.hours(), link.version), (View::Layout, Some(500), Some(3)));

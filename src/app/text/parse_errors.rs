@@ -99,6 +99,10 @@ impl Text {
                 say!(self, "sql_errors.cannot_compared", left, right, hint)
             }
             ParseErrorKind::NotACondition(ty) => say!(self, "sql_errors.not_condition_compare_something", ty),
+            ParseErrorKind::AnotherTable(name) => {
+                let name = code(name);
+                say!(self, "sql_errors.another_table", name)
+            }
             ParseErrorKind::NoTableInQuery => {
                 say!(self, "sql_errors.query_names_no_table")
             }

@@ -1,7 +1,7 @@
 //! Builds the text of the lesson controls, the sample's buttons and the share menu.
 
 use skipmap::model::LinkError;
-use skipmap::samples::{Play, SampleFacts};
+use skipmap::samples::{SampleFacts, SampleOperation};
 
 use super::format::Noun;
 use super::language::Text;
@@ -49,33 +49,33 @@ impl Text {
         }
     }
 
-    pub fn play(self, play: &Play) -> String {
-        match play {
-            Play::Append => "Append".into(),
-            Play::Update => "Update".into(),
-            Play::Delete => "Delete".into(),
-            Play::Optimize => "Optimize".into(),
-            Play::ClusterBy(_) => self.clustering_keys(),
-            Play::Week => say!(self, "samples.let_week_pass"),
-            Play::Vacuum(_) => "Vacuum".into(),
+    pub fn operation_name(self, operation: &SampleOperation) -> String {
+        match operation {
+            SampleOperation::Append => "Append".into(),
+            SampleOperation::Update => "Update".into(),
+            SampleOperation::Delete => "Delete".into(),
+            SampleOperation::Optimize => "Optimize".into(),
+            SampleOperation::ClusterBy(_) => self.clustering_keys(),
+            SampleOperation::Week => say!(self, "samples.let_week_pass"),
+            SampleOperation::Vacuum(_) => "Vacuum".into(),
         }
     }
 
     /// Describes what the last play did.
     pub fn effect(self, facts: &SampleFacts) -> Option<String> {
         let [written, dead, deleted] = facts.effect.map(|files| self.count(files, Noun::File));
-        Some(match (facts.recipe.plays.last()?, facts.effect) {
-            (Play::Week, _) => {
+        Some(match (facts.recipe.operations.last()?, facts.effect) {
+            (SampleOperation::Week, _) => {
                 say!(self, "samples.every_commit_now_week")
             }
-            (Play::ClusterBy(_), _) => {
+            (SampleOperation::ClusterBy(_), _) => {
                 say!(self, "samples.no_row_moves_until")
             }
-            (Play::Vacuum(_), [_, _, 0]) => {
+            (SampleOperation::Vacuum(_), [_, _, 0]) => {
                 say!(self, "samples.no_file_been_dead")
             }
-            (Play::Vacuum(_), _) => say!(self, "samples.deleted_deleted", deleted),
-            (Play::Optimize, [0, 0, _]) => {
+            (SampleOperation::Vacuum(_), _) => say!(self, "samples.deleted_deleted", deleted),
+            (SampleOperation::Optimize, [0, 0, _]) => {
                 let size = self.bytes(facts.target_file_bytes);
                 say!(self, "samples.was_nothing_do_samples", size)
             }

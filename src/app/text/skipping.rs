@@ -45,7 +45,9 @@ impl Text {
     pub fn headline(self, report: &Skipping, table: &TableSummary) -> String {
         let totals = &report.totals;
         if let (Some(verified), Some(read)) = (&report.verified, totals.rows_read) {
-            let (read, found) = (strong(&self.count(read, Noun::Row)), self.number(verified.matching));
+            // The matches are those of the conditions that were understood, as the files that are opened are.
+            let found = self.number(totals.files_opened.certainty.of(verified.matching));
+            let read = strong(&self.count(read, Noun::Row));
             return say!(self, "skipping.reads_find", read, found);
         }
         let (count, noun) = totals
@@ -60,10 +62,15 @@ impl Text {
     /// The sentences that say what the headline's numbers are based on.
     pub fn basis(self, report: &Skipping, query: &Query) -> String {
         let totals = &report.totals;
+        let only_rows_are_bounded =
+            totals.bytes.read.is_exact() && totals.rows_read.is_some_and(|rows| !rows.is_exact());
         let rows =
             totals.rows_read.zip(totals.total_rows).filter(|_| report.verified.is_none()).map(|(read, total)| {
                 let (read, total) = (self.count(read, Noun::Row), self.number(total));
-                say!(self, "skipping.read_total", read, total)
+                match only_rows_are_bounded {
+                    true => say!(self, "skipping.rows_before_deletions", read, total),
+                    false => say!(self, "skipping.read_total", read, total),
+                }
             });
         let headline = totals.rows_read.filter(|_| report.verified.is_some()).unwrap_or(totals.bytes.read);
         let (certainty, of_stages) =
@@ -92,7 +99,8 @@ impl Text {
             }
             columns => say!(self, "skipping.bytes_querys", columns),
         });
-        Vec::from_iter([rows, Some(basis), undecided, columns, assumption].into_iter().flatten()).join(" ")
+        let [first, second] = if only_rows_are_bounded { [Some(basis), rows] } else { [rows, Some(basis)] };
+        Vec::from_iter([first, second, undecided, columns, assumption].into_iter().flatten()).join(" ")
     }
 
     /// Describes a statistics violation. `trusts_bounds` is true if the scan assumes that float bounds hide no NaN.

@@ -140,13 +140,15 @@ impl Text {
         Some(say!(self, "spark.spark_skips_without_proof", units))
     }
 
-    pub fn caveat(self, end: &Caveat) -> String {
-        match end {
+    pub fn caveat(self, caveat: &Caveat) -> String {
+        match caveat {
             Caveat::OtherTableFiltered => say!(self, "spark.most_since_another_table"),
             Caveat::Subquery => say!(self, "spark.most_since_subquerys_result"),
             Caveat::MoreClauses => say!(self, "spark.most_since_outer_query"),
             Caveat::OtherScans => say!(self, "spark.least_since_query_reads"),
             Caveat::TimeTravel => say!(self, "spark.time_travel"),
+            Caveat::AnsweredFromLog => say!(self, "spark.answered_from_log"),
+            Caveat::UnreadableFiles => say!(self, "spark.unreadable_files"),
             Caveat::PlanCutShort => say!(self, "spark.most_since_spark_cut"),
             Caveat::OwnFunction(name) => {
                 let name = code(name);

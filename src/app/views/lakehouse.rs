@@ -15,8 +15,9 @@ pub fn view(page: &Page, lakehouse: &Lakehouse) -> Html {
         let open = button("link", name.clone(), page.on_open(move |_| Some(Opening::Table(name.clone(), None))));
         match &table.size {
             Ok(size) => {
-                let rows = size.rows.map_or("–".into(), |rows| text.number(rows));
-                let cells = [size.format.name().into(), text.number(size.files), text.bytes(size.bytes), rows];
+                let rows = size.rows.map_or("–".into(), |rows| text.number(size.certainty.of(rows)));
+                let (files, bytes) = (size.certainty.of(size.files), size.certainty.of(size.bytes));
+                let cells = [size.format.name().into(), text.number(files), text.bytes(bytes), rows];
                 [open].into_iter().chain(cells.map(words)).collect()
             }
             Err(error) => vec![open, paragraph("risk", &text.error(error))],
@@ -40,7 +41,7 @@ pub fn switcher(page: &Page, lakehouse: &Lakehouse, open: &TableSummary) -> Html
         select.set_value(&select.get_attribute("data-open")?);
         Some(Opening::Table(chosen, None))
     });
-    let name = lakehouse.tables.iter().find(|table| table.id == open.id).map_or(&open.name, |table| &table.name);
+    let name = lakehouse.name_of(open.id).unwrap_or(&open.name);
     html! {
         <span>
             <select key={name.clone()} aria-label={page.text().open_table()} data-open={name.clone()} {onchange}>

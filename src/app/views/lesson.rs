@@ -46,7 +46,9 @@ fn use_attempt(position: LessonPosition) -> UseStateHandle<Attempt> {
             let link =
                 Link::to_step(position, if let LessonTask::Predict { tries, .. } = step.task { tries } else { "" });
             // The user may have cancelled the opening that the prediction started.
-            if matches!(step.task, LessonTask::Predict { .. }) && link.missing(page.state.table.as_deref()).is_some() {
+            if matches!(step.task, LessonTask::Predict { .. })
+                && link.missing(None, page.state.table.as_deref()).is_some()
+            {
                 return setter.set(None);
             }
             let ask = async |request| page.opener.ask(request).await;

@@ -48,8 +48,9 @@ pub fn App() -> Html {
     link::use_address(&page);
     let table = state.table.clone().filter(|_| state.screen == Screen::View);
     let lesson = state.lesson.filter(|_| table.is_some());
-    let playable =
-        table.as_ref().filter(|_| lesson.is_none_or(|index| index.lesson().plays && state.view != View::Layout));
+    let playable = table
+        .as_ref()
+        .filter(|_| lesson.is_none_or(|position| position.lesson().changes_sample && state.view != View::Layout));
     let playground = playable.and_then(|table| Some(playground::view(&page, table, table.sample.as_ref()?)));
     html! {
         <ContextProvider<Page> context={page.clone()}>

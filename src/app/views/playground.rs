@@ -2,7 +2,7 @@
 
 use skipmap::maintenance::VacuumOptions;
 use skipmap::protocol::TableSummary;
-use skipmap::samples::{MOST_KEYS, Play, SampleFacts};
+use skipmap::samples::{MOST_KEYS, SampleFacts, SampleOperation};
 use yew::prelude::*;
 
 use super::controls::{Menu, TableProps};
@@ -11,8 +11,8 @@ use crate::opener::Opening;
 use crate::page::{Page, use_page};
 use crate::text::code;
 
-fn on_play(page: &Page, play: Play) -> Callback<MouseEvent> {
-    page.on_open(move |_| Some(Opening::Play(play.clone())))
+fn on_operation(page: &Page, operation: SampleOperation) -> Callback<MouseEvent> {
+    page.on_open(move |_| Some(Opening::SampleOperation(operation.clone())))
 }
 
 /// The button that runs a VACUUM with the History view's options, whichever view is open.
@@ -23,9 +23,9 @@ fn vacuum(page: &Page) -> Html {
         // A sample's times count from the present minute. The platform matters only for what RETAIN does.
         let now = shown.now.map(|now| (now.div_euclid(MINUTE) - js_sys::Date::now() as i64 / MINUTE) * MINUTE);
         let platform = shown.platform.filter(|_| shown.retain_hours.is_some() && !shown.as_property);
-        Some(Opening::Play(Play::Vacuum(VacuumOptions { now, platform, clock: None, ..shown })))
+        Some(Opening::SampleOperation(SampleOperation::Vacuum(VacuumOptions { now, platform, clock: None, ..shown })))
     });
-    let label = text.play(&Play::Vacuum(shown));
+    let label = text.operation_name(&SampleOperation::Vacuum(shown));
     button(
         "",
         shown.retain_hours.map_or(label.clone(), |hours| format!("{label}, {}", text.retention_period(hours))),
@@ -35,11 +35,11 @@ fn vacuum(page: &Page) -> Html {
 
 pub fn view(page: &Page, table: &std::rc::Rc<TableSummary>, facts: &SampleFacts) -> Html {
     let text = page.text();
-    let plain = |(play, sql): (Play, &String)| {
-        let label = text.play(&play);
-        html! { <button title={(!sql.is_empty()).then(|| sql.clone())} onclick={on_play(page, play)}>{label}</button> }
+    let plain = |(operation, sql): (SampleOperation, &String)| {
+        let label = text.operation_name(&operation);
+        html! { <button title={(!sql.is_empty()).then(|| sql.clone())} onclick={on_operation(page, operation)}>{label}</button> }
     };
-    let mut buttons = Vec::from_iter(Play::PLAIN.into_iter().zip(&facts.next_sql).map(plain));
+    let mut buttons = Vec::from_iter(SampleOperation::PLAIN.into_iter().zip(&facts.next_sql).map(plain));
     buttons.push(vacuum(page));
     buttons.insert(4, html! { <Menu label={html! { {text.clustering_keys()} }}><KeysForm {table} /></Menu> });
     buttons.insert(0, span("muted", &text.change_sample()));
@@ -67,6 +67,7 @@ fn KeysForm(props: &TableProps) -> Html {
         html! { <button aria-pressed={is_picked.to_string()} {disabled} {onclick}>{key}</button> }
     };
     let keys = props.table.sample.iter().flat_map(|facts| &facts.keys).map(key).collect();
-    let apply = button("primary", page.text().apply(), on_play(&page, Play::ClusterBy((*picked).clone())));
+    let apply =
+        button("primary", page.text().apply(), on_operation(&page, SampleOperation::ClusterBy((*picked).clone())));
     Html::from_iter([group("chips", keys), paragraph("muted", &page.text().keys_help()), apply])
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::listing::find_logs;
 use super::uri::is_absolute;
 use crate::formats::paths::split_name;
 use crate::host::composed;
@@ -85,7 +86,10 @@ pub fn locate(logged: &[(&str, u64)], source: &Source, root: &str) -> Vec<Option
         return located;
     }
     // Files outside the table's folder can match by name too, but never as an exact match.
-    let names: HashSet<&str> = logged.iter().map(|(path, _)| split_name(path).1).collect();
+    // Among several tables, such a file belongs to another one, unless the log gives its absolute path.
+    let is_only_table = find_logs(paths).len() <= 1;
+    let may_be_outside = logged.iter().filter(|(path, _)| is_only_table || is_absolute(path));
+    let names: HashSet<&str> = may_be_outside.map(|(path, _)| split_name(path).1).collect();
     for (path, file) in
         paths.iter().zip(0..).filter(|(path, _)| !path.starts_with(root) && names.contains(split_name(path).1))
     {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::formats::parquet::{self, Footer};
 use crate::formats::paths::{above_partitions, ancestors, last_name, split_name};
+use crate::formats::table_names::{SCHEMA_SUFFIX, holds_tables};
 use crate::model::{Error, Job, Type};
 use crate::storage::{FileId, Source};
 
@@ -19,7 +20,7 @@ pub struct FileGroup {
     pub files: Vec<FileId>,
     /// The sibling folders that were merged into this table.
     pub merged: Vec<String>,
-    /// The top-level columns, in lower case.
+    /// The partition keys, each followed by `=`, and the top-level columns, in lower case.
     columns: BTreeMap<String, Type>,
 }
 
@@ -94,7 +95,10 @@ pub async fn group(
             continue;
         }
         let fields = readable.iter().flat_map(|footer| footer.fields.iter()).filter(|field| field.path.len() == 1);
-        let columns = fields.map(|field| (field.path[0].to_lowercase(), field.ty)).collect();
+        let folders = split_name(&paths[files[0]][folder.len()..]).0.split('/');
+        let keys =
+            folders.filter_map(|folder| Some((format!("{}=", folder.split_once('=')?.0.to_lowercase()), Type::String)));
+        let columns = fields.map(|field| (field.path[0].to_lowercase(), field.ty)).chain(keys).collect();
         let own_name = match files[..] {
             [only] => split_name(&paths[only]).1.trim_end_matches(".parquet"),
             _ => &series,
@@ -127,7 +131,9 @@ fn tables_in(folder: &str, groups: Vec<FileGroup>, never_tables: &BTreeSet<&str>
         children.entry(child.into()).or_default().push(group);
     }
     tables.extend(children.into_iter().flat_map(|(child, groups)| tables_in(&child, groups, never_tables)));
-    if may_be_table && tables.len() > 1 && is_one(&tables, FileGroup::agrees_with) {
+    let has_schemas = tables.iter().any(|table| table.root[folder.len()..].contains(&format!("{SCHEMA_SUFFIX}/")));
+    let may_merge = may_be_table && !has_schemas && !holds_tables(last_name(folder));
+    if may_merge && tables.len() > 1 && is_one(&tables, FileGroup::agrees_with) {
         let names = tables.iter().map(|table| table.name.trim_end_matches('/').into()).collect();
         return vec![FileGroup::joined(tables, folder, names)];
     }

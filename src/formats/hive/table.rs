@@ -43,6 +43,11 @@ impl HiveTable {
                 errors.into_iter().min_by_key(|(_, error)| matches!(error, FileError::Text | FileError::NotParquet));
             return Err(telling.map_or(Error::NoTableFound, |(path, error)| error.at(path)));
         }
+        let is_data = |(path, error): &(&str, FileError)| {
+            path.to_lowercase().ends_with(".parquet")
+                || !matches!(error, FileError::Text | FileError::NotParquet | FileError::Zip)
+        };
+        let has_unreadable_files = errors.iter().any(is_data);
         let mut notices: Vec<_> =
             errors.into_iter().map(|(path, error)| Notice::LeftOut { path: path.into(), error }).collect();
         let mut schema = merge_schemas(&footers, &mut notices);
@@ -66,6 +71,7 @@ impl HiveTable {
         let folder_name = if TableName::of_folder(name).is_known() || root.is_empty() { name } else { last_name(root) };
         let schema = Schema {
             composed_columns,
+            has_unreadable_files,
             table_name: TableName::of_folder(folder_name),
             folder_name: folder_name.into(),
             ..schema

@@ -15,7 +15,11 @@ type JoinKey = (Option<usize>, String);
 
 pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec<Syntax>, Statement), ParseError> {
     let (blocks, defined) = parse_blocks(text)?;
-    let no_table = ParseErrorKind::NoTableInQuery.at(Span { start: 0, end: text.len() });
+    let another = blocks.iter().flat_map(|block| &block.joins).find(|join| join.is_another_table(schema, name));
+    let no_table = match another {
+        Some(join) => ParseErrorKind::AnotherTable(join.full_name.sql()).at(join.span),
+        None => ParseErrorKind::NoTableInQuery.at(Span { start: 0, end: text.len() }),
+    };
     let (scope, has_other_scans) = Scope::find(&blocks, &defined, schema, name).ok_or(no_table)?;
     let joins = &scope.block.joins;
     let mut pushdown = JoinPushdown {
@@ -51,7 +55,12 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
         conditions.push((label(&sql), ConditionReach::Inferred));
     }
     conditions.truncate(MOST_CONDITIONS_SHOWN);
-    let caveats = [(other_filtered, Caveat::OtherTableFiltered), (scope.block.has_more, Caveat::MoreClauses)];
+    let may_use_log = schema.format.has_file_statistics() && reaching.is_empty() && calls_count_min_or_max(text);
+    let caveats = [
+        (other_filtered, Caveat::OtherTableFiltered),
+        (scope.block.has_more, Caveat::MoreClauses),
+        (may_use_log, Caveat::AnsweredFromLog),
+    ];
     let statement = Statement {
         form: StatementForm::Select { table: label(scope.join().span.of(text)), conditions },
         selected: scope.selected(),
@@ -61,10 +70,17 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
         caveats: caveats
             .into_iter()
             .chain([(has_other_scans, Caveat::OtherScans), (scope.join().travels_in_time, Caveat::TimeTravel)])
-            .filter_map(|(applies, end)| applies.then_some(end))
+            .filter_map(|(applies, caveat)| applies.then_some(caveat))
             .collect(),
     };
     Ok((reaching, statement))
+}
+
+fn calls_count_min_or_max(text: &str) -> bool {
+    let before_brackets = text.rsplit('(').skip(1);
+    let mut names =
+        before_brackets.filter_map(|piece| piece.trim_end().rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+    names.any(|name| ["count", "min", "max"].iter().any(|known| name.eq_ignore_ascii_case(known)))
 }
 
 /// The state of pushing conditions from the top of the query down to the open table.

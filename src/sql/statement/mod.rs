@@ -35,6 +35,7 @@ pub fn read(text: &mut String, schema: &Schema, session: &Session) -> Result<(Op
             statement.caveats.extend(built_ins::check_calls(condition, text)?.into_iter().map(Caveat::OwnFunction));
         }
     }
+    statement.caveats.extend(schema.has_unreadable_files.then_some(Caveat::UnreadableFiles));
     let has_subquery = |part: &Syntax| matches!(&part.node, Node::Call(name, _) if name == SUBQUERY);
     statement.caveats.extend(conditions.iter().flat_map(Syntax::walk).any(has_subquery).then_some(Caveat::Subquery));
     let syntax = match <[Syntax; 1]>::try_from(conditions) {

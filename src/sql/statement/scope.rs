@@ -18,6 +18,12 @@ fn same(a: &String, b: &String) -> bool {
 }
 
 impl Join {
+    /// Whether it names another table of the lakehouse. `name` is what the open table is called.
+    pub fn is_another_table(&self, schema: &Schema, name: &TableName) -> bool {
+        let is_another = schema.lakehouse.as_ref().is_some_and(|names| names.is_another(&self.full_name));
+        is_another && !name.agrees_with(&self.full_name.0)
+    }
+
     fn is_table(&self, name: &str) -> bool {
         let stem = |name: &str| name.strip_suffix(".parquet").unwrap_or(name).to_owned();
         self.table.as_ref().is_some_and(|table| same(&stem(table), &stem(name)))
@@ -35,7 +41,8 @@ impl<'a> Scope<'a> {
         let is_stored =
             |join: &Join| join.table.as_ref().is_some_and(|name| !defined.iter().any(|cte| same(cte, name)));
         let all = blocks.iter().flat_map(|block| (0..block.joins.len()).map(move |own| Scope { block, own, schema }));
-        let stored: Vec<Scope> = all.filter(|scope| is_stored(scope.join())).collect();
+        let stored: Vec<Scope> =
+            all.filter(|scope| is_stored(scope.join()) && !scope.join().is_another_table(schema, name)).collect();
         let is_named = |join: &Join| name.agrees_with(&join.full_name.0) || join.is_table(&schema.folder_name);
         let best = stored.iter().rev().max_by_key(|scope| (is_named(scope.join()), scope.fit()))?;
         let name = best.join().table.as_deref()?;

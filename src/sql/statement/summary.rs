@@ -48,6 +48,10 @@ pub enum Caveat {
     OtherScans,
     /// The statement says `VERSION AS OF` or `TIMESTAMP AS OF`, but the open version is evaluated.
     TimeTravel,
+    /// Delta may answer an unfiltered `count`, `min` or `max` from its log, and read no data file.
+    AnsweredFromLog,
+    /// Some of the table's files cannot be read, and are not counted.
+    UnreadableFiles,
     PlanCutShort,
     /// A constant or a partition filter that Spark can compute, and Skipmap cannot.
     Uncomputable(String),
@@ -66,6 +70,7 @@ impl Caveat {
     pub fn certainty(&self) -> Certainty {
         match self {
             Caveat::OtherScans => Certainty::AtLeast(Cause::OtherScans),
+            Caveat::UnreadableFiles => Certainty::AtLeast(Cause::UnreadableFiles),
             Caveat::TimeTravel => Certainty::Estimate(Cause::QueryNotModelled),
             Caveat::FootersUnread | Caveat::IndexesUnread => Certainty::AtMost(Cause::StageNotRun),
             _ => Certainty::AtMost(Cause::QueryNotModelled),

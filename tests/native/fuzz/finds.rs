@@ -3,8 +3,7 @@
 use skipmap::model::{Error, FileError};
 
 use super::*;
-use crate::support::files::files;
-use crate::support::files::numbers;
+use crate::support::files::{files, numbers};
 
 #[test]
 fn a_file_of_no_bytes_and_countless_rows_still_gets_its_ddl() {

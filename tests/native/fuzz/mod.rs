@@ -7,17 +7,14 @@ use arrow::array::*;
 use bytes::Bytes;
 use serde_json::{Value as Json, json};
 use skipmap::chart::BarOrder;
+use skipmap::engine::Engine;
 use skipmap::maintenance::{NeededVersion, VacuumOptions, VacuumStatement};
 use skipmap::model::TableName;
 use skipmap::platform::Platform;
 use skipmap::protocol::{
-    CsvTable, Focus, HistoryQuestion, LayoutQuestion, Query, Report, Selection, Settings, TableRequest,
+    CsvTable, Focus, HistoryQuestion, LayoutQuestion, OpenRequest, Query, Report, Selection, Settings, TableRequest,
 };
 
-use crate::support::files::array;
-use crate::support::files::files;
-use crate::support::files::groups_of;
-use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::zip::{Style, zip};
@@ -98,7 +95,12 @@ fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
 
 /// Asks what each view asks.
 fn status_at(files: Files) -> Result<String, String> {
-    let bench = Bench::try_open(files).map_err(briefly)?;
+    let mut bench = Bench::of(Engine::default());
+    // Folders with different partition keys are different tables.
+    if let Report::Lakehouse(lakehouse) = bench.bring(OpenRequest::Files, files).map_err(briefly)? {
+        bench.table = Some(lakehouse.tables[0].id);
+        bench.replace(OpenRequest::Table { version: None }, Vec::new()).map_err(briefly)?;
+    }
     let (options, layouts) = (VacuumOptions::default(), vec!["OPTIMIZE".into(), "months(d)".into()]);
     let requests = [
         TableRequest::History(HistoryQuestion {

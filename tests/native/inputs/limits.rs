@@ -3,8 +3,7 @@
 use skipmap::model::{Error, FileError, LogError};
 
 use super::*;
-use crate::support::files::files;
-use crate::support::files::numbers;
+use crate::support::files::{files, numbers};
 
 fn error(name: &str, bytes: impl Into<Bytes>) -> FileError {
     match Bench::try_open(files([(name, bytes.into())])).err() {

@@ -9,10 +9,6 @@ use skipmap::model::Notice;
 use skipmap::protocol::{OpenRequest, Report, TableRequest, VacuumArguments};
 
 use crate::support::Bench;
-use crate::support::files::array;
-use crate::support::files::files;
-use crate::support::files::groups_of;
-use crate::support::files::numbers;
 use crate::support::files::*;
 use crate::support::log::*;
 use crate::support::zip::{Style, zip};

@@ -4,9 +4,7 @@ use arrow::array::{Date32Array, Float64Array, StringArray};
 use skipmap::model::{Error, ParseErrorKind};
 
 use super::*;
-use crate::support::files::array;
-use crate::support::files::files;
-use crate::support::files::groups_of;
+use crate::support::files::{array, files, groups_of};
 
 fn sales() -> Bench {
     let file = |day: i32, value: f64, state: &str| {

@@ -10,8 +10,7 @@ use skipmap::protocol::{LayoutChoices, LayoutQuestion, Report, TableRequest};
 use skipmap::samples::Sample;
 
 use super::*;
-use crate::support::files::files;
-use crate::support::files::groups_of;
+use crate::support::files::{files, groups_of};
 
 const GB: u64 = 1 << 30;
 const BY_DATE: [&str; 2] = ["business_date BETWEEN '2026-01-05' AND '2026-01-11'", "business_date = '2026-01-20'"];

@@ -11,9 +11,6 @@ use skipmap::model::{Error, ParseErrorKind, Type};
 use skipmap::protocol::{LayoutChoices, LayoutQuestion, Layouts, Report, Selection, TableRequest};
 
 use crate::support::Bench;
-use crate::support::files::array;
-use crate::support::files::files;
-use crate::support::files::groups_of;
 use crate::support::files::*;
 use crate::support::log::*;
 

@@ -10,7 +10,7 @@ use futures::executor::block_on;
 use jiff::tz::TimeZone;
 use proptest::collection::vec;
 use proptest::sample::select;
-use skipmap::model::Unwatched;
+use skipmap::model::NoProgress;
 use skipmap::platform::QueryEngine;
 use skipmap::pruning::{PruningPlan, Stage};
 use skipmap::skipping::{Matches, Scan, ScanOptions, ScanUnit};
@@ -43,14 +43,15 @@ fn no_stage_skips_a_matching_row() {
             let predicate = Predicate::parse(&sql, &table.schema, session)
                 .unwrap_or_else(|parse_error| panic!("{case}: {parse_error:?}"));
             let plan = PruningPlan::new(&predicate, &table.schema);
-            let scan = block_on(Scan::run(&mut table, plan, &ScanOptions::default(), &Unwatched)).unwrap();
+            let scan = block_on(Scan::run(&mut table, plan, &ScanOptions::default(), &NoProgress)).unwrap();
 
             let is_match = |row: &Row| !row.is_deleted && condition.holds(&row.cells, &zone) == Some(true);
             let matching = Vec::from_iter(rows.iter().copied().filter(|(_, row)| is_match(row)));
             for &(file, row) in &matching {
                 assert!(scan.reads_row(file, row.group, row.offset), "{case} skips {row}");
             }
-            let verified = block_on(Matches::count(&mut table, &predicate, &scan, &Unwatched)).unwrap().summary(&table);
+            let verified =
+                block_on(Matches::count(&mut table, &predicate, &scan, &NoProgress)).unwrap().summary(&table);
             assert_eq!(
                 (verified.matching, verified.missed, verified.undecided),
                 (matching.len() as u64, 0, 0),
@@ -59,7 +60,7 @@ fn no_stage_skips_a_matching_row() {
 
             // Spark may lose a row, but only for a known cause, and never without a warning.
             let sparks = QueryEngine::Spark.plan(&predicate, &table.schema);
-            let spark = block_on(Scan::run(&mut table, sparks, &ScanOptions::default(), &Unwatched))
+            let spark = block_on(Scan::run(&mut table, sparks, &ScanOptions::default(), &NoProgress))
                 .unwrap()
                 .with_proof(scan.clone().into());
             for &(file, row) in matching.iter().filter(|(file, row)| !spark.reads_row(*file, row.group, row.offset)) {

@@ -12,7 +12,7 @@ use serde_json::json;
 use skipmap::chart::BarOrder;
 use skipmap::engine::{Context, Engine};
 use skipmap::formats::{Table, discover};
-use skipmap::model::{Error, Job, Unwatched};
+use skipmap::model::{Error, Job, NoProgress};
 use skipmap::platform::QueryEngine;
 use skipmap::protocol::{
     CsvTable, Focus, OpenRequest, Query, Report, Request, ScanAnswer, SimulateAnswer, Skipping, TableId, TableRequest,
@@ -36,8 +36,8 @@ pub struct Bench {
 
 /// The engine's own table, for tests that go below the requests.
 pub fn only_table(source: &Source) -> Table {
-    let [only] = &block_on(discover(source, &Unwatched)).unwrap()[..] else { panic!() };
-    block_on(only.open(None, &Unwatched)).unwrap()
+    let [only] = &block_on(discover(source, &NoProgress)).unwrap()[..] else { panic!() };
+    block_on(only.open(None, &NoProgress)).unwrap()
 }
 
 pub fn spark_query(predicate: &str) -> Query {
@@ -72,7 +72,7 @@ impl Bench {
 
     /// Gives a table's summary, or a lakehouse.
     pub fn bring(&mut self, request: OpenRequest, files: Files) -> Result<Report, Error> {
-        let context = Context { table: self.table, job: &Unwatched, now: NOW, files: Some(&Source::in_memory(files)) };
+        let context = Context { table: self.table, job: &NoProgress, now: NOW, files: Some(&Source::in_memory(files)) };
         let report = block_on(self.engine.answer(request.into(), context))?;
         self.summary = if let Report::Opened(summary) = &report { summary.clone() } else { Rc::default() };
         self.table = matches!(report, Report::Opened(_)).then_some(self.summary.id);
@@ -88,7 +88,7 @@ impl Bench {
     }
 
     pub fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
-        self.ask_as(request, &Unwatched)
+        self.ask_as(request, &NoProgress)
     }
 
     /// Without its byte-order mark.

@@ -1,11 +1,10 @@
 //! The commands that come with a dry run's figures.
 
 use skipmap::maintenance::{Caution, HOUR, VacuumMode, VacuumOptions};
-use skipmap::model::VacuumError;
+use skipmap::model::{FileTotals, VacuumError};
 use skipmap::platform::Platform;
 
 use super::*;
-use skipmap::model::FileTotals;
 
 fn sql(options: VacuumOptions) -> Vec<String> {
     Folder::rewritten_twice().open().vacuum_summary(options).steps.into_iter().map(|step| step.sql.code).collect()

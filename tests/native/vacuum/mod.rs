@@ -15,7 +15,7 @@ use futures::executor::block_on;
 use serde_json::{Value as Json, json};
 use skipmap::engine::{Context, Engine};
 use skipmap::maintenance::{DeadFile, HOUR, NeededVersion, VacuumOptions, VacuumSummary};
-use skipmap::model::{Error, TableName, Unwatched};
+use skipmap::model::{Error, NoProgress, TableName};
 use skipmap::protocol::{HistoryQuestion, OpenRequest, Report, Request, TableId, TableRequest, Timeline, VacuumAnswer};
 use skipmap::storage::Source;
 
@@ -119,7 +119,7 @@ impl Folder {
 
     fn open(&self) -> Opened {
         let (engine, source) = (Engine::default(), Source::in_memory_with_times(self.files.clone()));
-        let context = Context { table: None, job: &Unwatched, now: NOW, files: Some(&source) };
+        let context = Context { table: None, job: &NoProgress, now: NOW, files: Some(&source) };
         let Report::Opened(summary) = block_on(engine.answer(OpenRequest::Files.into(), context)).unwrap() else {
             panic!()
         };
@@ -131,7 +131,9 @@ struct Opened(Engine, TableId);
 
 impl Opened {
     fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
-        block_on(self.0.answer(request.into(), Context { table: Some(self.1), job: &Unwatched, now: NOW, files: None }))
+        block_on(
+            self.0.answer(request.into(), Context { table: Some(self.1), job: &NoProgress, now: NOW, files: None }),
+        )
     }
 
     /// Takes the arguments of `skipmap.vacuum`.

@@ -76,7 +76,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
 }
 
 fn other_order(page: &Page) -> Html {
-    let untouched = page.state.recipe().filter(|recipe| recipe.plays.is_empty() && page.state.lesson.is_none());
+    let untouched = page.state.recipe().filter(|recipe| recipe.operations.is_empty() && page.state.lesson.is_none());
     let sample = untouched.map(|recipe| recipe.sample).filter(|it| it.predicate() == page.state.query.predicate);
     let Some((remark, action, other)) = sample.and_then(|sample| page.text().other_order(sample)) else {
         return Html::default();

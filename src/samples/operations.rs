@@ -1,4 +1,4 @@
-//! Applies the user's operations (plays) to a sample table. The same plays always give the same files, so a link holds
+//! Applies the user's operations to a sample table. The same operations always give the same files, so a link holds
 //! only their names.
 
 use bytes::Bytes;
@@ -13,7 +13,7 @@ use super::table::{HOUR, MINUTE, RETENTION, SampleTable};
 use super::{END_OF_2026, Sample, archive};
 use crate::layout::{CompactionSizes, clustered_order};
 use crate::maintenance::VacuumOptions;
-use crate::model::{DAY, Error, FileTotals, Job, LinkError, Task, Unwatched};
+use crate::model::{DAY, Error, FileTotals, Job, LinkError, NoProgress, Task};
 
 pub const MOST_KEYS: usize = 4;
 const MOST_PLAYS: usize = 200;
@@ -21,7 +21,7 @@ const MOST_BYTES_STORED: u64 = 400 << 20;
 const FILES_PER_APPEND: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Play {
+pub enum SampleOperation {
     Append,
     Update,
     Delete,
@@ -32,20 +32,26 @@ pub enum Play {
     Vacuum(VacuumOptions),
 }
 
-impl Play {
-    /// The plays that take no arguments.
-    pub const PLAIN: [Play; 5] = [Play::Append, Play::Update, Play::Delete, Play::Optimize, Play::Week];
+impl SampleOperation {
+    /// The operations that take no arguments.
+    pub const PLAIN: [SampleOperation; 5] = [
+        SampleOperation::Append,
+        SampleOperation::Update,
+        SampleOperation::Delete,
+        SampleOperation::Optimize,
+        SampleOperation::Week,
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     pub sample: Sample,
-    pub plays: Vec<Play>,
+    pub operations: Vec<SampleOperation>,
 }
 
 impl From<Sample> for Recipe {
     fn from(sample: Sample) -> Recipe {
-        Recipe { sample, plays: Vec::new() }
+        Recipe { sample, operations: Vec::new() }
     }
 }
 
@@ -55,7 +61,7 @@ pub struct SampleFacts {
     /// The last play's SQL, and how many files it wrote, made dead and deleted.
     pub sql: String,
     pub effect: [u64; 3],
-    /// The SQL that each of [`Play::PLAIN`] would run next.
+    /// The SQL that each of [`SampleOperation::PLAIN`] would run next.
     pub next_sql: [String; 5],
     /// The size of the files that `OPTIMIZE` writes, scaled down to suit the sample.
     pub target_file_bytes: u64,
@@ -76,11 +82,12 @@ pub struct Playground {
 }
 
 impl Playground {
-    /// Builds the sample for `recipe`, continuing from `before` if its plays are a prefix of the recipe's.
+    /// Builds the sample for `recipe`, continuing from `before` if its operations are a prefix of the recipe's.
     pub async fn make(recipe: Recipe, before: Option<&Playground>, job: &dyn Job) -> Result<Playground, Error> {
-        let leads_there =
-            |it: &&Playground| it.recipe.sample == recipe.sample && recipe.plays.starts_with(&it.recipe.plays);
-        let mut ground = match before.filter(leads_there) {
+        let leads_there = |it: &&Playground| {
+            it.recipe.sample == recipe.sample && recipe.operations.starts_with(&it.recipe.operations)
+        };
+        let mut playground = match before.filter(leads_there) {
             Some(before) => before.clone(),
             None => {
                 let table = recipe.sample.table(job).await?;
@@ -96,27 +103,28 @@ impl Playground {
                 }
             }
         };
-        for play in recipe.plays.into_iter().skip(ground.recipe.plays.len()) {
-            let ([live, dead], written) = (ground.tallies(), ground.table.files_written);
-            let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED && !matches!(play, Play::Week | Play::Vacuum(_));
-            if is_full || ground.recipe.plays.len() >= MOST_PLAYS {
+        for operation in recipe.operations.into_iter().skip(playground.recipe.operations.len()) {
+            let ([live, dead], written) = (playground.tallies(), playground.table.files_written);
+            let is_full = live.bytes + dead.bytes > MOST_BYTES_STORED
+                && !matches!(operation, SampleOperation::Week | SampleOperation::Vacuum(_));
+            if is_full || playground.recipe.operations.len() >= MOST_PLAYS {
                 return Err(Error::SampleFull);
             }
-            job.pause(Task::Writing.at(ground.recipe.plays.len(), 0)).await?;
-            (ground.sql, ground.table.pace) = (ground.sql(&play), MINUTE);
-            ground.play(&play, job).await?;
-            let now_dead = ground.tallies()[1].files;
-            let written = (ground.table.files_written - written) as u64;
-            ground.effect = [written, now_dead.saturating_sub(dead.files), dead.files.saturating_sub(now_dead)];
-            ground.recipe.plays.push(play);
+            job.pause(Task::Writing.at(playground.recipe.operations.len(), 0)).await?;
+            (playground.sql, playground.table.pace) = (playground.sql(&operation), MINUTE);
+            playground.apply(&operation, job).await?;
+            let now_dead = playground.tallies()[1].files;
+            let written = (playground.table.files_written - written) as u64;
+            playground.effect = [written, now_dead.saturating_sub(dead.files), dead.files.saturating_sub(now_dead)];
+            playground.recipe.operations.push(operation);
         }
-        Ok(ground)
+        Ok(playground)
     }
 
     /// A sample of one Parquet file becomes a Delta table at its first change.
     pub fn files(&self, now: i64) -> Vec<(String, Bytes, i64)> {
         let is_plain =
-            matches!(self.recipe.sample, Sample::OneFile | Sample::Transactions) && self.recipe.plays.is_empty();
+            matches!(self.recipe.sample, Sample::OneFile | Sample::Transactions) && self.recipe.operations.is_empty();
         match self.table.stored.first().filter(|_| is_plain) {
             Some((_, file)) => vec![(format!("{}.parquet", self.table.name), file.bytes.clone(), now)],
             None => self.table.files(now),
@@ -134,7 +142,7 @@ impl Playground {
             recipe: self.recipe.clone(),
             sql: self.sql.clone(),
             effect: self.effect,
-            next_sql: Play::PLAIN.map(|play| self.sql(&play)),
+            next_sql: SampleOperation::PLAIN.map(|operation| self.sql(&operation)),
             target_file_bytes: self.target_file_bytes,
             keys: self.table.indexed_fields().iter().map(|field| field.name.into()).collect(),
             live,
@@ -161,53 +169,58 @@ impl Playground {
     }
 
     /// The id range and the condition of the next UPDATE or DELETE. Each one targets the range after the previous.
-    fn target(&self, play: &Play) -> (std::ops::RangeInclusive<u32>, String) {
-        let (turn, shape) = (self.recipe.plays.iter().filter(|earlier| *earlier == play).count(), self.table.shape);
+    fn target(&self, operation: &SampleOperation) -> (std::ops::RangeInclusive<u32>, String) {
+        let (turn, shape) =
+            (self.recipe.operations.iter().filter(|earlier| *earlier == operation).count(), self.table.shape);
         let [low, high] = [turn, turn + 1].map(|turn| (turn * self.table.rows_per_file) as u32);
-        let status = shape.statuses[if *play == Play::Update { PENDING } else { CANCELLED } as usize];
+        let status = shape.statuses[if *operation == SampleOperation::Update { PENDING } else { CANCELLED } as usize];
         (low + 1..=high, format!("status = '{status}' AND {} BETWEEN {} AND {high}", shape.fields[0].name, low + 1))
     }
 
-    fn sql(&self, play: &Play) -> String {
+    fn sql(&self, operation: &SampleOperation) -> String {
         let SampleTable { name, shape, keys, live, .. } = &self.table;
         let has_old_keys = !keys.is_empty() && live.iter().any(|file| !file.keys.is_empty() && file.keys != *keys);
-        match play {
-            Play::Append => format!("INSERT INTO {name} SELECT * FROM staging"),
-            Play::Update => format!("UPDATE {name} SET status = '{}' WHERE {}", shape.statuses[0], self.target(play).1),
-            Play::Delete => format!("DELETE FROM {name} WHERE {}", self.target(play).1),
-            Play::Optimize => format!("OPTIMIZE {name}{}", if has_old_keys { " FULL" } else { "" }),
-            Play::ClusterBy(keys) if keys.is_empty() => format!("ALTER TABLE {name} CLUSTER BY NONE"),
-            Play::ClusterBy(keys) => format!("ALTER TABLE {name} CLUSTER BY ({})", keys.join(", ")),
+        match operation {
+            SampleOperation::Append => format!("INSERT INTO {name} SELECT * FROM staging"),
+            SampleOperation::Update => {
+                format!("UPDATE {name} SET status = '{}' WHERE {}", shape.statuses[0], self.target(operation).1)
+            }
+            SampleOperation::Delete => format!("DELETE FROM {name} WHERE {}", self.target(operation).1),
+            SampleOperation::Optimize => format!("OPTIMIZE {name}{}", if has_old_keys { " FULL" } else { "" }),
+            SampleOperation::ClusterBy(keys) if keys.is_empty() => format!("ALTER TABLE {name} CLUSTER BY NONE"),
+            SampleOperation::ClusterBy(keys) => format!("ALTER TABLE {name} CLUSTER BY ({})", keys.join(", ")),
             // A VACUUM's SQL comes with its dry run.
-            Play::Week | Play::Vacuum(_) => String::new(),
+            SampleOperation::Week | SampleOperation::Vacuum(_) => String::new(),
         }
     }
 
-    async fn play(&mut self, play: &Play, job: &dyn Job) -> Result<(), Error> {
-        let (ids, condition) = self.target(play);
-        match play {
-            Play::Append => {
+    async fn apply(&mut self, operation: &SampleOperation, job: &dyn Job) -> Result<(), Error> {
+        let (ids, condition) = self.target(operation);
+        match operation {
+            SampleOperation::Append => {
                 let (last, at) =
                     self.orders().fold((0, 0), |(id, at), order| (order.id.max(id), order.placed_at.max(at)));
                 let rows = self.table.rows_per_file / 20;
                 let arrivals = orders::following(last, (at / DAY + 1) * DAY, DAY, rows * FILES_PER_APPEND);
                 self.table.append(&arrivals, rows).map_err(failed)?;
             }
-            Play::Update => self.table.pay(&condition, |order| ids.contains(&order.id), &[]).map_err(failed)?,
-            Play::Delete => self
+            SampleOperation::Update => {
+                self.table.pay(&condition, |order| ids.contains(&order.id), &[]).map_err(failed)?
+            }
+            SampleOperation::Delete => self
                 .table
                 .delete(&condition, |order| order.status == CANCELLED && ids.contains(&order.id))
                 .map_err(failed)?,
-            Play::Optimize => self.optimize(job).await?,
-            Play::ClusterBy(keys) => {
+            SampleOperation::Optimize => self.optimize(job).await?,
+            SampleOperation::ClusterBy(keys) => {
                 let known = self.table.indexed_fields().iter().filter(|field| keys.iter().any(|key| key == field.name));
                 if keys.len() > MOST_KEYS || known.count() < keys.len() {
                     return Err(Error::Link(LinkError::Damaged));
                 }
                 self.table.cluster_by(keys);
             }
-            Play::Week => self.table.now += RETENTION + HOUR,
-            Play::Vacuum(options) => self.sql = self.table.vacuum(*options, job).await?,
+            SampleOperation::Week => self.table.now += RETENTION + HOUR,
+            SampleOperation::Vacuum(options) => self.sql = self.table.vacuum(*options, job).await?,
         }
         Ok(())
     }
@@ -246,7 +259,7 @@ impl Sample {
 
     /// `now` is in epoch milliseconds.
     pub fn files_at(self, now: i64) -> Result<Vec<(String, Bytes)>, Error> {
-        let made = Playground::make(self.into(), None, &Unwatched).now_or_never();
+        let made = Playground::make(self.into(), None, &NoProgress).now_or_never();
         Ok(made
             .unwrap_or(Err(Error::Cancelled))?
             .files(now)
