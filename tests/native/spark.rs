@@ -1,11 +1,12 @@
 //! The Spark view: against a recording of the real engine, and where it departs from the best case.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use arrow::array::Float64Array;
 use serde_json::{Value as Json, json};
 use skipmap::platform::{Pushdown, PushdownLimit};
-use skipmap::protocol::{Focus, Report, TableRequest};
+use skipmap::protocol::{Focus, Report, ScanAnswer, TableRequest};
 use skipmap::pruning::{PruneReason, Stage};
 use skipmap::samples::Sample;
 use skipmap::skipping::{Level, ScanStatus};
@@ -23,6 +24,10 @@ fn without_ids(line: &Json) -> String {
     })
 }
 
+fn paths_read(answer: ScanAnswer) -> BTreeSet<String> {
+    answer.read.unwrap().into_iter().map(|file| file.path).collect()
+}
+
 /// `./dev conformance skipping --record` renews the recording.
 #[test]
 fn reads_what_real_spark_read() {
@@ -30,14 +35,18 @@ fn reads_what_real_spark_read() {
     let cases = std::fs::read_to_string(folder.join("cases.jsonl")).unwrap();
     let cases: Vec<Json> = cases.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(cases.len() >= 200);
+    // A recording in which little is skipped would agree with an engine that skips nothing.
+    let skips = Vec::from_iter(cases.iter().filter_map(|case| case["skips"].as_bool()));
+    assert!(skips.len() >= 150 && 3 * skips.iter().filter(|skips| **skips).count() >= 2 * skips.len());
+    assert!(BTreeSet::from_iter(cases.iter().map(|case| case["zone"].as_str())).len() >= 4);
     for of_table in cases.chunk_by(|a, b| a["table"] == b["table"]) {
         let bench = Bench::open(disk::read(&folder.join(of_table[0]["table"].as_str().unwrap())));
-        let opened = |text: &Json| {
-            let read = bench.scan(json!({"where": text, "engine": "spark", "depth": "files"})).unwrap().read.unwrap();
-            Json::from_iter(read.into_iter().map(|file| file.path).collect::<std::collections::BTreeSet<_>>())
-        };
         for case in of_table {
             let text = case["where"].as_str().unwrap();
+            let scan = |text: &Json, engine, depth| {
+                bench.scan(json!({"where": text, "timezone": case["zone"], "engine": engine, "depth": depth})).unwrap()
+            };
+            let opened = |text: &Json| Json::from_iter(paths_read(scan(text, "spark", "files")));
             assert_eq!(opened(&case["where"]), case["files"], "{text}");
             case["plans"]
                 .as_object()
@@ -45,15 +54,16 @@ fn reads_what_real_spark_read() {
                 .values()
                 .for_each(|plan| assert_eq!(opened(plan), case["files"], "{plan}"));
             if !is_statement(text) {
-                let answer = bench.spark(text);
+                let best = paths_read(scan(&case["where"], "best", "full"));
+                assert!(case["matches"].as_object().unwrap().keys().all(|path| best.contains(path)), "{text}");
+                let answer = scan(&case["where"], "spark", "full");
                 let Pushdown { partition_filters, pushed_filters, data_filters } = answer.pushdown.unwrap();
-                let ours =
-                    [partition_filters, pushed_filters, data_filters].map(|line| format!("[{}]", line.join(", ")));
-                assert_eq!(
-                    ours,
-                    ["partition_filters", "pushed_filters", "data_filters"].map(|line| without_ids(&case[line])),
-                    "{text}"
-                );
+                let printed = |filters: Vec<String>| format!("[{}]", filters.join(", "));
+                assert_eq!(printed(partition_filters), without_ids(&case["partition_filters"]), "{text}");
+                assert_eq!(printed(pushed_filters), without_ids(&case["pushed_filters"]), "{text}");
+                if let Some(line) = case.get("data_filters") {
+                    assert_eq!(printed(data_filters), without_ids(line), "{text}");
+                }
                 assert_eq!(answer.totals.rows.read, case["rows"].as_u64(), "{text}");
             }
         }

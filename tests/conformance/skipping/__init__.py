@@ -42,6 +42,14 @@ FLOORS = {
     "rows read": 0.995,
     "files read": 0.995,
 }
+# Skipmap follows Spark 4's optimizer and ANSI casts, from which Spark 3.5 departs.
+OLDER_FLOORS = {
+    "pasted plans": 0.98,
+    "pushed filters": 0.97,
+    "explain lines": 0.9,
+    "rows read": 0.98,
+    "files read": 0.975,
+}
 RECORDED_TABLES = ["partitioned", "by_date", "restated"]
 # Spark rewrites these further than Skipmap before it prints `DataFilters`, so the recording leaves that line out.
 REWRITTEN = re.compile(r"\bright\(|\bCASE\b")
@@ -229,7 +237,7 @@ class Comparison:
 
 
 def judge(folder: Path) -> Score:
-    skipmap, score = Skipmap(), Score(FLOORS)
+    skipmap, score = Skipmap(), Score(FLOORS, OLDER_FLOORS)
     for name, rows in json.loads((folder / "samples.json").read_text()).items():
         score.count("samples open", skipmap.open(folder / "samples" / name)["rows"] == rows, name)
     played.judge(folder / "played", score)
