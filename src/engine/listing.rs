@@ -10,22 +10,31 @@ use crate::model::{ColumnId, DisplayValue, Error, Nulls, Value};
 use crate::protocol::{Focus, ListedContainer, Listing, Query, Sort, SortKey};
 use crate::skipping::LevelView;
 
-fn sorted_containers(view: &LevelView, table: &Table, sort: Sort) -> Vec<usize> {
+fn sorted_containers<'a>(view: &'a LevelView, table: &'a Table, sort: Sort) -> Vec<usize> {
     let containers = view.containers(table);
     let bounds = |container, index: usize| {
         view.columns.get(index).map(|column| containers.bounds(container, *column)).unwrap_or_default()
     };
     let number = |number: u64| Value::Number(number.into());
-    let mut order: Vec<usize> = (0..containers.len()).collect();
-    // The sort is stable, so a file's row groups stay in their order.
-    order.sort_by_cached_key(|&container| match sort.key {
-        SortKey::Name => Some(Value::Bytes(table.path(view.unit(container).file).as_bytes().into())),
-        SortKey::Verdict => Some(Value::Number(-(view.statuses[container] as i128))),
-        SortKey::Rows => containers.rows[container].map(number),
-        SortKey::Bytes => Some(number(containers.bytes[container])),
-        SortKey::Low(index) => bounds(container, index).low,
-        SortKey::High(index) => bounds(container, index).high,
-    });
+    // The sorts are stable, so a file's row groups stay in their order.
+    let by_value = |value: &dyn Fn(usize) -> Option<Value<'a>>| {
+        let mut order: Vec<usize> = (0..containers.len()).collect();
+        order.sort_by_cached_key(|container| value(*container));
+        order
+    };
+    let mut order = match sort.key {
+        SortKey::Name => {
+            let path = |container| (table.path(view.unit(container).file), container);
+            let mut paths = Vec::from_iter((0..containers.len()).map(path));
+            paths.sort_by_key(|(path, _)| *path);
+            paths.into_iter().map(|(_, container)| container).collect()
+        }
+        SortKey::Verdict => by_value(&|container| Some(Value::Number(-(view.statuses[container] as i128)))),
+        SortKey::Rows => by_value(&|container| containers.rows[container].map(number)),
+        SortKey::Bytes => by_value(&|container| Some(number(containers.bytes[container]))),
+        SortKey::Low(index) => by_value(&|container| bounds(container, index).low),
+        SortKey::High(index) => by_value(&|container| bounds(container, index).high),
+    };
     if sort.descending {
         order.reverse();
     }

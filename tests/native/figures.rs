@@ -19,6 +19,7 @@ fn a_scans_figures_are_no_surer_than_its_query_is_understood() {
         ("estado IN (SELECT uf FROM states)", AtMost(QueryNotModelled)),
         ("SELECT COUNT (*), max(valor) FROM vendas", AtMost(QueryNotModelled)),
         ("SELECT count(*) FROM vendas WHERE estado = 'RS'", Exact),
+        ("SELECT * FROM vendas v JOIN c ON v.pedido_id = c.id WHERE c.id < 100", Estimate(QueryNotModelled)),
         (twice, AtLeast(OtherScans)),
         ("SELECT * FROM vendas VERSION AS OF 0 WHERE estado = 'RS'", Estimate(QueryNotModelled)),
     ];

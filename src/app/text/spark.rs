@@ -147,6 +147,7 @@ impl Text {
             Caveat::MoreClauses => say!(self, "spark.most_since_outer_query"),
             Caveat::OtherScans => say!(self, "spark.least_since_query_reads"),
             Caveat::TimeTravel => say!(self, "spark.time_travel"),
+            Caveat::JoinKeyTypes => say!(self, "spark.join_key_types"),
             Caveat::AnsweredFromLog => say!(self, "spark.answered_from_log"),
             Caveat::UnreadableFiles => say!(self, "spark.unreadable_files"),
             Caveat::PlanCutShort => say!(self, "spark.most_since_spark_cut"),

@@ -1,6 +1,6 @@
 //! What one VACUUM deletes, by Spark's rules.
 
-use super::history::History;
+use super::history::{FileAge, History};
 use super::inventory::InventoryFile;
 use super::options::{Clock, DeltaRelease, VacuumMode, VacuumOptions};
 use super::retention::{self, RetentionWindow};
@@ -42,10 +42,9 @@ impl History {
             options.release.unwrap_or(if newer_deletes_more { DeltaRelease::From41 } else { DeltaRelease::UpTo40 });
         let clock = options.clock.filter(|_| self.has_file_times()).unwrap_or(self.fitting_clock());
         let (window, times) = (window(release), self.times(clock));
-        let due_for_full =
-            |item: &InventoryFile| (!item.hidden).then(|| window.due(item.tombstone, self.written(item, clock)));
+        let due_for_full = |age: &FileAge| (!age.hidden).then(|| window.due(age.tombstone, age.written));
         let due = match options.mode {
-            VacuumMode::Full => self.inventory.items.iter().map(due_for_full).collect(),
+            VacuumMode::Full => self.ages(clock).iter().map(due_for_full).collect(),
             VacuumMode::Lite => self.due_for_lite(window, &times)?,
         };
         Ok(DryRun {
@@ -68,12 +67,6 @@ impl History {
     pub(super) fn has_file_times(&self) -> bool {
         self.inventory.has_listing && self.log_history.versions.iter().any(|version| version.modified.is_some())
     }
-
-    /// When the file was written. A file of unknown age counts as old, so that it is never wrongly reported as kept.
-    pub(super) fn written(&self, item: &InventoryFile, clock: Clock) -> i64 {
-        let logged = || self.log_history.files[*item.logged.first()?].written;
-        if clock == Clock::Files { item.modified } else { logged() }.unwrap_or(0)
-    }
 }
 
 impl DryRun<'_> {
@@ -87,24 +80,24 @@ impl DryRun<'_> {
         self.due[item].is_some_and(|due| due <= self.window.now)
     }
 
-    fn tally(&self) -> FileTotals {
-        let mut tally = FileTotals::default();
-        self.dead().filter(|(index, _)| self.deletes(*index)).for_each(|(_, item)| tally.add(item.bytes));
-        tally
+    fn totals(&self) -> FileTotals {
+        let (mut totals, ages) = (FileTotals::default(), self.history.ages(self.clock).iter().enumerate());
+        ages.filter(|(index, age)| age.exists && self.deletes(*index)).for_each(|(_, age)| totals.add(Some(age.bytes)));
+        totals
     }
 
     pub fn deleted(&self) -> FileTotals<Figure> {
-        let (tally, window) = (self.tally(), self.window);
+        let (totals, window) = (self.totals(), self.window);
         let is_log_only = self.clock == Clock::Log && !self.history.inventory.is_whole();
         let deletes_other = |release: &DeltaRelease| {
             let options = VacuumOptions { release: Some(*release), clock: Some(self.clock), ..self.options };
             RetentionWindow::of(&options, window.now, window.table, *release) != window
-                && self.history.dry_run(options, window.now).is_ok_and(|run| run.tally() != tally)
+                && self.history.dry_run(options, window.now).is_ok_and(|run| run.totals() != totals)
         };
         let depends_on_release =
             self.options.release.is_none() && [DeltaRelease::UpTo40, DeltaRelease::From41].iter().any(deletes_other);
         let of_release = Certainty::AtMost(Cause::ReleaseUnknown).when(depends_on_release);
-        tally.with(Certainty::Estimate(Cause::LogOnly).when(is_log_only).and(of_release))
+        totals.with(Certainty::Estimate(Cause::LogOnly).when(is_log_only).and(of_release))
     }
 
     /// Why deleting the file may lose data, if it may.

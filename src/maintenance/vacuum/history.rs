@@ -1,6 +1,8 @@
 //! A Delta table's log together with its folder: all that a dry run needs.
 
-use super::inventory::Inventory;
+use std::cell::OnceCell;
+
+use super::inventory::{Inventory, InventoryFile};
 use super::options::Clock;
 use super::past_vacuums::{self, PastVacuum};
 use crate::formats::{LogHistory, Table};
@@ -12,6 +14,17 @@ pub struct History {
     pub(super) inventory: Inventory,
     /// The result of [`History::stored_bytes`], cached because no option changes it.
     pub(super) stored: Vec<u64>,
+    /// By clock.
+    ages: [OnceCell<Vec<FileAge>>; 2],
+}
+
+/// What decides when one inventory item goes. It is kept apart and small, since one answer takes several dry runs.
+pub(super) struct FileAge {
+    pub tombstone: Option<i64>,
+    pub written: i64,
+    pub bytes: u64,
+    pub hidden: bool,
+    pub exists: bool,
 }
 
 impl History {
@@ -19,7 +32,7 @@ impl History {
         let log_history = table.delta_history(job).await?;
         let vacuums = past_vacuums::find(&log_history);
         let inventory = Inventory::take(&log_history, &vacuums, table.source(), job).await?;
-        let history = History { log_history, vacuums, inventory, stored: Vec::new() };
+        let history = History { log_history, vacuums, inventory, stored: Vec::new(), ages: Default::default() };
         Ok(History { stored: history.stored_bytes(), ..history })
     }
 
@@ -36,6 +49,23 @@ impl History {
     /// The default clock: file times if the folder is complete and has its original times, or else the log's times.
     pub(super) fn fitting_clock(&self) -> Clock {
         if self.inventory.is_whole() && !self.inventory.times_reset { Clock::Files } else { Clock::Log }
+    }
+
+    /// When the file was written. A file of unknown age counts as old, so that it is never wrongly reported as kept.
+    pub(super) fn written(&self, item: &InventoryFile, clock: Clock) -> i64 {
+        let logged = || self.log_history.files[*item.logged.first()?].written;
+        if clock == Clock::Files { item.modified } else { logged() }.unwrap_or(0)
+    }
+
+    pub(super) fn ages(&self, clock: Clock) -> &[FileAge] {
+        let age = |item: &InventoryFile| FileAge {
+            tombstone: item.tombstone,
+            written: self.written(item, clock),
+            bytes: item.bytes.unwrap_or(0),
+            hidden: item.hidden,
+            exists: self.inventory.exists(item, clock),
+        };
+        self.ages[clock as usize].get_or_init(|| self.inventory.items.iter().map(age).collect())
     }
 
     /// Each version's time. As in Spark, a time that does not increase is moved to 1 ms after the previous one.

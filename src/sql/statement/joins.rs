@@ -50,7 +50,8 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
         written().map(|it| (label(it.span.of(text)), status(it))).collect();
     let filters_another = |condition: &Syntax| pushdown.sides(condition).1 && pushdown.equality(condition).is_none();
     let other_filtered = written().any(filters_another) || joins.iter().any(|join| join.table.is_none());
-    for sql in pushdown.inferred(text) {
+    let (inferred, has_copied_filter) = pushdown.inferred(text);
+    for sql in inferred {
         reaching.extend(append(text, &sql).map(|syntax| pushdown.unqualified(&syntax)));
         conditions.push((label(&sql), ConditionReach::Inferred));
     }
@@ -59,6 +60,7 @@ pub fn read(text: &mut String, schema: &Schema, name: &TableName) -> Result<(Vec
     let caveats = [
         (other_filtered, Caveat::OtherTableFiltered),
         (scope.block.has_more, Caveat::MoreClauses),
+        (has_copied_filter, Caveat::JoinKeyTypes),
         (may_use_log, Caveat::AnsweredFromLog),
     ];
     let statement = Statement {
@@ -190,8 +192,9 @@ impl<'a> JoinPushdown<'a> {
         Some([self.key(left), self.key(right)])
     }
 
-    /// The conditions on the open table that the carried conditions on other tables imply, as SQL.
-    fn inferred(&self, text: &str) -> IndexSet<String> {
+    /// The conditions on the open table that the carried conditions on other tables imply, as SQL. Also says whether
+    /// one of them is another table's filter, copied to the join's key.
+    fn inferred(&self, text: &str) -> (IndexSet<String>, bool) {
         let (scope, mut inferred) = (self.scope, IndexSet::new());
         let own_column = |key: &JoinKey| {
             let path: Vec<String> = key.1.split('.').map(String::from).collect();
@@ -215,6 +218,7 @@ impl<'a> JoinPushdown<'a> {
         }
         let in_joins = mixed.filter(|condition| !self.above_outer.contains(&condition.span));
         inferred.extend(in_joins.filter_map(|condition| self.own_part(condition, text)));
+        let before_copies = inferred.len();
         for condition in self.carried.iter().filter(|condition| self.sides(condition) == (false, true)) {
             let (mut sql, mut next) = (String::new(), condition.span.start);
             let mut spots: Vec<_> = names(condition).collect();
@@ -228,7 +232,8 @@ impl<'a> JoinPushdown<'a> {
                 inferred.insert(sql + &text[next..condition.span.end]);
             }
         }
-        inferred
+        let has_copies = inferred.len() > before_copies;
+        (inferred, has_copies)
     }
 
     /// What a condition on several tables implies for the open one: `a OR b` from `(a AND x) OR (b AND y)`.

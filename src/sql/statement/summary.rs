@@ -41,6 +41,8 @@ pub enum ConditionReach {
 pub enum Caveat {
     /// Dynamic pruning may carry another table's filter over to this one.
     OtherTableFiltered,
+    /// Another table's filter is copied to the join's key, which Spark does only if both keys have the same type.
+    JoinKeyTypes,
     Subquery,
     /// An outer query, a `HAVING` or a `LIMIT`.
     MoreClauses,
@@ -70,6 +72,7 @@ impl Caveat {
     pub fn certainty(&self) -> Certainty {
         match self {
             Caveat::OtherScans => Certainty::AtLeast(Cause::OtherScans),
+            Caveat::JoinKeyTypes => Certainty::AtLeast(Cause::QueryNotModelled),
             Caveat::UnreadableFiles => Certainty::AtLeast(Cause::UnreadableFiles),
             Caveat::TimeTravel => Certainty::Estimate(Cause::QueryNotModelled),
             Caveat::FootersUnread | Caveat::IndexesUnread => Certainty::AtMost(Cause::StageNotRun),

@@ -211,7 +211,9 @@ class Comparison:
             return sorted(lines["pushed_filters"][1:-1].split(", "))
 
         case, answer = self._case, self._scan(depth="files")
-        self._must_read("the Spark view skips what Spark reads", case["files"], answer["read"])
+        # Only an exact figure or an upper bound claims that Spark reads no more.
+        if answer["totals"]["certainty"]["files_opened"] in ("exact", "at_most"):
+            self._must_read("the Spark view skips what Spark reads", case["files"], answer["read"])
         ours, sparks = short_names(paths(answer["read"])), short_names(case["files"])
         lines = {name: f"[{', '.join(filters)}]" for name, filters in answer["pushdown"].items()}
         # Neither a column's id nor the address of a byte array can be known.
