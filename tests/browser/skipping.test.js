@@ -97,10 +97,10 @@ test("a Hive folder in five codecs opens without its broken file, and is verifie
   await drop(page, "hive");
   await sees(page, ".notices", /^Left out: year=2020\/cut.parquet is cut short/);
   await page.getByLabel("WHERE").fill("year >= 2022 AND co = 'Ação S.A.' AND n < 100 AND kind >= 'r'");
-  await sees(page, ".funnel", /^Partitions 3 of 5 files .* Row groups 4 of 9 row groups/);
+  await sees(page, ".funnel", /^Partitions at least 3 of 5 files .* Row groups at least 4 of 9 row groups/);
   await sees(page, ".reason", /kind runs from <b>usual<\/b> to rare/);
   await press(page, "Verify on the rows");
-  await sees(page, "h1", /^Reads 40 rows to find 4$/);
+  await sees(page, "h1", /^Reads at least 40 rows to find at least 4$/);
 });
 
 test("a picked log alone answers, and every view follows the version", async (t) => {
