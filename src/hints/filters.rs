@@ -32,10 +32,8 @@ pub struct StageUse {
     pub limit: Option<PushdownLimit>,
 }
 
-impl FilterUse {
-    fn skips_nothing(&self) -> bool {
-        self.stages.iter().all(|stage| stage.skips == 0)
-    }
+fn skips_nothing(stages: &[StageUse]) -> bool {
+    stages.iter().all(|stage| stage.skips == 0)
 }
 
 /// Why Spark cannot filter on a column because of how the opened files store it, if so.
@@ -67,15 +65,15 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
             };
             Some(StageUse { stage, skips: scan.metrics.at(stage).get(number).copied().unwrap_or(0), limit })
         };
-        let filter = FilterUse {
+        let stages = Vec::from_iter(Stage::ALL.into_iter().filter_map(stage_use));
+        FilterUse {
             sql: shortened(&part.text, LONGEST_SQL),
             role: part.role,
-            stages: Stage::ALL.into_iter().filter_map(stage_use).collect(),
+            is_idle: all_stages_ran && part.role == FilterRole::Pushed && skips_nothing(&stages),
+            stages,
             is_not_null: part.expr.is_not_null(),
-            is_idle: false,
-        };
-        FilterUse { is_idle: all_stages_ran && part.role == FilterRole::Pushed && filter.skips_nothing(), ..filter }
+        }
     };
     let uses = spark.parts.iter().enumerate().map(describe);
-    uses.filter(|filter| !(filter.is_not_null && filter.skips_nothing())).take(MOST_FILTERS).collect()
+    uses.filter(|filter| !(filter.is_not_null && skips_nothing(&filter.stages))).take(MOST_FILTERS).collect()
 }
