@@ -6,7 +6,7 @@ use super::catalog::{Catalog, CatalogEntry};
 use super::context::Context;
 use super::open_table::OpenTable;
 use crate::formats::{Table, TableSource, discover};
-use crate::model::{Cause, Certainty, Error, Job, Task};
+use crate::model::{Error, Job, Task};
 use crate::protocol::{Lakehouse, LakehouseTable, Report, TableId, TableSize, TableSummary};
 use crate::samples::{Playground, Recipe};
 use crate::storage::Source;
@@ -55,7 +55,7 @@ impl CatalogLoader<'_> {
             confirm(self.context.job).await?;
             let size = |table: &Table| TableSize {
                 format: table.schema.format,
-                certainty: Certainty::AtLeast(Cause::UnreadableFiles).when(table.schema.has_unreadable_files),
+                certainty: table.schema.certainty_of_totals(),
                 files: table.files.len() as u64,
                 bytes: table.files.total_bytes(),
                 rows: table.files.total_rows(),

@@ -1,5 +1,6 @@
 //! A table's schema: its columns, partition columns and clustering columns.
 
+use super::figure::{Cause, Certainty};
 use super::format::FormatKind;
 use super::names::{LakehouseNames, TableName, dotted, same_name};
 use super::types::Type;
@@ -78,6 +79,11 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// That of the table's counts of files, bytes and rows.
+    pub fn certainty_of_totals(&self) -> Certainty {
+        Certainty::AtLeast(Cause::UnreadableFiles).when(self.has_unreadable_files)
+    }
+
     /// Finds a column in any letter case. An exact match wins, for the rare file whose names differ only in case.
     pub fn find(&self, path: &[String]) -> Option<ColumnId> {
         let exact = self.columns.iter().position(|column| column.path == path);

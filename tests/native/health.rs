@@ -208,3 +208,14 @@ fn a_samples_optimize_leaves_the_files_that_its_finding_promised() {
     }
     assert!(promises >= 2, "{promises}");
 }
+
+#[test]
+fn counts_are_lower_bounds_where_a_file_cannot_be_read() {
+    let of_counts = |second| {
+        health(&Bench::open(files([("t/part-0.parquet", numbers(0..10)), ("t/part-1.parquet", second)])))
+            .coverage
+            .of_counts
+    };
+    assert_eq!(of_counts(numbers(10..20)), Certainty::Exact);
+    assert_eq!(of_counts(numbers(10..20).slice(..50)), Certainty::AtLeast(Cause::UnreadableFiles));
+}

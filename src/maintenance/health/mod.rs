@@ -35,6 +35,7 @@ pub struct Coverage {
     /// The files whose bounds were read or, for a lone Parquet file, its row groups.
     pub containers: u64,
     pub of_row_groups: bool,
+    pub of_counts: Certainty,
     pub footers: u64,
     /// The certainty of figures measured on those bounds, and on those footers.
     pub of_bounds: Certainty,
@@ -100,6 +101,7 @@ impl TableSurvey {
                 containers: containers.len() as u64,
                 of_row_groups,
                 footers: footers.len() as u64,
+                of_counts: schema.certainty_of_totals(),
                 of_bounds,
                 of_footers,
             },

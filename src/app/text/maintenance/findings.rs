@@ -2,7 +2,7 @@
 
 use skipmap::layout::LEAST_PARTITION_BYTES;
 use skipmap::maintenance::{DIRECT_LAKE_ROWS, Finding};
-use skipmap::model::{Certainty, Figure};
+use skipmap::model::Certainty;
 use skipmap::protocol::{Health, TableSummary};
 
 use crate::text::format::Noun;
@@ -29,10 +29,9 @@ impl Text {
     pub fn health_basis(self, health: &Health, table: &TableSummary) -> String {
         let coverage = health.coverage;
         let of_files = |count| self.share(count, table.files, Noun::File);
-        let (of_counts, of_bounds) =
-            (self.certainty(Figure::from(table.files).certainty), self.certainty(coverage.of_bounds));
+        let (of_counts, of_bounds) = (self.certainty(coverage.of_counts), self.certainty(coverage.of_bounds));
         let mut sentences = vec![match coverage.of_bounds {
-            Certainty::Exact => say!(self, "findings.counts_sizes_statistics", of_bounds),
+            Certainty::Exact => say!(self, "findings.counts_sizes_statistics", of_counts),
             _ => {
                 let files = of_files(coverage.containers);
                 say!(self, "findings.counts_sizes_statistics_overlap", of_counts, of_bounds, files)
