@@ -4,7 +4,9 @@ use skipmap::layout::LayoutOutcome;
 use skipmap::maintenance::DeleteGroup;
 use skipmap::model::Error;
 use skipmap::platform::{Command, CommandLanguage, QueryEngine};
-use skipmap::protocol::{Health, Layouts, Report, Skipping, TableSummary, Timeline};
+use skipmap::protocol::{Health, Layouts, Report, Skipping, TableRequest, TableSummary, Timeline};
+
+use skipmap::sql::parameter_names;
 
 use crate::page::Page;
 use crate::state::State;
@@ -32,6 +34,7 @@ pub async fn write(page: &Page, address: &str) -> Result<String, Error> {
     let is_filtered = !state.query.predicate.trim().is_empty();
     let requests = [
         is_filtered.then(|| state.skipping_request()),
+        is_filtered.then(|| TableRequest::RunTime(state.query.clone())),
         (is_filtered && state.query.engine == QueryEngine::Spark).then(|| state.hints_request()),
         (!state.layout_state.layouts.is_empty()).then(|| state.layouts_request()),
         Some(state.health_request(0)),
@@ -69,6 +72,14 @@ impl Document<'_> {
     fn section(&mut self, report: &Report) {
         match report {
             Report::Skipping(report) => self.skipping(report),
+            Report::RunTime(report) => {
+                let pruning = (self.text.dynamic_heading(), self.text.dynamic_pruning(report));
+                let writes = Vec::from_iter(report.writes.iter().map(|write| self.text.write_cost(write)));
+                for (heading, sentences) in [pruning].into_iter().chain(writes).filter(|(_, it)| !it.is_empty()) {
+                    self.line("\n### ", &heading);
+                    sentences.iter().for_each(|sentence| self.line("\n", sentence));
+                }
+            }
             Report::Hints(report) => {
                 for (hint, gain) in &report.hints {
                     let ((title, advice), gain) = (self.text.hint(hint), self.text.gain(*gain, report.now));
@@ -88,11 +99,23 @@ impl Document<'_> {
         let (text, query, table) = (self.text, &self.state.query, self.table);
         self.line("\n## ", &text.headline(report, table));
         self.block("sql", &query.predicate);
+        let statement = &report.statement;
+        if statement.scans.is_empty() {
+            return;
+        }
         let mut remarks = vec![text.basis(report, query)];
+        remarks.extend(statement.assumed.iter().map(|name| text.assumed_name(&code(name), &code(&table.name))));
+        let values = parameter_names(&query.predicate)
+            .into_iter()
+            .filter_map(|name| query.settings.parameters.get_key_value(&name));
+        remarks.extend(values.map(|(name, value)| format!("{} = {}", code(name), code(value))));
+        remarks.extend(
+            statement.scans.iter().filter(|_| statement.scans.len() > 1).map(|scan| text.scan_summary(scan).join(": ")),
+        );
         remarks.extend(table.export.as_ref().map(|export| text.export_limits(export, table)));
         remarks.extend(report.caveats.iter().map(|end| text.caveat(end)));
-        remarks.extend(text.unproven(report).filter(|_| query.engine == QueryEngine::Spark));
-        let trusts_bounds = query.settings.assume_no_nan || query.engine == QueryEngine::Spark;
+        remarks.extend(text.unproven(report).filter(|_| report.engine == QueryEngine::Spark));
+        let trusts_bounds = query.settings.assume_no_nan || report.engine == QueryEngine::Spark;
         remarks.extend(
             report
                 .verified

@@ -19,7 +19,7 @@ impl State {
         if choices.workload.is_empty() && !query.predicate.trim().is_empty() {
             choices.workload.push(WeightedQuery { sql: query.predicate.clone(), weight: 1 });
         }
-        LayoutQuestion { choices, settings: query.settings.clone(), engine: query.engine, platform: self.platform() }
+        LayoutQuestion { choices, settings: query.settings.clone(), engine: query.engine }
     }
 
     pub fn layouts_request(&self) -> TableRequest {
@@ -28,7 +28,7 @@ impl State {
     }
 
     pub fn hints_request(&self) -> TableRequest {
-        TableRequest::Hints(self.query.clone(), self.platform())
+        TableRequest::Hints(self.query.clone(), self.focus.scan)
     }
 
     pub fn health_request(&self, first_column: usize) -> TableRequest {

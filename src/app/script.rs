@@ -3,13 +3,16 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use js_sys::{Object, Promise, Reflect};
+use js_sys::{Array, Object, Promise, Reflect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::Serializer;
 use skipmap::model::{Certainty, Error, FormatKind};
 use skipmap::platform::Pushdown;
-use skipmap::protocol::{CertaintyName, FileRead, LakehouseTable, Report, ScanAnswer, TableRequest, TableSummary};
+use skipmap::protocol::{
+    CertaintyName, DynamicAnswer, FileRead, LakehouseTable, OneScanAnswer, PlainTotals, Report, ScanAnswer,
+    TableRequest, TableSummary, WriteAnswer,
+};
 use skipmap::skipping::Verified;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
@@ -58,6 +61,10 @@ struct ListedTable<'a> {
 struct ScanDetails {
     at_most: Vec<String>,
     may_read_more: Vec<String>,
+    notes: Vec<String>,
+    assumed_name: Option<String>,
+    dynamic: Option<DynamicAnswer>,
+    writes: Vec<WriteAnswer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     read: Option<Vec<FileRead>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +75,13 @@ struct ScanDetails {
     unproven: Option<Vec<FileRead>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unproven_rows: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct OneScanDetails {
+    version: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pushdown: Option<Pushdown>,
 }
 
 fn bad_argument(error: serde_wasm_bindgen::Error) -> Error {
@@ -111,16 +125,53 @@ fn listed_table(table: &LakehouseTable, text: Text) -> ListedTable<'_> {
     }
 }
 
+/// An object with the totals' fields, and then those of `rest`.
+fn with_totals(totals: &PlainTotals, rest: &impl Serialize) -> Result<Object, Error> {
+    Ok(Object::assign(write(totals)?.unchecked_ref::<Object>(), write(rest)?.unchecked_ref()))
+}
+
 fn scanned(answer: ScanAnswer, text: Text) -> Result<JsValue, Error> {
-    let ScanAnswer { totals, read, verified, pushdown, unproven, unproven_rows, caveats } = answer;
-    let sentences = |is_upper_bound: bool| {
-        let caveats =
-            caveats.iter().filter(|caveat| matches!(caveat.certainty(), Certainty::AtMost(_)) == is_upper_bound);
-        caveats.map(|caveat| plain(&text.caveat(caveat))).collect()
+    let ScanAnswer {
+        totals,
+        read,
+        verified,
+        pushdown,
+        unproven,
+        unproven_rows,
+        caveats,
+        scans,
+        assumed_name,
+        dynamic,
+        writes,
+    } = answer;
+    let [mut at_most, mut may_read_more, mut notes] = [const { Vec::new() }; 3];
+    for caveat in &caveats {
+        let sentences = match caveat.certainty() {
+            Certainty::AtMost(_) => &mut at_most,
+            Certainty::Exact => &mut notes,
+            _ => &mut may_read_more,
+        };
+        sentences.push(plain(&text.caveat(caveat)));
+    }
+    let details = ScanDetails {
+        at_most,
+        may_read_more,
+        notes,
+        assumed_name,
+        dynamic,
+        writes,
+        read,
+        verified,
+        pushdown,
+        unproven,
+        unproven_rows,
     };
-    let (at_most, may_read_more) = (sentences(true), sentences(false));
-    let details = ScanDetails { at_most, may_read_more, read, verified, pushdown, unproven, unproven_rows };
-    Ok(Object::assign(write(&totals)?.unchecked_ref::<Object>(), write(&details)?.unchecked_ref()).into())
+    let one_scan =
+        |OneScanAnswer { totals, version, pushdown }| with_totals(&totals, &OneScanDetails { version, pushdown });
+    let (answer, scans) =
+        (with_totals(&totals, &details)?, scans.into_iter().map(one_scan).collect::<Result<Array, _>>()?);
+    Reflect::set(&answer, &"scans".into(), &scans).map_err(|_| Error::Crashed)?;
+    Ok(answer.into())
 }
 
 async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Result<JsValue, Error> {

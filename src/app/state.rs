@@ -82,6 +82,8 @@ pub struct State {
     pub rewrites: Vec<[String; 2]>,
     /// The result of the last predicate check: the parts that cannot skip, or the error.
     pub checked: Option<Result<Vec<Span>, Error>>,
+    /// The other tables of the lakehouse that the last valid statement reads.
+    pub also_read: Vec<TableId>,
     /// Holds the last valid predicate.
     pub query: Query,
     pub focus: Focus,
@@ -127,6 +129,8 @@ pub enum PageAction {
     SetEngine(QueryEngine),
     ScanThoroughly,
     Verify(bool),
+    SetParameter(String, String),
+    PickScan(usize),
     GoTo(Level),
     PickColumn(String),
     SetOrder(BarOrder),
@@ -244,7 +248,7 @@ impl State {
                 if result.is_ok() && text != self.query.predicate {
                     self.ask(text, self.query.settings.clone());
                 } else if matches!(result, Err(Error::Parse(_))) && text == self.query.predicate {
-                    // A link's predicate may not fit the files that were opened for it.
+                    // A link's predicate may not fit the files that were opened for it, nor a parameter its new value.
                     self.ask(String::new(), self.query.settings.clone());
                 }
                 if let Some(name) =
@@ -252,6 +256,7 @@ impl State {
                 {
                     (self.query.settings.table_name, self.history_state.typed) = (Some(name), None);
                 }
+                result.iter().for_each(|valid| self.also_read.clone_from(&valid.other_tables));
                 self.checked = Some(result.map(|valid| valid.inert));
             }
             PageAction::ChangeSettings(settings) => self.ask(self.query.predicate.clone(), settings),
@@ -261,6 +266,15 @@ impl State {
             PageAction::SetEngine(engine) => self.query.engine = engine,
             PageAction::ScanThoroughly => self.query.thorough = true,
             PageAction::Verify(verify) => self.query.verify = verify,
+            PageAction::SetParameter(name, value) => {
+                let mut settings = self.query.settings.clone();
+                settings.parameters.insert(name, value);
+                self.ask(self.query.predicate.clone(), settings);
+            }
+            PageAction::PickScan(scan) => {
+                let level = self.table.as_ref().map(|table| table.top_level).unwrap_or_default();
+                (self.focus, self.selected) = (Focus { scan, level, column: None }, None);
+            }
             PageAction::GoTo(level) => {
                 // Coming back up, the file that was open stays selected.
                 self.selected =
@@ -284,6 +298,7 @@ impl State {
         if self.missing().is_none() {
             self.restore();
         }
+        self.query.settings.platform = self.platform();
     }
 
     fn restore(&mut self) {
@@ -299,7 +314,8 @@ impl State {
         self.query = Query { predicate, settings, engine: self.query.engine, ..Query::default() };
     }
 
-    /// Keeps the open table's choices, and brings back those of table `id`. The view stays.
+    /// Keeps the open table's choices, and brings back those of table `id`. The view stays. So does the text, if it reads
+    /// that table too, or if it is a first visit to a table with the same columns.
     fn switch_table(&mut self, id: TableId, same_columns: bool) {
         let left = TableChoices {
             typed: self.typed.clone(),
@@ -309,13 +325,13 @@ impl State {
             history_state: take(&mut self.history_state),
         };
         self.other_tables.extend(self.table.as_ref().map(|table| (table.id, left)));
-        let first_visit = || TableChoices {
-            typed: if same_columns { self.typed.clone() } else { String::new() },
-            predicate: if same_columns { self.query.predicate.clone() } else { String::new() },
-            layout_state: LayoutState::for_sample(None),
-            ..TableChoices::default()
-        };
-        let choices = self.other_tables.remove(&id).unwrap_or_else(first_visit);
+        let earlier = self.other_tables.remove(&id);
+        let keeps_text = self.also_read.contains(&id) || (earlier.is_none() && same_columns);
+        let mut choices = earlier
+            .unwrap_or_else(|| TableChoices { layout_state: LayoutState::for_sample(None), ..TableChoices::default() });
+        if keeps_text {
+            (choices.typed, choices.predicate) = (take(&mut self.typed), take(&mut self.query.predicate));
+        }
         (self.is_name_typed, self.rewrites) = (choices.typed_name.is_some(), Vec::new());
         (self.typed, self.query.settings.table_name) = (choices.typed, choices.typed_name);
         (self.layout_state, self.history_state) = (choices.layout_state, choices.history_state);
@@ -348,18 +364,16 @@ impl State {
             self.lesson.take_if(|_| self.awaited.is_none());
             (self.first_opened, self.query.settings.table_name) = (self.opened + 1, None);
             (self.rewrites, self.is_name_typed) = (Vec::new(), false);
+            // Only a sample's own predicate is known to be valid before it is checked.
+            match sample {
+                Some(_) => self.query.predicate = self.typed.clone(),
+                None if !same_columns => self.query.predicate.clear(),
+                None => {}
+            }
         }
-        // The predicate is checked again, since it may name a column that is gone.
-        let still_valid = sample.is_some() && origin == Origin::NewTable;
-        let predicate = if still_valid {
-            self.typed.clone()
-        } else if same_columns || origin != Origin::NewTable {
-            self.query.predicate.clone()
-        } else {
-            String::new()
-        };
-        self.ask(predicate, self.query.settings.clone());
-        self.focus = Focus { level: summary.top_level, column: None };
+        self.query.settings.relation.take_if(|_| origin != Origin::SameTable);
+        self.ask(self.query.predicate.clone(), self.query.settings.clone());
+        (self.focus, self.also_read) = (Focus { level: summary.top_level, ..Focus::default() }, Vec::new());
         (self.table, self.error, self.checked, self.selected) = (Some(summary), None, None, None);
         (self.screen, self.opened) = (Screen::View, self.opened + 1);
     }

@@ -1,5 +1,6 @@
 //! Holds the open tables. Each is loaded when a request needs it, and unloaded to stay within a memory budget.
 
+use super::context::TableOutline;
 use super::open_table::OpenTable;
 use crate::formats::{Table, TableSource};
 use crate::model::{Error, Job};
@@ -18,11 +19,29 @@ pub struct CatalogEntry {
     /// Large data files are not read until the user agrees.
     pub asks_first: bool,
     pub open: Option<OpenTable>,
+    /// Kept when the table is unloaded. `None` if it could not be opened.
+    pub outline: Option<TableOutline>,
 }
 
 impl CatalogEntry {
     pub async fn load(&self, version: Option<u64>, job: &dyn Job) -> Result<Table, Error> {
         Ok(self.guarded(self.source.open(version, job).await?))
+    }
+
+    pub async fn loaded(&mut self, job: &dyn Job) -> Result<&mut OpenTable, Error> {
+        let open = match self.open.take() {
+            Some(open) => open,
+            None => OpenTable::new(self.id, self.load(self.version, job).await?, None),
+        };
+        Ok(self.open.insert(open))
+    }
+
+    fn current_outline(&self) -> Option<TableOutline> {
+        let of = |OpenTable { id, table, .. }: &OpenTable| {
+            let writer = table.versions().and_then(|versions| versions.commit.engine.clone());
+            TableOutline { id: *id, schema: table.schema.clone(), writer }
+        };
+        self.open.as_ref().map(of).or_else(|| self.outline.clone())
     }
 
     pub fn guarded(&self, mut table: Table) -> Table {
@@ -72,12 +91,25 @@ impl Catalog {
     }
 
     pub async fn table(&mut self, id: Option<TableId>, job: &dyn Job) -> Result<&mut OpenTable, Error> {
-        let entry = self.entry(id)?;
-        let open = match entry.open.take() {
-            Some(open) => open,
-            None => OpenTable::new(entry.id, entry.load(entry.version, job).await?, None),
-        };
-        Ok(entry.open.insert(open))
+        self.entry(id)?.loaded(job).await
+    }
+
+    /// The same, and the other tables, which a statement may name.
+    pub async fn table_and_others(
+        &mut self,
+        id: Option<TableId>,
+        job: &dyn Job,
+    ) -> Result<(&mut OpenTable, &mut [CatalogEntry]), Error> {
+        self.entry(id)?;
+        let (entry, others) = self.entries.split_last_mut().ok_or(Error::NothingOpen)?;
+        Ok((entry.loaded(job).await?, others))
+    }
+
+    /// In the order of their ids, which no use changes.
+    pub fn outlines(&self) -> Vec<TableOutline> {
+        let mut outlines = Vec::from_iter(self.entries.iter().filter_map(CatalogEntry::current_outline));
+        outlines.sort_by_key(|outline| outline.id.0);
+        outlines
     }
 
     /// The tables that are in memory.
@@ -85,11 +117,13 @@ impl Catalog {
         self.entries.iter().filter_map(|entry| entry.open.as_ref())
     }
 
-    fn keep_to_budget(&mut self) {
+    pub fn keep_to_budget(&mut self) {
         let mut used = 0;
         for entry in self.entries.iter_mut().rev().skip(1) {
             used += entry.open.as_ref().map_or(0, |open| open.table.memory_bytes());
-            entry.open.take_if(|_| used > self.budget_bytes);
+            if used > self.budget_bytes {
+                (entry.outline, entry.open) = (entry.current_outline(), None);
+            }
         }
     }
 }

@@ -1,9 +1,20 @@
 //! What a request comes with, besides its own arguments.
 
+use std::rc::Rc;
+
 use crate::model::{Error, Job, Schema, time};
 use crate::protocol::{Settings, TableId};
-use crate::sql::{Predicate, Session};
+use crate::sql::{Session, Statement};
 use crate::storage::Source;
+
+/// What is known of an open table while it is not in memory, and while another request is using it.
+#[derive(Clone)]
+pub struct TableOutline {
+    pub id: TableId,
+    pub schema: Rc<Schema>,
+    /// The program that wrote its open version.
+    pub writer: Option<String>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -14,17 +25,41 @@ pub struct Context<'a> {
     pub now: i64,
     /// The files that came with a request to open some.
     pub files: Option<&'a Source>,
+    pub(super) outlines: &'a [TableOutline],
 }
 
-impl Context<'_> {
-    pub(super) fn session(&self, settings: &Settings) -> Result<Session, Error> {
-        let zone =
-            time::zone(settings.time_zone.trim()).ok_or_else(|| Error::UnknownZone(settings.time_zone.clone()))?;
-        let Settings { assume_no_nan, table_name, .. } = settings.clone();
-        Ok(Session { zone, now: self.now.saturating_mul(1000), assume_no_nan, table_name })
+impl<'a> Context<'a> {
+    pub fn new(table: Option<TableId>, job: &'a dyn Job, now: i64, files: Option<&'a Source>) -> Self {
+        Context { table, job, now, files, outlines: &[] }
     }
 
-    pub(super) fn predicate(&self, text: &str, settings: &Settings, schema: &Schema) -> Result<Predicate, Error> {
-        Ok(Predicate::parse(text, schema, self.session(settings)?)?)
+    pub(super) fn outline(&self) -> Result<&'a TableOutline, Error> {
+        let id = self.table.ok_or(Error::NothingOpen)?;
+        self.outlines.iter().find(|outline| outline.id == id).ok_or(Error::TableClosed)
+    }
+
+    /// In the order of a session's other tables.
+    pub(super) fn other_tables(&self) -> impl Iterator<Item = &'a TableOutline> {
+        let own = self.table;
+        self.outlines.iter().filter(move |outline| Some(outline.id) != own)
+    }
+
+    pub(super) fn other_tables_of(&self, statement: &Statement) -> Vec<TableId> {
+        statement.tables.other_tables.iter().filter_map(|index| Some(self.other_tables().nth(*index)?.id)).collect()
+    }
+
+    pub(super) fn session(&self, settings: &Settings) -> Result<Session, Error> {
+        let Settings { time_zone, assume_no_nan, table_name, platform, ansi, parameters, relation } = settings.clone();
+        let zone = time::zone(time_zone.trim()).ok_or(Error::UnknownZone(time_zone))?;
+        Ok(Session {
+            now: self.now.saturating_mul(1000),
+            assume_no_nan,
+            table_name,
+            rules: platform.sql_rules(self.outline()?.writer.as_deref(), ansi),
+            parameters,
+            relation,
+            other_tables: self.other_tables().map(|outline| outline.schema.clone()).collect(),
+            ..Session::in_zone(zone)
+        })
     }
 }

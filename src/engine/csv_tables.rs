@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::open_table::OpenTable;
-use super::scan_result::ScanResult;
+use super::statement_result::StatementResult;
 use crate::layout::LayoutOutcome;
 use crate::maintenance::VacuumOptions;
 use crate::model::{Csv, Error, cast, cell_name, time};
@@ -27,8 +27,8 @@ impl OpenTable {
     }
 
     async fn bars(&mut self, query: &Query, focus: &Focus, context: Context<'_>) -> Result<Csv, Error> {
-        let table = &mut self.table;
-        let answer = ScanResult::to(query, &mut self.latest, table, context).await?;
+        let (answer, table) =
+            StatementResult::focused(query, focus, &mut self.latest, &mut self.table, context).await?;
         let view = answer.view(table, focus, context).await?;
         let ends = view
             .columns

@@ -1,29 +1,30 @@
 //! The one entry point of the engine, for the views and for scripts alike.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures::lock::Mutex;
 
-use super::catalog::Catalog;
-use super::context::Context;
+use super::catalog::{Catalog, CatalogEntry};
+use super::context::{Context, TableOutline};
 use super::layouts::check_queries;
 use super::maintenance::footer;
 use super::open_table::OpenTable;
 use super::opening::CatalogLoader;
-use crate::model::{Error, Schema, Task};
-use crate::protocol::{CheckRequest, OpenRequest, Report, Request, TableId, TableRequest, ValidPredicate};
+use super::statement_result::StatementResult;
+use super::time_travel::EarlierVersions;
+use crate::model::{Error, Task};
+use crate::protocol::{CheckRequest, OpenRequest, Report, Request, TableRequest, ValidPredicate};
 use crate::pruning::PruningPlan;
 use crate::samples::Playground;
-use crate::sql::Layout;
+use crate::sql::{Layout, Statement};
 
 #[derive(Default)]
 pub struct Engine {
     /// The lock makes requests run one at a time.
     catalog: Mutex<Catalog>,
     /// Outside the lock, so that typed text is checked while a long job runs.
-    schemas: RefCell<HashMap<TableId, Rc<Schema>>>,
+    outlines: RefCell<Rc<[TableOutline]>>,
     last_id: Cell<u32>,
 }
 
@@ -37,9 +38,8 @@ impl Engine {
     pub async fn answer(&self, request: Request, context: Context<'_>) -> Result<Report, Error> {
         match request {
             Request::Check(check) => {
-                let id = context.table.ok_or(Error::NothingOpen)?;
-                let schema = self.schemas.borrow().get(&id).cloned().ok_or(Error::TableClosed)?;
-                check_text(check, &schema, context)
+                let outlines = self.outlines.borrow().clone();
+                self.check(check, Context { outlines: &outlines, ..context }).await
             }
             Request::Open(request) => {
                 let catalog = &mut *self.catalog.lock().await;
@@ -52,35 +52,65 @@ impl Engine {
                     OpenRequest::Table { version } => opener.table(version).await,
                     OpenRequest::DataFiles => opener.data_files().await,
                 };
-                self.schemas.replace(catalog.loaded().map(|open| (open.id, open.table.schema.clone())).collect());
+                self.outlines.replace(catalog.outlines().into());
                 report
             }
             Request::Table(request) => {
                 let mut catalog = self.catalog.lock().await;
                 // It may have been cancelled while it waited.
                 context.job.pause(Task::Statistics.at(0, 0)).await?;
-                about_table(catalog.table(context.table, context.job).await?, request, context).await
+                let outlines = self.outlines.borrow().clone();
+                let (open, others) = catalog.table_and_others(context.table, context.job).await?;
+                let report = about_table(open, others, request, Context { outlines: &outlines, ..context }).await;
+                catalog.keep_to_budget();
+                report
             }
         }
     }
+
+    async fn check(&self, check: CheckRequest, context: Context<'_>) -> Result<Report, Error> {
+        let schema = &context.outline()?.schema;
+        Ok(match check {
+            CheckRequest::Predicate(text, settings) => {
+                let session = context.session(&settings)?;
+                // Only an earlier version needs the table itself, and so waits for its turn.
+                let statement = if Statement::time_travel(&text, schema, &session).is_empty() {
+                    Statement::parse(&text, schema, session)?
+                } else {
+                    let mut catalog = self.catalog.lock().await;
+                    let table = &catalog.table(context.table, context.job).await?.table;
+                    EarlierVersions::default().parse(&text, &settings, table, context).await?
+                };
+                let own = statement
+                    .own_scans()
+                    .into_iter()
+                    .map(|scan| &statement.scans[scan])
+                    .filter(|scan| scan.time_travel.is_none());
+                let mut inert =
+                    Vec::from_iter(own.flat_map(|scan| PruningPlan::new(&scan.predicate, schema).cannot_skip));
+                inert.retain(|span| span.end <= text.len());
+                inert.sort_by_key(|span| span.start);
+                inert.dedup();
+                Report::PredicateChecked(ValidPredicate {
+                    inert,
+                    other_tables: context.other_tables_of(&statement),
+                    fuller_name: statement.fuller_name,
+                })
+            }
+            CheckRequest::Layout(text) => Report::LayoutChecked(Layout::parse(&text, schema)?.sql(schema)),
+            CheckRequest::Queries(text, settings) => {
+                Report::QueriesChecked(check_queries(&text, &settings, schema, context)?)
+            }
+        })
+    }
 }
 
-fn check_text(check: CheckRequest, schema: &Schema, context: Context) -> Result<Report, Error> {
-    Ok(match check {
-        CheckRequest::Predicate(text, settings) => {
-            let predicate = context.predicate(&text, &settings, schema)?;
-            let mut inert = PruningPlan::new(&predicate, schema).cannot_skip;
-            inert.retain(|span| span.end <= text.len());
-            Report::PredicateChecked(ValidPredicate { inert, fuller_name: predicate.statement.fuller_name })
-        }
-        CheckRequest::Layout(text) => Report::LayoutChecked(Layout::parse(&text, schema)?.sql(schema)),
-        CheckRequest::Queries(text, settings) => {
-            Report::QueriesChecked(check_queries(&text, &settings, schema, context)?)
-        }
-    })
-}
-
-async fn about_table(open: &mut OpenTable, request: TableRequest, context: Context<'_>) -> Result<Report, Error> {
+async fn about_table(
+    open: &mut OpenTable,
+    others: &mut [CatalogEntry],
+    request: TableRequest,
+    context: Context<'_>,
+) -> Result<Report, Error> {
     Ok(match request {
         TableRequest::ZipSample => {
             Report::File(open.playground.as_ref().ok_or(Error::NothingOpen)?.zipped(context.now)?.into())
@@ -95,7 +125,11 @@ async fn about_table(open: &mut OpenTable, request: TableRequest, context: Conte
         TableRequest::Explain { query, focus, container } => {
             Report::Reason(open.explain(&query, &focus, container, context).await?.into())
         }
-        TableRequest::Hints(query, platform) => Report::Hints(open.hints(&query, platform, context).await?.into()),
+        TableRequest::Hints(query, scan) => Report::Hints(open.hints(&query, scan, context).await?.into()),
+        TableRequest::RunTime(query) => {
+            let result = StatementResult::to(&query, &mut open.latest, &mut open.table, context).await?;
+            Report::RunTime(result.run_time(&mut open.table, others, false, context).await?.into())
+        }
         TableRequest::List { query, focus, sort, start, count } => {
             Report::Listing(open.list(&query, &focus, sort, start..start.saturating_add(count), context).await?.into())
         }
@@ -116,7 +150,7 @@ async fn about_table(open: &mut OpenTable, request: TableRequest, context: Conte
             )
         }
         TableRequest::Footer(index) => Report::Footer(footer(&mut open.table, index, context.job).await?.into()),
-        TableRequest::Scan(arguments) => Report::Scan(open.scan(arguments, context).await?.into()),
+        TableRequest::Scan(arguments) => Report::Scan(open.scan(arguments, others, context).await?.into()),
         TableRequest::Simulate(arguments) => Report::Simulate(open.simulate(arguments, context).await?),
         TableRequest::Vacuum(arguments) => Report::Vacuum(open.vacuum(arguments, context).await?),
     })

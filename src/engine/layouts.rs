@@ -1,10 +1,12 @@
 //! Answers the Layout view's requests.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 
 use super::context::Context;
 use super::open_table::OpenTable;
-use super::workload_evaluation::WorkloadEvaluation;
+use super::workload_evaluation::{WorkloadEvaluation, workload_scans};
 use crate::layout::{self, Recommendation};
 use crate::model::{Error, ParseError, Schema, Span};
 use crate::protocol::{LayoutQuestion, Layouts, QueryFacts, Selection, Settings, Suggestions};
@@ -15,8 +17,13 @@ const MOST_SUGGESTIONS: usize = 3;
 const MOST_ROWS_READ_UNASKED: u64 = 2_000_000;
 
 /// Splits pasted text into its queries, each of them valid.
-pub fn check_queries(text: &str, settings: &Settings, schema: &Schema, context: Context) -> Result<Vec<String>, Error> {
-    let check = |(start, sql): (usize, &str)| match context.predicate(sql, settings, schema) {
+pub fn check_queries(
+    text: &str,
+    settings: &Settings,
+    schema: &Rc<Schema>,
+    context: Context,
+) -> Result<Vec<String>, Error> {
+    let check = |(start, sql): (usize, &str)| match workload_scans(sql, settings, schema, context) {
         Err(Error::Parse(ParseError { span, kind })) => {
             Err(kind.at(Span { start: span.start + start, end: span.end + start }).into())
         }
@@ -53,10 +60,11 @@ impl OpenTable {
         let (counts_rows, mut facts, mut rows_used) =
             (simulator.has_rows() && (is_small || !clauses.is_empty()), Vec::new(), None);
         for query in queries.iter() {
-            let counted = if counts_rows {
-                unless_cancelled(simulator.matching(&query.predicate, &query.plan.filter).await)?.ok()
-            } else {
-                None
+            let counted = match &query.scans[..] {
+                [only] if counts_rows => {
+                    unless_cancelled(simulator.matching(&only.predicate, &only.plan.filter).await)?.ok()
+                }
+                _ => None,
             };
             rows_used = rows_used.or(counted.map(|(_, rows)| rows));
             let floor = counted.and_then(|(floor, _)| floor);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::context::Context;
 use super::open_table::OpenTable;
-use super::scan_result::ScanResult;
+use super::statement_result::StatementResult;
 use crate::formats::Table;
 use crate::model::{ColumnId, DisplayValue, Error, Nulls, Value};
 use crate::protocol::{Focus, ListedContainer, Listing, Query, Sort, SortKey};
@@ -69,8 +69,8 @@ impl OpenTable {
         window: Range<usize>,
         context: Context<'_>,
     ) -> Result<Listing, Error> {
-        let table = &mut self.table;
-        let answer = ScanResult::to(query, &mut self.latest, table, context).await?;
+        let (answer, table) =
+            StatementResult::focused(query, focus, &mut self.latest, &mut self.table, context).await?;
         let view = answer.view(table, focus, context).await?;
         let (containers, columns) = (view.containers(table), &view.columns);
         let kept = answer.sorted.take().filter(|(by, _)| *by == sort);

@@ -1,7 +1,7 @@
 //! A table that is in memory, with the answers that are kept for it.
 
 use super::maintenance::MaintenanceCache;
-use super::scan_result::ScanResult;
+use super::statement_result::StatementResult;
 use crate::formats::Table;
 use crate::layout::SimulationCache;
 use crate::model::{Column, Schema, Type};
@@ -14,7 +14,7 @@ use crate::sql::Layout;
 pub struct OpenTable {
     pub id: TableId,
     pub table: Table,
-    pub latest: Option<ScanResult>,
+    pub latest: Option<StatementResult>,
     pub cache: SimulationCache,
     pub maintenance: MaintenanceCache,
     /// Set if the table is a sample.

@@ -26,7 +26,7 @@ async fn confirm(job: &dyn Job) -> Result<(), Error> {
 impl CatalogLoader<'_> {
     fn new_entry(&self, source: TableSource, asks_first: bool) -> CatalogEntry {
         self.last_id.set(self.last_id.get() + 1);
-        CatalogEntry { id: TableId(self.last_id.get()), source, version: None, asks_first, open: None }
+        CatalogEntry { id: TableId(self.last_id.get()), source, version: None, asks_first, open: None, outline: None }
     }
 
     /// One table opens at `version`. Several open as a lakehouse.

@@ -1,4 +1,4 @@
-//! Runs and caches a query's scans, for the views, the CSV and `skipmap.scan` alike.
+//! One scan of a query under both engines, with what was last shown of it.
 
 use std::rc::Rc;
 
@@ -11,13 +11,15 @@ use crate::platform::{QueryEngine, SparkPlan};
 use crate::protocol::{Focus, Query, Sort};
 use crate::pruning::PruningPlan;
 use crate::skipping::{LevelView, Matches, Scan, ScanOptions};
-use crate::sql::{Predicate, resolve_qualified};
+use crate::sql::{Predicate, TableScan, TimeTravel, resolve_qualified};
 
 const MOST_PANELS: usize = 4;
 
-/// A query's scans, kept for the requests that follow it.
 pub struct ScanResult {
-    query: Query,
+    /// Its index among the statement's scans of all tables.
+    pub index: usize,
+    pub time_travel: Option<TimeTravel>,
+    pub engine: QueryEngine,
     pub options: ScanOptions,
     pub predicate: Predicate,
     pub spark: SparkPlan,
@@ -37,37 +39,35 @@ fn column_named(name: &str, schema: &Schema) -> Result<ColumnId, Error> {
 }
 
 impl ScanResult {
-    /// Returns the result for `query`, reusing as much of `latest` as still applies.
-    pub async fn to<'a>(
-        query: &Query,
-        latest: &'a mut Option<ScanResult>,
+    /// Runs the engine's scan if it has not run, and counts the matches under it if `verify` is set.
+    pub async fn choose(
+        &mut self,
+        engine: QueryEngine,
+        verify: bool,
         table: &mut Table,
-        context: Context<'_>,
-    ) -> Result<&'a mut ScanResult, Error> {
-        let is_same = |answer: &mut ScanResult| {
-            answer.query == Query { engine: answer.query.engine, verify: answer.query.verify, ..query.clone() }
-        };
-        let answer = match latest.take_if(is_same) {
-            Some(answer) => answer,
-            None => ScanResult::scan_for(query, table, context).await?,
-        };
-        let answer = latest.insert(answer);
-        if query.engine == QueryEngine::Spark {
-            answer.spark_scan(table, context.job).await?;
+        job: &dyn Job,
+    ) -> Result<(), Error> {
+        let engine = engine.of(&self.predicate);
+        if engine == QueryEngine::Spark {
+            self.spark_scan(table, job).await?;
         }
-        if answer.query != *query {
-            (answer.query, answer.matches, answer.view) = (Query { verify: false, ..query.clone() }, None, None);
-            if query.verify {
-                answer.matches = Some(Matches::count(table, &answer.predicate, answer.scan(), context.job).await?);
-                answer.query.verify = true;
+        if (self.engine, self.matches.is_some()) != (engine, verify) {
+            (self.engine, self.matches, self.view) = (engine, None, None);
+            if verify {
+                self.matches = Some(Matches::count(table, &self.predicate, self.scan(), job).await?);
             }
         }
-        Ok(answer)
+        Ok(())
     }
 
-    async fn scan_for(query: &Query, table: &mut Table, context: Context<'_>) -> Result<ScanResult, Error> {
-        let schema = table.schema.clone();
-        let predicate = context.predicate(&query.predicate, &query.settings, &schema)?;
+    pub async fn run(
+        index: usize,
+        scan: &TableScan,
+        query: &Query,
+        table: &mut Table,
+        job: &dyn Job,
+    ) -> Result<ScanResult, Error> {
+        let (schema, predicate) = (table.schema.clone(), scan.predicate.clone());
         // A reader needs the predicate's columns too.
         let with_predicate = |names: &Vec<String>| {
             names
@@ -76,11 +76,13 @@ impl ScanResult {
                 .chain(predicate.expr.columns().into_iter().map(Ok))
                 .collect()
         };
-        let selected = query.columns.as_ref().map(with_predicate).transpose()?.or(predicate.statement.selected.clone());
+        let selected = query.columns.as_ref().map(with_predicate).transpose()?.or(predicate.selected.clone());
         let options = ScanOptions { depth: query.depth, is_interactive: !query.thorough, selected };
         Ok(ScanResult {
-            query: Query { verify: false, ..query.clone() },
-            best: Scan::run(table, PruningPlan::new(&predicate, &schema), &options, context.job).await?.into(),
+            index,
+            time_travel: scan.time_travel,
+            engine: QueryEngine::Best,
+            best: Scan::run(table, PruningPlan::new(&predicate, &schema), &options, job).await?.into(),
             spark: SparkPlan::new(&predicate, &schema),
             options,
             predicate,
@@ -104,7 +106,11 @@ impl ScanResult {
 
     /// The scan of the engine that the query chose.
     pub fn scan(&self) -> &Scan {
-        self.by_spark.as_ref().filter(|_| self.query.engine == QueryEngine::Spark).unwrap_or(&self.best)
+        self.scan_by(self.engine)
+    }
+
+    pub fn scan_by(&self, engine: QueryEngine) -> &Scan {
+        self.by_spark.as_ref().filter(|_| engine.of(&self.predicate) == QueryEngine::Spark).unwrap_or(&self.best)
     }
 
     /// The view of the level that `focus` selects.

@@ -1,26 +1,41 @@
 //! Answers the calls of `window.skipmap`. Each builds the request that a view would, and returns more detail.
 
+use super::catalog::CatalogEntry;
 use super::context::Context;
 use super::open_table::OpenTable;
 use super::scan_result::ScanResult;
+use super::statement_result::StatementResult;
 use super::workload_evaluation::WorkloadEvaluation;
 use crate::layout::{Scale, WeightedQuery};
 use crate::maintenance::{Clock, DeleteGroup, VacuumOptions};
 use crate::model::Error;
 use crate::platform::{DEFAULT_TARGET_FILE_BYTES, QueryEngine};
 use crate::protocol::{
-    FileRead, LayoutChoices, LayoutQuestion, Query, QueryAnswer, ScanAnswer, ScanArguments, Settings, SimulateAnswer,
-    SimulateArguments, VacuumAnswer, VacuumArguments,
+    FileRead, LayoutChoices, LayoutQuestion, OneScanAnswer, Query, QueryAnswer, ScanAnswer, ScanArguments, Settings,
+    SimulateAnswer, SimulateArguments, VacuumAnswer, VacuumArguments,
 };
 use crate::skipping::ScanUnit;
 use crate::sql::Layout;
 
 impl OpenTable {
-    pub(super) async fn scan(&mut self, arguments: ScanArguments, context: Context<'_>) -> Result<ScanAnswer, Error> {
+    pub(super) async fn scan(
+        &mut self,
+        arguments: ScanArguments,
+        others: &mut [CatalogEntry],
+        context: Context<'_>,
+    ) -> Result<ScanAnswer, Error> {
         let time_zone = arguments.timezone.unwrap_or(Settings::default().time_zone);
         let query = Query {
             predicate: arguments.r#where.unwrap_or_default(),
-            settings: Settings { time_zone, assume_no_nan: arguments.assume_no_nan == Some(true), table_name: None },
+            settings: Settings {
+                time_zone,
+                assume_no_nan: arguments.assume_no_nan == Some(true),
+                table_name: None,
+                platform: arguments.platform.unwrap_or_default(),
+                ansi: arguments.ansi,
+                parameters: arguments.parameters.unwrap_or_default(),
+                relation: arguments.relation,
+            },
             engine: arguments.engine.unwrap_or_default(),
             depth: arguments.depth.unwrap_or_default(),
             columns: arguments.columns,
@@ -28,30 +43,37 @@ impl OpenTable {
             verify: arguments.verify == Some(true),
         };
         // A script's scan is not cached, so it neither evicts the view's scan nor reuses an old value of `now()`.
-        let (table, mut unkept) = (&mut self.table, None);
-        let answer = ScanResult::to(&query, &mut unkept, table, context).await?;
-        let (scan, is_spark) = (answer.scan(), query.engine == QueryEngine::Spark);
-        let file_read = |file: usize| FileRead {
-            path: table.path(file).into(),
-            row_groups: scan
-                .groups
-                .get(&file)
-                .map(|groups| (0..groups.len()).filter(|group| groups[*group].verdict.is_none()).collect()),
+        let (mut unkept, lists) = (None, arguments.list == Some(true));
+        let result = StatementResult::to(&query, &mut unkept, &mut self.table, context).await?;
+        let run_time = result.run_time(&mut self.table, others, lists, context).await?;
+        let (result, open, is_spark) = (&*result, &self.table, query.engine == QueryEngine::Spark);
+        let pushdown = |answer: &ScanResult| is_spark.then(|| answer.spark.pushdown.clone());
+        let one_scan = |answer: &ScanResult| OneScanAnswer {
+            totals: answer.scan().totals(result.table(answer, open)).into(),
+            version: result.versions.number(answer.time_travel),
+            pushdown: pushdown(answer),
         };
-        let read = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).map(file_read);
-        let of_file = |units: &[ScanUnit]| FileRead {
-            path: table.path(units[0].file).into(),
-            row_groups: units.iter().map(|unit| unit.group).collect(),
+        let unproven = |answer: &ScanResult| {
+            let of_file = |units: &[ScanUnit]| FileRead {
+                path: result.table(answer, open).path(units[0].file).into(),
+                row_groups: units.iter().map(|unit| unit.group).collect(),
+            };
+            Vec::from_iter(Vec::from_iter(answer.scan().unproven()).chunk_by(|a, b| a.file == b.file).map(of_file))
         };
+        let file_read = |(path, row_groups): (&str, _)| FileRead { path: path.into(), row_groups };
+        let planned = Vec::from_iter(result.scans.iter().filter(|answer| !answer.spark.dropped));
         Ok(ScanAnswer {
-            totals: scan.totals(table).into(),
-            read: (arguments.list == Some(true)).then(|| read.collect()),
-            verified: answer.matches.as_ref().map(|matches| matches.summary(table)),
-            pushdown: is_spark.then(|| answer.spark.pushdown.clone()),
-            unproven: is_spark
-                .then(|| Vec::from_iter(scan.unproven()).chunk_by(|a, b| a.file == b.file).map(of_file).collect()),
-            unproven_rows: is_spark.then(|| scan.unproven_rows()),
-            caveats: scan.caveats.clone(),
+            totals: result.totals(open, ScanResult::scan).into(),
+            read: lists.then(|| result.union(open, ScanResult::scan).files_read().map(file_read).collect()),
+            verified: result.verified(open),
+            pushdown: pushdown(planned.first().copied().unwrap_or(&result.scans[0])),
+            unproven: is_spark.then(|| result.scans.iter().flat_map(unproven).collect()),
+            unproven_rows: is_spark.then(|| result.scans.iter().map(|answer| answer.scan().unproven_rows()).sum()),
+            caveats: result.caveats(),
+            scans: planned.into_iter().map(one_scan).collect(),
+            assumed_name: result.statement.tables.assumed.clone(),
+            dynamic: run_time.dynamic.map(Into::into),
+            writes: run_time.writes.into_iter().map(Into::into).collect(),
         })
     }
 
@@ -88,8 +110,8 @@ impl OpenTable {
             },
             memory_budget_bytes: arguments.memory_budget_bytes,
         };
-        let question =
-            LayoutQuestion { choices, engine: arguments.engine.unwrap_or_default(), ..LayoutQuestion::default() };
+        let settings = Settings { platform: arguments.platform.unwrap_or_default(), ..Settings::default() };
+        let question = LayoutQuestion { choices, engine: arguments.engine.unwrap_or_default(), settings };
         let mut evaluation = WorkloadEvaluation::new(&question, &mut self.cache, &mut self.table, context).await?;
         let outcome = evaluation.outcome(&layout).await?;
         Ok(SimulateAnswer::new(&outcome, texts.into_iter().zip(&outcome.reads).map(QueryAnswer::new).collect()))

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use super::context::Context;
 use super::open_table::OpenTable;
 use super::scan_result::ScanResult;
+use super::statement_result::StatementResult;
 use crate::chart::{BarOrder, Chart};
 use crate::formats::Table;
 use crate::hints::{HintFinder, Hints, filter_uses};
-use crate::model::Error;
-use crate::platform::{Platform, QueryEngine};
-use crate::protocol::{Focus, Query, Skipping, SparkFacts};
+use crate::layout::SimulationCache;
+use crate::model::{Error, shortened};
+use crate::platform::QueryEngine;
+use crate::protocol::{Focus, Query, ScanSummary, Skipping, SparkFacts, StatementFacts};
 use crate::skipping::{Explanation, Level, Scan};
-use crate::sql::StatementForm;
+use crate::sql::ConditionReach;
 
 fn spark_facts(answer: &ScanResult, scan: &Scan, table: &Table) -> SparkFacts {
     let whole_files = scan.unproven().filter(|unit| unit.group.is_none()).count() as u64;
@@ -27,6 +29,41 @@ fn spark_facts(answer: &ScanResult, scan: &Scan, table: &Table) -> SparkFacts {
     }
 }
 
+fn statement_facts(result: &StatementResult, focused: usize, open: &Table, context: Context) -> StatementFacts {
+    let statement = &result.statement;
+    let summary = |answer: &ScanResult| {
+        let (scan, table) = (&statement.scans[answer.index], result.table(answer, open));
+        let reaching = scan.conditions.iter().filter(|(sql, reach)| {
+            *reach == ConditionReach::Reaches || (*reach == ConditionReach::Inferred && !sql.ends_with(" IS NOT NULL"))
+        });
+        let filters = Vec::from_iter(reaching.map(|(sql, _)| sql.as_str())).join(" · ");
+        let totals = answer.scan().totals(table);
+        ScanSummary {
+            label: scan.label.clone(),
+            filters: shortened(scan.predicate.plan_filters().unwrap_or(&filters), 120),
+            version: result.versions.number(scan.time_travel),
+            is_removed: scan.is_removed,
+            files: totals.files,
+            bytes: totals.bytes.read,
+            matching: answer.matches.as_ref().map(|matches| matches.summary(table).matching),
+        }
+    };
+    let answer = &result.scans[focused];
+    StatementFacts {
+        form: statement.form,
+        is_t_sql: statement.is_t_sql,
+        is_ansi: !answer.predicate.session.rules.is_legacy,
+        is_spark_3: answer.predicate.session.rules.is_spark_3,
+        scans: result.scans.iter().filter(|_| result.reads_table).map(summary).collect(),
+        focused,
+        conditions: statement.scans[answer.index].conditions.clone(),
+        assumed: statement.tables.assumed.clone(),
+        candidates: statement.tables.candidates.clone(),
+        other_tables: context.other_tables_of(statement),
+        has_run_time: result.has_run_time(),
+    }
+}
+
 impl OpenTable {
     pub(super) async fn skipping(
         &mut self,
@@ -36,11 +73,17 @@ impl OpenTable {
         most_rows: u16,
         context: Context<'_>,
     ) -> Result<Skipping, Error> {
-        let table = &mut self.table;
-        let answer = ScanResult::to(query, &mut self.latest, table, context).await?;
-        let by_spark = answer.spark_scan(table, context.job).await?;
-        let view = answer.view(table, focus, context).await?;
-        let (ScanResult { predicate, matches, .. }, scan) = (&*answer, answer.scan());
+        let result = StatementResult::to(query, &mut self.latest, &mut self.table, context).await?;
+        for answer in &mut result.scans {
+            answer.spark_scan(result.versions.table_mut(answer.time_travel, &mut self.table), context.job).await?;
+        }
+        let position = result.position(focus);
+        let answer = &mut result.scans[position];
+        let view = answer.view(result.versions.table_mut(answer.time_travel, &mut self.table), focus, context).await?;
+        let (result, open) = (&*result, &self.table);
+        let answer = &result.scans[position];
+        let (predicate, scan, table) = (&answer.predicate, answer.scan(), result.table(answer, open));
+        let other_engine = if query.engine == QueryEngine::Best { QueryEngine::Spark } else { QueryEngine::Best };
         let chart = Chart {
             schema: &table.schema,
             predicate,
@@ -53,38 +96,37 @@ impl OpenTable {
         let [scene] = chart.scenes([(view.containers(table), &view.statuses)]);
         Ok(Skipping {
             filtered: !predicate.is_blank(),
-            totals: scan.totals(table),
+            engine: result.engine(),
+            totals: result.totals(open, ScanResult::scan),
             funnel: scan.funnel(table),
-            verified: matches.as_ref().map(|matches| matches.summary(table)),
-            form: predicate.statement.form.clone(),
+            verified: result.verified(open),
+            statement: statement_facts(result, position, open, context),
             selected_columns: answer
                 .options
                 .selected
                 .as_ref()
                 .map(|selected| BTreeSet::from_iter(selected).len() as u64),
-            caveats: scan.caveats.clone(),
-            as_sql: matches!(predicate.statement.form, StatementForm::Plan(_)).then(|| predicate.as_sql(&table.schema)),
-            other_engine: if query.engine == QueryEngine::Best { &by_spark } else { &answer.best }.totals(table),
-            spark: spark_facts(answer, &by_spark, table),
+            caveats: result.caveats(),
+            from_plan: predicate.plan_filters().map(|filters| [filters.into(), predicate.as_sql(&table.schema)]),
+            other_engine: result.totals(open, |answer| answer.scan_by(other_engine)),
+            spark: spark_facts(answer, answer.scan_by(QueryEngine::Spark), table),
             level: focus.level,
             path: if let Level::File(file) = focus.level { Some(table.path(file).into()) } else { None },
             scene,
         })
     }
 
-    pub(super) async fn hints(
-        &mut self,
-        query: &Query,
-        platform: Platform,
-        context: Context<'_>,
-    ) -> Result<Hints, Error> {
-        let table = &mut self.table;
-        let answer = ScanResult::to(query, &mut self.latest, table, context).await?;
+    pub(super) async fn hints(&mut self, query: &Query, position: usize, context: Context<'_>) -> Result<Hints, Error> {
+        let result = StatementResult::to(query, &mut self.latest, &mut self.table, context).await?;
+        let position = position.min(result.scans.len() - 1);
+        let answer = &mut result.scans[position];
+        let table = result.versions.table_mut(answer.time_travel, &mut self.table);
         let scan = &answer.spark_scan(table, context.job).await?;
+        // The kept simulations are of the open version.
+        let cache = if answer.time_travel.is_some() { &mut SimulationCache::default() } else { &mut self.cache };
         let ScanResult { predicate, spark, options, .. } = answer;
-        HintFinder { cache: &mut self.cache, table, predicate, spark, scan, options, platform, job: context.job }
-            .hints()
-            .await
+        let (statement, platform, job) = (&result.statement, query.settings.platform, context.job);
+        HintFinder { cache, table, statement, position, predicate, spark, scan, options, platform, job }.hints().await
     }
 
     pub(super) async fn explain(
@@ -94,8 +136,8 @@ impl OpenTable {
         container: usize,
         context: Context<'_>,
     ) -> Result<Explanation, Error> {
-        let table = &mut self.table;
-        let answer = ScanResult::to(query, &mut self.latest, table, context).await?;
+        let (answer, table) =
+            StatementResult::focused(query, focus, &mut self.latest, &mut self.table, context).await?;
         let view = answer.view(table, focus, context).await?;
         if container >= view.statuses.len() {
             return Err(Error::Cancelled);

@@ -11,17 +11,35 @@ use crate::layout::{
     Basis, CostModel, DEFAULT_OPEN_COST_BYTES, Days, FileLimit, LayoutOutcome, Partitions, Profile, QueryReads, Scale,
     SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions,
 };
-use crate::model::{ColumnId, Error, Figure, Schema, Task};
+use crate::model::{ColumnId, Error, Figure, ParseErrorKind, Schema, Span, Task};
 use crate::platform::{Ddl, DdlTarget, ddl, target_file_bytes};
-use crate::protocol::{Detail, LayoutQuestion, Selection};
+use crate::protocol::{Detail, LayoutQuestion, Selection, Settings};
 use crate::pruning::{ConditionTest, PruningPlan, Stage};
 use crate::skipping::{Depth, Level, LevelView, Scan, ScanOptions};
-use crate::sql::{Layout, Predicate};
+use crate::sql::{Layout, Predicate, Statement};
 
 const MOST_PANELS: usize = 2;
 
+/// The filter of each scan that a query has of this table. A layout is for the future, so `AS OF` makes no difference.
+pub fn workload_scans(
+    sql: &str,
+    settings: &Settings,
+    schema: &Rc<Schema>,
+    context: Context,
+) -> Result<Vec<Predicate>, Error> {
+    let statement = Statement::parse(sql, schema, context.session(settings)?)?;
+    let scans = Vec::from_iter(statement.own_scans().into_iter().map(|scan| statement.scans[scan].predicate.clone()));
+    let missing = ParseErrorKind::TableNotRead.at(Span { start: 0, end: sql.len() });
+    if scans.is_empty() { Err(missing.into()) } else { Ok(scans) }
+}
+
 pub struct BoundQuery {
     pub asked: WeightedQuery,
+    /// There is at least one. The first is charted.
+    pub scans: Vec<BoundScan>,
+}
+
+pub struct BoundScan {
     pub predicate: Predicate,
     /// The plan for the table's current layout.
     pub plan: PruningPlan,
@@ -47,9 +65,10 @@ impl<'a> WorkloadEvaluation<'a> {
         table: &'a mut Table,
         context: Context<'a>,
     ) -> Result<WorkloadEvaluation<'a>, Error> {
-        let (LayoutQuestion { choices, settings, platform, .. }, schema) = (question, table.schema.clone());
+        let (LayoutQuestion { choices, settings, .. }, schema) = (question, table.schema.clone());
         let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
-        let target_file_bytes = choices.target_file_bytes.unwrap_or(target_file_bytes(*platform, table_bytes)).max(1);
+        let target_file_bytes =
+            choices.target_file_bytes.unwrap_or(target_file_bytes(settings.platform, table_bytes)).max(1);
         let defaults = WriteOptions::new(
             choices.rows_per_file.map_or(FileLimit::Bytes(target_file_bytes), FileLimit::Rows),
             context.session(settings)?.zone,
@@ -88,7 +107,8 @@ impl<'a> WorkloadEvaluation<'a> {
             evaluation.add_queries(proposed, context).await?;
         }
         // Counting matches and drawing the chart need all the predicate's columns, even those whose bounds cannot skip.
-        let named = evaluation.queries.iter().flat_map(|query| query.predicate.expr.columns());
+        let named =
+            evaluation.queries.iter().flat_map(|query| &query.scans).flat_map(|scan| scan.predicate.expr.columns());
         evaluation.simulator.columns =
             Vec::from_iter(IndexSet::<_>::from_iter(evaluation.simulator.columns.iter().copied().chain(named)));
         if evaluation.simulator.has_rows() {
@@ -100,24 +120,23 @@ impl<'a> WorkloadEvaluation<'a> {
     async fn add_queries(&mut self, workload: Vec<WeightedQuery>, context: Context<'_>) -> Result<(), Error> {
         let (LayoutQuestion { settings, engine, .. }, schema) = (self.question, &self.schema);
         for asked in workload {
-            let predicate = context.predicate(&asked.sql, settings, schema)?;
-            let plan = engine.plan(&predicate, schema);
-            let by_bounds = plan
-                .filter
-                .conditions()
-                .into_iter()
-                .filter(|it| matches!(it.test, ConditionTest::Values { .. }) && !it.is_not_null());
-            let on_partitions = predicate.expr.columns().into_iter().filter(|column| schema.is_partition(*column));
-            let used: IndexSet<_> = by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions).collect();
+            let (mut scans, mut used) = (Vec::new(), IndexSet::new());
+            for predicate in workload_scans(&asked.sql, settings, schema, context)? {
+                let plan = engine.plan(&predicate, schema);
+                let by_bounds = plan
+                    .filter
+                    .conditions()
+                    .into_iter()
+                    .filter(|it| matches!(it.test, ConditionTest::Values { .. }) && !it.is_not_null());
+                let on_partitions = predicate.expr.columns().into_iter().filter(|column| schema.is_partition(*column));
+                used.extend(by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions));
+                scans.push(BoundScan { column_share: self.simulator.column_share(&predicate).await?, predicate, plan });
+            }
             self.uses.push((asked.weight, Vec::from_iter(used)));
-            self.queries.push(BoundQuery {
-                column_share: self.simulator.column_share(&predicate).await?,
-                asked,
-                predicate,
-                plan,
-            });
+            self.queries.push(BoundQuery { asked, scans });
         }
-        let tested: IndexSet<_> = self.queries.iter().flat_map(|query| query.plan.columns.clone()).collect();
+        let tested: IndexSet<_> =
+            self.queries.iter().flat_map(|query| &query.scans).flat_map(|scan| scan.plan.columns.clone()).collect();
         self.simulator.columns = Vec::from_iter(tested);
         Ok(())
     }
@@ -134,23 +153,26 @@ impl<'a> WorkloadEvaluation<'a> {
         LayoutOutcome::new(layout, basis, profile, reads, &cost_model)
     }
 
-    fn plan_under(&self, query: &BoundQuery, simulated: &SimulatedLayout) -> PruningPlan {
-        self.question.engine.plan(&query.predicate, &simulated.simulation.schema)
+    fn plan_under(&self, scan: &BoundScan, simulated: &SimulatedLayout) -> PruningPlan {
+        self.question.engine.plan(&scan.predicate, &simulated.simulation.schema)
     }
 
     pub async fn outcome(&mut self, layout: &Layout) -> Result<LayoutOutcome, Error> {
         let simulated = self.simulator.simulated(layout).await?;
         let (simulation, mut reads) = (&simulated.simulation, Vec::new());
+        let profile = simulation.partitions.profile(&simulation.files);
         for query in &self.queries {
             self.simulator.job.pause(Task::Layouts.at(reads.len(), self.queries.len())).await?;
-            reads.push(simulated.reads(&self.plan_under(query, &simulated), query.column_share));
+            let of_scan = |scan: &BoundScan| simulated.reads(&self.plan_under(scan, &simulated), scan.column_share);
+            reads.push(QueryReads::of_scans(query.scans.iter().map(of_scan), profile.files, profile.rows));
         }
-        Ok(self.judged(layout, simulation.basis, simulation.partitions.profile(&simulation.files), reads))
+        Ok(self.judged(layout, simulation.basis, profile, reads))
     }
 
-    async fn scan_now(&mut self, query: usize) -> Result<Scan, Error> {
+    async fn scan_now(&mut self, query: usize, scan: usize) -> Result<Scan, Error> {
         let options = ScanOptions { depth: Depth::RowGroups, is_interactive: true, selected: None };
-        Scan::run(self.simulator.table, self.queries[query].plan.clone(), &options, self.simulator.job).await
+        Scan::run(self.simulator.table, self.queries[query].scans[scan].plan.clone(), &options, self.simulator.job)
+            .await
     }
 
     async fn partitions_now(&mut self) -> Result<Partitions, Error> {
@@ -166,19 +188,23 @@ impl<'a> WorkloadEvaluation<'a> {
         }
         let (profile, mut reads) = (self.partitions_now().await?.profile(&self.simulator.table.files), Vec::new());
         for index in 0..self.queries.len() {
-            let (scan, table) = (self.scan_now(index).await?, &*self.simulator.table);
-            let (totals, share, of_files) =
-                (scan.totals(table), self.queries[index].column_share, scan.stage_certainty());
-            let file_rows = scan.opened().try_fold(0_u64, |sum, file| sum.checked_add(table.files.rows[file]?));
-            let of_query = QueryReads {
-                files: totals.files_opened,
-                file_rows: file_rows.map(|rows| of_files.of(rows)),
-                file_bytes: of_files.of(scan.bytes_after(Stage::FileStatistics, table)) * share,
-                rows: totals.rows_read,
-                bytes: totals.bytes.read * share,
-                share: Figure::default(),
-            };
-            reads.push(of_query.with_share_of(profile.rows, profile.bytes));
+            let mut of_scans = Vec::new();
+            for position in 0..self.queries[index].scans.len() {
+                let (scan, table) = (self.scan_now(index, position).await?, &*self.simulator.table);
+                let (totals, share, of_files) =
+                    (scan.totals(table), self.queries[index].scans[position].column_share, scan.stage_certainty());
+                let file_rows = scan.opened().try_fold(0_u64, |sum, file| sum.checked_add(table.files.rows[file]?));
+                let of_query = QueryReads {
+                    files: totals.files_opened,
+                    file_rows: file_rows.map(|rows| of_files.of(rows)),
+                    file_bytes: of_files.of(scan.bytes_after(Stage::FileStatistics, table)) * share,
+                    rows: totals.rows_read,
+                    bytes: totals.bytes.read * share,
+                    share: Figure::default(),
+                };
+                of_scans.push(of_query.with_share_of(profile.rows, profile.bytes));
+            }
+            reads.push(QueryReads::of_scans(of_scans.into_iter(), profile.files, profile.rows));
         }
         Ok(self.judged(&Layout::of_table(&self.schema), Basis::Exact, profile, reads))
     }
@@ -189,7 +215,7 @@ impl<'a> WorkloadEvaluation<'a> {
             (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64 + 1.0) as u64
         });
         let file_rows = if self.simulator.has_rows() { Some(self.simulator.file_rows().await?) } else { logged };
-        let (platform, time_zone) = (self.question.platform, self.question.settings.time_zone.trim());
+        let (platform, time_zone) = (self.question.settings.platform, self.question.settings.time_zone.trim());
 
         Ok(ddl(
             layout,
@@ -216,16 +242,10 @@ impl<'a> WorkloadEvaluation<'a> {
         context: Context<'_>,
     ) -> Result<Detail, Error> {
         if self.queries.is_empty() {
-            let predicate = context.predicate("", &self.question.settings, &self.schema)?;
-            self.queries.push(BoundQuery {
-                asked: WeightedQuery { sql: String::new(), weight: 0 },
-                plan: PruningPlan::new(&predicate, &self.schema),
-                predicate,
-                column_share: 1.0.into(),
-            });
+            self.add_queries(vec![WeightedQuery { sql: String::new(), weight: 0 }], context).await?;
         }
         let index = selection.query.min(self.queries.len() - 1);
-        let charted = self.queries[index]
+        let charted = self.queries[index].scans[0]
             .predicate
             .expr
             .columns()
@@ -245,11 +265,11 @@ impl<'a> WorkloadEvaluation<'a> {
             false => None,
         };
         let (scan, partitions, level) =
-            (self.scan_now(index).await?, self.partitions_now().await?, Level::top(self.simulator.table));
+            (self.scan_now(index, 0).await?, self.partitions_now().await?, Level::top(self.simulator.table));
         level
             .load(self.simulator.table, &[&columns[..], &self.schema.partition_columns].concat(), &scan, context.job)
             .await?;
-        let (table, query) = (&*self.simulator.table, &self.queries[index]);
+        let (table, query) = (&*self.simulator.table, &self.queries[index].scans[0]);
         let [scaled, after] = [&scaled, &after].map(|simulated| {
             simulated.as_ref().map(|simulated| {
                 (&simulated.simulation, simulated.simulation.statuses(&self.plan_under(query, simulated)))

@@ -9,7 +9,7 @@ use super::hive::{FileGroup, HiveTable, grouping};
 use super::paths::{above_partitions, ancestors, dropped_folder, is_data, last_name, split_name};
 use super::table::Table;
 use super::table_names;
-use crate::model::{Error, Job, LakehouseNames, LogError, Notice};
+use crate::model::{Error, Job, LogError, Notice, TableName};
 use crate::storage::{FileId, Source};
 
 #[derive(Clone)]
@@ -34,7 +34,8 @@ pub struct TableSource {
     found: FoundTable,
     source: Source,
     export: Option<Rc<Export>>,
-    lakehouse: Option<LakehouseNames>,
+    /// Set if other tables were found beside it.
+    lakehouse_name: Option<TableName>,
 }
 
 impl TableSource {
@@ -52,7 +53,7 @@ impl TableSource {
             }
             FoundTable::Refused(error) => return Err(error.clone()),
         };
-        Ok(Table::new(loaded, self.export.clone(), self.lakehouse.clone()))
+        Ok(Table::new(loaded, self.export.clone(), self.lakehouse_name.clone()))
     }
 
     /// Reopens `table` with its missing data files, if `more` holds some of them and no table's log.
@@ -73,7 +74,7 @@ impl TableSource {
         Ok(loaded.map(|loaded| {
             (
                 TableSource { source: loaded.source.clone(), ..self.clone() },
-                Table::new(loaded, None, self.lakehouse.clone()),
+                Table::new(loaded, None, self.lakehouse_name.clone()),
             )
         }))
     }
@@ -128,7 +129,7 @@ pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource
     let table = |name: &str, root: &str, found| {
         let below = name.strip_prefix(dropped).filter(|below| !below.is_empty()).unwrap_or(name);
         let (name, source) = (below.trim_end_matches('/').into(), source.clone());
-        TableSource { name, root: root.into(), found, source, export: export.clone(), lakehouse: None }
+        TableSource { name, root: root.into(), found, source, export: export.clone(), lakehouse_name: None }
     };
     let mut tables =
         Vec::from_iter(with_metadata(paths).into_iter().map(|(name, root, found)| table(&name, &root, found)));
@@ -173,13 +174,13 @@ pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource
 /// Gives each of several tables a name of its own in the list, and the name that SQL calls it by.
 fn name_apart(tables: &mut [TableSource], dropped: &str) {
     let paths = Vec::from_iter(tables.iter().map(|table| format!("{dropped}{}", table.name)));
-    let all: Rc<[_]> = table_names::of_paths(&paths).into();
+    let names = table_names::of_paths(&paths);
     let folders = HashSet::<String>::from_iter(tables.iter().map(|table| table.root.clone()));
-    for ((table, path), own) in tables.iter_mut().zip(paths).zip(all.iter().cloned()) {
+    for ((table, path), own) in tables.iter_mut().zip(paths).zip(names) {
         // `orders.parquet` may lie beside a folder `orders`.
         if table.root != format!("{path}/") && folders.contains(&format!("{path}/")) {
             table.name.push_str(".parquet");
         }
-        table.lakehouse = Some(LakehouseNames { own, all: all.clone() });
+        table.lakehouse_name = Some(own);
     }
 }

@@ -8,9 +8,7 @@ use super::archive::Export;
 use super::contract::{FileLocation, LoadedTable, TableFormat, Versions};
 use super::parquet::{self, Footer};
 use crate::model::time::TimeZone;
-use crate::model::{
-    BothReadings, ColumnId, ContainerStats, Error, FileError, Job, LakehouseNames, Notice, Schema, TableName,
-};
+use crate::model::{BothReadings, ColumnId, ContainerStats, Error, FileError, Job, Notice, Schema, TableName};
 use crate::storage::{FileId, Source};
 
 /// Past this many bounds (files times columns), loading a column evicts the columns that are not in use.
@@ -38,15 +36,15 @@ pub struct Table {
 }
 
 impl Table {
-    pub(super) fn new(loaded: LoadedTable, export: Option<Rc<Export>>, lakehouse: Option<LakehouseNames>) -> Table {
+    pub(super) fn new(loaded: LoadedTable, export: Option<Rc<Export>>, lakehouse_name: Option<TableName>) -> Table {
         let LoadedTable { name, mut schema, files, footers, notices, source, format } = loaded;
         // A name without its schema could reach a table of the same name in another schema.
         let is_less_full =
             |own: &TableName| schema.table_name.0.len() < own.0.len() && schema.table_name.agrees_with(&own.0);
-        if let Some(names) = lakehouse.as_ref().filter(|names| is_less_full(&names.own)) {
-            schema.table_name = names.own.clone();
+        if let Some(name) = lakehouse_name.as_ref().filter(|name| is_less_full(name)) {
+            schema.table_name = name.clone();
         }
-        schema.lakehouse = lakehouse;
+        schema.lakehouse_name = lakehouse_name;
         if let Some(name) = export.as_ref().and_then(|export| export.table_name.clone()) {
             schema.table_name = name;
         }
@@ -55,7 +53,8 @@ impl Table {
     }
 
     pub async fn at(&self, version: u64, job: &dyn Job) -> Result<Table, Error> {
-        let table = Table::new(self.format.at(version, job).await?, self.export.clone(), self.schema.lakehouse.clone());
+        let table =
+            Table::new(self.format.at(version, job).await?, self.export.clone(), self.schema.lakehouse_name.clone());
         Ok(Table { is_withheld: self.is_withheld, ..table })
     }
 

@@ -5,6 +5,7 @@ mod overlap;
 mod predicate;
 mod ranges;
 mod storage;
+mod typed_list;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use crate::layout::SimulationCache;
 use crate::model::{Certainty, Error, Figure, Job};
 use crate::platform::{Command, Platform, SparkPlan};
 use crate::skipping::{Scan, ScanOptions};
-use crate::sql::Predicate;
+use crate::sql::{Predicate, Statement};
 
 pub use filters::{FilterUse, StageUse, filter_uses};
 pub use ranges::as_ranges;
@@ -37,6 +38,11 @@ pub enum Hint {
     Hidden {
         sql: String,
         range: String,
+        typed: String,
+    },
+    /// With ANSI mode off, a list of text is compared as text. `sql` has constants of the column's type.
+    TypedList {
+        sql: String,
         typed: String,
     },
     MissedPartition {
@@ -117,6 +123,9 @@ impl HintReads {
 pub struct HintFinder<'a> {
     pub cache: &'a mut SimulationCache,
     pub table: &'a mut Table,
+    pub statement: &'a Statement,
+    /// Which of the statement's scans of this table the hints are for.
+    pub position: usize,
     pub predicate: &'a Predicate,
     pub spark: &'a SparkPlan,
     pub scan: &'a Scan,
@@ -129,8 +138,11 @@ impl HintFinder<'_> {
     pub async fn hints(&mut self) -> Result<Hints, Error> {
         let now = HintReads::of(self.scan, self.table);
         let mut hints = Vec::new();
-        if now.files_opened.value > 0 && !self.predicate.is_blank() {
-            hints.extend(self.hidden_columns().await?);
+        if now.files_opened.value > 0 && !self.predicate.is_blank() && !self.statement.is_t_sql {
+            hints.extend(self.typed_list().await?);
+            if hints.is_empty() {
+                hints.extend(self.hidden_columns().await?);
+            }
             hints.extend(self.missed_partition().await?);
             hints.extend(self.spoiling_branch().await?);
             hints.extend(self.missing_statistics());
@@ -151,9 +163,14 @@ impl HintFinder<'_> {
     /// What Spark reads for the query `typed`, counting that query's selected columns. `None` if it does not parse.
     async fn measure(&mut self, typed: &str) -> Result<Option<Gain>, Error> {
         let schema = self.table.schema.clone();
-        let Ok(predicate) = Predicate::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
-        let options = ScanOptions { selected: predicate.statement.selected.clone(), ..self.options.clone() };
-        let scan = Scan::run(self.table, SparkPlan::new(&predicate, &schema).plan, &options, self.job).await?;
+        let Ok(statement) = Statement::parse(typed, &schema, self.predicate.session.clone()) else { return Ok(None) };
+        // The SQL that is derived from a plan has only this scan.
+        let position = if self.predicate.is_from_plan { 0 } else { self.position };
+        let Some(predicate) = statement.own_scans().get(position).map(|scan| &statement.scans[*scan].predicate) else {
+            return Ok(None);
+        };
+        let options = ScanOptions { selected: predicate.selected.clone(), ..self.options.clone() };
+        let scan = Scan::run(self.table, SparkPlan::new(predicate, &schema).plan, &options, self.job).await?;
         Ok(Some(Gain::Measured(HintReads::of(&scan, self.table))))
     }
 

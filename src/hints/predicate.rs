@@ -6,7 +6,7 @@ use crate::model::{ColumnId, Error, Span, Type, Value, cast, shortened, time};
 use crate::platform::PushdownLimit;
 use crate::pruning::{Condition, ConditionTest, Cut, Filter};
 use crate::skipping::{Matches, ScanUnit};
-use crate::sql::{Expr, ExprKind};
+use crate::sql::{Expr, ExprKind, TableScan};
 
 const LONGEST_SQL: usize = 120;
 /// Each branch that is tried costs one scan.
@@ -16,13 +16,8 @@ type FoundHint = Result<Option<(Hint, Gain)>, Error>;
 impl HintFinder<'_> {
     pub(super) async fn hidden_columns(&mut self) -> FoundHint {
         let (predicate, rewrites) = (self.predicate, as_ranges(self.predicate, &self.table.schema));
-        let Some((first, last)) = rewrites.first().zip(rewrites.last()) else { return Ok(None) };
-        let (mut range, mut next) = (String::new(), first.span.start);
-        for rewrite in &rewrites {
-            range.extend([Span { start: next, end: rewrite.span.start }.of(&predicate.text), &rewrite.sql]);
-            next = rewrite.span.end;
-        }
-        let Some(typed) = predicate.replacing(first.span.to(last.span), &range, &self.table.schema) else {
+        let parts = Vec::from_iter(rewrites.iter().map(|rewrite| (rewrite.span, rewrite.sql.clone())));
+        let Some((typed, first)) = predicate.replacing_all(&parts, &self.table.schema).zip(rewrites.first()) else {
             return Ok(None);
         };
         let [sql, range] = [first.span.of(&predicate.text), &first.sql].map(|sql| shortened(sql, LONGEST_SQL));
@@ -90,6 +85,11 @@ impl HintFinder<'_> {
         let Some((anchor, days)) = self.days_asked().map(|(anchor, days)| (anchor.clone(), days)) else {
             return Ok(None);
         };
+        // The proof holds for this scan alone, and a CTE's condition may be in others too.
+        let has_anchor = |other: &&TableScan| other.predicate.conjuncts().iter().any(|part| part.span == anchor.span);
+        if !predicate.is_from_plan && self.statement.scans.iter().filter(has_anchor).count() > 1 {
+            return Ok(None);
+        }
         self.table
             .load_columns(
                 &[&schema.partition_columns[..], &scan.plan.columns].concat(),
@@ -126,7 +126,9 @@ impl HintFinder<'_> {
             doubtful.retain(|&(file, _)| matches.of(ScanUnit { file, group: None }) != Default::default());
         }
         let Some(margin) = margin_for(&doubtful) else { return Ok(None) };
-        let (name, date) = (schema[partition].name(), |day: Option<i64>, by: i64| time::format_date(day? + by));
+        let (name, date) = (predicate.name_beside(Some(&anchor), partition, &schema), |day: Option<i64>, by: i64| {
+            time::format_date(day? + by)
+        });
         let condition = match (date(days[0], -margin), date(days[1], margin)) {
             (Some(first), Some(last)) if first == last => format!("{name} = '{first}'"),
             (Some(first), Some(last)) => format!("{name} BETWEEN '{first}' AND '{last}'"),

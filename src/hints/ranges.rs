@@ -43,7 +43,7 @@ impl Rewriter<'_> {
         let is_stored = expr.columns().iter().all(|column| !self.schema.is_partition(*column));
         let is_junction = matches!(expr.kind, ExprKind::And | ExprKind::Or) && !is_one_phrase(expr);
         if !is_junction {
-            let sql = (is_stored && hides_column(expr, self.schema, self.zone))
+            let sql = (is_stored && hides_column(expr, self.schema, &self.predicate.session))
                 .then(|| self.prefix(expr).or_else(|| self.sql(self.solve(expr)?, is_nested)));
             match (sql.flatten(), &expr.kind) {
                 (Some(sql), _) => self.rewrites.push(Rewrite { span: expr.span, sql }),

@@ -1,4 +1,4 @@
-//! Spark's ANSI casts. `None` means that Spark would raise an error, or that the result is not known here.
+//! Spark's casts. In ANSI mode, `None` means that Spark would raise an error, or that the result is not known here.
 
 use super::decimal::{self, Rounding};
 use super::time::{self, DAY, TimeZone};
@@ -91,6 +91,30 @@ pub fn cast<'a>(value: Value<'a>, from: Type, to: Type, zone: &TimeZone) -> Opti
         _ if from.is_time() => from_local(to_local(&value, from, zone)?, to, zone),
         _ => between_numbers(&value, from, to),
     }
+}
+
+/// A cast from text or to a decimal with ANSI mode off. The inner `None` is NULL, and the outer one is not known here.
+pub fn leniently<'a>(value: Value<'a>, from: Type, to: Type, zone: &TimeZone) -> Option<Option<Value<'a>>> {
+    if from != Type::String {
+        return Some(cast(value, from, to, zone));
+    }
+    let text = value.as_text()?.trim_matches(|c: char| c <= ' ');
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let unsigned = text.trim_start_matches(['+', '-']);
+    let whole = match unsigned.split_once('.').filter(|(whole, fraction)| is_digits(whole) && is_digits(fraction)) {
+        Some(("", _)) if to.is_integer() => "0",
+        Some((_, fraction)) if to.is_integer() => &text[..text.len() - fraction.len() - 1],
+        _ => text,
+    };
+    // Spark reads more than `from_text` does: a time alone, a year past 9999, and a float in hexadecimal.
+    let (digits, after) = unsigned.split_at(unsigned.bytes().take_while(u8::is_ascii_digit).count());
+    let may_be_valid = match to.is_time() {
+        true => {
+            digits.len() > 4 || after.starts_with([':', 'T']) || (digits.len() == 4 && after.len() > "-01-01".len())
+        }
+        false => digits == "0" && after.starts_with(['x', 'X']) && to.is_float(),
+    };
+    Some(from_text(whole, to, zone)).filter(|value| value.is_some() || !may_be_valid)
 }
 
 fn between_numbers(value: &Value, from: Type, to: Type) -> Option<Value<'static>> {

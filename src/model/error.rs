@@ -47,6 +47,8 @@ pub enum Error {
     NewerExport(u64),
     /// The predicate holds this expression, which cannot be computed here.
     CannotCompute(String),
+    /// A join needs more rows in memory than is allowed.
+    TooManyRows,
     /// A script's argument is not valid.
     BadArgument(String),
     Link(LinkError),
@@ -217,7 +219,24 @@ pub enum ParseErrorKind {
     Expected(String),
     TooDeep,
     TooLong,
+    /// The statement has more tables, subqueries or set operations than the stated limits.
+    TooComplex,
     PySpark,
+    /// A dbt model has a `{% … %}` block, which only dbt can evaluate.
+    Jinja,
+    /// Valid SQL of a kind that Spark does not have, or that has no rule here.
+    Unsupported(String),
+    AmbiguousColumn(String),
+    /// A subquery, a branch of a set operation or a list of aliases has another number of columns than it must.
+    ColumnCount {
+        wanted: usize,
+        given: usize,
+    },
+    MisplacedAggregate,
+    /// What follows `AS OF` is not a constant.
+    BadTimeTravel,
+    /// The log that is open has no version at this number or time.
+    NoSuchVersion,
     /// The text is not SQL, or SQL would read it differently than it is meant. Holds each suggested spelling.
     Respell(Vec<String>),
     NoColumn {
@@ -255,9 +274,8 @@ pub enum ParseErrorKind {
     BadEscape,
     CannotCompare(Type, Type),
     NotACondition(Type),
-    NoTableInQuery,
-    /// The statement reads only other tables of the lakehouse, such as this one.
-    AnotherTable(String),
+    /// A query of the workload does not read this table.
+    TableNotRead,
     NoScanInPlan,
     /// `show()` has cut the plan to its first characters.
     PlanTruncated,

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub enum Cause {
     /// Spark may skip by a part of the query that Skipmap does not model.
     QueryNotModelled,
-    /// The statement scans the table again, and only one scan is counted.
+    /// The text has other scans of the table, which are not judged or which may read the same files.
     OtherScans,
     /// Some of the table's files cannot be read, and are not counted.
     UnreadableFiles,

@@ -28,7 +28,7 @@ pub use figure::{Cause, Certainty, Figure, FileTotals};
 pub use format::FormatKind;
 pub use job::{Job, NoProgress, Progress, Task};
 pub use limits::{GIB, MIB, TIB};
-pub use names::{LakehouseNames, TableName, in_backticks, is_plain_name, same_name};
+pub use names::{TableName, dotted, in_backticks, is_plain_name, same_name};
 pub use schema::{Column, ColumnId, DEFAULT_INDEXED_COLUMNS, Schema, extra_nanoseconds_of};
 pub use time::{DAY, FURTHEST_OFFSET, HOUR, MINUTE, SECOND};
 pub use types::Type;

@@ -119,20 +119,6 @@ impl TableName {
     }
 }
 
-/// What the tables of a lakehouse are called, as guessed from their folders.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LakehouseNames {
-    pub own: TableName,
-    pub all: std::rc::Rc<[TableName]>,
-}
-
-impl LakehouseNames {
-    /// Whether `name` is that of another table, and cannot be that of this one.
-    pub fn is_another(&self, name: &TableName) -> bool {
-        !self.own.agrees_with(&name.0) && self.all.iter().any(|table| table.agrees_with(&name.0))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

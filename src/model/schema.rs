@@ -2,7 +2,7 @@
 
 use super::figure::{Cause, Certainty};
 use super::format::FormatKind;
-use super::names::{LakehouseNames, TableName, dotted, same_name};
+use super::names::{TableName, dotted, same_name};
 use super::types::Type;
 
 /// A column's position in its [`Schema`].
@@ -64,8 +64,8 @@ pub struct Schema {
     pub table_name: TableName,
     /// The name of the table's folder or single file. A query may use it as the table's name too.
     pub folder_name: String,
-    /// Set if the table was opened together with others.
-    pub lakehouse: Option<LakehouseNames>,
+    /// What its folders say that it is called, if it was opened together with other tables.
+    pub lakehouse_name: Option<TableName>,
     /// Some of the table's data files cannot be read, and are left out of every figure.
     pub has_unreadable_files: bool,
     pub format: FormatKind,

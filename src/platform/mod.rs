@@ -12,5 +12,5 @@ pub use commands::{
     VacuumStep, VacuumStepKind, file_by_file, new_table_properties, purge, recompute_statistics, set_properties,
 };
 pub use file_sizes::{DEFAULT_TARGET_FILE_BYTES, target_file_bytes};
-pub use runtime::Platform;
+pub use runtime::{Platform, prunes_files_dynamically, uses_deletion_vectors};
 pub use spark::{Conjunct, FilterRole, Pushdown, PushdownLimit, QueryEngine, SparkPlan, hides_column};

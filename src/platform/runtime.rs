@@ -2,19 +2,39 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats::Table;
+use crate::sql::SqlRules;
+
+/// Whether a table reaches the thresholds that Databricks documents for dynamic file pruning.
+pub fn prunes_files_dynamically(files: usize, bytes: u64) -> bool {
+    files >= 10 && bytes >= 10_000_000_000
+}
+
+/// Whether DML marks rows as deleted instead of rewriting their files. `None` for a format that takes no DML.
+pub fn uses_deletion_vectors(table: &Table) -> Option<bool> {
+    let is_on =
+        |(name, value): &(String, String)| name == "delta.enableDeletionVectors" && value.eq_ignore_ascii_case("true");
+    table.schema.format.is_transactional().then(|| table.properties().iter().any(is_on))
+}
+
 /// A platform on which the user's Spark runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Platform {
     /// Open-source Delta 4.1 or later.
     #[default]
+    #[serde(rename = "delta-41")]
     Delta41,
     /// Open-source Delta 3.3 or 4.0.
+    #[serde(rename = "delta-40")]
     Delta40,
     /// Open-source Delta 3.2 or earlier.
+    #[serde(rename = "delta-32")]
     Delta32,
+    #[serde(rename = "fabric-20")]
     Fabric20,
+    #[serde(rename = "fabric-13")]
     Fabric13,
+    #[serde(rename = "databricks")]
     Databricks,
 }
 
@@ -39,6 +59,18 @@ impl Platform {
     pub fn ignores_retain(self) -> Option<bool> {
         let is_recent = self.delta_release()? >= (4, 1);
         (!is_recent || !self.is_fabric()).then_some(is_recent)
+    }
+
+    /// Delta 3.3 runs on Spark 3.5 and Delta 4.0 on Spark 4, so there the log's `writer` tells which. `ansi` overrides
+    /// the platform's default.
+    pub fn sql_rules(self, writer: Option<&str>, ansi: Option<bool>) -> SqlRules {
+        let is_spark_3 = match self {
+            Platform::Delta32 | Platform::Fabric13 => true,
+            Platform::Delta40 => writer.is_some_and(|writer| writer.starts_with("Apache-Spark/3.")),
+            _ => false,
+        };
+        let is_legacy = ansi.map_or(is_spark_3 || self.is_fabric(), |is_on| !is_on);
+        SqlRules { is_legacy, is_spark_3, is_databricks: self == Platform::Databricks, is_t_sql: false }
     }
 
     pub fn has_vacuum_lite(self) -> bool {

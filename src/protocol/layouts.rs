@@ -6,7 +6,7 @@ use super::query::Settings;
 use crate::chart::Scene;
 use crate::layout::{Appends, Days, KeyFacts, LayoutOutcome, Recommendation, Scale, Tile, WeightedQuery};
 use crate::model::{Error, Figure};
-use crate::platform::{Ddl, Platform, QueryEngine};
+use crate::platform::{Ddl, QueryEngine};
 
 /// What the user has chosen. Whatever is `None` takes its default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,6 @@ pub struct LayoutQuestion {
     pub choices: LayoutChoices,
     pub settings: Settings,
     pub engine: QueryEngine,
-    pub platform: Platform,
 }
 
 /// Which layout to show in full, and for which query. `None` is the table as it is.

@@ -7,6 +7,7 @@ mod query;
 mod report;
 mod request;
 mod script;
+mod statement;
 
 pub use layouts::{Detail, LayoutChoices, LayoutQuestion, Layouts, QueryFacts, Selection, Suggestions};
 pub use maintenance::{Health, HistoryQuestion, PAGE_LENGTH, Timeline};
@@ -18,6 +19,9 @@ pub use report::{
 };
 pub use request::{CheckRequest, CsvTable, OpenRequest, Request, TableRequest};
 pub use script::{
-    CertaintyName, FileRead, QueryAnswer, ReadOfTotal, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments,
-    VacuumAnswer, VacuumArguments,
+    CertaintyName, DynamicAnswer, FileRead, OneScanAnswer, PlainTotals, QueryAnswer, ReadOfTotal, ScanAnswer,
+    ScanArguments, SimulateAnswer, SimulateArguments, VacuumAnswer, VacuumArguments, WriteAnswer,
+};
+pub use statement::{
+    DynamicReads, FilesRewritten, MergeAdvice, RunTime, RunTimeObstacle, ScanSummary, StatementFacts, WriteCost,
 };

@@ -1,23 +1,39 @@
 //! The choices that several requests share.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::model::TableName;
-use crate::platform::QueryEngine;
+use crate::platform::{Platform, QueryEngine};
 use crate::skipping::{Depth, Level};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Settings {
     pub time_zone: String,
     pub assume_no_nan: bool,
     /// Set once the user has named the table.
-    #[serde(default)]
     pub table_name: Option<TableName>,
+    pub platform: Platform,
+    /// Set once the user has overridden the platform's ANSI mode.
+    pub ansi: Option<bool>,
+    pub parameters: BTreeMap<String, String>,
+    /// Which of a statement's tables the user says that this one is. Empty for none of them.
+    pub relation: Option<String>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Settings { time_zone: "UTC".into(), assume_no_nan: false, table_name: None }
+        Settings {
+            time_zone: "UTC".into(),
+            assume_no_nan: false,
+            table_name: None,
+            platform: Platform::default(),
+            ansi: None,
+            parameters: BTreeMap::new(),
+            relation: None,
+        }
     }
 }
 
@@ -40,7 +56,10 @@ pub struct Query {
 
 /// Which bars to show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Focus {
+    /// Which of the statement's scans of this table.
+    pub scan: usize,
     pub level: Level,
     /// The column to show when the predicate names none.
     pub column: Option<String>,

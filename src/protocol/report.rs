@@ -8,15 +8,16 @@ use super::layouts::{Layouts, Suggestions};
 use super::maintenance::{Health, Timeline};
 use super::query::TableId;
 use super::script::{ScanAnswer, SimulateAnswer, VacuumAnswer};
+use super::statement::{RunTime, StatementFacts};
 use crate::chart::Scene;
 use crate::formats::{ExportFacts, Versions};
 use crate::hints::{FilterUse, Hints};
 use crate::maintenance::FooterFacts;
 use crate::model::{Certainty, DisplayValue, Error, Figure, FormatKind, Notice, Span, TableName, Type};
-use crate::platform::{Platform, Pushdown};
+use crate::platform::{Platform, Pushdown, QueryEngine};
 use crate::samples::SampleFacts;
 use crate::skipping::{Explanation, FunnelStep, Level, ScanStatus, ScanUnit, Totals, Verified};
-use crate::sql::{Caveat, StatementForm};
+use crate::sql::Caveat;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Report {
@@ -29,6 +30,7 @@ pub enum Report {
     Skipping(Rc<Skipping>),
     Reason(Rc<Explanation>),
     Hints(Rc<Hints>),
+    RunTime(Rc<RunTime>),
     Listing(Rc<Listing>),
     Layouts(Rc<Layouts>),
     Suggestions(Suggestions),
@@ -79,6 +81,8 @@ pub struct ValidPredicate {
     pub inert: Vec<Span>,
     /// The table's name with its catalog or schema, if the statement qualifies it more fully than was known.
     pub fuller_name: Option<TableName>,
+    /// The other open tables that the statement reads.
+    pub other_tables: Vec<TableId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -133,12 +137,15 @@ impl TableSummary {
 pub struct Skipping {
     /// Whether there is a predicate at all.
     pub filtered: bool,
+    /// The engine that the figures are for. T-SQL has only the best case.
+    pub engine: QueryEngine,
+    /// Of the whole statement, as `verified`, `caveats` and `other_engine` are. The rest is about the focused scan.
     pub totals: Totals,
     pub funnel: Vec<FunnelStep>,
     pub verified: Option<Verified>,
-    pub form: StatementForm,
-    /// For a pasted Spark plan: SQL that reads the same data.
-    pub as_sql: Option<String>,
+    pub statement: StatementFacts,
+    /// For a pasted Spark plan: the scan's filters as SQL, and a query that reads the same data.
+    pub from_plan: Option<[String; 2]>,
     /// How many columns' bytes are counted, unless all are.
     pub selected_columns: Option<u64>,
     /// Why less may be read than the totals say.

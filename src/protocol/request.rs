@@ -72,7 +72,9 @@ pub enum TableRequest {
         focus: Focus,
         container: usize,
     },
-    Hints(Query, Platform),
+    /// Hints for the scan at this position.
+    Hints(Query, usize),
+    RunTime(Query),
     List {
         query: Query,
         focus: Focus,

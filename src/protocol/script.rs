@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::statement::{DynamicReads, WriteCost};
 use crate::layout::{Appends, Basis, LayoutOutcome, QueryReads};
 use crate::maintenance::{Clock, DeadFile, DeltaRelease, LogCleanup, VacuumMode, VersionStatus};
 use crate::model::{Cause, Certainty, Figure};
-use crate::platform::{Pushdown, QueryEngine};
+use crate::platform::{Platform, Pushdown, QueryEngine};
 use crate::skipping::{Count, Depth, Totals, Verified};
-use crate::sql::Caveat;
+use crate::sql::{Caveat, DmlOperation};
 
 /// A figure's certainty, in one word.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,6 +90,10 @@ pub struct ScanArguments {
     pub assume_no_nan: Option<bool>,
     pub list: Option<bool>,
     pub verify: Option<bool>,
+    pub platform: Option<Platform>,
+    pub ansi: Option<bool>,
+    pub parameters: Option<BTreeMap<String, String>>,
+    pub relation: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,6 +106,67 @@ pub struct ScanAnswer {
     pub unproven: Option<Vec<FileRead>>,
     pub unproven_rows: Option<u64>,
     pub caveats: Vec<Caveat>,
+    pub scans: Vec<OneScanAnswer>,
+    /// The statement's name that was taken for this table, though it is not its own.
+    pub assumed_name: Option<String>,
+    pub dynamic: Option<DynamicAnswer>,
+    pub writes: Vec<WriteAnswer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OneScanAnswer {
+    pub totals: PlainTotals,
+    pub version: Option<u64>,
+    pub pushdown: Option<Pushdown>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DynamicAnswer {
+    pub files: u64,
+    pub bytes: u64,
+    pub read: Option<Vec<String>>,
+    pub certainty: Certainties,
+}
+
+impl From<DynamicReads> for DynamicAnswer {
+    fn from(DynamicReads { files, bytes, paths, .. }: DynamicReads) -> Self {
+        let certainty = certainties([("files", Some(files.read)), ("bytes", Some(bytes))]);
+        DynamicAnswer { files: files.read.value, bytes: bytes.value, read: paths, certainty }
+    }
+}
+
+/// What is not known without the rows is `None`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WriteAnswer {
+    pub operation: DmlOperation,
+    pub files_scanned: u64,
+    pub files_rewritten: Option<u64>,
+    pub bytes_rewritten: Option<u64>,
+    pub rows_changed: Option<u64>,
+    pub rows_copied: Option<u64>,
+    pub deletion_vectors: Option<u64>,
+    pub files_emptied: Option<u64>,
+    pub certainty: Certainties,
+}
+
+impl From<WriteCost> for WriteAnswer {
+    fn from(WriteCost { operation, files_scanned, rewrite, .. }: WriteCost) -> Self {
+        let rewrite = rewrite.ok();
+        WriteAnswer {
+            operation,
+            files_scanned: files_scanned.value,
+            files_rewritten: rewrite.map(|it| it.files.value),
+            bytes_rewritten: rewrite.map(|it| it.bytes.value),
+            rows_changed: rewrite.and_then(|it| Some(it.rows_changed?.value)),
+            rows_copied: rewrite.map(|it| it.rows_copied.value),
+            deletion_vectors: rewrite.map(|it| it.deletion_vectors.value),
+            files_emptied: rewrite.map(|it| it.files_emptied.value),
+            certainty: certainties([
+                ("files_scanned", Some(files_scanned)),
+                ("files_rewritten", rewrite.map(|it| it.files)),
+            ]),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +177,7 @@ pub struct FileRead {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SimulateArguments {
+    pub platform: Option<Platform>,
     pub layout: String,
     pub r#where: Option<Vec<String>>,
     pub engine: Option<QueryEngine>,

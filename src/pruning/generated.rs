@@ -20,7 +20,7 @@ impl GeneratedColumn {
     /// The generated partition columns that never decrease as their base column rises. One of type TIMESTAMP is left
     /// out, since it would depend on the writer's time zone.
     pub fn all(schema: &Schema) -> Vec<GeneratedColumn> {
-        let session = Session { zone: TimeZone::UTC, now: 0, assume_no_nan: false, table_name: None };
+        let session = Session::in_zone(TimeZone::UTC);
         let generated = |&partition: &ColumnId| {
             let expr = parse_expression(schema[partition].generated_as.as_deref()?, schema, &session).ok()?;
             let base =

@@ -93,7 +93,7 @@ impl PruningPlan {
             columns,
             cannot_skip,
             reading: StatsReading::Proven,
-            caveats: predicate.statement.caveats.clone(),
+            caveats: predicate.caveats.clone(),
             passes,
         }
     }

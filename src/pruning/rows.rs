@@ -25,6 +25,10 @@ impl RowRanges {
         RowRanges(ValueSet::intersection(all.map(|ranges| ranges.0)))
     }
 
+    pub fn union(all: [RowRanges; 2]) -> RowRanges {
+        RowRanges(ValueSet::union(all.into_iter().map(|ranges| ranges.0)))
+    }
+
     pub fn count(&self) -> u64 {
         let number = |cut: Option<Cut>| cut.and_then(|cut| cut.value.as_number()).unwrap_or(0) as u64;
         self.0.intervals().into_iter().map(|(start, end)| number(end) - number(start)).sum()

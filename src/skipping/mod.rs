@@ -5,6 +5,7 @@ mod indexes;
 mod level;
 mod reason;
 mod totals;
+mod union;
 mod verify;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ use crate::sql::Caveat;
 pub use level::{Level, LevelView, ScanStatus};
 pub use reason::Explanation;
 pub use totals::{Count, FunnelStep, StageStatus, Totals};
+pub use union::ScanUnion;
 pub use verify::{Matches, StatsViolation, Verified};
 
 /// The stage that skips a file or a row group. `None` means that it is read.

@@ -42,6 +42,16 @@ pub struct Verified {
     pub violations: Vec<StatsViolation>,
 }
 
+impl Verified {
+    /// The result of two scans together.
+    pub fn and(mut self, other: Verified) -> Verified {
+        self.violations.extend(other.violations);
+        self.violations.truncate(MOST_VIOLATIONS_NAMED);
+        let (matching, undecided) = (self.matching + other.matching, self.undecided + other.undecided);
+        Verified { matching, undecided, missed: self.missed + other.missed, ..self }
+    }
+}
+
 impl Matches {
     /// Reads the predicate's columns from every file, the skipped ones too.
     pub async fn count(table: &mut Table, predicate: &Predicate, scan: &Scan, job: &dyn Job) -> Result<Matches, Error> {

@@ -1,20 +1,24 @@
 //! Binds a parsed expression to a schema: resolves column names and assigns types.
 
+use std::slice::from_ref;
+
 use super::calendar::Interval;
+use super::comparison::Comparison;
 use super::expr::{Expr, ExprKind, Opaque};
 use super::function::Function;
 use super::like::Pattern;
 use super::literal::quoted;
 use super::session::Session;
-use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
-use super::{nanoseconds, parser};
+use super::source::SqlSource;
+use super::syntax::{Node, Syntax};
+use super::{built_ins, nanoseconds, parser};
 use crate::host::composed;
-use crate::model::{Column, ColumnId, ParseError, ParseErrorKind, Schema, Span, TableName, Type, Value, time};
+use crate::model::{ColumnId, ParseError, ParseErrorKind, Schema, Span, TableName, Type, Value, dotted, time};
 
 /// A column name may be qualified by a catalog, a database and a table.
-const MAX_QUALIFIERS: usize = 3;
+pub const MAX_QUALIFIERS: usize = 3;
 /// The hidden column that describes each row's file.
-pub const METADATA: &str = "_metadata";
+const METADATA: &str = "_metadata";
 const LEAST_LIKENESS: f64 = 0.5;
 /// For a word that is probably an unquoted string, a column is also suggested only if its name is this similar.
 const LIKENESS_BESIDE_TEXT: f64 = 0.7;
@@ -27,10 +31,7 @@ const BUILT_IN_NAMES: [&str; 6] =
 pub fn resolve_column(schema: &Schema, path: &[String], span: Span) -> Result<(ColumnId, usize), ParseError> {
     let longest = (1..=path.len()).rev().find_map(|end| Some((schema.find(&path[..end])?, path.len() - end)));
     let found = longest.filter(|(column, left_over)| *left_over == 0 || schema[*column].ty == Type::Other);
-    found.ok_or_else(|| {
-        ParseErrorKind::NoColumn { name: path.join("."), suggestion: similar_column(schema, path, LEAST_LIKENESS) }
-            .at(span)
-    })
+    found.ok_or_else(|| no_column(path, schema.columns.iter().map(|column| &column.path[..])).at(span))
 }
 
 /// The path without the table's own name. Any other qualifier stays, since it may name something else.
@@ -47,17 +48,18 @@ pub fn resolve_qualified(schema: &Schema, path: &[String], span: Span) -> Result
     Ok(resolve_column(schema, unqualified(path, schema, &schema.table_name), span)?.0)
 }
 
-fn similar_column(schema: &Schema, path: &[String], least_likeness: f64) -> Option<String> {
-    let (typed, last) =
-        (path.join(".").to_lowercase(), path.last().map(|last| last.to_lowercase()).unwrap_or_default());
-    let likeness = |column: &Column| {
-        let (whole, field) = (column.path.join(".").to_lowercase(), column.path[column.path.len() - 1].to_lowercase());
-        strsim::normalized_damerau_levenshtein(&typed, &whole)
-            .max(0.9 * strsim::normalized_damerau_levenshtein(&last, &field))
+fn likeness(typed: &[String], known: &[String]) -> f64 {
+    let of = |typed: &[String], known: &[String]| {
+        strsim::normalized_damerau_levenshtein(&typed.join(".").to_lowercase(), &known.join(".").to_lowercase())
     };
-    let closest =
-        schema.columns.iter().rev().map(|column| (likeness(column), column)).max_by(|a, b| a.0.total_cmp(&b.0));
-    closest.filter(|(likeness, _)| *likeness > least_likeness).map(|(_, column)| column.name())
+    of(typed, known).max(0.9 * of(&typed[typed.len().saturating_sub(1)..], &known[known.len() - 1..]))
+}
+
+/// The error for a column that is not among `known`, with the one that is probably meant.
+pub fn no_column<'a>(path: &[String], known: impl DoubleEndedIterator<Item = &'a [String]>) -> ParseErrorKind {
+    let closest = known.rev().map(|known| (likeness(path, known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let suggestion = closest.filter(|(likeness, _)| *likeness > LEAST_LIKENESS).map(|(_, known)| dotted(known));
+    ParseErrorKind::NoColumn { name: path.join("."), suggestion }
 }
 
 pub struct Binder<'a> {
@@ -85,7 +87,7 @@ impl Binder<'_> {
         }
     }
 
-    fn bind_all<'s>(&self, operands: impl IntoIterator<Item = &'s Syntax>) -> Result<Vec<Expr>, ParseError> {
+    pub fn bind_all<'s>(&self, operands: impl IntoIterator<Item = &'s Syntax>) -> Result<Vec<Expr>, ParseError> {
         let mut operands: Vec<Expr> =
             operands.into_iter().map(|operand| self.bind(operand)).collect::<Result<_, _>>()?;
         if self.schema.composed_columns.iter().any(|column| operands.iter().any(|it| it.columns().contains(column))) {
@@ -101,37 +103,41 @@ impl Binder<'_> {
     /// Binds compared operands. Beside a string column, an unknown bare word is reported as a string without quotes.
     fn bind_compared<'s>(&self, operands: impl Iterator<Item = &'s Syntax> + Clone) -> Result<Vec<Expr>, ParseError> {
         self.bind_all(operands.clone()).map_err(|parse_error| {
-            let word = operands.clone().find(|operand| operand.span == parse_error.span).and_then(|operand| {
-                match &operand.node {
-                    Node::Name(path)
-                        if path.len() == 1 && matches!(parse_error.kind, ParseErrorKind::NoColumn { .. }) =>
-                    {
-                        Some(path)
-                    }
-                    _ => None,
-                }
-            });
+            let ParseErrorKind::NoColumn { name, suggestion } = &parse_error.kind else { return parse_error };
+            let is_bare_word =
+                operands.clone().any(|it| it.span == parse_error.span) && !parse_error.span.of(self.text).contains('.');
             let is_text_column = |operand: &Syntax| {
                 self.bind(operand).is_ok_and(|it| it.ty == Type::String && it.as_literal().is_none())
             };
-            let Some(path) = word.filter(|_| operands.clone().take(2).any(is_text_column)) else { return parse_error };
-            let offers = [quoted(&path[0])].into_iter().chain(similar_column(self.schema, path, LIKENESS_BESIDE_TEXT));
-            ParseErrorKind::UnquotedText { name: path[0].clone(), offers: offers.collect() }.at(parse_error.span)
+            if !is_bare_word || !operands.clone().take(2).any(is_text_column) {
+                return parse_error;
+            }
+            let is_close =
+                |column: &String| likeness(from_ref(name), &[column.replace('`', "")]) > LIKENESS_BESIDE_TEXT;
+            let offers = [quoted(name)].into_iter().chain(suggestion.clone().filter(is_close));
+            ParseErrorKind::UnquotedText { name: name.clone(), offers: offers.collect() }.at(parse_error.span)
         })
     }
 
     pub fn bind(&self, syntax: &Syntax) -> Result<Expr, ParseError> {
+        if let Some(expr) =
+            if self.session.rules.is_t_sql && !is_misplaced(syntax) { self.bind_t_sql(syntax)? } else { None }
+        {
+            return Ok(expr);
+        }
         let span = syntax.span;
         let logic = |kind, operands: &[Syntax]| {
             let operands = operands.iter().map(|operand| self.condition(operand)).collect::<Result<_, _>>()?;
             Ok(self.build(kind, operands, Type::Boolean, span))
         };
         match &syntax.node {
+            _ if is_misplaced(syntax) => Err(ParseErrorKind::MisplacedAggregate.at(span)),
             Node::Name(path) => self.name(path, span),
+            Node::Resolved(resolved) => (**resolved).clone(),
             Node::Literal(value, ty) => Ok(Expr::literal(value.clone(), *ty, span)),
             Node::And(operands) => logic(ExprKind::And, operands),
             Node::Or(operands) => logic(ExprKind::Or, operands),
-            Node::Not(operand) => logic(ExprKind::Not, std::slice::from_ref(operand)),
+            Node::Not(operand) => logic(ExprKind::Not, from_ref(operand)),
             Node::Compare(comparison, sides) => self.compare(*comparison, self.bind_compared(sides.iter())?, span),
             Node::In(operand, list) => self.in_list(self.bind_compared([&**operand].into_iter().chain(list))?, span),
             Node::Like { operands, escape } => self.like(self.bind_compared(operands.iter())?, *escape, span),
@@ -145,27 +151,36 @@ impl Binder<'_> {
                 ("-", [operand, Syntax { node: Node::Interval(interval), .. }]) => {
                     self.shift(operand, interval.negated(), span)
                 }
-                (SUBQUERY, _) => Ok(self.unknown(self.bind_all(operands)?, Type::Other, span)),
+
                 _ => self.call(name, self.bind_all(operands)?, span),
             },
-            Node::Interval(_) => Ok(self.unknown(Vec::new(), Type::Other, span)),
-            Node::Opaque(parts) => Ok(self.unknown(self.bind_all(parts)?, Type::Other, span)),
+            Node::Interval(_) | Node::Star(_) | Node::Lambda(..) | Node::Subquery { .. } | Node::Window { .. } => {
+                Ok(self.unknown(Vec::new(), Type::Other, span))
+            }
+            Node::Opaque(parts) | Node::CallWithClauses(_, parts) => {
+                Ok(self.unknown(self.bind_all(parts)?, Type::Other, span))
+            }
         }
     }
 
     fn name(&self, path: &[String], span: Span) -> Result<Expr, ParseError> {
         let path = unqualified(path, self.schema, self.session.table_name(self.schema));
-        let (column, left_over) = match (resolve_column(self.schema, path, span), path) {
-            (Err(_), [name, ..]) if name.eq_ignore_ascii_case(METADATA) => {
-                return Ok(self.unknown(Vec::new(), Type::Other, span));
-            }
-            (Err(_), [name]) if BUILT_IN_NAMES.contains(&name.to_lowercase().as_str()) => {
-                return self.call(&name.to_lowercase(), Vec::new(), span);
-            }
-            (found, _) => found?,
+        let (column, left_over) = match resolve_column(self.schema, path, span) {
+            Ok(found) => found,
+            Err(missing) => return self.built_in_name(path, span).unwrap_or(Err(missing)),
         };
         let expr = self.build(ExprKind::Column(column), Vec::new(), self.schema[column].ty, span);
         Ok(if left_over == 0 { expr } else { self.unknown(vec![expr], Type::Other, span) })
+    }
+
+    /// What a name stands for if no column has it: `_metadata`, or a function that needs no parentheses.
+    pub fn built_in_name(&self, path: &[String], span: Span) -> Option<Result<Expr, ParseError>> {
+        let first = path.first()?.to_lowercase();
+        match path {
+            _ if first == METADATA => Some(Ok(self.unknown(Vec::new(), Type::Other, span))),
+            [_] if BUILT_IN_NAMES.contains(&first.as_str()) => Some(self.call(&first, Vec::new(), span)),
+            _ => None,
+        }
     }
 
     pub fn compare(&self, comparison: Comparison, mut sides: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
@@ -175,7 +190,7 @@ impl Binder<'_> {
             sides.remove(null);
             return Ok(self.build(ExprKind::IsNull, sides, Type::Boolean, span));
         }
-        let (sides, ty) = self.unify_for_comparing(sides)?;
+        let (sides, ty) = self.unify_for_comparing(Self::compared_type, sides)?;
         Ok(self.build(
             if ty == Type::Other { ExprKind::unknown_call(comparison.symbol()) } else { ExprKind::Compare(comparison) },
             sides,
@@ -184,7 +199,11 @@ impl Binder<'_> {
         ))
     }
 
-    fn unify_for_comparing(&self, operands: Vec<Expr>) -> Result<(Vec<Expr>, Type), ParseError> {
+    fn unify_for_comparing(
+        &self,
+        rule: fn(&Self, Type, Type) -> Option<Type>,
+        operands: Vec<Expr>,
+    ) -> Result<(Vec<Expr>, Type), ParseError> {
         let extra_of = |operand: &Expr| match operand
             .as_constant()
             .filter(|_| operand.ty.is_timestamp() || operand.ty == Type::String)
@@ -193,15 +212,15 @@ impl Binder<'_> {
             None => 0,
         };
         let extra: Vec<i64> = operands.iter().map(extra_of).collect();
-        let (operands, ty) = self.unify(operands)?;
+        let (operands, ty) = self.unify_by(rule, operands)?;
         Ok((if ty.is_timestamp() { nanoseconds::keeping_digits(operands, &extra, self.schema) } else { operands }, ty))
     }
 
     fn in_list(&self, operands: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
-        let (mut operands, ty) = self.unify_for_comparing(operands)?;
+        let (mut operands, ty) = self.unify_for_comparing(Self::wider_type, operands)?;
         let listed: Option<Vec<_>> = operands[1..].iter().map(|item| item.as_literal().cloned()).collect();
         let Some(listed) = listed.filter(|_| ty != Type::Other) else {
-            return Ok(self.unknown(operands, Type::Boolean, span));
+            return Ok(self.build(ExprKind::unknown_call("in"), operands, Type::Boolean, span));
         };
         operands.truncate(1);
         Ok(self.build(ExprKind::is_in(listed.into_iter()), operands, Type::Boolean, span))
@@ -229,8 +248,14 @@ impl Binder<'_> {
     }
 }
 
+/// Name resolution has replaced the aggregates and window functions in the clauses that may have them.
+fn is_misplaced(syntax: &Syntax) -> bool {
+    matches!(syntax.node, Node::Window { .. }) || syntax.function().is_some_and(built_ins::is_aggregate)
+}
+
 /// Reads an expression of any type.
 pub fn parse_expression(text: &str, schema: &Schema, session: &Session) -> Result<Expr, ParseError> {
-    let syntax = parser::parse_predicate(text, 0)?.ok_or(ParseErrorKind::EndsEarly.at(Span::default()))?;
+    let syntax =
+        parser::parse_condition(&SqlSource::plain(text, 0)?)?.ok_or(ParseErrorKind::EndsEarly.at(Span::default()))?;
     Binder { schema, session, text }.bind(&syntax)
 }

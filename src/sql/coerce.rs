@@ -1,4 +1,4 @@
-//! The implicit casts of Spark 4, whose default is ANSI mode.
+//! Spark's implicit casts, with ANSI mode on and off.
 
 use super::bind::Binder;
 use super::expr::{Expr, ExprKind};
@@ -6,8 +6,8 @@ use super::function::Function;
 use super::literal;
 use crate::model::{ParseError, ParseErrorKind, Type, Value, cast, shortened, time};
 
-/// The type in which two values are compared. [`Type::Other`] if that comparison is not modelled.
-pub fn common_type(a: Type, b: Type) -> Option<Type> {
+/// The type to which ANSI mode casts two values. [`Type::Other`] if that is not modelled.
+fn common_type(a: Type, b: Type) -> Option<Type> {
     use Type::*;
     Some(match (a, b) {
         (Struct | Other, _) | (_, Struct | Other) => Other,
@@ -26,6 +26,33 @@ pub fn common_type(a: Type, b: Type) -> Option<Type> {
 }
 
 impl Binder<'_> {
+    /// The type of a list that holds both, as in `IN`, `coalesce` and `UNION`. With ANSI mode off, text wins.
+    pub fn wider_type(&self, a: Type, b: Type) -> Option<Type> {
+        match (a, b) {
+            _ if !self.session.rules.is_legacy => common_type(a, b),
+            (Type::String, other) | (other, Type::String) if other.is_number() || other.is_time() => Some(Type::String),
+            (Type::Float, other) | (other, Type::Float) if other.is_integer() => Some(Type::Float),
+            _ => common_type(a, b),
+        }
+    }
+
+    /// The type in which two values are compared. With ANSI mode off, text is cast to the other's own type.
+    pub fn compared_type(&self, a: Type, b: Type) -> Option<Type> {
+        match (a, b) {
+            _ if !self.session.rules.is_legacy => common_type(a, b),
+            (Type::String, Type::Decimal { .. }) | (Type::Decimal { .. }, Type::String) => Some(Type::Double),
+            (Type::String, other) | (other, Type::String) if other.is_ordered() => Some(other),
+            (Type::Boolean, other) | (other, Type::Boolean) if other.is_number() => Some(other),
+            _ => self.wider_type(a, b),
+        }
+    }
+
+    /// The type in which Spark computes with two values.
+    pub fn arithmetic_type(&self, a: Type, b: Type) -> Option<Type> {
+        let as_number = |ty| if ty == Type::String && self.session.rules.is_legacy { Type::Double } else { ty };
+        self.wider_type(as_number(a), as_number(b))
+    }
+
     /// The type of `expr` for coercion with `other`. Beside a decimal, an integer literal counts only its own digits.
     pub fn type_beside(&self, expr: &Expr, other: Type) -> Type {
         let narrowest = || {
@@ -70,7 +97,11 @@ impl Binder<'_> {
             return Ok(self.build(ExprKind::unknown_call("cast"), vec![expr], to, span));
         }
         let constant = expr.as_constant().is_some();
-        let cast = self.build(ExprKind::Call(Function::Cast), vec![expr], to, span);
+        let may_overflow = matches!(to, Type::Decimal { .. }) && expr.ty.wider(to) != Some(to);
+        let is_lenient =
+            self.session.rules.is_legacy && ((expr.ty == Type::String && to != Type::Binary) || may_overflow);
+        let kind = if is_lenient { ExprKind::LenientCast } else { ExprKind::Call(Function::Cast) };
+        let cast = self.build(kind, vec![expr], to, span);
         if constant && cast.as_literal().is_none() {
             return Err(ParseErrorKind::NotA { text: shortened(span.of(self.text), 40), ty: to }.at(span));
         }
@@ -79,12 +110,20 @@ impl Binder<'_> {
 
     /// Casts the operands to one type. Where that is [`Type::Other`], they stay as they are.
     pub fn unify(&self, operands: Vec<Expr>) -> Result<(Vec<Expr>, Type), ParseError> {
+        self.unify_by(Self::wider_type, operands)
+    }
+
+    pub fn unify_by(
+        &self,
+        rule: fn(&Self, Type, Type) -> Option<Type>,
+        operands: Vec<Expr>,
+    ) -> Result<(Vec<Expr>, Type), ParseError> {
         let first = operands.first().map_or(Type::Void, |first| first.ty);
         let mut ty = Type::Void;
         for (index, operand) in operands.iter().enumerate() {
             let beside = if index == 0 { operands.get(1).map_or(first, |second| second.ty) } else { first };
             let mismatch = || ParseErrorKind::CannotCompare(first, operand.ty).at(operands[0].span.to(operand.span));
-            ty = common_type(ty, self.type_beside(operand, beside)).ok_or_else(mismatch)?;
+            ty = rule(self, ty, self.type_beside(operand, beside)).ok_or_else(mismatch)?;
         }
         if ty == Type::Other {
             return Ok((operands, ty));

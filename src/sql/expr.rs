@@ -2,11 +2,11 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::comparison::Comparison;
 use super::function::Function;
 use super::like::Pattern;
-use super::syntax::Comparison;
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Span, Type, Value};
+use crate::model::{ColumnId, Span, Type, Value, cast};
 
 /// A typed expression. Operands have been cast to the types that their operator takes, and constants folded.
 #[derive(Clone, Debug, Eq)]
@@ -47,6 +47,8 @@ pub enum ExprKind {
     Case,
     /// Gives NULL exactly when an operand is NULL.
     Call(Function),
+    /// A cast with ANSI mode off, which gives NULL for a value that does not fit.
+    LenientCast,
     /// Not modelled, so it may yield anything.
     Opaque(Opaque),
 }
@@ -55,6 +57,8 @@ pub enum ExprKind {
 pub enum Opaque {
     /// A function or an operator, applied to the operands.
     Call(String),
+    /// An index into the statement's subqueries, and the start of its text.
+    Subquery(usize, String),
     /// Anything else, as it was written.
     Text(String),
 }
@@ -165,6 +169,10 @@ impl Expr {
             ExprKind::Call(function) => {
                 let values: Option<Vec<Value>> = (0..self.operands.len()).map(operand).collect::<Result<_, _>>()?;
                 return values.map(|values| function.apply(self, values, zone).ok_or(Unknown)).transpose();
+            }
+            ExprKind::LenientCast => {
+                let cast = |value| cast::leniently(value, self.operands[0].ty, self.ty, zone).ok_or(Unknown);
+                return Ok(operand(0)?.map(cast).transpose()?.flatten());
             }
             ExprKind::And => self.junction(false, row, zone)?,
             ExprKind::Or => self.junction(true, row, zone)?,

@@ -21,12 +21,13 @@ pub struct Token {
     pub span: Span,
 }
 
-const LONG_SYMBOLS: [&str; 16] =
-    ["<=>", ">>>", "<=", ">=", "<>", "!=", "!>", "!<", "==", "||", "&&", "::", "->", "=>", "<<", ">>"];
+const LONG_SYMBOLS: [&str; 17] =
+    ["<=>", ">>>", "<=", ">=", "<>", "!=", "!>", "!<", "==", "||", "|>", "&&", "::", "->", "=>", "<<", ">>"];
 
 const KEYWORDS: &str = "and or not in is null between like ilike rlike regexp true false cast as interval case when then \
                         else end escape distinct from partitioned by select where join on using left right full inner outer \
-                        group order cluster zorder optimize";
+                        group order cluster zorder optimize with union intersect except having limit exists over \
+                        insert into delete update set merge matched";
 
 pub fn is_keyword(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))

@@ -107,6 +107,12 @@ pub fn to_sql(value: &Value, ty: Type, zone: &TimeZone) -> Option<String> {
     })
 }
 
+/// A literal that has the value's type whatever it stands beside, such as `DATE '2026-01-05'`.
+pub fn typed_sql(value: &Value, ty: Type, zone: &TimeZone) -> Option<String> {
+    let sql = to_sql(value, ty, zone)?;
+    Some(if ty.is_time() { format!("{ty} {sql}") } else { sql })
+}
+
 /// Text as a SQL literal.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))

@@ -1,9 +1,11 @@
-//! Parses Spark SQL into a typed expression with source spans, and evaluates it on a row.
+//! Parses Spark SQL into the scans of each table, with a typed filter for each, and evaluates a filter on a row.
 
 mod bind;
 mod built_ins;
 mod calendar;
+mod caveat;
 mod coerce;
+mod comparison;
 mod editing;
 mod evaluation;
 mod expr;
@@ -14,16 +16,24 @@ mod library;
 mod like;
 mod literal;
 mod nanoseconds;
+pub mod optimizer;
 mod parser;
+mod plan;
 mod predicate;
+mod print;
+mod resolve;
 mod respelling;
 mod session;
 mod signature;
+mod source;
 mod statement;
 mod syntax;
+mod t_sql;
 
 pub use bind::{parse_expression, resolve_qualified};
 pub use calendar::{Interval, TimeUnit};
+pub use caveat::Caveat;
+pub use comparison::Comparison;
 pub use editing::ConditionSlot;
 pub use expr::{EvalResult, Expr, ExprKind, InList, Opaque, Unknown};
 pub use function::Function;
@@ -33,9 +43,16 @@ pub use layout::{
 };
 pub use lexer::{Token, TokenKind};
 pub use like::{Pattern, Simplified};
-pub use literal::{quoted, to_sql};
+pub use literal::{quoted, to_sql, typed_sql};
 pub use parser::parse_list;
+pub use plan::{OpenedAs, Plan, attributes_of};
 pub use predicate::Predicate;
-pub use session::Session;
-pub use statement::{Caveat, ConditionReach, StatementForm, is_statement};
-pub use syntax::{Comparison, Node, passes_null_on};
+pub use print::Printer;
+pub use resolve::DmlOperation;
+pub use session::{Session, SqlRules, TimeTravel};
+pub use source::parameter_names;
+pub use statement::{
+    ConditionReach, DynamicFilter, Execution, MergeCondition, RowSet, SizeEstimate, Statement, StatementForm,
+    TableMatch, TableScan, TableWrite, is_statement,
+};
+pub use syntax::Node;

@@ -1,56 +1,65 @@
-//! A condition, a query or a printed plan, parsed and bound to one table.
+//! The filter of one scan, bound to its table.
 
-use super::bind::Binder;
-use super::expr::{Expr, ExprKind};
+use std::rc::Rc;
+
+use super::caveat::Caveat;
+use super::expr::{Expr, ExprKind, Opaque};
 use super::session::Session;
-use super::statement::{self, Caveat, Statement, StatementForm};
-use super::{nanoseconds, respelling};
-use crate::model::{ParseError, ParseErrorKind, Schema, Span, Type, Value, limits, shortened};
+use super::{built_ins, nanoseconds};
+use crate::model::{ColumnId, Schema, Span, Type, Value, shortened};
 
 #[derive(Clone, Debug)]
 pub struct Predicate {
     /// The text that the user typed, followed by any conditions that were derived from it.
-    pub text: String,
+    pub text: Rc<str>,
     pub typed_length: usize,
-    pub statement: Statement,
+    /// The typed text is a printed plan, and the rest is this scan's filters as SQL.
+    pub is_from_plan: bool,
     pub expr: Expr,
+    /// The columns that the scan reads. `None` means all of them.
+    pub selected: Option<Vec<ColumnId>>,
+    pub caveats: Vec<Caveat>,
     pub session: Session,
 }
 
 impl Predicate {
-    /// Takes a condition, a whole query or a printed plan. Blank text is the predicate that every row matches.
-    pub fn parse(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, ParseError> {
-        let read = Predicate::read(typed, schema, session);
-        let is_plan = read.as_ref().is_ok_and(|predicate| matches!(predicate.statement.form, StatementForm::Plan(_)));
-        if is_plan
-            || read.as_ref().is_err_and(|it| matches!(it.kind, ParseErrorKind::TooLong | ParseErrorKind::PlanTruncated))
-        {
-            return read;
-        }
-        respelling::misleading(typed, schema).map_or(Ok(()), Err)?;
-        read.map_err(|parse_error| respelling::improved(parse_error, typed, schema))
+    pub fn new(text: Rc<str>, expr: Expr, session: &Session) -> Predicate {
+        let (typed_length, session) = (text.len(), session.clone());
+        Predicate { text, typed_length, is_from_plan: false, expr, selected: None, caveats: Vec::new(), session }
     }
 
-    pub(super) fn read(typed: &str, schema: &Schema, session: Session) -> Result<Predicate, ParseError> {
-        if typed.len() as u64 > limits::TYPED_BYTES {
-            return Err(ParseErrorKind::TooLong.at(Span::default()));
-        }
-        let mut text = typed.to_owned();
-        let (syntax, mut statement) = statement::read(&mut text, schema, &session)?;
-        let expr = match syntax {
-            Some(syntax) => Binder { schema, session: &session, text: &text }.condition(&syntax)?,
-            None => Expr::literal(Some(Value::boolean(true)), Type::Boolean, Span::default()),
-        };
-        // A reader needs the predicate's columns too.
-        statement.selected.iter_mut().for_each(|selected| selected.extend(expr.columns()));
-        if statement.caveats.is_empty() {
+    /// The predicate that every row matches.
+    pub fn blank(session: &Session) -> Predicate {
+        Predicate::new(
+            Rc::default(),
+            Expr::literal(Some(Value::boolean(true)), Type::Boolean, Span::default()),
+            session,
+        )
+    }
+
+    /// Adds the caveats that its own expression calls for.
+    pub(super) fn note_unknown_parts(&mut self) {
+        let sql = |part: &Expr| shortened(part.span.of(&self.text), 60);
+        let own_function = self.expr.walk().find_map(|part| match &part.kind {
+            ExprKind::Opaque(Opaque::Call(name)) if built_ins::is_user_defined(name) && !self.is_from_plan => {
+                Some(name)
+            }
+            _ => None,
+        });
+        self.caveats.extend(own_function.cloned().map(Caveat::OwnFunction));
+        if self.caveats.is_empty() {
             // Spark folds constants and evaluates `_metadata` per file, even through functions not modelled here.
-            let is_unknown_constant =
-                |part: &&Expr| matches!(part.kind, ExprKind::Opaque(_)) && part.columns().is_empty();
-            let constant = expr.walk().find(is_unknown_constant);
-            statement.caveats.extend(constant.map(|part| Caveat::Uncomputable(shortened(part.span.of(&text), 60))));
+            let constant =
+                self.expr.walk().find(|part| matches!(part.kind, ExprKind::Opaque(_)) && part.columns().is_empty());
+            self.caveats.extend(constant.map(|part| Caveat::Uncomputable(sql(part))));
         }
-        Ok(Predicate { text, typed_length: typed.len(), statement, expr, session })
+        let is_failed_cast = |part: &&Expr| {
+            part.as_literal() == Some(&None)
+                && part.ty != Type::Boolean
+                && part.span.of(&self.text).starts_with(['\'', '"'])
+        };
+        let failed = self.expr.walk().find(is_failed_cast).filter(|_| self.session.rules.is_legacy);
+        self.caveats.extend(failed.map(|part| Caveat::BecomesNull(sql(part), part.ty)));
     }
 
     /// The predicate's top-level AND operands, as they are written.

@@ -4,8 +4,8 @@ use super::lexer::{self, Token, TokenKind};
 use super::literal::unquote;
 use crate::model::{ParseError, ParseErrorKind, Schema, Span, time};
 
-const DATAFRAME_METHODS: [&str; 9] =
-    ["filter", "where", "isin", "isnull", "isnotnull", "between", "startswith", "endswith", "sql"];
+const DATAFRAME_METHODS: [&str; 8] =
+    ["filter", "where", "isin", "isnull", "isnotnull", "between", "startswith", "endswith"];
 
 const TESTS: [&str; 12] = ["=", "==", "<>", "!=", "<", "<=", ">", ">=", "in", "is", "between", "like"];
 
@@ -70,7 +70,7 @@ impl<'a> TypedText<'a> {
     }
 
     /// Suggests a fix for the token at which parsing failed.
-    fn token(&self, index: usize, schema: &Schema) -> Option<ParseError> {
+    fn token(&self, index: usize) -> Option<ParseError> {
         let (Token { kind, span }, text) = (*self.tokens.get(index)?, self.at(index));
         let one = |sql: &str| offer(vec![sql.into()], span);
         match text {
@@ -79,11 +79,6 @@ impl<'a> TypedText<'a> {
             "≠" => one("<>"),
             "−" | "–" => one("-"),
             "&&" => one("AND"),
-            "[" => {
-                let length = self.text[span.end..].find(']')?;
-                let column = schema.find(&[self.text[span.end..span.end + length].into()])?;
-                offer(vec![schema[column].name()], Span { start: span.start, end: span.end + length + 1 })
-            }
             _ if text.eq_ignore_ascii_case("df") => Some(ParseErrorKind::PySpark.at(span)),
             _ if kind == TokenKind::Text => {
                 let inside = unquote(text);
@@ -161,7 +156,7 @@ pub fn misleading(text: &str, schema: &Schema) -> Option<ParseError> {
 }
 
 /// Replaces `parse_error` with a suggested spelling, if there is one.
-pub fn improved(parse_error: ParseError, text: &str, schema: &Schema) -> ParseError {
+pub fn improved(parse_error: ParseError, text: &str) -> ParseError {
     use ParseErrorKind::*;
     let (typed, Span { start, end }) = (TypedText::new(text), parse_error.span);
     let mut indexes = (0..typed.tokens.len())
@@ -170,6 +165,6 @@ pub fn improved(parse_error: ParseError, text: &str, schema: &Schema) -> ParseEr
         matches!(parse_error.kind, Unexpected(_) | Expected(_) | NotA { .. } | CannotCompare(..) | NoColumn { .. });
     let changes_something =
         |offer: &ParseError| !matches!(&offer.kind, Respell(all) if all.iter().any(|sql| sql == offer.span.of(text)));
-    let offer = may_be_spelling.then(|| indexes.find_map(|index| typed.token(index, schema).filter(changes_something)));
+    let offer = may_be_spelling.then(|| indexes.find_map(|index| typed.token(index).filter(changes_something)));
     offer.flatten().unwrap_or(parse_error)
 }

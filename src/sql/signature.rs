@@ -2,8 +2,7 @@
 //! not modelled.
 
 use super::bind::Binder;
-use super::calendar::{DateFormat, TimeUnit};
-use super::coerce::common_type;
+use super::calendar::{DateFormat, Interval, TimeUnit};
 use super::expr::{Expr, ExprKind};
 use super::function::Function;
 use super::library::{FUNCTIONS, Regex};
@@ -19,7 +18,7 @@ impl Binder<'_> {
         let now = Expr::literal(Some(Value::Number(self.session.now.into())), Type::Timestamp, span);
         let as_cast = |mut arguments: Vec<Expr>, ty| Ok(Expr { span, ..self.cast(arguments.swap_remove(0), ty)? });
         match (name, arguments.len(), Type::named(name.strip_prefix("to_").unwrap_or(name))) {
-            ("now" | "current_timestamp", 0, _) => return Ok(now),
+            ("now" | "current_timestamp" | "getdate", 0, _) => return Ok(now),
             ("current_date" | "curdate", 0, _) => return self.cast(now, Type::Date),
             (_, 1, Some(ty)) if ty.is_time() || !name.starts_with("to_") => return as_cast(arguments, ty),
             ("isnotnull", 1, _) => {
@@ -58,8 +57,7 @@ impl Binder<'_> {
     fn case(&self, arguments: Vec<Expr>, span: Span) -> Result<Expr, ParseError> {
         let is_condition = |index: usize| index.is_multiple_of(2) && index + 1 < arguments.len();
         let mut results = (0..arguments.len()).filter(|index| !is_condition(*index)).map(|index| arguments[index].ty);
-        // Spark has other coercion rules for results of different kinds, which are not modelled.
-        let ty = results.try_fold(Type::Void, Type::wider).filter(|ty| ty.is_ordered());
+        let ty = results.try_fold(Type::Void, |a, b| self.wider_type(a, b)).filter(|ty| ty.is_ordered());
         let Some(ty) = ty
             .filter(|_| (0..arguments.len()).all(|index| !is_condition(index) || arguments[index].ty == Type::Boolean))
         else {
@@ -101,6 +99,15 @@ fn signature(name: &str, arguments: &[Expr]) -> Option<Signature> {
         ("hour" | "minute" | "second", 1) => call(Function::Field(TimeUnit::named(name)?), &[clock], Int),
         ("date_add" | "dateadd", 2) => call(Function::Add, &[Date, Int], Date),
         ("date_sub", 2) => call(Function::Subtract, &[Date, Int], Date),
+        ("dateadd" | "date_add" | "timestampadd", 3) => {
+            let amount = arguments[1].as_constant().filter(|_| arguments[1].ty.is_integer())?.as_number()?;
+            let ty = if arguments[2].ty == TimestampNtz { TimestampNtz } else { Timestamp };
+            Some(Signature(
+                ExprKind::Call(Function::Shift(Interval::parse(&format!("{amount} {}", text(0)?))?)),
+                vec![(2, ty)],
+                ty,
+            ))
+        }
         ("datediff" | "date_diff", 2) => call(Function::Subtract, &[Date, Date], Int),
         ("add_months", 2) => call(Function::AddMonths, &[Date, Int], Date),
         ("trunc", 2) => call(
@@ -154,7 +161,7 @@ fn arithmetic(binder: &Binder, operator: &str, arguments: &[Expr]) -> Option<Sig
             ([a, b], decimal_result(&function, a_digits, b_digits)?)
         }
         _ => {
-            let common = common_type(a, b).filter(|ty| ty.is_integer() || ty.is_float())?;
+            let common = binder.arithmetic_type(a, b).filter(|ty| ty.is_integer() || ty.is_float())?;
             let ty = if function == Function::Divide { Type::Double } else { common };
             ([ty, ty], ty)
         }

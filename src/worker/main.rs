@@ -51,7 +51,7 @@ impl Worker {
 
     async fn run(self: Rc<Self>, id: u32, table: Option<TableId>, request: Request, now: i64, job: Rc<WorkerJob>) {
         let files = self.handed.borrow_mut().remove(&id).map(IncomingFiles::into_source);
-        let result = self.engine.answer(request, Context { table, job: &*job, now, files: files.as_ref() }).await;
+        let result = self.engine.answer(request, Context::new(table, &*job, now, files.as_ref())).await;
         self.running.borrow_mut().remove(&id);
         post(&ToPage::Done { id, result: result.into() });
     }

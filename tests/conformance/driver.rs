@@ -4,7 +4,7 @@
 #[path = "../native/support/disk.rs"]
 mod disk;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 
 use futures::executor::block_on;
@@ -18,25 +18,48 @@ use skipmap::storage::Source;
 #[derive(Deserialize)]
 enum Command {
     Open(PathBuf),
-    Ask { request: Box<Request>, now: i64 },
+    /// Makes one table of the open lakehouse the one that is asked about.
+    Use(String),
+    Ask {
+        request: Box<Request>,
+        now: i64,
+    },
     WriteSamples(PathBuf),
-    WriteSample { sample: Sample, folder: PathBuf, now: i64 },
+    WriteSample {
+        sample: Sample,
+        folder: PathBuf,
+        now: i64,
+    },
 }
 
 fn main() {
     let engine = Engine::default();
     // Each request is about the table that was opened last.
     let table = Cell::new(None);
+    let lakehouse = RefCell::new(None);
     let answer = |request, now, files: Option<&Source>| {
-        let report = block_on(engine.answer(request, Context { table: table.get(), job: &NoProgress, now, files }))?;
-        if let Report::Opened(summary) = &report {
-            table.set(Some(summary.id));
+        let report = block_on(engine.answer(request, Context::new(table.get(), &NoProgress, now, files)))?;
+        match &report {
+            Report::Opened(summary) => table.set(Some(summary.id)),
+            Report::Lakehouse(tables) => drop(lakehouse.replace(Some(tables.clone()))),
+            _ => {}
         }
         Ok::<_, Error>(Some(report))
     };
     for line in std::io::stdin().lines() {
         let result = match serde_json::from_str(&line.unwrap()).unwrap() {
             Command::Open(table) => answer(OpenRequest::Files.into(), 0, Some(&disk::source(&table))),
+            Command::Use(name) => {
+                table.set(
+                    lakehouse
+                        .borrow()
+                        .iter()
+                        .flat_map(|it| &it.tables)
+                        .find(|table| table.name == name)
+                        .map(|table| table.id),
+                );
+                answer(OpenRequest::Table { version: None }.into(), 0, None)
+            }
             Command::Ask { request, now } => answer(*request, now, None),
             Command::WriteSample { sample, folder, now } => {
                 disk::write(&folder, sample.files_at(now).unwrap());

@@ -71,10 +71,7 @@ fn a_newer_format_is_refused_by_name() {
 #[test]
 fn an_export_by_name_offers_no_change_to_settings_that_it_does_not_know() {
     let bench = by_name();
-    let Ok(Report::Hints(found)) = bench.ask(TableRequest::Hints(spark_query("amount > 5"), Platform::default()))
-    else {
-        panic!()
-    };
+    let Ok(Report::Hints(found)) = bench.ask(TableRequest::Hints(spark_query("amount > 5"), 0)) else { panic!() };
     assert_eq!(found.hints, []);
     assert_eq!(bench.spark("amount > 5").caveats[0], Caveat::NotExported("amount".into()));
     let request = TableRequest::Health { name: TableName::default(), platform: Platform::default(), first_column: 0 };

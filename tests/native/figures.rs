@@ -19,9 +19,11 @@ fn a_scans_figures_are_no_surer_than_its_query_is_understood() {
         ("estado IN (SELECT uf FROM states)", AtMost(QueryNotModelled)),
         ("SELECT COUNT (*), max(valor) FROM vendas", AtMost(QueryNotModelled)),
         ("SELECT count(*) FROM vendas WHERE estado = 'RS'", Exact),
-        ("SELECT * FROM vendas v JOIN c ON v.pedido_id = c.id WHERE c.id < 100", Estimate(QueryNotModelled)),
-        (twice, AtLeast(OtherScans)),
-        ("SELECT * FROM vendas VERSION AS OF 0 WHERE estado = 'RS'", Estimate(QueryNotModelled)),
+        ("SELECT * FROM vendas v JOIN c ON v.pedido_id = c.id WHERE c.id < 100", AtMost(QueryNotModelled)),
+        (twice, Exact),
+        ("OPTIMIZE vendas; SELECT * FROM vendas", AtLeast(OtherScans)),
+        ("INSERT INTO vendas SELECT 1; SELECT valor FROM vendas WHERE valor > 1", Estimate(QueryNotModelled)),
+        ("SELECT * FROM vendas VERSION AS OF 0 WHERE estado = 'RS'", Exact),
     ];
     for (sql, expected) in cases {
         let report = bench.skipping(spark_query(sql), Level::Files);

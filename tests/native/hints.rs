@@ -13,18 +13,18 @@ use proptest::sample::{select, subsequence};
 use serde_json::json;
 use skipmap::hints::{Gain, Hint, HintReads, Hints, as_ranges};
 use skipmap::model::{Column, DAY, HOUR, Schema, Type, Value, time};
-use skipmap::platform::{CommandLanguage, Platform};
+use skipmap::platform::CommandLanguage;
 use skipmap::protocol::{Report, TableRequest};
 use skipmap::samples::Sample;
 use skipmap::skipping::{Level, Totals};
-use skipmap::sql::{Predicate, Session};
+use skipmap::sql::Predicate;
 
 use crate::support::files::{array, groups_of, parquet};
 use crate::support::property::{check, pick};
 use crate::support::{Bench, disk, spark_query};
 
 fn hints(bench: &Bench, predicate: &str) -> Hints {
-    let Ok(Report::Hints(hints)) = bench.ask(TableRequest::Hints(spark_query(predicate), Platform::default())) else {
+    let Ok(Report::Hints(hints)) = bench.ask(TableRequest::Hints(spark_query(predicate), 0)) else {
         panic!("{predicate}")
     };
     Hints::clone(&hints)
@@ -306,23 +306,21 @@ fn a_range_selects_exactly_the_rows_of_what_it_replaces() {
     let mut rewritten = 0;
     let zone = select(&["UTC", "America/Sao_Paulo", "America/St_Johns"]);
     check(600, (predicate(), zone, vec(uniform8(probe()), 1..300)), |(text, zone, rows)| {
-        let session = Session { zone: time::zone(zone).unwrap(), now: 0, assume_no_nan: false, table_name: None };
-        let before = Predicate::parse(&text, &schema, session.clone())
-            .unwrap_or_else(|parse_error| panic!("{text}: {parse_error:?}"));
+        let (zone, schema) = (time::zone(zone).unwrap(), std::rc::Rc::new(schema.clone()));
+        let before = crate::support::predicate(&text, &schema, zone.clone());
         let mut changed = text.clone();
         as_ranges(&before, &schema)
             .iter()
             .rev()
             .for_each(|rewrite| changed.replace_range(rewrite.span.start..rewrite.span.end, &rewrite.sql));
-        let after = Predicate::parse(&changed, &schema, session.clone())
-            .unwrap_or_else(|parse_error| panic!("{changed}: {parse_error:?}"));
+        let after = crate::support::predicate(&changed, &schema, zone.clone());
         rewritten += usize::from(changed != text);
         let edges: Vec<_> =
             after.expr.walk().filter_map(|part| Some((part.ty, part.as_constant()?.as_number()?))).collect();
         for probes in rows {
             let cells = schema.columns.iter().zip(probes);
             let row = Vec::from_iter(cells.map(|(column, probe)| probe.map(|probe| probe.value(column.ty, &edges))));
-            let truth = |predicate: &Predicate| predicate.expr.truth(&|column| Ok(row[column].clone()), &session.zone);
+            let truth = |predicate: &Predicate| predicate.expr.truth(&|column| Ok(row[column].clone()), &zone);
             // Where the original fails, as by overflow, it selects nothing to compare.
             assert!(truth(&before).is_err() || truth(&before) == truth(&after), "{text} is not {changed} on {row:?}");
         }

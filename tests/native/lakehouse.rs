@@ -4,7 +4,7 @@ use arrow::array::Int64Array;
 use bytes::Bytes;
 use serde_json::json;
 use skipmap::engine::Engine;
-use skipmap::model::{Error, Notice, ParseErrorKind};
+use skipmap::model::{Error, Notice};
 use skipmap::protocol::{CertaintyName, CheckRequest, LakehouseTable, OpenRequest, Report, TableId};
 
 use crate::support::Bench;
@@ -61,13 +61,6 @@ impl Bench {
     fn lakehouse(&mut self, brought: Files) -> impl Fn(&str) -> Option<TableId> + use<> {
         let Report::Lakehouse(lakehouse) = self.bring(OpenRequest::Files, brought).unwrap() else { panic!() };
         move |name| lakehouse.tables.iter().find(|table| table.name == name).map(|table| table.id)
-    }
-
-    fn choosing(brought: Files, name: &str) -> Bench {
-        let mut bench = Bench::of(Engine::default());
-        bench.table = bench.lakehouse(brought)(name);
-        bench.replace(OpenRequest::Table { version: None }, Vec::new()).unwrap();
-        bench
     }
 }
 
@@ -157,11 +150,10 @@ fn a_table_is_never_taken_for_its_namesake_in_another_schema() {
     bench.at(0).unwrap();
     assert_eq!(bench.summary.table_name.sql(), "dbo.orders");
     for other in ["sales.orders", "items"] {
-        let Err(Error::Parse(error)) = bench.scan(json!({"where": format!("SELECT * FROM {other}")})) else { panic!() };
-        assert_eq!(error.kind, ParseErrorKind::AnotherTable(other.into()));
+        assert_eq!(bench.files_read(&format!("SELECT * FROM {other}")), "", "{other}");
     }
     for own in ["orders o", "prod.dbo.orders o", "sales.orders s CROSS JOIN dbo.orders o"] {
-        assert_eq!(bench.files_read(&format!("SELECT * FROM {own} WHERE o.n = 50")), "", "{own}");
+        assert_eq!(bench.files_read(&format!("SELECT * FROM {own} WHERE o.n = 5")), "f0.parquet", "{own}");
     }
 }
 

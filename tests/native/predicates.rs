@@ -55,7 +55,7 @@ fn predicates_skip_the_row_groups_that_they_rule_out() {
         ("`região fiscal` = 0.1", &[]),
         ("`REGIÃO fiscal` = 0.1F", &[0]),
         ("CAST(`região fiscal` AS DECIMAL(9,2)) IS NULL", &[0, 1, 2]),
-        ("dateadd(date, 1) = '2026-01-02' AND dateadd(DAY, 1, ts) > now()", &[1]),
+        ("dateadd(date, 1) = '2026-01-02' AND dateadd(DAY, 400, ts) > now()", &[1]),
         ("_metadata.file_name LIKE '%f' AND n = 1", &[0]),
         ("raw = X'0AFF'", &[1]),
         ("date = DATE '2026-1-1'", &[1]),
@@ -139,7 +139,7 @@ fn a_mistake_points_at_its_text() {
         ("estado = RS", "RS", UnquotedText { name: "RS".into(), offers: vec!["'RS'".into()] }),
         ("ts < '2026-01-15 24:00:00'", "'2026-01-15 24:00:00'", Respell(vec!["'2026-01-16 00:00:00'".into()])),
         ("yaer(date) = 2026", "yaer", NoFunction { name: "yaer".into(), suggestion: "year".into() }),
-        ("date < GETDATE()", "GETDATE", NoFunction { name: "GETDATE".into(), suggestion: "current_timestamp".into() }),
+        ("date < SYSDATE()", "SYSDATE", NoFunction { name: "SYSDATE".into(), suggestion: "current_timestamp".into() }),
         (
             "year(date, 1) = 1",
             "year(date, 1)",
@@ -219,14 +219,14 @@ fn nanoseconds_count_in_verdicts_and_on_rows() {
 #[test]
 fn what_bounds_cannot_answer_is_marked() {
     let predicate =
-        "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n IN (SELECT 1)) AND exists(array(n), x -> x > 1)";
+        "year(date) = 2026 AND upper(estado) = 'RS' AND (n = 1 OR n % 2 = 0) AND exists(array(n), x -> x > 1)";
     let Ok(Report::PredicateChecked(valid)) =
         table().ask(CheckRequest::Predicate(predicate.into(), Settings::default()))
     else {
         panic!()
     };
     let marked: Vec<&str> = valid.inert.iter().map(|span| span.of(predicate)).collect();
-    assert_eq!(marked, ["upper(estado) = 'RS'", "n IN (SELECT 1)", "exists(array(n), x -> x > 1)"]);
+    assert_eq!(marked, ["upper(estado) = 'RS'", "n % 2 = 0", "exists(array(n), x -> x > 1)"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn reads_what_real_spark_read() {
     assert!(skips.len() >= 150 && 3 * skips.iter().filter(|skips| **skips).count() >= 2 * skips.len());
     assert!(BTreeSet::from_iter(cases.iter().map(|case| case["zone"].as_str())).len() >= 4);
     for of_table in cases.chunk_by(|a, b| a["table"] == b["table"]) {
-        let bench = Bench::open(disk::read(&folder.join(of_table[0]["table"].as_str().unwrap())));
+        let bench = Bench::choosing(disk::read(&folder), of_table[0]["table"].as_str().unwrap());
         for case in of_table {
             let text = case["where"].as_str().unwrap();
             let scan = |text: &Json, engine, depth| {

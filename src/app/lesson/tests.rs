@@ -23,9 +23,7 @@ fn indexes() -> impl Iterator<Item = LessonPosition> {
 /// Measures a step after applying `tries` and the learner's `changes`.
 fn finding(position: LessonPosition, tries: &str, changes: &str) -> Measurement {
     let (bench, link) = (Engine::default(), Link::to_step(position, &format!("{tries}&{changes}")));
-    let answer = async |request, table| {
-        bench.answer(request, Context { table, job: &NoProgress, now: 1 << 41, files: None }).await
-    };
+    let answer = async |request, table| bench.answer(request, Context::new(table, &NoProgress, 1 << 41, None)).await;
     let mut recipe = link.recipe.clone().unwrap();
     // Uses the smaller sample of the same orders. The browser tests use all five million.
     recipe.sample = if recipe.sample == Sample::Full { Sample::AsArrived } else { recipe.sample };

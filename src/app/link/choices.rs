@@ -6,6 +6,7 @@ use skipmap::maintenance::{Clock, VacuumMode};
 use skipmap::platform::{Platform, QueryEngine};
 use skipmap::protocol::{Selection, Settings};
 use skipmap::skipping::Level;
+use skipmap::sql::parameter_names;
 
 use super::fragment::Pairs;
 use crate::layout_state::{LEAST_FILE_BYTES, LayoutAction, MOST_COUNT, MOST_QUERIES};
@@ -16,6 +17,7 @@ const VIEWS: [(&str, View); 4] =
     [("skipping", View::Skipping), ("layout", View::Layout), ("table", View::Table), ("history", View::History)];
 
 const ENGINES: [(&str, QueryEngine); 2] = [("spark", QueryEngine::Spark), ("best", QueryEngine::Best)];
+const ON_OFF: [(&str, bool); 2] = [("on", true), ("off", false)];
 const CLOCKS: [(&str, Clock); 2] = [("files", Clock::Files), ("log", Clock::Log)];
 
 pub const PLATFORMS: [(&str, Platform); 6] = [
@@ -50,6 +52,13 @@ pub fn write(state: &State) -> Pairs {
     put("engine", name(&ENGINES[1..], Some(query.engine)));
     put("zone", Some(query.settings.time_zone.clone()).filter(|zone| *zone != Settings::default().time_zone));
     put("no_nan", flag(query.settings.assume_no_nan));
+    put("ansi", name(&ON_OFF, query.settings.ansi));
+    put("relation", query.settings.relation.clone());
+    for name in parameter_names(&query.predicate) {
+        let value = query.settings.parameters.get(&name).filter(|value| !value.is_empty());
+        put("parameter", value.map(|value| format!("{name}\n{value}")));
+    }
+    put("scan", number((focus.scan > 0).then_some(focus.scan as u64 + 1)));
     put("verify", flag(query.verify));
     put("thorough", flag(query.thorough));
     put("file", number(if let Level::File(file) = focus.level { Some(file as u64) } else { None }));
@@ -101,6 +110,13 @@ pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
         "engine" => query.engine = named(&ENGINES, value)?,
         "zone" => query.settings.time_zone = value.into(),
         "no_nan" => query.settings.assume_no_nan = is_set?,
+        "ansi" => query.settings.ansi = Some(named(&ON_OFF, value)?),
+        "relation" => query.settings.relation = Some(value.into()),
+        "parameter" => query
+            .settings
+            .parameters
+            .extend([value.rsplit_once('\n').map(|(name, value)| (name.into(), value.into()))?]),
+        "scan" => focus.scan = count(value, 1)? as usize - 1,
         "verify" => query.verify = is_set?,
         "thorough" => query.thorough = is_set?,
         "file" => focus.level = Level::File(within(value, 0, u32::MAX.into())? as usize),

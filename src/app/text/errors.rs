@@ -40,6 +40,7 @@ impl Text {
             Error::LayoutNeedsRows => say!(self, "errors.log_cannot_tell_rows"),
             Error::NotSampled(column) => self.not_sampled(column),
             Error::NewerExport(format) => say!(self, "errors.archive_format_newer_skipmap", format),
+            Error::TooManyRows => say!(self, "errors.too_many_rows"),
             Error::CannotCompute(sql) => {
                 let sql = code(sql);
                 say!(self, "errors.skipmap_cannot_compute_rows", sql)

@@ -8,6 +8,7 @@ use super::markup::{code, strong};
 
 phrases! {
     use_range() = "hints.use_range";
+    use_typed_list() = "hints.use_typed_list";
     add_condition() = "hints.add_condition";
     try_without() = "hints.try_without";
     try_layout(layout) = "hints.try_layout";
@@ -21,6 +22,10 @@ impl Text {
             Hint::Hidden { sql, range, .. } => {
                 let (sql, range) = (code(sql), code(range));
                 (say!(self, "hints.function_cast_hides_column"), say!(self, "hints.spark_cannot_skip_can", sql, range))
+            }
+            Hint::TypedList { sql, .. } => {
+                let sql = code(sql);
+                (say!(self, "hints.list_is_text"), say!(self, "hints.write_typed_list", sql))
             }
             Hint::MissedPartition { column, condition, .. } => {
                 let (column, condition) = (code(column), code(condition));

@@ -33,6 +33,7 @@ mod reasons;
 mod samples;
 mod skipping;
 mod spark;
+mod statement;
 
 pub use format::{Noun, parse_bytes};
 pub use language::{Language, SentenceKey, Text};

@@ -99,12 +99,20 @@ impl Text {
                 say!(self, "sql_errors.cannot_compared", left, right, hint)
             }
             ParseErrorKind::NotACondition(ty) => say!(self, "sql_errors.not_condition_compare_something", ty),
-            ParseErrorKind::AnotherTable(name) => {
-                let name = code(name);
-                say!(self, "sql_errors.another_table", name)
+            ParseErrorKind::TableNotRead => say!(self, "sql_errors.table_not_read"),
+            ParseErrorKind::TooComplex => say!(self, "sql_errors.too_complex"),
+            ParseErrorKind::Jinja => say!(self, "sql_errors.jinja"),
+            ParseErrorKind::MisplacedAggregate => say!(self, "sql_errors.misplaced_aggregate"),
+            ParseErrorKind::BadTimeTravel => say!(self, "sql_errors.bad_time_travel"),
+            ParseErrorKind::NoSuchVersion => say!(self, "sql_errors.no_such_version"),
+            ParseErrorKind::ColumnCount { wanted, given } => say!(self, "sql_errors.column_count", wanted, given),
+            ParseErrorKind::Unsupported(sql) => {
+                let sql = code(sql);
+                say!(self, "sql_errors.unsupported", sql)
             }
-            ParseErrorKind::NoTableInQuery => {
-                say!(self, "sql_errors.query_names_no_table")
+            ParseErrorKind::AmbiguousColumn(name) => {
+                let name = code(name);
+                say!(self, "sql_errors.ambiguous_column", name)
             }
             ParseErrorKind::NoScanInPlan => say!(self, "sql_errors.plan_shows_no_file"),
             ParseErrorKind::NotALayout => say!(self, "sql_errors.layout_partitioned_instead_one"),

@@ -43,8 +43,11 @@ phrases! {
 
 impl Text {
     pub fn headline(self, report: &Skipping, table: &TableSummary) -> String {
-        let totals = &report.totals;
-        if let (Some(verified), Some(read)) = (&report.verified, totals.rows_read) {
+        let (totals, scans) = (&report.totals, report.statement.scans.iter().filter(|scan| !scan.is_removed).count());
+        if report.statement.scans.is_empty() {
+            return self.does_not_read(&code(&table.name));
+        }
+        if let (Some(verified), Some(read), ..2) = (&report.verified, totals.rows_read, scans) {
             // The matches are those of the conditions that were understood, as the files that are opened are.
             let found = self.number(totals.files_opened.certainty.of(verified.matching));
             let read = strong(&self.count(read, Noun::Row));
@@ -55,6 +58,10 @@ impl Text {
             .filter(|_| table.is_one_parquet_file())
             .map_or((totals.files, Noun::File), |groups| (groups, Noun::RowGroup));
         let units = strong(&self.share(count.read, count.total, noun));
+        if scans > 1 {
+            let bytes = self.bytes(totals.bytes.read);
+            return say!(self, "skipping.reads_in_scans", units, bytes, scans);
+        }
         let bytes = self.of(&self.bytes(totals.bytes.read), &self.bytes(totals.bytes.total));
         say!(self, "skipping.reads_units_bytes", units, bytes)
     }
@@ -82,25 +89,35 @@ impl Text {
                 say!(self, "skipping.partitions_file_statistics_decide", of_stages)
             }
             None if lacks_a_stage => say!(self, "skipping.far_row_groups_statistics", of_stages),
-            None if !report.filtered && report.form == StatementForm::Condition => {
+            None if !report.filtered && report.statement.form == StatementForm::Condition => {
                 return say!(self, "skipping.type_condition_see_what", certainty);
             }
-            None if query.engine == QueryEngine::Spark => say!(self, "skipping.rules_spark_4_delta", certainty),
+            None if report.engine == QueryEngine::Spark => {
+                let spark = if report.statement.is_spark_3 { "3.5" } else { "4" };
+                say!(self, "skipping.rules_of_spark", certainty, spark)
+            }
             None => say!(self, "skipping.best_case_all_metadata", certainty),
         };
         let undecided = report.verified.as_ref().filter(|verified| verified.undecided > 0).map(|verified| {
             let rows = self.count(verified.undecided, Noun::Row);
             say!(self, "skipping.predicate_fails_bad_cast", rows)
         });
+        let ansi = match report.statement.is_ansi {
+            _ if report.statement.is_t_sql => self.read_as_t_sql(),
+            true => say!(self, "statement.ansi_is_on"),
+            false => say!(self, "statement.ansi_is_off"),
+        };
         let assumption = query.settings.assume_no_nan.then(|| say!(self, "skipping.assumes_no_nan"));
-        let columns = report.selected_columns.map(|count| match self.count(count, Noun::Column) {
-            _ if totals.row_groups.is_none() && totals.files.read.value > 0 => {
-                say!(self, "skipping.bytes_all_columns_since")
+        let columns = report.selected_columns.filter(|_| report.statement.scans.len() == 1).map(|count| {
+            match self.count(count, Noun::Column) {
+                _ if totals.row_groups.is_none() && totals.files.read.value > 0 => {
+                    say!(self, "skipping.bytes_all_columns_since")
+                }
+                columns => say!(self, "skipping.bytes_querys", columns),
             }
-            columns => say!(self, "skipping.bytes_querys", columns),
         });
         let [first, second] = if only_rows_are_bounded { [Some(basis), rows] } else { [rows, Some(basis)] };
-        Vec::from_iter([first, second, undecided, columns, assumption].into_iter().flatten()).join(" ")
+        Vec::from_iter([first, second, Some(ansi), undecided, columns, assumption].into_iter().flatten()).join(" ")
     }
 
     /// Describes a statistics violation. `trusts_bounds` is true if the scan assumes that float bounds hide no NaN.

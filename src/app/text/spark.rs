@@ -87,7 +87,8 @@ impl Text {
     pub fn idle_filter(self, filter: &FilterUse, report: &Skipping) -> String {
         let (sql, verdict) = (code(&filter.sql), strong(&self.pushed_but_idle()));
         let Some(bytes) = report.spark.bytes_without_pushdown else { return format!("{verdict}: {sql}.") };
-        let (same, bytes) = (bytes.value == report.totals.bytes.read.value, self.bytes(bytes));
+        let read = report.statement.scans.get(report.statement.focused).map(|scan| scan.bytes.value);
+        let (same, bytes) = (Some(bytes.value) == read, self.bytes(bytes));
         match same {
             true => say!(self, "spark.no_pushdown_all_spark", verdict, sql, bytes),
             false => say!(self, "spark.no_pushdown_all_spark_would", verdict, sql, bytes),
@@ -144,10 +145,28 @@ impl Text {
         match caveat {
             Caveat::OtherTableFiltered => say!(self, "spark.most_since_another_table"),
             Caveat::Subquery => say!(self, "spark.most_since_subquerys_result"),
-            Caveat::MoreClauses => say!(self, "spark.most_since_outer_query"),
-            Caveat::OtherScans => say!(self, "spark.least_since_query_reads"),
-            Caveat::TimeTravel => say!(self, "spark.time_travel"),
-            Caveat::JoinKeyTypes => say!(self, "spark.join_key_types"),
+            Caveat::Limit => say!(self, "spark.limit"),
+            Caveat::TooLarge => say!(self, "spark.too_large"),
+            Caveat::ChangedEarlier => say!(self, "spark.changed_earlier"),
+            Caveat::ScanReused => say!(self, "spark.scan_reused"),
+            Caveat::DeletesPartitions => say!(self, "spark.deletes_partitions"),
+            Caveat::FromDocumentation => say!(self, "spark.from_documentation"),
+            Caveat::TableNotOpen(table) => {
+                let table = code(table);
+                say!(self, "spark.table_not_open", table)
+            }
+            Caveat::Unfilled(name) => {
+                let name = code(name);
+                say!(self, "spark.unfilled", name)
+            }
+            Caveat::NotJudged(sql) => {
+                let sql = code(sql);
+                say!(self, "spark.not_judged", sql)
+            }
+            Caveat::BecomesNull(sql, ty) => {
+                let sql = code(sql);
+                say!(self, "spark.becomes_null", sql, ty)
+            }
             Caveat::AnsweredFromLog => say!(self, "spark.answered_from_log"),
             Caveat::UnreadableFiles => say!(self, "spark.unreadable_files"),
             Caveat::PlanCutShort => say!(self, "spark.most_since_spark_cut"),
@@ -172,7 +191,11 @@ impl Text {
         match reach {
             ConditionReach::Reaches => say!(self, "spark.reaches_scan"),
             ConditionReach::Inferred => say!(self, "spark.reaches_scan_spark_infers"),
-            ConditionReach::OtherTable => say!(self, "spark.about_another_table"),
+            ConditionReach::AfterAggregate => say!(self, "spark.after_aggregate"),
+            ConditionReach::AfterWindow => say!(self, "spark.after_window"),
+            ConditionReach::AfterLimit => say!(self, "spark.after_limit"),
+            ConditionReach::NeedsSubquery => say!(self, "spark.needs_subquery"),
+            ConditionReach::Computed => say!(self, "spark.computed"),
             ConditionReach::BothTables => say!(self, "spark.needs_both_tables"),
             ConditionReach::AfterOuterJoin => say!(self, "spark.waits_outer_join_whose"),
             ConditionReach::RowsAreKept => say!(self, "spark.cannot_skip_join_keeps"),

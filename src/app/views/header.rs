@@ -130,12 +130,26 @@ fn SettingsForm() -> Html {
         let time_zone = event.target_unchecked_into::<HtmlSelectElement>().value();
         PageAction::ChangeSettings(Settings { time_zone, ..others.clone() })
     });
+    let (ansi, ansi_choices, unchanged) = (settings.ansi, [None, Some(true), Some(false)], settings.clone());
+    let writer = page.state.table.as_ref().and_then(|table| table.versions.as_ref()?.commit.engine.as_deref());
+    let is_ansi_by_default = !settings.platform.sql_rules(writer, None).is_legacy;
+    let set_ansi = page.on(move |event: Event| {
+        let index = event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize;
+        PageAction::ChangeSettings(Settings { ansi: ansi_choices.get(index).copied().flatten(), ..unchanged.clone() })
+    });
     let toggle_nan =
         page.on(move |_| PageAction::ChangeSettings(Settings { assume_no_nan: !assume_no_nan, ..settings.clone() }));
     html! {
         <>
             <label class="field"><b>{text.platform()}</b><PlatformPicker /></label>
             <p class="muted">{text.platform_help()}</p>
+            <label class="field">
+                <b>{text.ansi_mode()}</b>
+                <select onchange={set_ansi}>
+                    for choice in ansi_choices { <option selected={choice == ansi}>{text.ansi_choice(choice, is_ansi_by_default)}</option> }
+                </select>
+            </label>
+            <p class="muted">{text.ansi_mode_help()}</p>
             <TableNameField />
             <label class="field">
                 <b>{text.time_zone()}</b>

@@ -10,6 +10,7 @@ mod history;
 mod lakehouse;
 mod layout;
 mod lesson;
+mod parameters;
 mod parts;
 mod playground;
 mod predicate;

@@ -11,6 +11,7 @@ use crate::platform::{Platform, target_file_bytes};
 use crate::protocol::{Health, PAGE_LENGTH, Settings};
 use crate::pruning::{PruningPlan, Stage};
 use crate::skipping::ScanStatus;
+use crate::sql::Predicate;
 
 const ROWS_PER_CHART: u16 = 24;
 
@@ -29,7 +30,7 @@ impl MaintenanceCache {
         let setting = &FindingContext { name, platform, sizes: sample_sizes.unwrap_or_else(usual) };
         let waste = self.waste(table, context).await?;
         let survey = self.survey(table, context.job).await?;
-        let predicate = context.predicate("", &Settings::default(), &table.schema)?;
+        let predicate = Predicate::blank(&context.session(&Settings::default())?);
         let plan = PruningPlan::new(&predicate, &table.schema);
         let draw = |column, containers: &ContainerStats| {
             let (schema, columns) = (&table.schema, &[column]);

@@ -23,6 +23,33 @@ pub struct QueryReads {
 }
 
 impl QueryReads {
+    /// Adds up a query's scans. They may share files, so its files and rows are then at most their sum, or `all`.
+    pub fn of_scans(
+        scans: impl Iterator<Item = QueryReads>,
+        all_files: Figure,
+        all_rows: Option<Figure>,
+    ) -> QueryReads {
+        let shared = Certainty::AtMost(Cause::OtherScans);
+        let distinct = |a: Figure, b: Figure, all: Figure| Figure {
+            value: (a + b).value.min(all.value),
+            ..(a + b).weakened(shared)
+        };
+        let rows = |a: Option<Figure>, b| Some(distinct(a?, b?, all_rows?));
+        let both = |a: QueryReads, b: QueryReads| QueryReads {
+            files: distinct(a.files, b.files, all_files),
+            file_rows: rows(a.file_rows, b.file_rows),
+            file_bytes: a.file_bytes + b.file_bytes,
+            rows: rows(a.rows, b.rows),
+            bytes: a.bytes + b.bytes,
+            share: Figure {
+                value: (a.share.value + b.share.value).min(1.0),
+                certainty: a.share.certainty.and(b.share.certainty).and(shared),
+                margin: a.share.margin.into_iter().chain(b.share.margin).reduce(|a, b| a + b),
+            },
+        };
+        scans.reduce(both).unwrap_or_default()
+    }
+
     pub fn with_share_of(self, rows: Option<Figure>, bytes: Figure) -> QueryReads {
         let share = self.rows.zip(rows).map_or_else(|| self.bytes.share_of(bytes), |(read, all)| read.share_of(all));
         QueryReads { share, ..self }
@@ -164,6 +191,6 @@ impl ScaledSample {
         let named = self.more_values.iter().filter(|(column, _)| values_named(filter, **column).is_some());
         let count = rows.len() as f64 * self.weight() / named.map(|(_, more)| *more).fold(1.0, f64::max);
         let of_rows = Certainty::Estimate(Cause::Sample).when(!self.is_whole());
-        Some(of_rows.and(Caveat::weakest(&predicate.statement.caveats)).of(count.round() as u64))
+        Some(of_rows.and(Caveat::weakest(&predicate.caveats)).of(count.round() as u64))
     }
 }

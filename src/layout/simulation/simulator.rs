@@ -261,7 +261,7 @@ impl Simulator<'_> {
 
     /// The share of the bytes that the query's columns hold.
     pub async fn column_share(&mut self, predicate: &Predicate) -> Result<Figure<f64>, Error> {
-        let Some(selected) = &predicate.statement.selected else { return Ok(1.0.into()) };
+        let Some(selected) = &predicate.selected else { return Ok(1.0.into()) };
         if !self.has_rows() {
             return Ok(Certainty::AtMost(Cause::StageNotRun).of(1.0));
         }

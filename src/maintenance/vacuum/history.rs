@@ -46,6 +46,13 @@ impl History {
         self.inventory.times_reset
     }
 
+    /// The version that `TIMESTAMP AS OF` gives. Spark refuses a time before the first commit or after the last.
+    pub fn version_at(&self, time: i64) -> Option<u64> {
+        let times = self.times(self.fitting_clock());
+        let index = times.iter().rposition(|commit| commit.is_some_and(|commit| commit <= time))?;
+        (index + 1 < times.len() || times[index] == Some(time)).then(|| self.log_history.versions[index].number)
+    }
+
     /// The default clock: file times if the folder is complete and has its original times, or else the log's times.
     pub(super) fn fitting_clock(&self) -> Clock {
         if self.inventory.is_whole() && !self.inventory.times_reset { Clock::Files } else { Clock::Log }

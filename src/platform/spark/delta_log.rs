@@ -1,9 +1,9 @@
 //! Which data filters Delta tests on the statistics in its log.
 
 use super::limit::PushdownLimit;
-use super::print::Printer;
 use super::pushed::{SourceFilter, SourceFilterKind, everything, span_of, translate};
 use crate::pruning::{Filter, RequiredStats, StageFilters, ValueSet};
+use crate::sql::Printer;
 use crate::sql::{Comparison, Expr};
 
 /// Adds Delta's skipping filter for `expr` to `pass`. Returns why Delta could not use all of `expr`, if so.

@@ -1,8 +1,8 @@
 //! The partition filters that Delta derives from a filter on the column that a partition column is generated from.
 
-use super::tree::{balanced, compare, condition, is_null, split, with_constant};
 use crate::model::{ColumnId, Schema, Span, Type, Value};
 use crate::sql::Comparison::{self, *};
+use crate::sql::optimizer::tree::{balanced, compare, condition, is_null, split, with_constant};
 use crate::sql::{Expr, ExprKind, Function, Session, TimeUnit, parse_expression};
 
 const DATE_FORMATS: [&str; 3] = ["yyyy-MM", "yyyy-MM-dd", "yyyy-MM-dd-HH"];

@@ -1,26 +1,20 @@
 //! Models what Spark with Delta does with a predicate: its rewrites, which filter reaches which stage, and the text of
 //! `explain()`. The result is a [`PruningPlan`], which is evaluated like any other.
 
-mod casts;
 mod delta_log;
 mod generated;
-mod inference;
 mod limit;
-mod optimizer;
 mod parquet;
 mod print;
 mod pushed;
-mod tree;
 
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Schema, shortened};
 use crate::pruning::{ConditionTest, Filter, PruningPlan, Stage, StageFilters};
-use crate::sql::{Caveat, Expr, ExprKind, Predicate};
-use optimizer::Optimizer;
-use print::Printer;
+use crate::sql::optimizer::{Optimizer, inference, tree};
+use crate::sql::{Caveat, Expr, ExprKind, Predicate, Printer, Session};
 
 pub use limit::PushdownLimit;
 
@@ -36,8 +30,13 @@ pub enum QueryEngine {
 }
 
 impl QueryEngine {
+    /// Fabric's SQL endpoint is not Spark, and its own rules are not published, so T-SQL gets the best case.
+    pub fn of(self, predicate: &Predicate) -> QueryEngine {
+        if predicate.session.rules.is_t_sql { QueryEngine::Best } else { self }
+    }
+
     pub fn plan(self, predicate: &Predicate, schema: &Schema) -> PruningPlan {
-        match self {
+        match self.of(predicate) {
             QueryEngine::Best => PruningPlan::new(predicate, schema),
             QueryEngine::Spark => SparkPlan::new(predicate, schema).plan,
         }
@@ -74,9 +73,9 @@ pub struct Conjunct {
 }
 
 /// Whether a function or a cast is still around the column once the optimizer is done with this condition.
-pub fn hides_column(condition: &Expr, schema: &Schema, zone: &TimeZone) -> bool {
-    let left = (Optimizer { schema, zone }).run(condition).unwrap_or_default();
-    left.iter().flat_map(Expr::walk).any(|part| matches!(part.kind, ExprKind::Call(_)))
+pub fn hides_column(condition: &Expr, schema: &Schema, session: &Session) -> bool {
+    let left = Optimizer::new(schema, session).run(condition).unwrap_or_default();
+    left.iter().flat_map(Expr::walk).any(|part| matches!(part.kind, ExprKind::Call(_) | ExprKind::LenientCast))
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +93,7 @@ impl SparkPlan {
         let (zone, best) = (&predicate.session.zone, PruningPlan::new(predicate, schema));
         let (printer, mut passes) = (Printer { schema, zone }, <[StageFilters; 6]>::default());
         let (mut parts, mut pushdown) = (Vec::new(), Pushdown::default());
-        let Some(conjuncts) = (Optimizer { schema, zone }).run(&predicate.expr) else {
+        let Some(conjuncts) = Optimizer::new(schema, &predicate.session).run(&predicate.expr) else {
             passes[0]
                 .filters
                 .push((0, Filter::leaf(ConditionTest::Constant(false), predicate.expr.span.of(&predicate.text))));
@@ -112,7 +111,7 @@ impl SparkPlan {
                 passes[Stage::Partitions as usize].filters.push((number, on_partitions(&expr, &printer)));
             } else if role == FilterRole::Data {
                 pushdown.data_filters.push(printer.expression(&expr));
-                let pushed = printer.pushed(&expr);
+                let pushed = print::pushed(&expr, &printer);
                 role = if pushed.is_some() { FilterRole::Pushed } else { role };
                 pushdown.pushed_filters.extend(pushed);
                 limits[0] = delta_log::add(&expr, number, &mut passes[Stage::FileStatistics as usize], &printer);
@@ -127,8 +126,10 @@ impl SparkPlan {
             parts.push(Conjunct { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
         }
         let mut plan = best.with_stage_filters(passes);
-        let is_explained =
-            plan.caveats.iter().any(|end| matches!(end, Caveat::OwnFunction(_) | Caveat::Uncomputable(_)));
+        let is_explained = plan
+            .caveats
+            .iter()
+            .any(|end| matches!(end, Caveat::OwnFunction(_) | Caveat::Uncomputable(_) | Caveat::Unfilled(_)));
         let on_partitions = parts.iter().filter(|part| part.role == FilterRole::Partition);
         let unknown = on_partitions.filter_map(|part| part.expr.opaque_part()).find(|_| !is_explained);
         plan.caveats.extend(unknown.map(|part| Caveat::Uncomputable(shortened(part.span.of(&predicate.text), 60))));

@@ -1,10 +1,10 @@
 //! What the Parquet reader tests of a pushed filter at each of its stages.
 
 use super::limit::PushdownLimit;
-use super::print::Printer;
 use super::pushed::{SourceFilter, SourceFilterKind, everything, span_of, translate};
 use crate::model::Type;
 use crate::pruning::{ConditionTest, Filter, Stage, StageFilters, ValueSet};
+use crate::sql::Printer;
 use crate::sql::{Comparison, Expr, ExprKind};
 
 /// `spark.sql.parquet.pushdown.inFilterThreshold`.

@@ -1,211 +1,53 @@
-//! Filters as `explain()` prints them.
+//! Filters as `explain()` prints them under `PushedFilters`.
 
 use super::pushed::{SourceFilter, SourceFilterKind};
-use crate::model::time::{self, TimeZone};
-use crate::model::{DAY, Schema, Type, Value, cast, in_backticks, is_plain_name};
-use crate::sql::{Expr, ExprKind, Function, Opaque, Simplified, TimeUnit};
+use crate::model::{Type, Value, in_backticks, is_plain_name};
+use crate::sql::{Expr, ExprKind, Printer};
 
-/// `spark.sql.optimizer.inSetConversionThreshold`.
-const LONGEST_IN_LIST: usize = 10;
-
-pub struct Printer<'a> {
-    pub schema: &'a Schema,
-    pub zone: &'a TimeZone,
-}
-
-impl Printer<'_> {
-    /// The expression without its outermost parentheses, for use in a sentence.
-    pub fn label(&self, expr: &Expr) -> String {
-        let text = self.expression(expr);
-        if matches!(expr.kind, ExprKind::And | ExprKind::Or | ExprKind::Compare(_)) {
-            text[1..text.len() - 1].into()
-        } else {
-            text
+/// The filter as `PushedFilters` prints it. `None` if it is not pushed.
+pub fn pushed(expr: &Expr, printer: &Printer) -> Option<String> {
+    if let (ExprKind::And | ExprKind::Or, [left, right]) = (&expr.kind, &expr.operands[..]) {
+        let name = if expr.kind == ExprKind::And { "And" } else { "Or" };
+        return Some(format!("{name}({},{})", pushed(left, printer)?, pushed(right, printer)?));
+    }
+    let leaf = SourceFilter::of(expr).ok()?;
+    // Spark quotes no keyword here.
+    let spell = |part: &String| if is_plain_name(part) { part.clone() } else { in_backticks(part) };
+    let column = printer.schema[leaf.column].path.iter().map(spell).collect::<Vec<_>>().join(".");
+    let ty = printer.schema[leaf.column].ty;
+    let text = match &leaf.shape {
+        SourceFilterKind::IsNull => {
+            return Some(format!("Is{}Null({column})", if leaf.negated { "Not" } else { "" }));
         }
-    }
-
-    /// The expression as `PartitionFilters` and `DataFilters` print it.
-    pub fn expression(&self, expr: &Expr) -> String {
-        let operands: Vec<String> = expr.operands.iter().map(|operand| self.expression(operand)).collect();
-        let (all, first) = (operands.join(", "), operands.first().map_or("", String::as_str));
-        let infix = |operator: &str| format!("({})", operands.join(&format!(" {operator} ")));
-        match &expr.kind {
-            ExprKind::Column(column) => self.schema[*column].path.join("."),
-            ExprKind::Literal(value) => self.literal(value.as_ref(), expr.ty),
-            ExprKind::And => infix("AND"),
-            ExprKind::Or => infix("OR"),
-            ExprKind::Compare(comparison) => infix(comparison.symbol()),
-            ExprKind::Not if expr.is_not_null() => first.replacen("isnull", "isnotnull", 1),
-            ExprKind::Not => format!("NOT {first}"),
-            ExprKind::IsNull => format!("isnull({all})"),
-            ExprKind::IsNan => format!("isnan({all})"),
-            ExprKind::Coalesce => format!("coalesce({all})"),
-            ExprKind::Case => {
-                let branches: String =
-                    operands.chunks_exact(2).map(|pair| format!("WHEN {} THEN {} ", pair[0], pair[1])).collect();
-                format!("CASE {branches}ELSE {} END", operands[operands.len() - 1])
-            }
-            ExprKind::In(list) => {
-                let mut values: Vec<_> =
-                    list.written.iter().map(|value| self.literal(value.as_ref(), expr.operands[0].ty)).collect();
-                if values.len() <= LONGEST_IN_LIST {
-                    return format!("{first} IN ({})", values.join(","));
-                }
-                values.sort();
-                format!("{first} INSET {}", values.join(", "))
-            }
-            ExprKind::Like(pattern) => match pattern.simplified() {
-                Simplified::StartsWith(text) => format!("StartsWith({first}, {text})"),
-                Simplified::EndsWith(text) => format!("EndsWith({first}, {text})"),
-                Simplified::Contains(text) => format!("Contains({first}, {text})"),
-                Simplified::Equals(text) | Simplified::Like(text) => format!("{first} LIKE {text}"),
-                Simplified::StartsAndEndsWith(start, end) => format!("{first} LIKE {start}%{end}"),
-            },
-            ExprKind::Opaque(Opaque::Text(text)) => text.clone(),
-            ExprKind::Opaque(Opaque::Call(name)) => match name.as_str() {
-                "[]" => format!("{first}[{}]", operands[1..].join(", ")),
-                "cast" => format!("cast({first} as {})", expr.ty.to_string().to_lowercase()),
-                "rlike" => format!("RLIKE({all})"),
-                "round" if operands.len() == 1 => format!("round({all}, 0)"),
-                _ if name.starts_with(char::is_alphabetic) => format!("{name}({all})"),
-                _ => infix(name),
-            },
-            ExprKind::Call(function) => self.call(function, expr, &all, first, &infix),
+        SourceFilterKind::Flag => format!("EqualTo({column},true)"),
+        SourceFilterKind::Compare(comparison, value) => {
+            format!("{}({column},{})", comparison.source_name(), java_value(Some(value), ty, printer))
         }
-    }
-
-    fn call(&self, function: &Function, expr: &Expr, all: &str, first: &str, infix: &dyn Fn(&str) -> String) -> String {
-        let zone = format!("Some({})", self.zone.iana_name().unwrap_or("UTC"));
-        let unit_name = |unit: &TimeUnit| format!("{unit:?}").to_uppercase();
-        match function {
-            Function::Cast => format!("cast({first} as {})", expr.ty.to_string().to_lowercase()),
-            Function::Add if expr.ty == Type::Date => format!("date_add({all})"),
-            Function::Subtract if expr.ty == Type::Date => format!("date_sub({all})"),
-            Function::Subtract if expr.operands[0].ty == Type::Date => format!("datediff({all})"),
-            Function::Add => infix("+"),
-            Function::Subtract => infix("-"),
-            Function::Multiply => infix("*"),
-            Function::Divide => infix("/"),
-            Function::Remainder => infix("%"),
-            Function::Matches(regex) => format!("RLIKE({first}, {})", regex.as_str()),
-            Function::Named(name) => format!("{name}({all})"),
-            Function::Nanoseconds => format!("unix_nanos({all})"),
-            Function::Negate => format!("-{first}"),
-            Function::MakeDate => format!("make_date({all}, true)"),
-            Function::LastDay => format!("last_day({all})"),
-            Function::AddMonths => format!("add_months({all})"),
-            Function::Parse(format) => format!("gettimestamp({first}, {})", format.pattern()),
-            Function::Shift(interval) if interval.micros == 0 => {
-                format!("{first} + INTERVAL '{}' MONTH", interval.months)
-            }
-            Function::Shift(interval) if expr.ty == Type::Date => {
-                format!("date_add({first}, {})", interval.micros / DAY)
-            }
-            Function::Shift(interval) => format!("{first} + INTERVAL '{}' SECOND", interval.micros / time::SECOND),
-            Function::Field(TimeUnit::Day) => format!("dayofmonth({first})"),
-            Function::Field(TimeUnit::Week) => format!("weekofyear({first})"),
-            Function::Field(unit) if *unit > TimeUnit::Day => {
-                format!("{}({first}, {zone})", unit_name(unit).to_lowercase())
-            }
-            Function::Field(unit) => format!("{}({first})", unit_name(unit).to_lowercase()),
-            Function::Truncate(unit) if expr.ty == Type::Date => format!("trunc({first}, {})", unit_name(unit)),
-            Function::Truncate(unit) => format!("date_trunc({}, {first}, {zone})", unit_name(unit)),
-            Function::Format(format) => format!("date_format({first}, {}, {zone})", format.pattern()),
-            Function::Trim { start, end } => format!(
-                "{}trim({first}, None)",
-                if !end {
-                    "l"
-                } else if !start {
-                    "r"
-                } else {
-                    ""
-                }
-            ),
-            Function::Substring if expr.operands.len() == 2 => format!("substring({all}, {})", i32::MAX),
-            Function::Abs
-            | Function::Upper
-            | Function::Lower
-            | Function::Length
-            | Function::Substring
-            | Function::Concat => {
-                format!("{}({all})", format!("{function:?}").to_lowercase())
-            }
+        SourceFilterKind::In(list) => {
+            let mut values: Vec<String> =
+                list.written.iter().map(|value| java_value(value.as_ref(), ty, printer)).collect();
+            values.sort();
+            format!("In({column}, [{}])", values.join(","))
         }
-    }
-
-    fn literal(&self, value: Option<&Value>, ty: Type) -> String {
-        let Some(value) = value else { return "null".into() };
-        let text = match ty {
-            Type::Float | Type::Double => value.as_float().map(|float| java_float(float, ty)),
-            Type::Binary => {
-                value.as_bytes().map(|bytes| bytes.iter().fold("0x".into(), |hex, byte| format!("{hex}{byte:02X}")))
-            }
-            _ => cast::to_text(value, ty, self.zone),
-        };
-        text.unwrap_or_else(|| "…".into())
-    }
-
-    /// The filter as `PushedFilters` prints it. `None` if it is not pushed.
-    pub fn pushed(&self, expr: &Expr) -> Option<String> {
-        if let (ExprKind::And | ExprKind::Or, [left, right]) = (&expr.kind, &expr.operands[..]) {
-            let name = if expr.kind == ExprKind::And { "And" } else { "Or" };
-            return Some(format!("{name}({},{})", self.pushed(left)?, self.pushed(right)?));
-        }
-        let leaf = SourceFilter::of(expr).ok()?;
-        // Spark quotes no keyword here.
-        let spell = |part: &String| if is_plain_name(part) { part.clone() } else { in_backticks(part) };
-        let column = self.schema[leaf.column].path.iter().map(spell).collect::<Vec<_>>().join(".");
-        let ty = self.schema[leaf.column].ty;
-        let text = match &leaf.shape {
-            SourceFilterKind::IsNull => {
-                return Some(format!("Is{}Null({column})", if leaf.negated { "Not" } else { "" }));
-            }
-            SourceFilterKind::Flag => format!("EqualTo({column},true)"),
-            SourceFilterKind::Compare(comparison, value) => {
-                format!("{}({column},{})", comparison.source_name(), self.java_value(Some(value), ty))
-            }
-            SourceFilterKind::In(list) => {
-                let mut values: Vec<String> =
-                    list.written.iter().map(|value| self.java_value(value.as_ref(), ty)).collect();
-                values.sort();
-                format!("In({column}, [{}])", values.join(","))
-            }
-            SourceFilterKind::StartsWith(text) => format!("StringStartsWith({column},{text})"),
-            SourceFilterKind::EndsWith(text) => format!("StringEndsWith({column},{text})"),
-            SourceFilterKind::Contains(text) => format!("StringContains({column},{text})"),
-        };
-        Some(if leaf.negated { format!("Not({text})") } else { text })
-    }
-
-    /// Prints a pushed value as Java's `toString` does.
-    fn java_value(&self, value: Option<&Value>, ty: Type) -> String {
-        let text = self.literal(value, ty);
-        let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-        match value.map(|_| ty) {
-            Some(Type::Timestamp) => format!("{whole}.{fraction:0<1}"),
-            Some(Type::TimestampNtz) if fraction.is_empty() => {
-                whole.strip_suffix(":00").unwrap_or(whole).replace(' ', "T")
-            }
-            Some(Type::TimestampNtz) => {
-                format!("{}.{fraction:0<1$}", whole.replace(' ', "T"), fraction.len().next_multiple_of(3))
-            }
-            // A Java byte array prints as its address.
-            Some(Type::Binary) => "[B@…".into(),
-            _ => text,
-        }
-    }
-}
-
-fn java_float(float: f64, ty: Type) -> String {
-    let [plain, scientific] = if ty == Type::Float {
-        [format!("{}", float as f32), format!("{:E}", float as f32)]
-    } else {
-        [format!("{float}"), format!("{float:E}")]
+        SourceFilterKind::StartsWith(text) => format!("StringStartsWith({column},{text})"),
+        SourceFilterKind::EndsWith(text) => format!("StringEndsWith({column},{text})"),
+        SourceFilterKind::Contains(text) => format!("StringContains({column},{text})"),
     };
-    let with_point = |digits: &str| if digits.contains('.') { digits.into() } else { format!("{digits}.0") };
-    match scientific.split_once('E') {
-        None => plain.replace("inf", "Infinity"),
-        Some(_) if float == 0.0 || (1e-3..1e7).contains(&float.abs()) => with_point(&plain),
-        Some((digits, exponent)) => format!("{}E{exponent}", with_point(digits)),
+    Some(if leaf.negated { format!("Not({text})") } else { text })
+}
+
+/// Prints a pushed value as Java's `toString` does.
+fn java_value(value: Option<&Value>, ty: Type, printer: &Printer) -> String {
+    let text = printer.literal(value, ty);
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    match value.map(|_| ty) {
+        Some(Type::Timestamp) => format!("{whole}.{fraction:0<1}"),
+        Some(Type::TimestampNtz) if fraction.is_empty() => whole.strip_suffix(":00").unwrap_or(whole).replace(' ', "T"),
+        Some(Type::TimestampNtz) => {
+            format!("{}.{fraction:0<1$}", whole.replace(' ', "T"), fraction.len().next_multiple_of(3))
+        }
+        // A Java byte array prints as its address.
+        Some(Type::Binary) => "[B@…".into(),
+        _ => text,
     }
 }

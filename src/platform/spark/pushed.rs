@@ -1,9 +1,9 @@
 //! The kinds of condition that Spark can push down to a data source.
 
 use super::limit::PushdownLimit;
-use super::tree::{split, with_constant};
 use crate::model::{ColumnId, Value};
 use crate::pruning::{ConditionTest, Cut, Filter, ValueSet, values_for};
+use crate::sql::optimizer::tree::{split, with_constant};
 use crate::sql::{Comparison, Expr, ExprKind, InList, Simplified};
 
 pub enum SourceFilterKind<'a> {

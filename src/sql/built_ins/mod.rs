@@ -1,14 +1,19 @@
 //! Checks function and type names: each is built into Spark, a likely typo, or a user-defined function.
 
 mod functions;
+mod kinds;
 
 use super::lexer;
-use super::syntax::{CASE, Node, SUBQUERY, Syntax};
+use super::syntax::{CASE, Node, Syntax};
 use crate::model::{ParseError, ParseErrorKind, Span, Type};
 use functions::{DATABRICKS, SPARK};
+use kinds::lists;
+
+pub use kinds::{UNKNOWN_COLUMN, is_aggregate, is_generator, is_nondeterministic, is_null_intolerant, may_take_a_unit};
 
 /// Function names from other SQL dialects, each with the Spark function that takes the same arguments.
-const FOREIGN_FUNCTIONS: [(&str, &str); 11] = [
+const FOREIGN_FUNCTIONS: [(&str, &str); 12] = [
+    ("sysutcdatetime", "current_timestamp"),
     ("getdate", "current_timestamp"),
     ("getutcdate", "current_timestamp"),
     ("sysdate", "current_timestamp"),
@@ -58,10 +63,6 @@ const FIELDS: [(&str, &str); 12] = [
     ("", "dayofweek_iso dow_iso"),
 ];
 
-fn lists(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
-}
-
 /// The known name one typo away, or two for a long name. A short name gets none: it is as likely to be the user's own.
 fn near_miss<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let most_slips = match name.len() {
@@ -88,6 +89,17 @@ pub fn cast_type(name: &str, whole: &str, span: Span) -> Result<Type, ParseError
     })
 }
 
+/// The type that a T-SQL cast gives. Its text forms of dates and numbers differ from Spark's, and are not modelled.
+pub fn t_sql_type(name: &str, whole: &str) -> Type {
+    let named = meaning(&FOREIGN_TYPES, &name.to_lowercase()).and_then(Type::named).or(Type::named(whole));
+    named.filter(|ty| ty.is_time() || ty.is_integer() || whole.contains(',')).unwrap_or(Type::Other)
+}
+
+/// The Spark function that takes the same arguments as this one of another dialect.
+pub fn spark_function(foreign: &str) -> Option<&'static str> {
+    meaning(&FOREIGN_FUNCTIONS, foreign)
+}
+
 /// The function that gives a field of `extract`. `None` if that is not modelled.
 pub fn extracting(field: &str, span: Span) -> Result<Option<&'static str>, ParseError> {
     let lower = field.to_lowercase();
@@ -100,12 +112,26 @@ pub fn extracting(field: &str, span: Span) -> Result<Option<&'static str>, Parse
         .at(span))
 }
 
-/// Checks every call in `syntax`, and returns the names that are assumed to be user-defined functions.
-pub fn check_calls(syntax: &Syntax, text: &str) -> Result<Vec<String>, ParseError> {
+/// Whether a call is taken to be of the user's own function.
+pub fn is_user_defined(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && !name.contains(' ')
+        && !SPARK.iter().any(|(.., names)| lists(names, name))
+        && !lists(DATABRICKS, name)
+        && !may_take_a_unit(name)
+        && !lists("cast in subquery either", name)
+}
+
+/// Checks the name and the number of arguments of every call in `syntax`.
+pub fn check_calls(syntax: &Syntax, text: &str) -> Result<(), ParseError> {
     let mut own = indexmap::IndexSet::new();
     for call in syntax.walk() {
         let Node::Call(name, arguments) = &call.node else { continue };
-        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') || [CASE, SUBQUERY].contains(&name.as_str()) {
+        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            || name == CASE
+            || is_generator(name)
+            || (may_take_a_unit(name) && arguments.len() == 3)
+        {
             continue;
         }
         if let Some((least, most, _)) = SPARK.iter().find(|(.., names)| lists(names, name)) {
@@ -128,7 +154,7 @@ pub fn check_calls(syntax: &Syntax, text: &str) -> Result<Vec<String>, ParseErro
             };
         }
     }
-    Ok(Vec::from_iter(own))
+    Ok(())
 }
 
 fn bare_name(name: &str, call: Span, text: &str) -> Option<Span> {

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::model::{ParseError, Span};
+use crate::sql::source::SqlSource;
 use crate::sql::syntax::Syntax;
 
 pub struct Clause {
@@ -14,7 +15,8 @@ pub struct Clause {
 
 /// Parentheses are optional. `OPTIMIZE`, perhaps with a table's name, and `ARRIVAL ORDER` have no items.
 pub fn parse_clauses(text: &str) -> Result<Vec<Clause>, ParseError> {
-    let (mut parser, mut clauses) = (Parser::new(text, 0)?, Vec::new());
+    let source = SqlSource::plain(text, 0)?;
+    let (mut parser, mut clauses) = (Parser::new(&source), Vec::new());
     while clauses.is_empty() || parser.cursor.kind(0).is_some() {
         let cursor = &mut parser.cursor;
         let (first, mut word) = (cursor.here(), cursor.peek(0).to_lowercase());

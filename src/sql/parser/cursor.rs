@@ -1,27 +1,22 @@
 //! The parser's cursor over a list of tokens.
 
 use crate::model::{ParseError, ParseErrorKind, Span, shortened};
-use crate::sql::lexer::{self, Token, TokenKind};
+use crate::sql::lexer::TokenKind;
+use crate::sql::source::{SourceToken, starts_a_query};
 
 /// A position in a list of tokens.
 pub struct TokenCursor<'a> {
-    text: &'a str,
-    tokens: Vec<Token>,
+    pub tokens: &'a [SourceToken],
     pub next: usize,
 }
 
 impl<'a> TokenCursor<'a> {
-    pub fn new(text: &'a str, start: usize) -> Result<Self, ParseError> {
-        let mut tokens = lexer::tokens(&text[start..]);
-        tokens
-            .iter_mut()
-            .for_each(|Token { span, .. }| *span = Span { start: span.start + start, end: span.end + start });
-        if let Some(open) = tokens.last().filter(|token| token.kind == TokenKind::Unclosed) {
-            return Err(ParseErrorKind::UnclosedQuote.at(open.span));
-        }
-        tokens.retain(|token| token.kind != TokenKind::Comment);
-        while tokens.pop_if(|token| token.span.of(text) == ";").is_some() {}
-        Ok(TokenCursor { text, tokens, next: 0 })
+    pub fn is_unfilled(&self) -> bool {
+        self.tokens.get(self.next).is_some_and(|token| token.is_unfilled)
+    }
+
+    pub fn sees_query(&self) -> bool {
+        starts_a_query(self.tokens[self.next..].iter().map(|token| token.text.as_str()))
     }
 
     pub fn kind(&self, ahead: usize) -> Option<TokenKind> {
@@ -30,7 +25,7 @@ impl<'a> TokenCursor<'a> {
 
     /// The text of the token `ahead` positions after the next. Empty past the end.
     pub fn peek(&self, ahead: usize) -> &'a str {
-        self.tokens.get(self.next + ahead).map_or("", |token| token.span.of(self.text))
+        self.tokens.get(self.next + ahead).map_or("", |token| &token.text)
     }
 
     pub fn sees(&self, ahead: usize, choices: &[&str]) -> bool {

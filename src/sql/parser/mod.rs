@@ -1,18 +1,22 @@
-//! Parses Spark's expression grammar, from the lowest operator precedence to the highest.
+//! Parses Spark's expression grammar, from the lowest operator precedence to the highest. `sqlparser` parses the
+//! statements around the expressions.
 
+mod call;
 mod clauses;
 mod cursor;
 mod primary;
-mod select;
+mod statement;
 
+use super::comparison::Comparison;
 use super::lexer::TokenKind;
 use super::literal;
-use super::syntax::{Comparison, Node, SUBQUERY, Syntax};
+use super::source::SqlSource;
+use super::syntax::{Node, SubqueryKind, Syntax};
 use crate::model::{ParseError, ParseErrorKind, Span};
 use cursor::TokenCursor;
 
 pub use clauses::{Clause, parse_clauses};
-pub use select::{Block, Join, JoinKind, Mention, is_select, parse_blocks};
+pub use statement::StatementParser;
 
 /// Limits nesting, since every later pass recurses over the tree. Chains of AND or OR are flat, and do not count.
 const MAX_DEPTH: usize = 200;
@@ -23,9 +27,9 @@ const BINARY_OPERATORS: [&[&str]; 6] =
 
 type Parsed = Result<Syntax, ParseError>;
 
-/// Reads the text from `start` on. `None` if that is blank.
-pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, ParseError> {
-    let mut parser = Parser::new(text, start)?;
+/// `None` if the source is blank.
+pub fn parse_condition(source: &SqlSource) -> Result<Option<Syntax>, ParseError> {
+    let mut parser = Parser::new(source);
     parser.cursor.eat("where");
     if parser.cursor.kind(0).is_none() {
         return Ok(None);
@@ -36,21 +40,24 @@ pub fn parse_predicate(text: &str, start: usize) -> Result<Option<Syntax>, Parse
 
 /// Reads a comma-separated list of names or other expressions.
 pub fn parse_list(text: &str) -> Result<Vec<Syntax>, ParseError> {
-    let mut parser = Parser::new(text, 0)?;
+    let source = SqlSource::plain(text, 0)?;
+    let mut parser = Parser::new(&source);
     let items = parser.list()?;
     parser.cursor.expect_end().map(|()| items)
 }
 
 struct Parser<'a> {
     cursor: TokenCursor<'a>,
+    is_t_sql: bool,
     depth: usize,
     /// For each operand that was copied: its start, and the total length of its copies.
     copied: Vec<(usize, usize)>,
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, start: usize) -> Result<Self, ParseError> {
-        Ok(Parser { cursor: TokenCursor::new(text, start)?, depth: 0, copied: Vec::new() })
+    fn new(source: &'a SqlSource) -> Self {
+        let cursor = TokenCursor { tokens: &source.tokens, next: 0 };
+        Parser { cursor, is_t_sql: source.is_t_sql, depth: 0, copied: Vec::new() }
     }
 
     fn finish(&self, node: Node, start: Span) -> Syntax {
@@ -155,7 +162,7 @@ impl<'a> Parser<'a> {
             .iter()
             .map(|(_, bytes)| bytes)
             .sum();
-        let bytes = (end - start + inner).saturating_mul(count);
+        let bytes = (end.saturating_sub(start) + inner).saturating_mul(count);
         self.copied.push((start, bytes));
         if bytes > MAX_COPIED_BYTES { Err(ParseErrorKind::TooDeep.at(operand.span)) } else { Ok(()) }
     }
@@ -172,14 +179,19 @@ impl<'a> Parser<'a> {
 
     fn in_list(&mut self, operand: Syntax) -> Result<Node, ParseError> {
         self.cursor.expect("(")?;
-        if self.sees_subquery() {
-            return self.cursor.take_group().map(|_| Node::Call(SUBQUERY.into(), vec![operand]));
+        if self.cursor.sees_query() {
+            let is_row = operand.function() == Some("struct");
+            let values = if is_row { operand.children().into_iter().cloned().collect() } else { vec![operand] };
+            return self.subquery(SubqueryKind::In, values);
         }
         Ok(Node::In(operand.into(), self.list_until(")")?))
     }
 
-    fn sees_subquery(&self) -> bool {
-        self.cursor.sees(0, &["select", "with"])
+    /// Takes a query up to its closing parenthesis.
+    fn subquery(&mut self, kind: SubqueryKind, values: Vec<Syntax>) -> Result<Node, ParseError> {
+        let start = self.cursor.next;
+        self.cursor.take_group()?;
+        Ok(Node::Subquery { kind, values, tokens: start..self.cursor.next - 1 })
     }
 
     fn like(&mut self, operand: Syntax, negated: bool) -> Parsed {

@@ -3,17 +3,12 @@
 use super::{Parsed, Parser};
 use crate::model::{ParseError, ParseErrorKind, Span, Type, Value};
 use crate::sql::calendar::{Interval, TimeUnit};
+use crate::sql::comparison::Comparison;
 use crate::sql::lexer::TokenKind;
-use crate::sql::syntax::{CASE, Comparison, Node, SUBQUERY, Syntax};
+use crate::sql::syntax::{CASE, Node, SubqueryKind, Syntax};
 use crate::sql::{built_ins, literal};
 
 const NEVER_NAMES: [&str; 6] = ["and", "or", "not", "where", "select", "between"];
-/// Tokens that mark a call whose arguments are not a plain list: lambdas, named arguments, `trim(BOTH … FROM s)`.
-const SPECIAL_ARGUMENTS: [&str; 6] = ["->", "=>", "from", "as", "select", "placing"];
-/// Functions that take a bare unit or other words that are not columns.
-const SPECIAL_FUNCTIONS: [&str; 4] = ["timestampadd", "timestampdiff", "timediff", "position"];
-/// Functions that take a bare unit when given three arguments.
-const MAY_TAKE_A_UNIT: [&str; 4] = ["dateadd", "date_add", "datediff", "date_diff"];
 
 impl Parser<'_> {
     pub(super) fn suffixed(&mut self) -> Parsed {
@@ -22,15 +17,7 @@ impl Parser<'_> {
             self.deepen()?;
             let start = operand.span;
             let node = match self.cursor.advance() {
-                "::" => {
-                    let (first, name) = (self.cursor.here(), self.name()?);
-                    let whole = if self.cursor.eat("(") {
-                        format!("{name}({})", self.cursor.take_group()?)
-                    } else {
-                        name.clone()
-                    };
-                    Node::Cast(operand.into(), built_ins::cast_type(&name, &whole, self.cursor.since(first))?)
-                }
+                "::" => Node::Cast(operand.into(), self.type_name()?),
                 ":" if self.cursor.peek(0) == "[" => Node::Opaque(vec![operand]),
                 "[" if self.cursor.peek(0) == "*" && self.cursor.peek(1) == "]" => {
                     self.cursor.next += 2;
@@ -48,7 +35,15 @@ impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Parsed {
         let start = self.cursor.here();
         let node = match self.cursor.kind(0) {
+            _ if self.cursor.is_unfilled() && self.cursor.peek(1) != "." => {
+                self.cursor.advance();
+                Node::Opaque(Vec::new())
+            }
             Some(TokenKind::Text) => self.text()?,
+            // `SELECT a, FROM t` lacks an item, though a column may be called `from`.
+            Some(TokenKind::Word) if self.cursor.sees(0, &["from"]) && self.cursor.sees_query() => {
+                return Err(self.cursor.unexpected());
+            }
             Some(TokenKind::Word) if self.cursor.sees(0, &NEVER_NAMES) => return Err(self.cursor.unexpected()),
             Some(TokenKind::Word | TokenKind::QuotedName) => self.word()?,
             _ if self.cursor.eat("(") => self.parenthesized()?,
@@ -61,6 +56,17 @@ impl Parser<'_> {
             _ => return Err(self.cursor.unexpected()),
         };
         Ok(self.finish(node, start))
+    }
+
+    /// Reads a type such as `DATE` or `DECIMAL(10, 2)`.
+    pub(super) fn type_name(&mut self) -> Result<Type, ParseError> {
+        let (first, name) = (self.cursor.here(), self.name()?);
+        let whole = if self.cursor.eat("(") { format!("{name}({})", self.cursor.take_group()?) } else { name.clone() };
+        self.cast_type(&name, &whole, self.cursor.since(first))
+    }
+
+    pub(super) fn cast_type(&self, name: &str, whole: &str, span: Span) -> Result<Type, ParseError> {
+        if self.is_t_sql { Ok(built_ins::t_sql_type(name, whole)) } else { built_ins::cast_type(name, whole, span) }
     }
 
     fn sees_number(&self) -> bool {
@@ -83,8 +89,8 @@ impl Parser<'_> {
     }
 
     fn parenthesized(&mut self) -> Result<Node, ParseError> {
-        if self.sees_subquery() {
-            return self.cursor.take_group().map(|_| Node::Call(SUBQUERY.into(), Vec::new()));
+        if self.cursor.sees_query() {
+            return self.subquery(SubqueryKind::Scalar, Vec::new());
         }
         let mut items = self.list_until(")")?;
         match &items[..] {
@@ -95,7 +101,7 @@ impl Parser<'_> {
                 second,
                 ..,
             ] => Err(ParseErrorKind::Unexpected(",".into()).at(Span { start: first.span.end, end: second.span.start })),
-            _ => Ok(Node::Opaque(items)),
+            _ => Ok(Node::Call("struct".into(), items)),
         }
     }
 
@@ -124,13 +130,17 @@ impl Parser<'_> {
     }
 
     fn word(&mut self) -> Result<Node, ParseError> {
-        let keyword = self.cursor.peek(0).to_lowercase();
+        let (start, keyword) = (self.cursor.here(), self.cursor.peek(0).to_lowercase());
         let mut path = vec![self.name()?];
         let text_follows = self.cursor.kind(0) == Some(TokenKind::Text);
         match (keyword.as_str(), Type::named(&keyword)) {
             ("null", _) => return Ok(Node::Literal(None, Type::Void)),
             ("true" | "false", _) => return Ok(Node::Literal(Some(Value::boolean(keyword == "true")), Type::Boolean)),
             ("case", _) => return self.case(),
+            ("interval", _) if self.cursor.is_unfilled() => {
+                self.cursor.next += 1 + usize::from(TimeUnit::named(self.cursor.peek(1)).is_some());
+                return Ok(Node::Opaque(Vec::new()));
+            }
             ("interval", _) if text_follows || self.sees_number() || self.sees_signed_amount() => {
                 return self.interval();
             }
@@ -138,42 +148,12 @@ impl Parser<'_> {
             _ => {}
         }
         while self.cursor.eat(".") {
+            if self.cursor.eat("*") {
+                return Ok(Node::Star(path));
+            }
             path.push(self.name()?);
         }
-        if self.cursor.eat("(") { self.call(path.join(".").to_lowercase()) } else { Ok(Node::Name(path)) }
-    }
-
-    fn call(&mut self, name: String) -> Result<Node, ParseError> {
-        match name.as_str() {
-            "cast" | "try_cast" => {
-                let operand = self.expression()?;
-                self.cursor.expect("AS")?;
-                if self.cursor.kind(0) != Some(TokenKind::Word) {
-                    return Err(self.cursor.unexpected());
-                }
-                let (first, word, whole) = (self.cursor.here(), self.cursor.peek(0), self.cursor.take_group()?);
-                let ty = built_ins::cast_type(word, &whole, first.to(self.cursor.behind(2)))?;
-                Ok(if name == "cast" { Node::Cast(operand.into(), ty) } else { Node::Opaque(vec![operand]) })
-            }
-            "extract" if self.cursor.sees(1, &["from"]) => {
-                let (span, field) = (self.cursor.here(), self.cursor.advance());
-                self.cursor.advance();
-                let (function, operands) = (built_ins::extracting(field, span)?, self.list_until(")")?);
-                Ok(match function {
-                    Some(function) => Node::Call(function.into(), operands),
-                    None => Node::Opaque(operands),
-                })
-            }
-            "exists" if self.sees_subquery() => self.parenthesized(),
-            _ if SPECIAL_FUNCTIONS.contains(&name.as_str())
-                || self.cursor.count_in_group(&SPECIAL_ARGUMENTS) > 0
-                || (MAY_TAKE_A_UNIT.contains(&name.as_str()) && self.cursor.count_in_group(&[","]) == 2) =>
-            {
-                self.cursor.take_group().map(|_| Node::Opaque(Vec::new()))
-            }
-            _ if self.cursor.eat(")") => Ok(Node::Call(name, Vec::new())),
-            _ => Ok(Node::Call(name, self.list_until(")")?)),
-        }
+        if self.cursor.eat("(") { self.call(path.join(".").to_lowercase(), start) } else { Ok(Node::Name(path)) }
     }
 
     fn case(&mut self) -> Result<Node, ParseError> {

@@ -1,14 +1,21 @@
-//! Finds this table's scan in the output of `explain()`, plain or formatted, and takes its filters.
+//! Finds this table's scans in the output of `explain()`, plain or formatted, and takes their filters.
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
 
+use super::matching::{TableReference, match_tables};
+use super::parsed::{Statement, StatementForm};
 use super::printed::{PlanFilterReader, split_outside_brackets};
-use super::summary::{Caveat, Statement, StatementForm};
-use crate::model::{ParseError, ParseErrorKind, Schema, Span};
-use crate::sql::bind::resolve_column;
+use super::scan::TableScan;
+use crate::model::{ParseError, ParseErrorKind, Schema, Span, TableName};
+use crate::sql::bind::{Binder, resolve_column};
+use crate::sql::caveat::Caveat;
+use crate::sql::optimizer::tree::truth;
+use crate::sql::parser::parse_condition;
+use crate::sql::predicate::Predicate;
 use crate::sql::session::Session;
+use crate::sql::source::SqlSource;
 
 const HEADING: &str = "== Physical Plan ==";
 /// All that `show()` keeps of a plan by default.
@@ -30,6 +37,10 @@ fn unescaped(text: &str) -> Cow<'_, str> {
     }
 }
 
+fn is_formatted(operator: &str) -> bool {
+    operator.starts_with('(') && operator.contains('\n')
+}
+
 /// Splits a plan into operators with their fields. Each operator comes before the one that it feeds.
 fn operators(plan: &str) -> Vec<String> {
     let mut operators: Vec<String> = Vec::new();
@@ -42,7 +53,7 @@ fn operators(plan: &str) -> Vec<String> {
             None => operators.push(line.into()),
         }
     }
-    if !operators.iter().any(|operator| operator.starts_with('(') && operator.contains('\n')) {
+    if !operators.iter().any(|operator| is_formatted(operator)) {
         operators.reverse();
     }
     operators
@@ -101,27 +112,79 @@ fn conjuncts(condition: &str) -> Vec<&str> {
     }
 }
 
-/// The scan's filters as SQL. Filters that cannot be parsed are left out, which can only reduce skipping.
-pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, Statement), ParseError> {
+/// The table of a scan: the name after its format, or else its folder. It has no parts if the plan has cut both.
+fn table_of(scan: &str) -> TableName {
+    let heading = scan.split(['[', '\n']).next().unwrap_or_default();
+    let name = heading
+        .split_once("Scan ")
+        .and_then(|(_, rest)| TableName::parse(rest.trim().split_once(' ')?.1.split(" (").next()?));
+    let folder = || {
+        let (path, _) = scan.split_once("Location: ")?.1.split_once('[')?.1.split_once(']')?;
+        (!path.contains(['[', ',']) && !path.contains("...")).then(|| TableName(vec!["delta".into(), path.into()]))
+    };
+    name.filter(TableName::is_known).or_else(folder).unwrap_or_default()
+}
+
+pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<Statement, ParseError> {
     let (operators, reader, all) =
         (operators(&unescaped(text)), PlanFilterReader { schema, session }, Span { start: 0, end: text.len() });
     if text.contains(TRUNCATED_HEADING) {
         return Err(ParseErrorKind::PlanTruncated.at(all));
     }
-    let name = session.table_name(schema).0.last().unwrap_or(&schema.folder_name);
-    let names = [format!("/{}]", schema.folder_name), format!(".{name}["), format!(".{name}\n")];
-    let fit = |operator: &String| {
-        let points: i64 = reader.attributes(operator).map(|name| if name.is_ok() { 1 } else { -9 }).sum();
-        (names.iter().any(|name| operator.contains(name)), points)
-    };
     let is_scan = |index: &usize| operators[*index].contains("Filters: [") || operators[*index].contains("ReadSchema:");
-    let Some(index) = (0..operators.len()).filter(is_scan).max_by_key(|index| fit(&operators[*index])) else {
+    let mut scans = Vec::from_iter((0..operators.len()).filter(is_scan));
+    if !operators.iter().any(|operator| is_formatted(operator)) {
+        scans.reverse();
+    }
+    let mut statement = Statement { form: StatementForm::Plan, ..Statement::default() };
+    if scans.is_empty() {
         let is_dropped =
             text.contains("EmptyRelation") || (text.contains("LocalTableScan") && text.contains("<empty>"));
-        let statement = Statement { form: StatementForm::Plan("false".into()), ..Statement::default() };
-        return is_dropped.then(|| ("false".into(), statement)).ok_or(ParseErrorKind::NoScanInPlan.at(all));
+        statement
+            .scans
+            .push(TableScan { is_removed: true, ..TableScan::of(predicate(text, "false", schema, session)?) });
+        return is_dropped.then_some(statement).ok_or(ParseErrorKind::NoScanInPlan.at(all));
+    }
+    let reference = |index: &usize| {
+        let name =
+            |it: Result<usize, &str>| (it.map_or_else(String::from, |column| schema[column].path[0].clone()), true);
+        TableReference {
+            name: table_of(&operators[*index]),
+            columns: reader.attributes(&operators[*index]).map(name).collect(),
+        }
     };
-    let scan = &operators[index];
+    let references = Vec::from_iter(scans.iter().map(reference));
+    let (tables, own) =
+        match_tables(&Vec::from_iter(scans.iter().map(reference).filter(|it| it.name.is_known())), schema, session);
+    // A scan without a name is taken for this table if its columns fit, or if it is the only one.
+    let is_own = |it: &TableReference| {
+        if it.name.is_known() { own.contains(&it.name) } else { scans.len() == 1 || it.fit(schema).is_some() }
+    };
+    // An adaptive plan prints a scan in its initial and its final form, and a subquery at each use.
+    let mut seen = IndexSet::new();
+    for (index, reference) in scans.iter().zip(&references).filter(|(_, reference)| is_own(reference)) {
+        let predicate = read_scan(text, &operators[*index..], &reader)?;
+        let output =
+            operators[*index].split_once('[').and_then(|(_, rest)| rest.split(']').find(|list| list.contains('#')));
+        if seen.insert((output, predicate.plan_filters().map(String::from))) {
+            let label = reference.name.0.last().cloned().unwrap_or_default();
+            statement.scans.push(TableScan { label, first_attribute: seen.len(), ..TableScan::of(predicate) });
+        }
+    }
+    Ok(Statement { tables, ..statement })
+}
+
+fn predicate(plan: &str, sql: &str, schema: &Schema, session: &Session) -> Result<Predicate, ParseError> {
+    let text = format!("{plan}\n{sql}");
+    let syntax = parse_condition(&SqlSource::plain(&text, plan.len())?)?;
+    let expr = syntax.map(|syntax| Binder { schema, session, text: &text }.condition(&syntax)).transpose()?;
+    let predicate = Predicate::new(text.into(), expr.unwrap_or(truth(Some(true))), session);
+    Ok(Predicate { typed_length: plan.len(), is_from_plan: true, ..predicate })
+}
+
+/// The filters of the first operator. Those that cannot be parsed are left out, which can only reduce skipping.
+fn read_scan(text: &str, operators: &[String], reader: &PlanFilterReader) -> Result<Predicate, ParseError> {
+    let (scan, schema) = (&operators[0], reader.schema);
     let missing = |name: &str| {
         let start = text.find(name).unwrap_or(0);
         resolve_column(schema, &[name.into()], Span { start, end: start + name.len() }).map(|(column, _)| column)
@@ -129,9 +192,10 @@ pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, S
     let columns = reader.attributes(scan).map(|name| name.or_else(missing)).collect::<Result<Vec<_>, _>>()?;
 
     let (partitions, mut is_cut) = items(scan, "PartitionFilters").unwrap_or_default();
-    let data = condition(&operators[index + 1..])
+    let data = condition(&operators[1..])
         .map(|condition| (conjuncts(condition), false))
-        .or_else(|| items(scan, "DataFilters"));
+        .or_else(|| items(scan, "DataFilters"))
+        .or_else(|| items(scan, "RequiredDataFilters"));
     let pushed = items(scan, "PushedFilters").filter(|_| data.as_ref().is_none_or(|(_, is_cut)| *is_cut));
     is_cut |= data.as_ref().or(pushed.as_ref()).is_some_and(|(_, is_cut)| *is_cut);
     let (mut filters, mut caveats) = (IndexSet::new(), Vec::new());
@@ -153,7 +217,7 @@ pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, S
         filters.extend(sql);
     }
     caveats.extend(
-        [(is_cut, Caveat::PlanCutShort), (text.contains("Limit"), Caveat::MoreClauses)]
+        [(is_cut, Caveat::PlanCutShort), (text.contains("Limit"), Caveat::Limit)]
             .into_iter()
             .filter_map(|(applies, end)| applies.then_some(end)),
     );
@@ -165,6 +229,8 @@ pub fn read(text: &str, schema: &Schema, session: &Session) -> Result<(String, S
             .is_some_and(|column| tests(column).iter().any(|test| filters.iter().any(|other| other.starts_with(test))))
     };
     let sql = filters.iter().filter(|sql| !is_implied(sql)).map(String::as_str).collect::<Vec<_>>().join(" AND ");
+    let predicate = predicate(text, &sql, schema, reader.session)?;
+    let columns = [columns, predicate.expr.columns()].concat();
     let selected = (scan.contains("ReadSchema") && !scan.contains(" more fields")).then_some(columns);
-    Ok((sql.clone(), Statement { form: StatementForm::Plan(sql), selected, caveats, ..Statement::default() }))
+    Ok(Predicate { selected, caveats, ..predicate })
 }

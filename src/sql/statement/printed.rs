@@ -3,9 +3,9 @@
 
 use crate::model::{ColumnId, Schema, Type, Value, cast};
 use crate::sql::bind::parse_expression;
+use crate::sql::comparison::Comparison;
 use crate::sql::literal::to_sql;
 use crate::sql::session::Session;
-use crate::sql::syntax::Comparison;
 
 const OPERATORS: [&str; 13] = ["OR", "AND", "<=>", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "%"];
 const TEXT_TESTS: [&str; 4] = ["StartsWith", "EndsWith", "Contains", "RLIKE"];
@@ -91,7 +91,9 @@ impl PlanFilterReader<'_> {
 
     fn list(&self, subject: &str, values: &str, separator: &str) -> Option<String> {
         let ty = self.type_of(subject)?;
-        let values: Option<Vec<_>> = values.split(separator).map(|value| self.constant(value, ty)).collect();
+        // With ANSI mode off, a list of dates in quotes would be compared as text.
+        let typed = |sql: String| if ty.is_time() && sql.starts_with('\'') { format!("{ty} {sql}") } else { sql };
+        let values: Option<Vec<_>> = values.split(separator).map(|value| self.constant(value, ty).map(typed)).collect();
         Some(format!("{subject} IN ({})", values?.join(", ")))
     }
 

@@ -20,7 +20,7 @@ from score import Score
 from skipmap import Refused, Skipmap
 
 from . import functions, played, predicates, tables
-from .queries import NEEDS_OTHER_SCHEMA, QUERIES
+from .queries import QUERIES
 
 PREDICATES_PER_TABLE = 50
 # Those that skip nothing are needed too: they show that Skipmap skips no more than Spark.
@@ -154,11 +154,9 @@ def cases_in(folder: Path) -> list[Case]:
 
 def record(folder: Path, recording: Path) -> None:
     shutil.rmtree(recording, ignore_errors=True)
-    for name in RECORDED_TABLES:
+    for name in [*RECORDED_TABLES, "people"]:
         shutil.copytree(folder / name, recording / name, ignore=shutil.ignore_patterns("*.crc"))
-    kept = [
-        case for case in cases_in(folder) if case["table"] in RECORDED_TABLES and case["where"] != NEEDS_OTHER_SCHEMA
-    ]
+    kept = [case for case in cases_in(folder) if case["table"] in RECORDED_TABLES]
     for place, case in enumerate(kept):
         case["plans"] = case["plans"] if place % 8 == 0 and case["where"] not in QUERIES else {}
         if REWRITTEN.search(case["where"]):
@@ -184,7 +182,7 @@ class Comparison:
 
     def _scan(self, **options: Any) -> Any:
         defaults = {"where": self._case["where"], "timezone": self._case["zone"], "engine": "spark", "list": True}
-        return self._skipmap.ask("Scan", defaults | options)
+        return self._skipmap.ask("Scan", defaults | {"platform": engine.PLATFORM} | options)
 
     def _same(self, measure: str, ours: Any, sparks: Any) -> None:
         self._score.count(measure, ours == sparks, f"{self.label}\n  ours  {ours}\n  Spark {sparks}")
@@ -244,8 +242,15 @@ def judge(folder: Path) -> Score:
         score.count("samples open", skipmap.open(folder / "samples" / name)["rows"] == rows, name)
     played.judge(folder / "played", score)
     functions.judge(folder, score)
+    # A join's filters depend on the types of both tables.
+    for name in ("partitioned", "people"):
+        shutil.copytree(folder / name, folder / "joined" / name, dirs_exist_ok=True)
     for case in cases_in(folder):
-        skipmap.open(folder / case["table"])
+        if case["where"] in QUERIES:
+            skipmap.open_lakehouse(folder / "joined")
+            skipmap.use(case["table"])
+        else:
+            skipmap.open(folder / case["table"])
         if "skips" in case:
             score.count("predicates that skip", case["skips"])
         comparison = Comparison(skipmap, case, score)

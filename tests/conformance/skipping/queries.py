@@ -14,8 +14,6 @@ TAILS = [
     "ON v.n = c.id WHERE (v.id < 100 AND c.age > 30) OR (v.id > 650 AND c.age < 20)",
     "USING (id) WHERE id < 100",
 ]
-# The key is an INT on one side and a BIGINT on the other, which the query's text does not show.
-NEEDS_OTHER_SCHEMA = f"SELECT v.price, c.name FROM partitioned v RIGHT JOIN people c {TAILS[-1]}"
 QUERIES = [
     *(f"SELECT v.price, c.name FROM partitioned v {join} people c {tail}" for join in JOINS for tail in TAILS),
     *(f"SELECT v.price FROM partitioned v LEFT {join} JOIN people c {TAILS[2]}" for join in ("SEMI", "ANTI")),

@@ -76,7 +76,7 @@ fn briefly(outcome: impl std::fmt::Debug) -> String {
 }
 
 fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
-    let focus = Focus { level: bench.summary.top_level, column: None };
+    let focus = Focus { scan: 0, level: bench.summary.top_level, column: None };
     let Report::Skipping(report) = bench
         .ask(TableRequest::Skipping { query: query.clone(), focus, order: BarOrder::ByMin, most_rows: 20 })
         .map_err(briefly)?
@@ -88,7 +88,7 @@ fn skipping(bench: &Bench, query: Query) -> Result<String, String> {
     });
     Ok(format!(
         "{} {reason:?} {:?}",
-        bench.ask(TableRequest::Hints(query, Platform::default())).is_ok(),
+        bench.ask(TableRequest::Hints(query, 0)).is_ok(),
         (report.totals.files, report.totals.row_groups)
     ))
 }

@@ -41,7 +41,7 @@ fn pasted_text_means_what_the_clean_text_does() {
 
 #[test]
 fn a_local_spelling_is_offered_as_sql_and_never_guessed() {
-    let cases: [(&str, &str, &[&str]); 16] = [
+    let cases: [(&str, &str, &[&str]); 15] = [
         ("d = 25/12/2026", "25/12/2026", &["'2026-12-25'"]),
         ("d = '12/25/2026'", "'12/25/2026'", &["'2026-12-25'"]),
         ("d >= '01/02/2026' AND v > 1", "'01/02/2026'", &["'2026-02-01'", "'2026-01-02'"]),
@@ -56,7 +56,6 @@ fn a_local_spelling_is_offered_as_sql_and_never_guessed() {
         ("v > 1.234.567", "1.234.567", &["1234567"]),
         ("v > 1,234", "1,234", &["1.234", "1234"]),
         ("v ≥ 1", "≥", &[">="]),
-        ("[uf] = 'RS'", "[uf]", &["uf"]),
         ("\"uf\" = 'RS'", "\"uf\"", &["uf"]),
     ];
     for (typed, wrong, offers) in cases {

@@ -14,7 +14,6 @@ use skipmap::model::NoProgress;
 use skipmap::platform::QueryEngine;
 use skipmap::pruning::{PruningPlan, Stage};
 use skipmap::skipping::{Matches, Scan, ScanOptions, ScanUnit};
-use skipmap::sql::{Predicate, Session};
 use skipmap::storage::Source;
 
 use crate::support::only_table;
@@ -39,9 +38,7 @@ fn no_stage_skips_a_matching_row() {
         for (condition, zone_name) in queries {
             let (sql, zone) = (condition.to_string(), TimeZone::get(zone_name).unwrap());
             let case = format!("{zone_name}: {sql}");
-            let session = Session { zone: zone.clone(), now: 0, assume_no_nan: false, table_name: None };
-            let predicate = Predicate::parse(&sql, &table.schema, session)
-                .unwrap_or_else(|parse_error| panic!("{case}: {parse_error:?}"));
+            let predicate = crate::support::predicate(&sql, &table.schema, zone.clone());
             let plan = PruningPlan::new(&predicate, &table.schema);
             let scan = block_on(Scan::run(&mut table, plan, &ScanOptions::default(), &NoProgress)).unwrap();
 

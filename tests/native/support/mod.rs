@@ -12,7 +12,8 @@ use serde_json::json;
 use skipmap::chart::BarOrder;
 use skipmap::engine::{Context, Engine};
 use skipmap::formats::{Table, discover};
-use skipmap::model::{Error, Job, NoProgress};
+use skipmap::model::time::TimeZone;
+use skipmap::model::{Error, Job, NoProgress, Schema};
 use skipmap::platform::QueryEngine;
 use skipmap::protocol::{
     CsvTable, Focus, OpenRequest, Query, Report, Request, ScanAnswer, SimulateAnswer, Skipping, TableId, TableRequest,
@@ -20,6 +21,7 @@ use skipmap::protocol::{
 };
 use skipmap::samples::Sample;
 use skipmap::skipping::{Explanation, Level};
+use skipmap::sql::{Predicate, Session, Statement};
 use skipmap::storage::Source;
 
 use files::Files;
@@ -38,6 +40,12 @@ pub struct Bench {
 pub fn only_table(source: &Source) -> Table {
     let [only] = &block_on(discover(source, &NoProgress)).unwrap()[..] else { panic!() };
     block_on(only.open(None, &NoProgress)).unwrap()
+}
+
+/// A bare condition, bound to `schema`.
+pub fn predicate(sql: &str, schema: &Rc<Schema>, zone: TimeZone) -> Predicate {
+    let statement = Statement::parse(sql, schema, Session::in_zone(zone));
+    statement.unwrap_or_else(|parse_error| panic!("{sql}: {parse_error:?}")).scans.remove(0).predicate
 }
 
 pub fn spark_query(predicate: &str) -> Query {
@@ -62,6 +70,15 @@ impl Bench {
         bench.replace(OpenRequest::Files, files).map(|()| bench)
     }
 
+    /// Opens a lakehouse, and then its table of this name.
+    pub fn choosing(files: Files, name: &str) -> Bench {
+        let mut bench = Bench::of(Engine::default());
+        let Ok(Report::Lakehouse(lakehouse)) = bench.bring(OpenRequest::Files, files) else { panic!() };
+        bench.table = lakehouse.tables.iter().find(|table| table.name == name).map(|table| table.id);
+        bench.replace(OpenRequest::Table { version: None }, Vec::new()).unwrap();
+        bench
+    }
+
     pub fn sample(sample: Sample) -> Bench {
         Bench::open(sample.files().unwrap())
     }
@@ -72,7 +89,8 @@ impl Bench {
 
     /// Gives a table's summary, or a lakehouse.
     pub fn bring(&mut self, request: OpenRequest, files: Files) -> Result<Report, Error> {
-        let context = Context { table: self.table, job: &NoProgress, now: NOW, files: Some(&Source::in_memory(files)) };
+        let source = Source::in_memory(files);
+        let context = Context::new(self.table, &NoProgress, NOW, Some(&source));
         let report = block_on(self.engine.answer(request.into(), context))?;
         self.summary = if let Report::Opened(summary) = &report { summary.clone() } else { Rc::default() };
         self.table = matches!(report, Report::Opened(_)).then_some(self.summary.id);
@@ -84,7 +102,7 @@ impl Bench {
     }
 
     pub fn ask_as(&self, request: impl Into<Request>, job: &dyn Job) -> Result<Report, Error> {
-        block_on(self.engine.answer(request.into(), Context { table: self.table, job, now: NOW, files: None }))
+        block_on(self.engine.answer(request.into(), Context::new(self.table, job, NOW, None)))
     }
 
     pub fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
@@ -134,7 +152,7 @@ impl Bench {
     pub fn skipping(&self, query: Query, level: Level) -> Rc<Skipping> {
         let request = TableRequest::Skipping {
             query,
-            focus: Focus { level, column: None },
+            focus: Focus { level, ..Focus::default() },
             order: BarOrder::ByMin,
             most_rows: 100,
         };
@@ -144,7 +162,11 @@ impl Bench {
 
     pub fn reason(&self, predicate: &str, level: Level, container: usize) -> Rc<Explanation> {
         let Report::Reason(reason) = self
-            .ask(TableRequest::Explain { query: query(predicate), focus: Focus { level, column: None }, container })
+            .ask(TableRequest::Explain {
+                query: query(predicate),
+                focus: Focus { level, ..Focus::default() },
+                container,
+            })
             .unwrap()
         else {
             panic!()

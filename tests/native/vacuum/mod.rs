@@ -119,7 +119,7 @@ impl Folder {
 
     fn open(&self) -> Opened {
         let (engine, source) = (Engine::default(), Source::in_memory_with_times(self.files.clone()));
-        let context = Context { table: None, job: &NoProgress, now: NOW, files: Some(&source) };
+        let context = Context::new(None, &NoProgress, NOW, Some(&source));
         let Report::Opened(summary) = block_on(engine.answer(OpenRequest::Files.into(), context)).unwrap() else {
             panic!()
         };
@@ -131,9 +131,7 @@ struct Opened(Engine, TableId);
 
 impl Opened {
     fn ask(&self, request: impl Into<Request>) -> Result<Report, Error> {
-        block_on(
-            self.0.answer(request.into(), Context { table: Some(self.1), job: &NoProgress, now: NOW, files: None }),
-        )
+        block_on(self.0.answer(request.into(), Context::new(Some(self.1), &NoProgress, NOW, None)))
     }
 
     /// Takes the arguments of `skipmap.vacuum`.

@@ -2,19 +2,20 @@
 
 use skipmap::hints::FilterUse;
 use skipmap::platform::FilterRole;
-use skipmap::protocol::Skipping;
+use skipmap::protocol::{Skipping, TableSummary};
 use skipmap::pruning::Stage;
 use skipmap::skipping::StageStatus;
-use skipmap::sql::{ConditionReach, StatementForm};
+use skipmap::sql::ConditionReach;
 use yew::prelude::*;
 
 use crate::text::{Text, code, rich};
 
-pub fn conditions(report: &Skipping, text: Text) -> Html {
-    let StatementForm::Select { table, conditions } = &report.form else { return Html::default() };
-    if conditions.is_empty() {
+pub fn conditions(report: &Skipping, table: &TableSummary, text: Text) -> Html {
+    let (scans, conditions) = (&report.statement.scans, &report.statement.conditions);
+    let Some(scan) = scans.get(report.statement.focused).filter(|_| !conditions.is_empty()) else {
         return Html::default();
-    }
+    };
+    let table = if scan.label.is_empty() { &table.name } else { &scan.label };
     html! {
         <section class="card">
             <h2>{rich(&text.conditions_for(&code(table)))}</h2>

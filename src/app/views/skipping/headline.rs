@@ -3,9 +3,9 @@
 use skipmap::platform::QueryEngine;
 use skipmap::protocol::{Skipping, TableSummary};
 use skipmap::skipping::StageStatus;
-use skipmap::sql::StatementForm;
 use yew::prelude::*;
 
+use super::statement;
 use crate::page::Page;
 use crate::state::PageAction;
 use crate::text::{code, rich};
@@ -13,37 +13,52 @@ use crate::views::controls::meter;
 
 pub fn view(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
     let text = page.text();
-    let trusts_bounds = page.state.query.settings.assume_no_nan || page.state.query.engine == QueryEngine::Spark;
+    let trusts_bounds = page.state.query.settings.assume_no_nan || report.engine == QueryEngine::Spark;
+    let facts = &report.statement;
     html! {
         <section class="card headline">
             if page.state.is_stale() { <span class="badge">{text.stale()}</span> }
             <h1 aria-live="polite">{rich(&text.headline(report, table))}</h1>
-            <p class="muted">{text.basis(report, &page.state.query)}if let Some(export) = &table.export { {" "}{text.export_limits(export, table)} }</p>
-            {remarks(page, report)}
-            for violation in report.verified.iter().flat_map(|verified| &verified.violations) {
-                <div class="banner problem" role="alert"><p>{rich(&text.violation(violation, trusts_bounds))}</p></div>
-            }
-            <ol class="funnel">
-                for step in &report.funnel {
-                    <li class={(!matches!(step.status, StageStatus::Ran(_))).then_some("idle")}>
-                        <b>{text.stage(step.stage)}</b>
-                        {meter(step.bytes_left.share_of(report.totals.bytes.total).value)}
-                        <span class="muted">
-                            {text.step(step, table)}
-                            if step.status == StageStatus::Deferred {
-                                <button class="link" onclick={page.on(|_| PageAction::ScanThoroughly)}>{text.look_deeper()}</button>
-                            }
-                        </span>
-                    </li>
+            {statement::table_choice(page, facts, table)}
+            if facts.scans.is_empty() {
+                for caveat in &report.caveats { <p>{rich(&text.caveat(caveat))}</p> }
+                {statement::not_read(page, facts)}
+            } else {
+                <p class="muted">{text.basis(report, &page.state.query)}if let Some(export) = &table.export { {" "}{text.export_limits(export, table)} }</p>
+                {remarks(page, report)}
+                for violation in report.verified.iter().flat_map(|verified| &verified.violations) {
+                    <div class="banner problem" role="alert"><p>{rich(&text.violation(violation, trusts_bounds))}</p></div>
                 }
-            </ol>
+                {statement::scans(page, facts)}
+                {funnel(page, report, table)}
+            }
         </section>
+    }
+}
+
+fn funnel(page: &Page, report: &Skipping, table: &TableSummary) -> Html {
+    let text = page.text();
+    html! {
+        <ol class="funnel">
+            for step in &report.funnel {
+                <li class={(!matches!(step.status, StageStatus::Ran(_))).then_some("idle")}>
+                    <b>{text.stage(step.stage)}</b>
+                    {meter(step.bytes_left.share_of(report.totals.bytes.total).value)}
+                    <span class="muted">
+                        {text.step(step, table)}
+                        if step.status == StageStatus::Deferred {
+                            <button class="link" onclick={page.on(|_| PageAction::ScanThoroughly)}>{text.look_deeper()}</button>
+                        }
+                    </span>
+                </li>
+            }
+        </ol>
     }
 }
 
 /// The remarks that qualify the headline: the source plan, caveats, idle filters and unproven skips.
 fn remarks(page: &Page, report: &Skipping) -> Html {
-    let (text, engine) = (page.text(), page.state.query.engine);
+    let (text, engine) = (page.text(), report.engine);
     let idle = report
         .spark
         .filters
@@ -52,16 +67,16 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
     let unproven = text.unproven(report).filter(|_| engine == QueryEngine::Spark && report.verified.is_none());
     html! {
         <>
-            {match (report.form.clone(), report.as_sql.clone()) {
-                (StatementForm::Plan(sql), _) if sql.is_empty() => html! { <p>{text.plan_has_no_filter()}</p> },
-                (StatementForm::Plan(sql), Some(whole)) => html! {
+            {match report.from_plan.clone() {
+                Some([sql, _]) if sql.is_empty() => html! { <p>{text.plan_has_no_filter()}</p> },
+                Some([sql, whole]) => html! {
                     <p>
                         {rich(&text.taken_from_plan(&code(&sql)))}
                         if sql.contains(" IN ('") { {" "}{text.check_plan_text()} }
                         <button class="link" onclick={page.on(move |_| PageAction::Rewrite(whole.clone()))}>{text.edit_as_sql()}</button>
                     </p>
                 },
-                _ => Html::default(),
+                None => Html::default(),
             }}
             for caveat in &report.caveats { <p>{rich(&text.caveat(caveat))}</p> }
             if let Some(filter) = idle { <p>{rich(&text.idle_filter(filter, report))}</p> }

@@ -45,6 +45,7 @@ fn next_step(page: &Page, hint: &Hint) -> Html {
     let text = page.text();
     let (label, action) = match hint.clone() {
         Hint::Hidden { typed, .. } => (text.use_range(), page.on(move |_| PageAction::Rewrite(typed.clone()))),
+        Hint::TypedList { typed, .. } => (text.use_typed_list(), page.on(move |_| PageAction::Rewrite(typed.clone()))),
         Hint::MissedPartition { typed, .. } => {
             (text.add_condition(), page.on(move |_| PageAction::Rewrite(typed.clone())))
         }

@@ -5,15 +5,18 @@ mod filters;
 mod headline;
 mod hints;
 mod reason;
+mod run_time;
+mod statement;
 mod table;
 
 use skipmap::model::Error;
 use skipmap::platform::QueryEngine;
-use skipmap::protocol::{Query, Report};
+use skipmap::protocol::Report;
 use skipmap::skipping::Level;
 use yew::prelude::*;
 
 use super::controls::TableProps;
+use super::parameters;
 use super::predicate::{PredicateBox, engine_switch};
 use super::status::failure;
 use crate::opener::Opening;
@@ -32,7 +35,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
         .and_then(|report| report.scene.rows.iter().rev().max_by_key(|(_, status)| *status))
         .map(|(container, _)| *container);
     let selected = state.selected.or(suggested);
-    let Query { verify, engine, .. } = state.query;
+    let verify = state.query.verify;
     // Cancelling verification is not an error: the answer without it is still valid.
     let dispatcher = state.dispatcher();
     use_effect_with(verify && answer.error == Some(Error::Cancelled), move |stopped| {
@@ -48,25 +51,27 @@ pub fn SkippingView(props: &TableProps) -> Html {
                 <button aria-pressed={verify.to_string()} onclick={page.on(move |_| PageAction::Verify(!verify))}
                     disabled={!table.has_all_data()} title={(!table.has_all_data()).then(|| text.verify_needs_data())}>{text.verify()}</button>
             </div>
-            if let Some(error) = &answer.error { {failure(&page, error)} }
+            {parameters::view(&page)}
+            if let Some(error) = answer.error.as_ref().filter(|_| !state.is_stale()) { {failure(&page, error)} }
             if let Some(report) = report {
                 <div class={classes!("answer", (state.is_stale() || answer.error.is_some()).then_some("stale"))}
                     aria-busy={(!answer.fresh && answer.error.is_none()).to_string()}>
                     {headline::view(&page, report, table)}
-                    <div class="split">
+                    if report.statement.has_run_time { <run_time::RunTimeCards ready={answer.fresh} /> }
+                    if !report.statement.scans.is_empty() { <div class="split">
                         <div class="stack">
                             {bars::view(&page, report, table, selected)}
-                            if engine == QueryEngine::Spark && report.filtered { {filters::view(report, text)} }
+                            if report.engine == QueryEngine::Spark && report.filtered { {filters::view(report, text)} }
                         </div>
                         <aside>
-                            {filters::conditions(report, text)}
+                            {filters::conditions(report, table, text)}
                             if let Some(container) = selected {
                                 <reason::ReasonCard level={report.level} {container} ready={answer.fresh} />
                             }
                             if report.level == Level::Files { {other_order(&page)} }
-                            if engine == QueryEngine::Spark { <hints::HintCards ready={answer.fresh} /> }
+                            if report.engine == QueryEngine::Spark { <hints::HintCards ready={answer.fresh} /> }
                         </aside>
-                    </div>
+                    </div> }
                 </div>
             } else if answer.error.is_none() {
                 <p class="waiting muted">{text.working()}</p>

@@ -1,7 +1,8 @@
 //! Builds and takes apart conditions in Catalyst's form, where AND and OR have two operands.
 
 use crate::model::{Span, Type, Value};
-use crate::sql::{Comparison, Expr, ExprKind};
+use crate::sql::comparison::Comparison;
+use crate::sql::expr::{Expr, ExprKind};
 
 pub fn condition<const N: usize>(kind: ExprKind, operands: [Expr; N]) -> Expr {
     let span = operands.first().map_or(Span::default(), |first| first.span);

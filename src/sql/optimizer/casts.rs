@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use super::tree::{compare, condition, is_not_null, is_null, not, truth};
 use crate::model::time::TimeZone;
 use crate::model::{Rounding, Type, Value, cast, decimal};
-use crate::sql::Comparison::{self, *};
-use crate::sql::{Expr, ExprKind, Function, InList};
+use crate::sql::comparison::Comparison::{self, *};
+use crate::sql::expr::{Expr, ExprKind, InList};
+use crate::sql::function::Function;
 
 fn inside_cast(expr: &Expr) -> Option<&Expr> {
     expr.operands.first().filter(|_| expr.kind == ExprKind::Call(Function::Cast))

@@ -1,4 +1,4 @@
-//! The rewrites of Spark's optimizer that change which filters a scan gets.
+//! Simplifies a condition as Spark's optimizer does.
 
 use indexmap::IndexSet;
 
@@ -6,20 +6,37 @@ use super::tree::{balanced, compare, condition, is_not_null, not, replaced, spli
 use super::{casts, inference};
 use crate::model::time::TimeZone;
 use crate::model::{Schema, Type, Value};
-use crate::sql::{Comparison, Expr, ExprKind, Function, Pattern, Simplified};
+use crate::sql::comparison::Comparison;
+use crate::sql::expr::{Expr, ExprKind, Opaque};
+use crate::sql::function::Function;
+use crate::sql::like::{Pattern, Simplified};
+use crate::sql::session::Session;
 
 /// Each round removes one cast or one layer of NOT, so real predicates stop changing after two or three.
 const MOST_ROUNDS: usize = 12;
 
 pub struct Optimizer<'a> {
-    pub schema: &'a Schema,
-    pub zone: &'a TimeZone,
+    schema: &'a Schema,
+    zone: &'a TimeZone,
 }
 
-impl Optimizer<'_> {
+impl<'a> Optimizer<'a> {
+    pub fn new(schema: &'a Schema, session: &'a Session) -> Self {
+        Optimizer { schema, zone: &session.zone }
+    }
+
+    pub fn simplified(&self, condition: &Expr) -> Expr {
+        self.settle(in_pairs(condition))
+    }
+
+    /// Simplifies a value, of which NULL is not the same as FALSE.
+    pub fn folded(&self, value: Expr) -> Expr {
+        self.simplify(in_pairs(&value))
+    }
+
     /// Optimizes the predicate and returns its conjuncts. `None` if it simplifies to FALSE.
     pub fn run(&self, written: &Expr) -> Option<Vec<Expr>> {
-        let simplified = self.settle(in_pairs(written));
+        let simplified = self.simplified(written);
         let inferred = inference::inferred(&split(&simplified, &ExprKind::And), self.schema);
         let all = self.settle(condition(ExprKind::And, [balanced(&ExprKind::And, inferred), simplified]));
         match truth_of(&all) {
@@ -47,7 +64,9 @@ impl Optimizer<'_> {
             ExprKind::IsNull | ExprKind::IsNan | ExprKind::Compare(Comparison::NullSafeEqual) => false,
             ExprKind::Coalesce => expr.operands.iter().all(|operand| self.is_nullable(operand)),
             ExprKind::In(list) if list.has_null => true,
-            ExprKind::Opaque(_) | ExprKind::Call(Divide | Remainder | Truncate(_) | Parse(_) | MakeDate) => true,
+            ExprKind::Opaque(_)
+            | ExprKind::LenientCast
+            | ExprKind::Call(Divide | Remainder | Truncate(_) | Parse(_) | MakeDate) => true,
             _ => expr.operands.iter().any(|operand| self.is_nullable(operand)),
         }
     }
@@ -60,6 +79,7 @@ impl Optimizer<'_> {
             _ if inference::passes_null_on(&expr) && expr.operands.iter().any(is_null_literal) => {
                 Expr::literal(None, expr.ty, expr.span)
             }
+            ExprKind::Opaque(Opaque::Call(name)) if name == "in" && is_null_literal(&expr.operands[0]) => truth(None),
             ExprKind::And | ExprKind::Or => junction(expr),
             ExprKind::Not => negated(expr.operands.swap_remove(0)),
             ExprKind::IsNull if !self.is_nullable(&expr.operands[0]) => truth(Some(false)),

@@ -6,27 +6,27 @@ use indexmap::IndexSet;
 
 use super::tree::{condition, is_not_null, replaced, split, with_constant};
 use crate::model::{ColumnId, Schema};
-use crate::sql::{self, Comparison, Expr, ExprKind, Function, Opaque};
-
-const RANDOM_FUNCTIONS: [&str; 6] =
-    ["rand", "randn", "random", "uuid", "monotonically_increasing_id", "input_file_name"];
+use crate::sql::built_ins;
+use crate::sql::comparison::Comparison;
+use crate::sql::expr::{Expr, ExprKind, Opaque};
+use crate::sql::function::Function;
 
 pub fn is_deterministic(expr: &Expr) -> bool {
-    !expr.walk().any(
-        |part| matches!(&part.kind, ExprKind::Opaque(Opaque::Call(name)) if RANDOM_FUNCTIONS.contains(&name.as_str())),
-    )
+    !expr
+        .walk()
+        .any(|part| matches!(&part.kind, ExprKind::Opaque(Opaque::Call(name)) if built_ins::is_nondeterministic(name)))
 }
 
 /// Whether Spark knows that `expr` is NULL whenever one of its operands is.
 pub fn passes_null_on(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Compare(comparison) => *comparison != Comparison::NullSafeEqual,
-        ExprKind::Not | ExprKind::Like(_) => true,
-        ExprKind::Call(Function::Named(name)) => sql::passes_null_on(name),
+        ExprKind::Not | ExprKind::Like(_) | ExprKind::LenientCast => true,
+        ExprKind::Call(Function::Named(name)) => built_ins::is_null_intolerant(name),
         ExprKind::Call(function) => {
             !matches!(function, Function::Truncate(_) | Function::Trim { .. } | Function::Concat)
         }
-        ExprKind::Opaque(Opaque::Call(name)) => sql::passes_null_on(name),
+        ExprKind::Opaque(Opaque::Call(name)) => built_ins::is_null_intolerant(name),
         _ => false,
     }
 }
@@ -64,24 +64,35 @@ pub fn with_constants(expr: &Expr, schema: &Schema) -> Expr {
 pub fn inferred(conjuncts: &[&Expr], schema: &Schema) -> Vec<Expr> {
     let mut all: IndexSet<Expr> = conjuncts.iter().copied().filter(|expr| is_deterministic(expr)).cloned().collect();
     let written = all.len();
-    let is_column = |side: &Expr| {
-        attribute(if side.kind == ExprKind::Call(Function::Cast) { &side.operands[0] } else { side }, schema).is_some()
-    };
-    for equality in conjuncts
-        .iter()
-        .filter(|expr| expr.kind == ExprKind::Compare(Comparison::Equal) && expr.operands.iter().all(is_column))
-    {
-        for (from, to) in [(0, 1), (1, 0)].map(|(from, to)| (&equality.operands[from], &equality.operands[to])) {
-            let others =
-                conjuncts.iter().filter(|other| *other != equality && !other.is_not_null() && is_deterministic(other));
-            let carry = |other: &&Expr| replaced(other, &|part| (part == from).then(|| to.clone()));
-            all.extend(others.filter(|_| from.as_column().is_some()).map(carry));
-        }
-    }
-    let tested = all.iter().map(|expr| if expr.is_not_null() { &expr.operands[0].operands[0] } else { expr });
-    let never_null: Vec<Expr> = tested.flat_map(null_sources).cloned().map(is_not_null).collect();
+    all.extend(carried(&Vec::from_iter(conjuncts.iter().copied().filter(|expr| is_deterministic(expr))), schema));
+    let never_null: Vec<Expr> = all.iter().flat_map(null_sources_of).cloned().map(is_not_null).collect();
     all.extend(never_null);
     all.split_off(written).into_iter().collect()
+}
+
+/// What each `a = b` carries from one column to the other. Nothing is carried from inside a cast.
+pub fn carried(conjuncts: &[&Expr], schema: &Schema) -> Vec<Expr> {
+    let is_column = |side: &Expr| {
+        let is_cast = matches!(side.kind, ExprKind::Call(Function::Cast) | ExprKind::LenientCast);
+        attribute(if is_cast { &side.operands[0] } else { side }, schema).is_some()
+    };
+    let is_equality =
+        |expr: &&&Expr| expr.kind == ExprKind::Compare(Comparison::Equal) && expr.operands.iter().all(is_column);
+    let mut all = Vec::new();
+    for equality in conjuncts.iter().filter(is_equality) {
+        for (from, to) in [(0, 1), (1, 0)].map(|(from, to)| (&equality.operands[from], &equality.operands[to])) {
+            let uses_it =
+                |other: &&&Expr| *other != equality && !other.is_not_null() && other.walk().any(|part| part == from);
+            let carry = |other: &&Expr| replaced(other, &|part| (part == from).then(|| to.clone()));
+            all.extend(conjuncts.iter().filter(|_| from.as_column().is_some()).filter(uses_it).map(carry));
+        }
+    }
+    all
+}
+
+/// The columns that are not NULL wherever `condition` is TRUE, as far as Spark can tell.
+pub fn null_sources_of(condition: &Expr) -> Vec<&Expr> {
+    null_sources(if condition.is_not_null() { &condition.operands[0].operands[0] } else { condition })
 }
 
 /// The columns that each make `expr` NULL when they are NULL.

@@ -1,0 +1,75 @@
+//! Loads the earlier versions of a table that a statement names with `AS OF`.
+
+use std::collections::BTreeMap;
+
+use super::context::Context;
+use crate::formats::Table;
+use crate::maintenance::History;
+use crate::model::{Error, ParseErrorKind};
+use crate::protocol::Settings;
+use crate::sql::{Statement, TimeTravel};
+
+/// Each is a whole list of files in memory.
+const MOST_VERSIONS: usize = 8;
+
+#[derive(Default)]
+pub struct EarlierVersions {
+    /// Without the version that is open.
+    tables: BTreeMap<u64, Table>,
+    numbers: Vec<(TimeTravel, u64)>,
+}
+
+impl EarlierVersions {
+    /// Parses `text`, with each `AS OF` bound to the schema of its version. Keeps those of `self` that it names.
+    pub async fn parse(
+        &mut self,
+        text: &str,
+        settings: &Settings,
+        table: &Table,
+        context: Context<'_>,
+    ) -> Result<Statement, Error> {
+        let (mut session, mut kept, mut history) = (context.session(settings)?, std::mem::take(self).tables, None);
+        for (asked, span) in Statement::time_travel(text, &table.schema, &session) {
+            let missing = || Error::from(ParseErrorKind::NoSuchVersion.at(span));
+            let versions = table.versions().ok_or_else(missing)?;
+            let number = match asked {
+                TimeTravel::Version(number) => number,
+                TimeTravel::Timestamp(micros) => {
+                    let history = match &mut history {
+                        Some(history) => history,
+                        none => none.insert(History::read(table, context.job).await?),
+                    };
+                    history.version_at(micros.div_euclid(1000)).ok_or_else(missing)?
+                }
+            };
+            if !versions.available.iter().any(|(first, last)| (*first..=*last).contains(&number)) {
+                return Err(missing());
+            }
+            if number != versions.current && !self.tables.contains_key(&number) {
+                if self.tables.len() == MOST_VERSIONS {
+                    return Err(ParseErrorKind::TooComplex.at(span).into());
+                }
+                let earlier = match kept.remove(&number) {
+                    Some(earlier) => earlier,
+                    None => table.at(number, context.job).await?,
+                };
+                self.tables.insert(number, earlier);
+            }
+            self.numbers.push((asked, number));
+            session.earlier_schemas.extend(self.tables.get(&number).map(|earlier| (asked, earlier.schema.clone())));
+        }
+        Ok(Statement::parse(text, &table.schema, session)?)
+    }
+
+    pub fn number(&self, asked: Option<TimeTravel>) -> Option<u64> {
+        self.numbers.iter().find(|(known, _)| Some(*known) == asked).map(|(_, number)| *number)
+    }
+
+    pub fn table<'a>(&'a self, asked: Option<TimeTravel>, open: &'a Table) -> &'a Table {
+        self.number(asked).and_then(|number| self.tables.get(&number)).unwrap_or(open)
+    }
+
+    pub fn table_mut<'a>(&'a mut self, asked: Option<TimeTravel>, open: &'a mut Table) -> &'a mut Table {
+        self.number(asked).and_then(|number| self.tables.get_mut(&number)).unwrap_or(open)
+    }
+}
