@@ -3,6 +3,8 @@
 
 # Each Delta release with its Spark, the newest last. 3.2 is Fabric's Runtime 1.3.
 engines=(3.2.1:3.5.10 4.4.1:4.2.0)
+# The rows and the query texts of TPC-H and TPC-DS. An extension loads only into its own release of DuckDB.
+tpc=(duckdb{,-extension-tpch,-extension-tpcds}"==1.5.5")
 
 need_java() {
   [[ $(java -version 2>&1) =~ version\ \"(17|21)[.\"] ]] || from_conda openjdk=17 ||
@@ -26,7 +28,7 @@ conformance() {
   for engine in "${engines[@]}"; do
     delta=${engine%:*}
     [[ $delta = "${SKIPMAP_DELTA:-}"* ]] || continue
-    need_python_packages "spark/delta-$delta" "delta-spark==$delta" "pyspark==${engine#*:}"
+    need_python_packages "spark/delta-$delta" "delta-spark==$delta" "pyspark==${engine#*:}" "${tpc[@]}"
     python=$cache/spark/delta-$delta/bin/python
     for part in "${parts[@]}"; do
       env -u SPARK_HOME PYSPARK_PYTHON="$python" PYSPARK_DRIVER_PYTHON="$python" \

@@ -63,12 +63,12 @@ class Scan:
     pushed_filters: str = "[]"
 
 
-def _items(sequence: Any) -> list[Any]:
+def items(sequence: Any) -> list[Any]:
     return [sequence.apply(place) for place in range(sequence.size())]
 
 
 def _file_scans(execution: Any) -> list[Any]:
-    leaves = _items(execution.executedPlan().collectLeaves())
+    leaves = items(execution.executedPlan().collectLeaves())
     return [leaf for leaf in leaves if leaf.getClass().getSimpleName() == "FileSourceScanExec"]
 
 
@@ -76,14 +76,14 @@ def path_of(url: str) -> Path:
     return Path(unquote(urlparse(url).path))
 
 
-def _files_of(scan: Any) -> set[Path]:
-    pieces = [piece for split in _items(scan.inputRDD().filePartitions()) for piece in split.files()]
+def files_of(scan: Any) -> set[Path]:
+    pieces = [piece for split in items(scan.inputRDD().filePartitions()) for piece in split.files()]
     return {path_of(piece.urlEncodedPath()) for piece in pieces}
 
 
 def files_planned(query: DataFrame) -> list[Path]:
     """The files that a plain filter would read, without running it."""
-    return sorted(path for scan in _file_scans(query._jdf.queryExecution()) for path in _files_of(scan))
+    return sorted(path for scan in _file_scans(query._jdf.queryExecution()) for path in files_of(scan))
 
 
 def scan_of(query: DataFrame, table: Path) -> Scan:
@@ -92,7 +92,7 @@ def scan_of(query: DataFrame, table: Path) -> Scan:
     for scan in _file_scans(execution):
         if scan.relation().location().rootPaths().head().getName() == table.name:
             execution.toRdd().count()
-            paths = sorted(str(path.relative_to(table)) for path in _files_of(scan))
+            paths = sorted(str(path.relative_to(table)) for path in files_of(scan))
             lines = [scan.metadata().apply(name) for name in ("PartitionFilters", "DataFilters", "PushedFilters")]
             return Scan(paths, scan.metrics().apply("numOutputRows").value(), *lines)
     return Scan([], 0)

@@ -34,6 +34,13 @@ class Skipmap:
     def open(self, table: Path) -> Any:
         return self._send({"Open": str(table)})["Opened"]
 
+    def open_lakehouse(self, folder: Path) -> Any:
+        return self._send({"Open": str(folder)})["Lakehouse"]
+
+    def use(self, table: str) -> Any:
+        """Makes one of the lakehouse's tables the one that is asked about."""
+        return self._send({"Use": table})["Opened"]
+
     def ask(self, request: str, arguments: Any) -> Any:
         """Takes a variant of `protocol::TableRequest`, and gives the contents of its report."""
         report = self._send({"Ask": {"request": {"Table": {request: arguments}}, "now": int(time.time() * 1000)}})
