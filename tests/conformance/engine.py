@@ -17,7 +17,7 @@ NAME = f"Delta {DELTA} on Spark {version('pyspark')}"
 # The page follows the newest release. An older one may have lower floors.
 IS_NEWEST = os.environ["SKIPMAP_NEWEST_DELTA"] == DELTA
 # As the page's platform setting names it.
-PLATFORM = "delta41" if IS_NEWEST else "delta32"
+PLATFORM = "delta-41" if IS_NEWEST else "delta-32"
 
 SETTINGS = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",

@@ -20,8 +20,8 @@ STATIC = DYNAMIC | {
     "spark.sql.execution.reuseSubquery": "false",
 }
 # The page's platforms differ in ANSI mode, which is off in Spark 3.5 and in Fabric.
-ANSI_PLATFORM = "delta41"
-LEGACY_PLATFORM = "fabric20" if engine.IS_NEWEST else engine.PLATFORM
+ANSI_PLATFORM = "delta-41"
+LEGACY_PLATFORM = "fabric-20" if engine.IS_NEWEST else engine.PLATFORM
 PLATFORMS = sorted({engine.PLATFORM, LEGACY_PLATFORM})
 
 
