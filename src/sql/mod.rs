@@ -52,7 +52,7 @@ pub use resolve::DmlOperation;
 pub use session::{Session, SqlRules, TimeTravel};
 pub use source::parameter_names;
 pub use statement::{
-    ConditionReach, DynamicFilter, Execution, MergeCondition, RowSet, SizeEstimate, Statement, StatementForm,
-    TableMatch, TableScan, TableWrite, is_statement,
+    ConditionReach, DynamicFilter, Execution, FilteringJoin, MergeCondition, RowSet, SizeEstimate, Statement,
+    StatementForm, TableMatch, TableScan, TableWrite, is_statement,
 };
 pub use syntax::Node;

@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use super::decorrelation::{Decorrelation, value_without_rows};
 use super::expressions::Optimizer;
-use super::join_order::reorder_joins;
+use super::inference::using_constants;
+use super::join_order::{reorder_joins, sink_semi_joins};
 use super::pruning::{propagate_empty, prune};
 use super::pushdown::Pushing;
 use super::tree::{condition, is_null, replaced};
@@ -75,6 +76,7 @@ impl<'a> Catalyst<'a> {
         };
         self.join_lateral_subqueries(&mut plan);
         plan = settled(reorder_joins(plan, self.analysis));
+        sink_semi_joins(&mut plan, self.analysis);
         self.join_scalar_subqueries(&mut plan);
         plan = settled(plan);
         pushing.infer_filters(&mut plan, &required);
@@ -93,16 +95,12 @@ impl<'a> Catalyst<'a> {
         let mut decorrelation = Decorrelation { outer: &subquery.outer, global_aggregates: 0 };
         let conditions = decorrelation.pull_up(&mut plan, false);
         required.extend(conditions.iter().flat_map(|condition| &condition.attributes));
-        let is_dependent = self.note_domain(&plan, &subquery.outer, around);
-        let global_aggregates = decorrelation.global_aggregates;
-        OptimizedSubquery { root: self.optimize((plan, required)), conditions, global_aggregates, is_dependent }
-    }
-
-    fn note_domain(&self, subquery: &Plan, outer: &Attributes, around: Option<&Plan>) -> bool {
-        let left = &subquery.references() & outer;
+        let (left, global_aggregates) = (&plan.references() & &subquery.outer, decorrelation.global_aggregates);
         let is_dependent = !left.is_empty();
-        self.domains.borrow_mut().extend(around.filter(|_| is_dependent).map(|around| (around.clone(), left)));
-        is_dependent
+        if is_dependent || (global_aggregates > 0 && subquery.kind != SubqueryKind::Scalar) {
+            self.domains.borrow_mut().extend(around.map(|around| (around.clone(), subquery.outer.clone())));
+        }
+        OptimizedSubquery { root: self.optimize((plan, required)), conditions, global_aggregates, is_dependent }
     }
 
     fn join_lateral_subqueries(&self, plan: &mut Plan) {
@@ -116,7 +114,9 @@ impl<'a> Catalyst<'a> {
         let outer = &self.analysis.outer_references(right) & &self.analysis.output(left);
         let mut decorrelation = Decorrelation { outer: &outer, global_aggregates: 0 };
         let pulled = decorrelation.pull_up(right, false);
-        self.note_domain(right, &outer, Some(left));
+        if decorrelation.global_aggregates > 0 || !right.references().is_disjoint(&outer) {
+            self.domains.borrow_mut().push((left.clone(), outer.clone()));
+        }
         let used = outer.iter().map(|attribute| self.analysis.column(*attribute, Span::default())).collect();
         left.update(|left| left.under(Operator::Sort(used)));
         if decorrelation.global_aggregates == 0 {
@@ -184,6 +184,7 @@ impl<'a> Catalyst<'a> {
         let Operator::Filter(conditions) = &mut plan.operator else { return };
         let (mut with_subquery, plain): (Vec<_>, Vec<_>) =
             std::mem::take(conditions).into_iter().partition(PlanCondition::has_subquery);
+        let constants = Vec::from_iter(plain.iter().flat_map(|it| it.simplified.iter().cloned()));
         let mut joined = plan.inputs.swap_remove(0).filtered(plain);
         with_subquery.retain(|written| {
             let [test] = &written.simplified[..] else { return true };
@@ -194,8 +195,14 @@ impl<'a> Catalyst<'a> {
                 return true;
             };
             let equalities = &self.analysis.subqueries[index].equalities;
-            let OptimizedSubquery { root: (mut right, required), mut conditions, global_aggregates, .. } =
+            let OptimizedSubquery { root: (mut right, required), conditions, global_aggregates, .. } =
                 self.subquery(index, Some(&joined));
+            // Spark has propagated the filter's constants into the subquery's conditions.
+            let with_constants = |it: &PlanCondition| {
+                let expr = using_constants(&it.expr, &Vec::from_iter(&constants), &self.analysis.attributes);
+                if expr == it.expr { vec![it.clone()] } else { self.optimizer().changed(it, expr, true) }
+            };
+            let mut conditions = Vec::from_iter(conditions.iter().flat_map(with_constants));
             for equality in equalities {
                 // `NOT IN` also drops a row whose comparison is NULL.
                 let equality = if is_negated {

@@ -25,8 +25,9 @@ impl<'a> Optimizer<'a> {
         Optimizer { schema, zone: &session.zone }
     }
 
+    /// Without propagating constants, which Spark does in a filter and never in a join's condition.
     pub fn simplified(&self, condition: &Expr) -> Expr {
-        self.settle(in_pairs(condition))
+        self.settle(in_pairs(condition), Expr::clone)
     }
 
     /// Simplifies a value, of which NULL is not the same as FALSE.
@@ -36,19 +37,20 @@ impl<'a> Optimizer<'a> {
 
     /// Optimizes the predicate and returns its conjuncts. `None` if it simplifies to FALSE.
     pub fn run(&self, written: &Expr) -> Option<Vec<Expr>> {
-        let simplified = self.simplified(written);
+        let with_constants = |expr: &Expr| inference::with_constants(expr, self.schema);
+        let simplified = self.settle(in_pairs(written), with_constants);
         let inferred = inference::inferred(&split(&simplified, &ExprKind::And), self.schema);
-        let all = self.settle(condition(ExprKind::And, [balanced(&ExprKind::And, inferred), simplified]));
+        let all =
+            self.settle(condition(ExprKind::And, [balanced(&ExprKind::And, inferred), simplified]), with_constants);
         match truth_of(&all) {
             None => Some(split(&all, &ExprKind::And).into_iter().cloned().collect()),
             Some(always) => (always == Some(true)).then(Vec::new),
         }
     }
 
-    fn settle(&self, mut expr: Expr) -> Expr {
+    fn settle(&self, mut expr: Expr, prepare: impl Fn(&Expr) -> Expr) -> Expr {
         for _ in 0..MOST_ROUNDS {
-            let next = inference::with_constants(&expr, self.schema);
-            let next = with_null_as_false(self.simplify(without_tautologies(next)));
+            let next = with_null_as_false(self.simplify(without_tautologies(prepare(&expr))));
             if std::mem::replace(&mut expr, next) == expr {
                 break;
             }

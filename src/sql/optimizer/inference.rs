@@ -45,15 +45,20 @@ pub fn with_constants(expr: &Expr, schema: &Schema) -> Expr {
         return expr.clone();
     }
     let expr = replaced(expr, &|part| (part.kind != ExprKind::And).then(|| with_constants(part, schema)));
+    using_constants(&expr, &split(&expr, &ExprKind::And), schema)
+}
+
+/// `expr` with the constants that `conjuncts` equate its columns with.
+pub fn using_constants(expr: &Expr, conjuncts: &[&Expr], schema: &Schema) -> Expr {
     let mut known = BTreeMap::new();
-    for conjunct in split(&expr, &ExprKind::And) {
+    for &conjunct in conjuncts {
         if let Some((subject, Comparison::Equal | Comparison::NullSafeEqual, value)) = with_constant(conjunct) {
             known.extend(attribute(subject, schema).map(|column| (column, (value, conjunct))));
         }
     }
     let constant =
         |part: &Expr| Some(Expr::literal(Some(known.get(&part.as_column()?)?.0.clone()), part.ty, part.span));
-    replaced(&expr, &|part| {
+    replaced(expr, &|part| {
         let is_source = || known.values().any(|(_, source)| *source == part);
         matches!(part.kind, ExprKind::Compare(_))
             .then(|| if is_source() { part.clone() } else { replaced(part, &constant) })

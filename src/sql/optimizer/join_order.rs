@@ -1,5 +1,6 @@
-//! Reorders inner joins so that each has a condition, as Catalyst does without table statistics.
+//! Reorders joins as Catalyst does without table statistics. The order decides which filters it then infers.
 
+use super::inference::is_deterministic;
 use crate::sql::plan::{Analysis, Attributes, JoinKind, Operator, Plan, PlanCondition};
 
 fn is_inner_join(plan: &Plan) -> bool {
@@ -14,6 +15,7 @@ fn is_inner_join(plan: &Plan) -> bool {
     }
 }
 
+/// Orders inner joins so that each has a condition.
 pub fn reorder_joins(mut plan: Plan, analysis: &Analysis) -> Plan {
     let (mut rest, mut conditions) = (Vec::new(), Vec::new());
     while is_inner_join(&plan) {
@@ -40,4 +42,33 @@ pub fn reorder_joins(mut plan: Plan, analysis: &Analysis) -> Plan {
         plan = plan.joined(right, JoinKind::Inner, on);
     }
     plan.filtered(conditions)
+}
+
+/// Moves each semi or anti join down to the side of another join that its conditions are about.
+pub fn sink_semi_joins(plan: &mut Plan, analysis: &Analysis) {
+    if let (Operator::Join { kind: JoinKind::Semi | JoinKind::Anti, conditions, .. }, [left, right]) =
+        (&plan.operator, &plan.inputs[..])
+    {
+        let used =
+            &Attributes::from_iter(conditions.iter().flat_map(|it| &it.attributes).copied()) - &analysis.output(right);
+        let sides = match &left.operator {
+            Operator::Project(definitions) if definitions.iter().all(|(_, expr)| is_deterministic(expr)) => 0..1,
+            Operator::Join { kind: JoinKind::Inner, .. } => 0..2,
+            Operator::Join { kind: JoinKind::Left, .. } => 0..1,
+            Operator::Join { kind: JoinKind::Right, .. } => 1..2,
+            _ => 0..0,
+        };
+        let is_movable = !conditions.is_empty() && conditions.iter().all(PlanCondition::is_deterministic);
+        if let Some(side) =
+            sides.into_iter().find(|side| is_movable && used.is_subset(&analysis.output(&left.inputs[*side])))
+        {
+            plan.update(|mut semi| {
+                let mut left = semi.inputs.remove(0);
+                left.inputs[side]
+                    .update(|input| Plan { inputs: [input].into_iter().chain(semi.inputs).collect(), ..semi });
+                left
+            });
+        }
+    }
+    plan.inputs.iter_mut().for_each(|input| sink_semi_joins(input, analysis));
 }

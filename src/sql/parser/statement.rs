@@ -117,6 +117,10 @@ impl StatementParser {
             _ if is_version => Token::Placeholder(text.clone()),
             (TokenKind::Word, version) if behind(1, "@") => Token::Placeholder(version.trim_start_matches('v').into()),
             (TokenKind::Symbol, "@") => return ["VERSION", "AS", "OF"].map(Token::make_keyword).into(),
+            // Spark lets an alias follow the rows here too, and `sqlparser` only in a `FROM`.
+            (TokenKind::Word, "values") if behind(1, "(") && ahead(1, "(") => {
+                return ["FROM", "VALUES"].map(Token::make_keyword).into();
+            }
             (TokenKind::Word, "for") if ahead(2, "as") && ahead(3, "of") => return Vec::new(),
             (TokenKind::Word, "system_version") if ahead(2, "of") => Token::make_keyword("VERSION"),
             (TokenKind::Word, "system_time") if ahead(2, "of") => Token::make_keyword("TIMESTAMP"),

@@ -7,7 +7,7 @@ use super::scope::{Scope, ScopeItem};
 use super::state::{Environment, NamedPlan, OuterQuery, Resolver, Resolving, path_of};
 use crate::model::Span;
 use crate::sql::comparison::Comparison;
-use crate::sql::plan::{JoinKind, Operator, Plan, PlanCondition};
+use crate::sql::plan::{JoinKind, Operator, Plan};
 
 impl Resolver<'_> {
     pub fn from(
@@ -105,8 +105,11 @@ impl Resolver<'_> {
             let mut side =
                 |side| self.column_named(std::slice::from_ref(name), *span, Names::of(side, Environment::default()));
             let sides = vec![side(&left.scope)?, side(&right.scope)?];
-            let equal = self.conditions(self.binder().compare(Comparison::Equal, sides.clone(), *span)?);
-            conditions.extend(equal.into_iter().map(|it| PlanCondition { typed: None, is_rewritten: true, ..it }));
+            conditions.extend(self.derived_conditions(self.binder().compare(
+                Comparison::Equal,
+                sides.clone(),
+                *span,
+            )?));
             let key = match kind {
                 JoinKind::Full => self.binder().call("coalesce", sides, *span)?,
                 _ => sides[usize::from(kind == JoinKind::Right)].clone(),

@@ -1,6 +1,7 @@
 //! Resolves the names in a text's statements, and builds their logical plans.
 
 mod dml;
+mod except;
 mod expressions;
 mod joins;
 mod names;

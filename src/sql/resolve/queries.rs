@@ -150,7 +150,15 @@ impl Resolver<'_> {
             let kind = if operator == ast::SetOperator::Intersect { JoinKind::Semi } else { JoinKind::Anti };
             let mut plan = inputs.next().unwrap_or(Plan::leaf(Operator::Empty));
             for (right, theirs) in inputs.zip(&sources[1..]) {
-                plan = plan.joined(right, kind, self.null_safe_equal(&sources[0], theirs)?);
+                plan = match self
+                    .except_as_filter([(&plan, &sources[0]), (&right, theirs)])
+                    .filter(|_| kind == JoinKind::Anti)
+                {
+                    Some(conditions) => {
+                        plan.filtered(conditions).joined(right.under(Operator::Empty), kind, Vec::new())
+                    }
+                    None => plan.joined(right, kind, self.null_safe_equal(&sources[0], theirs)?),
+                };
             }
             (plan, sources.swap_remove(0))
         };
@@ -165,9 +173,11 @@ impl Resolver<'_> {
         let mut conditions = Vec::new();
         for sides in left.iter().zip(right) {
             let sides = [sides.0, sides.1].map(|attribute| self.analysis.column(*attribute, Span::default()));
-            let equal =
-                self.conditions(self.binder().compare(Comparison::NullSafeEqual, sides.into(), Span::default())?);
-            conditions.extend(equal.into_iter().map(|it| PlanCondition { typed: None, is_rewritten: true, ..it }));
+            conditions.extend(self.derived_conditions(self.binder().compare(
+                Comparison::NullSafeEqual,
+                sides.into(),
+                Span::default(),
+            )?));
         }
         Ok(conditions)
     }

@@ -93,6 +93,11 @@ impl<'a> Resolver<'a> {
         Optimizer::new(&self.analysis.attributes, self.session).typed_conditions(condition)
     }
 
+    /// For a condition that a clause stands for, and that has no text of its own.
+    pub fn derived_conditions(&self, condition: Expr) -> Vec<PlanCondition> {
+        Optimizer::new(&self.analysis.attributes, self.session).inferred_conditions(condition)
+    }
+
     /// An error for valid SQL of a kind that has no rule here.
     pub fn unsupported(&self, what: &str) -> ParseError {
         ParseErrorKind::Unsupported(what.into()).at(Span::default())

@@ -11,6 +11,7 @@ use crate::sql::expr::{Expr, ExprKind, Opaque};
 use crate::sql::function::Function;
 use crate::sql::optimizer::tree::condition;
 use crate::sql::plan::{Analysis, Attributes, JoinKind, Operator, Plan, RelationSource, Root, attributes_of};
+use crate::sql::syntax::SubqueryKind;
 
 /// The default of `spark.sql.autoBroadcastJoinThreshold`.
 const MOST_BROADCAST_BYTES: f64 = (10 << 20) as f64;
@@ -63,6 +64,24 @@ impl ScanCollector<'_> {
                 }
             }
         }
+        if let (Operator::Filter(conditions), [Plan { operator: Operator::Scan { relation, scan }, .. }]) =
+            (&plan.operator, &plan.inputs[..])
+            && let RelationSource::Open(_, schema) = &self.analysis.relations[*relation].source
+        {
+            let (scan, own) = (&mut self.scans[*scan], self.analysis.output(plan));
+            let is_constant = |index: usize| {
+                let subquery = &self.analysis.subqueries[index];
+                subquery.kind == SubqueryKind::Scalar && subquery.outer.is_empty()
+            };
+            for condition in conditions.iter().filter(|it| {
+                it.has_subquery() && it.expr.subqueries().all(is_constant) && it.attributes.is_subset(&own)
+            }) {
+                let expr = on_columns(&condition.expr, scan.first_attribute);
+                let is_on_partitions = !condition.attributes.is_empty()
+                    && expr.columns().into_iter().all(|column| schema.is_partition(column));
+                scan.dynamic_filters.extend(is_on_partitions.then_some(DynamicFilter::Subqueries(expr)));
+            }
+        }
         plan.inputs.iter().filter(|_| !plan.is_empty()).for_each(|input| self.add_dynamic_filters(input, &needed));
     }
 
@@ -102,7 +121,7 @@ impl ScanCollector<'_> {
                 if !scan.is_removed
                     && (is_on_partitions || (self.session.rules.is_databricks && schema.format.has_file_statistics()))
                 {
-                    scan.dynamic_filters.push(DynamicFilter { key, is_on_partitions, join: join.clone() });
+                    scan.dynamic_filters.push(DynamicFilter::Join { key, is_on_partitions, join: join.clone() });
                     if !scan.predicate.caveats.contains(&Caveat::OtherTableFiltered) {
                         scan.predicate.caveats.push(Caveat::OtherTableFiltered);
                     }

@@ -125,7 +125,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Replaces each scalar subquery that is not correlated by its value.
-    fn with_scalars(&mut self, expr: &Expr) -> Result<Expr, Error> {
+    pub fn with_scalars(&mut self, expr: &Expr) -> Result<Expr, Error> {
         let statement = self.statement;
         for index in expr.subqueries() {
             let subquery = &statement.analysis.subqueries[index];

@@ -17,5 +17,5 @@ pub use execution::{Execution, RowSet};
 pub use matching::TableMatch;
 pub use parsed::{Statement, StatementForm};
 pub use read::is_statement;
-pub use scan::{ConditionReach, DynamicFilter, TableScan};
+pub use scan::{ConditionReach, DynamicFilter, FilteringJoin, TableScan};
 pub use writes::{MergeCondition, TableWrite};

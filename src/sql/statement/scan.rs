@@ -45,14 +45,18 @@ pub struct TableScan {
     pub dynamic_filters: Vec<DynamicFilter>,
 }
 
-/// A join key that Spark may filter a scan by, with the values that the join's other side turns out to have.
+/// A filter that Spark can apply to a scan only while the query runs. Its expression is of the scan's own columns.
 #[derive(Clone, Debug)]
-pub struct DynamicFilter {
-    /// An expression of the scan's own columns.
-    pub key: Expr,
-    /// If not, only Databricks' dynamic file pruning uses it.
-    pub is_on_partitions: bool,
-    pub join: Rc<FilteringJoin>,
+pub enum DynamicFilter {
+    /// `key` must have one of the values that the join's other side turns out to have.
+    Join {
+        key: Expr,
+        /// If not, only Databricks' dynamic file pruning uses it.
+        is_on_partitions: bool,
+        join: Rc<FilteringJoin>,
+    },
+    /// A condition on partition columns and scalar subqueries.
+    Subqueries(Expr),
 }
 
 #[derive(Debug)]

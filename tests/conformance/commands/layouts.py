@@ -54,7 +54,7 @@ def write_sources(notebook: Notebook) -> None:
 def report(notebook: Notebook, table: Table, layout: str, where: str) -> Any:
     file_bytes = notebook.skipmap.open(table.path)["bytes"] // FILES
     choices = {"workload": [{"sql": where, "weight": 1}], "target_file_bytes": file_bytes}
-    question = {"choices": choices, "settings": table.settings, "engine": "spark", "platform": engine.PLATFORM}
+    question = {"choices": choices, "settings": table.settings | {"platform": engine.PLATFORM}, "engine": "spark"}
     selection = {"layout": 0, "query": 0}
     return notebook.skipmap.ask(
         "Layouts", {"question": question, "layouts": [layout], "selection": selection, "most_rows": 9}

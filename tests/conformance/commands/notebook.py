@@ -71,8 +71,9 @@ class Notebook:
     def hints(self, table: Table, where: str, kind: str) -> list[tuple[Any, Any]]:
         """Each hint of this kind, with what it says will be read."""
         self.skipmap.open(table.path)
-        query = {"predicate": where, "settings": table.settings, "engine": "spark", "thorough": True, "verify": False}
-        answer = self.skipmap.ask("Hints", [query, engine.PLATFORM])
+        settings = table.settings | {"platform": engine.PLATFORM}
+        query = {"predicate": where, "settings": settings, "engine": "spark", "thorough": True, "verify": False}
+        answer = self.skipmap.ask("Hints", [query, 0])
         return [(hint[kind], values_of(gain["Measured"])) for hint, gain in answer["hints"] if kind in hint]
 
     def findings(self, table: Table, kind: str) -> list[Any]:

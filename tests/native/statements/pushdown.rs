@@ -48,6 +48,8 @@ fn filters_pass_projections_unions_group_keys_and_window_partitions() {
         ("FROM sales |> AGGREGATE count(*) AS n GROUP BY store |> WHERE store = 3 |> ORDER BY n", "3"),
         ("(SELECT * FROM sales WHERE id = 1) UNION (SELECT * FROM sales WHERE id = 51) ORDER BY id", "05"),
         ("SELECT * FROM sales LIMIT 0", ""),
+        ("SELECT * FROM sales WHERE id < 45 EXCEPT SELECT * FROM sales WHERE region = 'north'", "34"),
+        ("SELECT id FROM sales WHERE id < 5 EXCEPT SELECT id FROM sales WHERE store = 4", "04"),
     ];
     shop().expect_files(json!({}), &cases);
 }
@@ -72,6 +74,8 @@ fn each_kind_of_join_lets_its_own_filters_through() {
         ("SELECT * FROM sales JOIN updates USING (id) WHERE id = 25".into(), "2"),
         ("SELECT * FROM sales NATURAL FULL JOIN updates WHERE id = 25".into(), ALL),
         ("SELECT DISTINCT note FROM updates u LEFT JOIN sales s ON s.id = u.id".into(), ""),
+        // Spark moves the semi join below the other one, where the filter on `a` is not yet known.
+        (on("updates a JOIN updates u USING (id) SEMI JOIN sales s", "WHERE a.id = 25"), ALL),
         // Spark carries a filter into a cast, and never out of one.
         ("SELECT * FROM sales s JOIN updates u ON s.store = u.id WHERE u.id = 3".into(), "3"),
         ("SELECT * FROM sales s JOIN stores t ON s.id = t.number WHERE t.number = 4".into(), ALL),
@@ -93,6 +97,8 @@ fn a_subquery_keeps_its_own_columns_apart_from_the_outer_ones() {
         ("SELECT * FROM updates u, LATERAL (SELECT * FROM sales s WHERE s.id = u.id) WHERE u.id = 25", "2"),
         // Spark scans the outer table again, without its filter, for the values that the subquery depends on.
         ("SELECT * FROM sales s WHERE store = 1 AND id > (SELECT min(id) FROM updates u WHERE u.id < s.store)", ALL),
+        ("SELECT * FROM updates u WHERE id = 25 AND NOT EXISTS (SELECT 1 FROM sales s WHERE s.id = u.id)", "2"),
+        ("SELECT * FROM sales s, LATERAL (SELECT max(note) FROM updates u WHERE u.id = s.id) WHERE store = 1", ALL),
         ("store = 1 AND id IN (SELECT id FROM sales WHERE store = 5)", "15"),
     ];
     shop().expect_files(json!({}), &cases);

@@ -23,6 +23,7 @@ fn a_filtered_dimension_prunes_partitions_under_sparks_conditions() {
             "SELECT * FROM (SELECT * FROM sales UNION ALL SELECT * FROM sales) JOIN stores ON region = area AND number = 0",
             Some("012"),
         ),
+        ("region = (SELECT max(area) FROM stores)", Some("345")),
         ("SELECT * FROM sales JOIN stores ON region = area", None),
         ("SELECT * FROM sales LEFT JOIN stores ON region = area AND name = 'Recife'", None),
         ("SELECT * FROM sales JOIN stores ON store = number WHERE name = 'Recife'", None),
@@ -63,6 +64,10 @@ fn dml_rewrites_the_files_that_hold_its_rows() {
         ("UPDATE sales s SET code = 'x' WHERE s.id % 25 = 0".into(), [6, 3, 3, 27, 3, 0]),
         ("DELETE FROM sales WHERE id IN (SELECT id FROM updates)".into(), [6, 2, 3, 17, 2, 0]),
         (merge("WHEN MATCHED THEN UPDATE SET code = note"), [6, 2, 3, 17, 2, 0]),
+        (
+            "MERGE INTO sales USING (VALUES (1), (4) AS v(k)) s ON store = k WHEN MATCHED THEN DELETE".into(),
+            [6, 2, 20, 0, 0, 2],
+        ),
         (merge("AND t.store = 2 WHEN MATCHED THEN DELETE"), [1, 1, 1, 9, 1, 0]),
         (merge("WHEN MATCHED AND note = 'c' AND t.id > 9 THEN DELETE"), [5, 1, 1, 9, 1, 0]),
         (
