@@ -37,10 +37,26 @@ pub enum ToPage {
     },
     Done {
         id: u32,
+        #[serde(with = "as_bytes")]
         result: Box<Result<Report, Error>>,
     },
     /// The worker has panicked, and must be replaced.
     Died,
+}
+
+/// A report crosses as postcard's bytes. Reading it by field names would be a fifth of the page's download.
+mod as_bytes {
+    use serde::de::DeserializeOwned;
+    use serde::{Deserializer, Serialize, Serializer, de, ser};
+
+    pub fn serialize<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&postcard::to_allocvec(value).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+        let bytes: Vec<u8> = serde_bytes::deserialize(deserializer)?;
+        postcard::from_bytes(&bytes).map_err(de::Error::custom)
+    }
 }
 
 /// A damaged file can claim a count that a JavaScript number cannot hold.

@@ -199,7 +199,12 @@ impl<'a> Catalyst<'a> {
                 self.subquery(index, Some(&joined));
             // Spark has propagated the filter's constants into the subquery's conditions.
             let with_constants = |it: &PlanCondition| {
-                let expr = using_constants(&it.expr, &Vec::from_iter(&constants), &self.analysis.attributes);
+                let expr = using_constants(
+                    &it.expr,
+                    &Vec::from_iter(&constants),
+                    &self.analysis.attributes,
+                    self.session.rules,
+                );
                 if expr == it.expr { vec![it.clone()] } else { self.optimizer().changed(it, expr, true) }
             };
             let mut conditions = Vec::from_iter(conditions.iter().flat_map(with_constants));

@@ -10,7 +10,7 @@ use crate::sql::comparison::Comparison;
 use crate::sql::expr::{Expr, ExprKind, Opaque};
 use crate::sql::function::Function;
 use crate::sql::like::{Pattern, Simplified};
-use crate::sql::session::Session;
+use crate::sql::session::{Session, SqlRules};
 
 /// Each round removes one cast or one layer of NOT, so real predicates stop changing after two or three.
 const MOST_ROUNDS: usize = 12;
@@ -18,11 +18,12 @@ const MOST_ROUNDS: usize = 12;
 pub struct Optimizer<'a> {
     schema: &'a Schema,
     zone: &'a TimeZone,
+    rules: SqlRules,
 }
 
 impl<'a> Optimizer<'a> {
     pub fn new(schema: &'a Schema, session: &'a Session) -> Self {
-        Optimizer { schema, zone: &session.zone }
+        Optimizer { schema, zone: &session.zone, rules: session.rules }
     }
 
     /// Without propagating constants, which Spark does in a filter and never in a join's condition.
@@ -37,7 +38,7 @@ impl<'a> Optimizer<'a> {
 
     /// Optimizes the predicate and returns its conjuncts. `None` if it simplifies to FALSE.
     pub fn run(&self, written: &Expr) -> Option<Vec<Expr>> {
-        let with_constants = |expr: &Expr| inference::with_constants(expr, self.schema);
+        let with_constants = |expr: &Expr| inference::with_constants(expr, self.schema, self.rules);
         let simplified = self.settle(in_pairs(written), with_constants);
         let inferred = inference::inferred(&split(&simplified, &ExprKind::And), self.schema);
         let all =
@@ -112,6 +113,10 @@ impl<'a> Optimizer<'a> {
             comparison == Comparison::Equal || (comparison == Comparison::NullSafeEqual && !self.is_nullable(subject));
         if subject.ty == Type::Boolean && is_plain {
             return Some(if *value == Value::boolean(true) { subject.clone() } else { not(subject.clone()) });
+        }
+        // Spark 3 leaves a cast to a timestamp on the column.
+        if self.rules.is_spark_3 && matches!(subject.ty, Type::Timestamp | Type::TimestampNtz) {
+            return None;
         }
         let unwrapped = casts::unwrap(subject, comparison, value, self.zone, |expr| self.is_nullable(expr))?;
         // The constant stays on the side on which it was written.

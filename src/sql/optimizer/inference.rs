@@ -10,6 +10,7 @@ use crate::sql::built_ins;
 use crate::sql::comparison::Comparison;
 use crate::sql::expr::{Expr, ExprKind, Opaque};
 use crate::sql::function::Function;
+use crate::sql::session::SqlRules;
 
 pub fn is_deterministic(expr: &Expr) -> bool {
     !expr
@@ -37,31 +38,38 @@ fn attribute(expr: &Expr, schema: &Schema) -> Option<ColumnId> {
 }
 
 /// Propagates constants: in an AND with `c = 5`, the other comparisons use 5 for `c`.
-pub fn with_constants(expr: &Expr, schema: &Schema) -> Expr {
+pub fn with_constants(expr: &Expr, schema: &Schema, rules: SqlRules) -> Expr {
     if expr.kind == ExprKind::Or {
-        return condition(ExprKind::Or, [0, 1].map(|side| with_constants(&expr.operands[side], schema)));
+        return condition(ExprKind::Or, [0, 1].map(|side| with_constants(&expr.operands[side], schema, rules)));
     }
     if expr.kind != ExprKind::And {
         return expr.clone();
     }
-    let expr = replaced(expr, &|part| (part.kind != ExprKind::And).then(|| with_constants(part, schema)));
-    using_constants(&expr, &split(&expr, &ExprKind::And), schema)
+    let expr = replaced(expr, &|part| (part.kind != ExprKind::And).then(|| with_constants(part, schema, rules)));
+    using_constants(&expr, &split(&expr, &ExprKind::And), schema, rules)
 }
 
 /// `expr` with the constants that `conjuncts` equate its columns with.
-pub fn using_constants(expr: &Expr, conjuncts: &[&Expr], schema: &Schema) -> Expr {
-    let mut known = BTreeMap::new();
+pub fn using_constants(expr: &Expr, conjuncts: &[&Expr], schema: &Schema, rules: SqlRules) -> Expr {
+    let (mut known, mut equalities) = (BTreeMap::new(), IndexSet::new());
     for &conjunct in conjuncts {
-        if let Some((subject, Comparison::Equal | Comparison::NullSafeEqual, value)) = with_constant(conjunct) {
-            known.extend(attribute(subject, schema).map(|column| (column, (value, conjunct))));
+        if let Some((subject, Comparison::Equal | Comparison::NullSafeEqual, value)) = with_constant(conjunct)
+            && let Some(column) = attribute(subject, schema)
+        {
+            known.insert(column, (value, conjunct));
+            equalities.insert(conjunct);
         }
     }
     let constant =
         |part: &Expr| Some(Expr::literal(Some(known.get(&part.as_column()?)?.0.clone()), part.ty, part.span));
     replaced(expr, &|part| {
-        let is_source = || known.values().any(|(_, source)| *source == part);
-        matches!(part.kind, ExprKind::Compare(_))
-            .then(|| if is_source() { part.clone() } else { replaced(part, &constant) })
+        let ExprKind::Compare(comparison) = part.kind else { return None };
+        // Spark 3 changes only equalities, and none that gives a column a constant.
+        let stays = match rules.is_spark_3 {
+            true => !matches!(comparison, Comparison::Equal | Comparison::NullSafeEqual) || equalities.contains(part),
+            false => known.values().any(|(_, source)| *source == part),
+        };
+        Some(if stays { part.clone() } else { replaced(part, &constant) })
     })
 }
 

@@ -1,6 +1,6 @@
 //! Finds the places that a program fills in before Spark runs a statement, and what goes there.
 
-use crate::model::{ParseError, ParseErrorKind, Span, in_backticks, time};
+use crate::model::{ParseError, ParseErrorKind, Span, in_backticks};
 use crate::sql::lexer::{self, Token, TokenKind};
 use crate::sql::literal::{quoted, unquote};
 
@@ -26,16 +26,22 @@ impl Placeholder {
         match self {
             Placeholder::Known(sql) => Some(sql.clone()),
             Placeholder::Marker(_) => value.map(|value| if is_literal(value) { value.into() } else { quoted(value) }),
-            Placeholder::Variable { default, is_in_string, .. } => value.or(default.as_deref()).map(|value| {
-                let is_bare_date = value.matches('-').count() >= 2 && time::parse_local(value).is_some();
-                match (is_in_string, quoted(value)) {
+            Placeholder::Variable { default, is_in_string, .. } => {
+                value.or(default.as_deref()).map(|value| match (is_in_string, quoted(value)) {
                     (true, quoted) => quoted[1..quoted.len() - 1].into(),
-                    (false, quoted) if is_bare_date => quoted,
+                    (false, quoted) if starts_with_a_date(value) => quoted,
                     _ => value.into(),
-                }
-            }),
+                })
+            }
         }
     }
+}
+
+/// Without quotes, `2026-01-05` would be a subtraction.
+fn starts_with_a_date(value: &str) -> bool {
+    let parts = Vec::from_iter(value.split([' ', 'T']).next().unwrap_or_default().split('-'));
+    let are_numbers = parts.iter().all(|part| part.parse::<u16>().is_ok());
+    are_numbers && matches!(parts[..], [year, _, _] if year.len() == 4)
 }
 
 /// Whether a value is written as SQL. Any other is text that lacks its quotes, such as `RS`, `007` or `2026-01-05`.

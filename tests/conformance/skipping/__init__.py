@@ -42,14 +42,8 @@ FLOORS = {
     "rows read": 0.995,
     "files read": 0.995,
 }
-# Skipmap follows Spark 4's optimizer and ANSI casts, from which Spark 3.5 departs.
-OLDER_FLOORS = {
-    "pasted plans": 0.98,
-    "pushed filters": 0.97,
-    "explain lines": 0.9,
-    "rows read": 0.98,
-    "files read": 0.975,
-}
+# Spark 3.5 prints some functions differently.
+OLDER_FLOORS = {"explain lines": 0.94}
 RECORDED_TABLES = ["partitioned", "by_date", "restated"]
 # Spark rewrites these further than Skipmap before it prints `DataFilters`, so the recording leaves that line out.
 REWRITTEN = re.compile(r"\bright\(|\bCASE\b")
