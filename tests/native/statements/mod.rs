@@ -8,3 +8,4 @@ mod pushdown;
 mod run_time;
 mod scans;
 mod shop;
+mod soundness;
