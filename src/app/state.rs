@@ -1,6 +1,6 @@
 //! What the user has chosen. Everything else on the page is derived from it, here or by the worker.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 use std::rc::Rc;
 
@@ -78,6 +78,8 @@ pub struct State {
     pub history_state: HistoryState,
     /// The text in the predicate box.
     pub typed: String,
+    /// The values in the parameters' fields. `query` gets them once they are checked.
+    pub typed_parameters: BTreeMap<String, String>,
     /// The undo stack: each time the page rewrote the predicate, the text before and after.
     pub rewrites: Vec<[String; 2]>,
     /// The result of the last predicate check: the parts that cannot skip, or the error.
@@ -174,6 +176,10 @@ impl State {
             .filter(|_| self.query.predicate.is_empty() && self.layout_state.choices.workload.is_empty())
     }
 
+    pub fn typed_settings(&self) -> Settings {
+        Settings { parameters: self.typed_parameters.clone(), ..self.query.settings.clone() }
+    }
+
     pub fn can_undo(&self) -> bool {
         self.rewrites.last().is_some_and(|[_, written]| *written == self.typed)
     }
@@ -245,10 +251,12 @@ impl State {
             PageAction::Type(text) => self.typed = text,
             PageAction::Checked(text, _) if text != self.typed => {}
             PageAction::Checked(text, result) => {
-                if result.is_ok() && text != self.query.predicate {
-                    self.ask(text, self.query.settings.clone());
-                } else if matches!(result, Err(Error::Parse(_))) && text == self.query.predicate {
-                    // A link's predicate may not fit the files that were opened for it, nor a parameter its new value.
+                let settings = self.typed_settings();
+                let is_in_use = text == self.query.predicate && settings == self.query.settings;
+                if result.is_ok() && !is_in_use {
+                    self.ask(text, settings);
+                } else if matches!(result, Err(Error::Parse(_))) && is_in_use {
+                    // A link's predicate may not fit the files that were opened for it.
                     self.ask(String::new(), self.query.settings.clone());
                 }
                 if let Some(name) =
@@ -266,11 +274,7 @@ impl State {
             PageAction::SetEngine(engine) => self.query.engine = engine,
             PageAction::ScanThoroughly => self.query.thorough = true,
             PageAction::Verify(verify) => self.query.verify = verify,
-            PageAction::SetParameter(name, value) => {
-                let mut settings = self.query.settings.clone();
-                settings.parameters.insert(name, value);
-                self.ask(self.query.predicate.clone(), settings);
-            }
+            PageAction::SetParameter(name, value) => _ = self.typed_parameters.insert(name, value),
             PageAction::PickScan(scan) => {
                 let level = self.table.as_ref().map(|table| table.top_level).unwrap_or_default();
                 (self.focus, self.selected) = (Focus { scan, level, column: None }, None);
@@ -305,7 +309,8 @@ impl State {
         if let Some(link) = self.awaited.take() {
             let restored = link.restored(self);
             let checked = self.checked.take().filter(|_| restored.typed == self.typed);
-            *self = State { checked, links_followed: self.links_followed + 1, ..restored };
+            let typed_parameters = restored.query.settings.parameters.clone();
+            *self = State { checked, typed_parameters, links_followed: self.links_followed + 1, ..restored };
         }
     }
 

@@ -41,6 +41,7 @@ pub enum Node {
         name: Option<String>,
         partitions: usize,
         parts: Vec<Syntax>,
+        ranking: Option<Ranking>,
     },
     /// `values` are on the left of an `IN`. The query is parsed from its `tokens` when names are resolved.
     Subquery {
@@ -108,4 +109,24 @@ impl Syntax {
     pub fn function(&self) -> Option<&str> {
         if let Node::Call(name, _) | Node::CallWithClauses(name, _) = &self.node { Some(name) } else { None }
     }
+}
+
+/// A window function that numbers the rows of each partition, and the direction of each key of its `ORDER BY`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ranking {
+    pub function: RankingFunction,
+    pub order: Vec<SortDirection>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RankingFunction {
+    RowNumber,
+    Rank,
+    DenseRank,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SortDirection {
+    pub is_descending: bool,
+    pub has_nulls_first: bool,
 }

@@ -8,12 +8,12 @@ use crate::page::Page;
 use crate::state::PageAction;
 
 pub fn view(page: &Page) -> Html {
-    let (names, settings) = (parameter_names(&page.state.typed), &page.state.query.settings);
+    let names = parameter_names(&page.state.typed);
     if names.is_empty() {
         return Html::default();
     }
     let field = |name: String| {
-        let (value, label) = (settings.parameters.get(&name).cloned().unwrap_or_default(), name.clone());
+        let (value, label) = (page.state.typed_parameters.get(&name).cloned().unwrap_or_default(), name.clone());
         let oninput = page.on(move |event: InputEvent| {
             PageAction::SetParameter(name.clone(), event.target_unchecked_into::<HtmlInputElement>().value())
         });

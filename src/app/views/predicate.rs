@@ -29,7 +29,7 @@ pub fn engine_switch(page: &Page) -> Html {
 pub fn PredicateCheck() -> Html {
     let page = use_page();
     let state = &page.state;
-    let request = CheckRequest::Predicate(state.typed.clone(), state.query.settings.clone());
+    let request = CheckRequest::Predicate(state.typed.clone(), state.typed_settings());
     let answer = use_answer(state.table.as_ref().map(|_| request));
     let result = match (answer.error, answer.report) {
         (Some(error @ (Error::Parse(_) | Error::UnknownZone(_))), _) => Some(Err(error)),
@@ -37,7 +37,7 @@ pub fn PredicateCheck() -> Html {
         _ => None,
     };
     let dispatcher = state.dispatcher();
-    use_effect_with((state.typed.clone(), result), move |(typed, result)| {
+    use_effect_with((state.typed.clone(), state.typed_parameters.clone(), result), move |(typed, _, result)| {
         result.iter().for_each(|result| dispatcher.dispatch(PageAction::Checked(typed.clone(), result.clone())));
     });
     html! { <span hidden=true /> }

@@ -4,11 +4,12 @@ use super::{Parsed, Parser};
 use crate::model::{ParseError, Span, Type, Value};
 use crate::sql::built_ins;
 use crate::sql::lexer::TokenKind;
-use crate::sql::syntax::{Node, SubqueryKind, Syntax};
+use crate::sql::syntax::{Node, Ranking, RankingFunction, SortDirection, SubqueryKind, Syntax};
 
 /// Words that may stand before an argument, as in `count(DISTINCT a)` and `trim(BOTH 'x' FROM s)`.
 const BEFORE_ARGUMENTS: [&str; 6] = ["distinct", "all", "both", "leading", "trailing", "from"];
 const BETWEEN_ARGUMENTS: [&str; 4] = ["from", "for", "placing", "in"];
+const ORDER_BY: [&str; 2] = ["order", "sort"];
 
 impl Parser<'_> {
     /// Parses from after the opening parenthesis.
@@ -126,42 +127,54 @@ impl Parser<'_> {
     }
 
     /// The expressions after one of `words` and `BY`, if that clause is next.
-    fn by_clause(&mut self, words: &[&str]) -> Result<Vec<Syntax>, ParseError> {
-        let mut items = Vec::new();
+    fn by_clause(&mut self, words: &[&str]) -> Result<(Vec<Syntax>, Vec<SortDirection>), ParseError> {
+        let (mut items, mut directions) = (Vec::new(), Vec::new());
         if self.cursor.sees(0, words) && self.cursor.sees(1, &["by"]) {
             self.cursor.next += 2;
             while items.is_empty() || self.cursor.eat(",") {
                 items.push(self.expression()?);
-                while self.cursor.sees(0, &["asc", "desc", "nulls", "first", "last"]) {
-                    self.cursor.advance();
-                }
+                let is_descending = !self.cursor.eat("asc") && self.cursor.eat("desc");
+                let has_nulls_first = if self.cursor.eat("nulls") {
+                    !self.cursor.eat("last") && self.cursor.eat("first")
+                } else {
+                    !is_descending
+                };
+                directions.push(SortDirection { is_descending, has_nulls_first });
             }
         }
-        Ok(items)
+        Ok((items, directions))
     }
 
     fn order_by(&mut self) -> Result<Vec<Syntax>, ParseError> {
-        self.by_clause(&["order", "sort"])
+        Ok(self.by_clause(&ORDER_BY)?.0)
     }
 
     fn over(&mut self, call: Node, start: Span) -> Result<Node, ParseError> {
         if !self.cursor.eat("over") {
             return Ok(call);
         }
+        let call = call.at(start);
+        let function = match call.function() {
+            Some("row_number") => Some(RankingFunction::RowNumber),
+            Some("rank") => Some(RankingFunction::Rank),
+            Some("dense_rank") => Some(RankingFunction::DenseRank),
+            _ => None,
+        };
         // The function is not an aggregate here, whatever its name.
-        let arguments = Vec::from_iter(call.at(start).children().into_iter().cloned());
+        let arguments = Vec::from_iter(call.children().into_iter().cloned());
         if !self.cursor.eat("(") {
-            return Ok(Node::Window { name: Some(self.name()?), partitions: 0, parts: arguments });
+            return Ok(Node::Window { name: Some(self.name()?), partitions: 0, parts: arguments, ranking: None });
         }
         let is_named = self.cursor.peek(1) == ")" && self.cursor.kind(0) != Some(TokenKind::Symbol);
         let name = is_named.then(|| self.name()).transpose()?;
-        let partition = self.by_clause(&["partition", "distribute", "cluster"])?;
-        let order = self.order_by()?;
+        let (partition, _) = self.by_clause(&["partition", "distribute", "cluster"])?;
+        let (order, directions) = self.by_clause(&ORDER_BY)?;
+        let ranking = function.filter(|_| name.is_none()).map(|function| Ranking { function, order: directions });
         if self.cursor.sees(0, &["rows", "range"]) {
             self.cursor.take_group()?;
         } else {
             self.cursor.expect(")")?;
         }
-        Ok(Node::Window { name, partitions: partition.len(), parts: [partition, order, arguments].concat() })
+        Ok(Node::Window { name, partitions: partition.len(), parts: [partition, order, arguments].concat(), ranking })
     }
 }

@@ -7,7 +7,7 @@ use super::operator::{Attribute, Attributes, Operator, Plan};
 use crate::model::{Column, Schema, Span, TableName, Type};
 use crate::sql::expr::{Expr, ExprKind};
 use crate::sql::session::TimeTravel;
-use crate::sql::syntax::SubqueryKind;
+use crate::sql::syntax::{Ranking, SubqueryKind};
 
 /// Which of the open tables a relation is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +60,8 @@ pub struct Analysis {
     pub fields: HashMap<Attribute, Vec<Attribute>>,
     pub relations: Vec<Relation>,
     pub subqueries: Vec<Subquery>,
+    /// The attributes that rank rows. Each has the number of its function's operands that are the `PARTITION BY`.
+    pub rankings: HashMap<Attribute, (usize, Ranking)>,
 }
 
 impl Analysis {

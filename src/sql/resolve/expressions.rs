@@ -69,7 +69,8 @@ impl Resolver<'_> {
             aliases_win_except: names.aliases_win_except.filter(|_| !is_aggregate),
             ..names
         };
-        if let (Node::Window { name: Some(name), partitions, parts }, Some(functions)) = (&mut syntax.node, &functions)
+        if let (Node::Window { name: Some(name), partitions, parts, .. }, Some(functions)) =
+            (&mut syntax.node, &functions)
         {
             let (partition, order) = self.named_window(name, functions.named_windows, span)?;
             (*partitions, *parts) = (partition.len(), [partition, order, std::mem::take(parts)].concat());
@@ -92,11 +93,13 @@ impl Resolver<'_> {
             (Node::Subquery { kind, tokens, .. }, _) => {
                 Ok(self.subquery(*kind, tokens.clone(), operands(self)?, span, names)?)
             }
-            (Node::Window { partitions, .. }, Some(functions)) => {
+            (Node::Window { partitions, ranking, .. }, Some(functions)) => {
                 let operands = operands(self)?;
                 let partition = operands[..*partitions].iter().filter_map(Expr::as_column).collect();
-                let function = Expr { span, ..self.opaque("over", operands) };
+                let ty = if ranking.is_some() { Type::Int } else { Type::Other };
+                let function = Expr { span, ty, ..self.opaque("over", operands) };
                 let definition = self.define(&shortened(span.of(self.text), 40), function);
+                self.analysis.rankings.extend(ranking.clone().map(|ranking| (definition.0, (*partitions, ranking))));
                 let column = self.analysis.column(definition.0, span);
                 functions.windows.push((partition, definition));
                 Ok(column)

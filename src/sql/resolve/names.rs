@@ -54,8 +54,12 @@ impl Resolver<'_> {
         let mut found = alias.filter(|_| !is_qualified);
         let mut outer = names.environment.outer.filter(|_| !is_qualified);
         while let Some(query) = outer.filter(|_| found.is_none()) {
-            let (known, (owners, has_qualifier)) =
-                (self.known_column(query.scope, path, span)?, unknown_owners(query.scope, path));
+            let known = match self.known_column(query.scope, path, span) {
+                // The statement is valid only if a nearer table has the column.
+                Err(_) if !unknown.is_empty() => break,
+                known => known?,
+            };
+            let (owners, has_qualifier) = unknown_owners(query.scope, path);
             let is_qualified = known.as_ref().map_or(has_qualifier, |(_, length)| *length > 0);
             unknown.retain(|_| !is_qualified);
             unknown.extend(owners.into_iter().filter(|_| known.is_none()));

@@ -112,9 +112,12 @@ impl ScanCollector<'_> {
             else {
                 continue;
             };
+            // In a lateral subquery, the key may be a column of the query around it.
+            let own = self.analysis.output(&inputs[0]);
+            let is_own = |attributes: &Attributes| !attributes.is_empty() && attributes.is_subset(&own);
             for filter in conditions
                 .iter()
-                .filter(|it| it.expr.kind == ExprKind::unknown_call(DYNAMIC_PRUNING) && !it.attributes.is_empty())
+                .filter(|it| it.expr.kind == ExprKind::unknown_call(DYNAMIC_PRUNING) && is_own(&it.attributes))
             {
                 let key = on_columns(&filter.expr.operands[0], scan.first_attribute);
                 let is_on_partitions = key.columns().into_iter().all(|column| schema.is_partition(column));

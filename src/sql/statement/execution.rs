@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::parsed::Statement;
+use super::ranking::{Row, ranks};
 use crate::model::time::TimeZone;
 use crate::model::{Error, Value, shortened};
 use crate::sql::comparison::Comparison;
@@ -16,7 +17,7 @@ use crate::sql::plan::{
 };
 use crate::sql::syntax::SubqueryKind;
 
-type Row = Vec<Option<Value<'static>>>;
+const GENERATORS: &str = "LATERAL VIEW, PIVOT, ROLLUP";
 
 #[derive(Clone, Debug, Default)]
 pub struct RowSet {
@@ -152,7 +153,20 @@ impl<'a> Execution<'a> {
         Ok(Rc::new(match &plan.operator {
             Operator::Scan { scan, .. } => return Ok(self.inputs.get(scan).cloned().unwrap_or_default()),
             Operator::Empty => RowSet::default(),
-            Operator::Sort(_) | Operator::Window { .. } => return self.run(&plan.inputs[0]),
+            Operator::Sort(_) => return self.run(&plan.inputs[0]),
+            Operator::Window { partition, functions } => {
+                let mut set = Rc::unwrap_or_clone(self.run(&plan.inputs[0])?);
+                for function in functions {
+                    if let Some(ranks) = self.ranks(&set, partition, function) {
+                        set.rows
+                            .iter_mut()
+                            .zip(ranks)
+                            .for_each(|(row, rank)| row.push(Some(Value::Number(rank as i128))));
+                        set.attributes.push(function.0);
+                    }
+                }
+                set
+            }
             Operator::Values { output, rows } => {
                 let row = |values: &Vec<Expr>| values.iter().map(|value| self.value(value, &[], &Row::new())).collect();
                 RowSet { attributes: output.clone(), rows: rows.iter().map(row).collect::<Result<_, _>>()? }
@@ -180,6 +194,10 @@ impl<'a> Execution<'a> {
                     }
                 }
                 set
+            }
+            // Grouping sets are planned as a global aggregate, which has a row even where the input is not run.
+            Operator::Aggregate { .. } if plan.walk().any(|it| matches!(it.operator, Operator::Generate(_))) => {
+                return not_modelled(GENERATORS);
             }
             Operator::Aggregate { keys, functions, is_global } => {
                 let input = self.run(&plan.inputs[0])?;
@@ -210,8 +228,21 @@ impl<'a> Execution<'a> {
             Operator::Join { kind: JoinKind::Single, .. } => return not_modelled("(SELECT …)"),
             Operator::Join { kind, conditions, .. } => self.join(plan, *kind, conditions)?,
             Operator::Limit(_) | Operator::Sample => return not_modelled("LIMIT"),
-            Operator::Generate(_) | Operator::Relation(_) => return not_modelled("LATERAL VIEW, PIVOT"),
+            Operator::Generate(_) | Operator::Relation(_) => return not_modelled(GENERATORS),
         }))
+    }
+
+    /// `partition` also has the columns that correlate a subquery.
+    fn ranks(&self, input: &RowSet, partition: &[Attribute], (attribute, function): &Definition) -> Option<Vec<usize>> {
+        let (partitions, ranking) = self.statement.analysis.rankings.get(attribute)?;
+        let (written, order) = function.operands.split_at(*partitions);
+        let columns = partition.iter().map(|key| self.statement.analysis.column(*key, function.span));
+        let partition = Vec::from_iter(columns.chain(written.iter().cloned()));
+        let values = |keys: &[Expr], row| {
+            keys.iter().map(|key| self.value(key, &input.attributes, row).ok()).collect::<Option<Row>>()
+        };
+        let keys = input.rows.iter().map(|row| Some([values(&partition, row)?, values(order, row)?]));
+        ranks(ranking, &keys.collect::<Option<Vec<_>>>()?, &input.rows)
     }
 
     fn aggregate(

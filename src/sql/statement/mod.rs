@@ -8,6 +8,7 @@ mod parsed;
 mod physical;
 mod planned;
 mod printed;
+mod ranking;
 mod read;
 mod scan;
 mod writes;

@@ -137,3 +137,17 @@ fn each_condition_says_whether_it_reaches_the_scan() {
     assert_eq!(joined("full outer join", "where s.store is null"), [key, "s.store is null: AfterOuterJoin"]);
     assert_eq!(reaches("SELECT store FROM sales GROUP BY store HAVING max(id) > 5"), ["max(id) > 5: AfterAggregate"]);
 }
+
+#[test]
+fn an_outer_querys_columns_are_not_taken_for_a_subquerys() {
+    shop().expect_files(
+        json!({}),
+        &[
+            ("SELECT 1 FROM sales a, sales b WHERE a.id < 5 AND b.id < 5 AND a.id IN (SELECT id FROM updates)", "0"),
+            (
+                "SELECT 1 FROM sales t, LATERAL (SELECT t.id AS z FROM stores WHERE t.id > 0) x WHERE z = t.store",
+                "012345",
+            ),
+        ],
+    );
+}

@@ -68,6 +68,16 @@ fn dml_rewrites_the_files_that_hold_its_rows() {
             "MERGE INTO sales USING (VALUES (1), (4) AS v(k)) s ON store = k WHEN MATCHED THEN DELETE".into(),
             [6, 2, 20, 0, 0, 2],
         ),
+        (
+            "MERGE INTO sales t USING (SELECT * FROM updates QUALIFY row_number() OVER (PARTITION BY id < 20 ORDER BY note DESC) \
+             = 1) s ON t.id = s.id AND s.note <> 'a' WHEN MATCHED THEN DELETE".into(),
+            [6, 2, 2, 18, 2, 0],
+        ),
+        (
+            "DELETE FROM sales WHERE id IN (SELECT id FROM (SELECT id, dense_rank() OVER (ORDER BY day DESC) AS n FROM sales) \
+             WHERE n = 2)".into(),
+            [6, 1, 10, 0, 0, 1],
+        ),
         (merge("AND t.store = 2 WHEN MATCHED THEN DELETE"), [1, 1, 1, 9, 1, 0]),
         (merge("WHEN MATCHED AND note = 'c' AND t.id > 9 THEN DELETE"), [5, 1, 1, 9, 1, 0]),
         (
@@ -97,4 +107,16 @@ fn a_merge_that_skips_nothing_gets_the_condition_that_would() {
     let alone = run_time(&Bench::open(sales()), spark_query(sql)).writes.remove(0);
     assert_eq!(alone.advice, Some(MergeAdvice::AddUnknownRange("t.id".into())));
     assert_eq!(alone.rewrite, Err(RunTimeObstacle::NeedsTable("updates".into())));
+}
+
+#[test]
+fn rows_that_spark_may_pick_either_way_are_not_counted() {
+    for rows in [
+        "id IN (SELECT id FROM sales QUALIFY row_number() OVER (ORDER BY day) = 1)",
+        "id IN (SELECT id FROM updates LIMIT 1)",
+        "EXISTS (SELECT count(*) FROM updates WHERE id = 0 AND id = 2 GROUP BY ROLLUP (note))",
+    ] {
+        let write = run_time(&shop(), spark_query(&format!("DELETE FROM sales WHERE {rows}"))).writes.remove(0);
+        assert!(matches!(write.rewrite, Err(RunTimeObstacle::Failed(_))), "{rows}: {write:?}");
+    }
 }

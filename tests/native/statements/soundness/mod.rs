@@ -59,17 +59,20 @@ fn no_file_that_can_affect_the_result_is_skipped() {
 
 #[test]
 fn dml_counts_the_rows_that_it_changes() {
-    let (mut tried, mut partial) = (0, 0);
+    let (mut tried, mut counted, mut partial) = (0, 0, 0);
     let setups = SETUPS.into_iter().filter(|setup| !setup.is_alone);
     let cases = setups.map(|setup| (rolls(MOST_WRITES, generator::dml), lakehouse(), Just(setup)));
     check_each(LAKEHOUSES, cases, |(statements, data, setup)| {
         let benches = setup.open(&data);
         for Rolled(dml) in statements {
-            let changed = check_rows_changed(&dml, &data, &benches, setup);
             tried += 1;
-            partial += usize::from((1..data[dml.table].concat().len() as u64).contains(&changed));
+            if let Some(changed) = check_rows_changed(&dml, &data, &benches, setup) {
+                counted += 1;
+                partial += usize::from((1..data[dml.table].concat().len() as u64).contains(&changed));
+            }
         }
     });
+    assert!(counted * 5 > tried * 3, "only {counted} of {tried} statements get a count");
     assert!(partial * 5 > tried, "only {partial} of {tried} statements change some rows and leave others");
 }
 
@@ -130,8 +133,10 @@ fn check_skipping(statement: &Statement, data: &Lakehouse, benches: &[Bench], se
     seen
 }
 
-fn check_rows_changed(dml: &Dml, data: &Lakehouse, benches: &[Bench], setup: Setup) -> u64 {
-    let (sql, expected) = (dml.to_string(), Oracle(data).rows_changed(dml));
-    assert_eq!(setup.scan(&benches[dml.table], &sql).writes[0].rows_changed, Some(expected), "{sql} in {setup:?}");
-    expected
+/// `None` where Skipmap says that it cannot compute the count, as for a `LIMIT` or a `sum` in a subquery.
+fn check_rows_changed(dml: &Dml, data: &Lakehouse, benches: &[Bench], setup: Setup) -> Option<u64> {
+    let sql = dml.to_string();
+    let changed = setup.scan(&benches[dml.table], &sql).writes[0].rows_changed?;
+    assert_eq!(changed, Oracle(data).rows_changed(dml), "{sql} in {setup:?}");
+    Some(changed)
 }
