@@ -9,6 +9,8 @@ mod files;
 #[expect(dead_code, reason = "the native tests use the rest")]
 #[path = "../native/support/log.rs"]
 mod log;
+#[path = "../native/support/shop.rs"]
+mod shop;
 #[path = "../native/support/zip.rs"]
 mod zip;
 
@@ -98,7 +100,7 @@ fn main() {
             (format!("lake/events/{year}/part-0.parquet"), numbers((year - 2025) * 10..(year - 2024) * 10))
         }),
     );
-    all.extend([hostile(), heavy(), in_folder("evolved", evolved()), in_folder("gap", gap)].concat());
+    all.extend([shop::tables(), hostile(), heavy(), in_folder("evolved", evolved()), in_folder("gap", gap)].concat());
 
     disk::write(Path::new(&std::env::args().nth(1).unwrap()), all);
 }

@@ -3,6 +3,7 @@ pub mod disk;
 pub mod files;
 pub mod log;
 pub mod property;
+pub mod shop;
 pub mod zip;
 
 use std::rc::Rc;
