@@ -66,7 +66,7 @@ impl Chart<'_> {
             let rules_out = |at: &usize| {
                 let statistics = OnlyColumns(std::slice::from_ref(&column), self.plan.statistics(containers, *at));
                 let mut filters =
-                    [Stage::Partitions, self.stage].into_iter().flat_map(|stage| &self.plan.pass(stage).filters);
+                    [Stage::Partitions, self.stage].into_iter().flat_map(|stage| &self.plan.filters_at(stage).filters);
                 !statuses[*at].is_read()
                     && filters.any(|(_, filter)| !filter.may_match(&statistics, &self.plan.session))
             };

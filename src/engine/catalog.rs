@@ -1,6 +1,6 @@
 //! Holds the open tables. Each is loaded when a request needs it, and unloaded to stay within a memory budget.
 
-use super::context::TableOutline;
+use super::context::TableMetadata;
 use super::open_table::OpenTable;
 use crate::formats::{Table, TableSource};
 use crate::model::{Error, Job};
@@ -20,7 +20,7 @@ pub struct CatalogEntry {
     pub asks_first: bool,
     pub open: Option<OpenTable>,
     /// Kept when the table is unloaded. `None` if it could not be opened.
-    pub outline: Option<TableOutline>,
+    pub metadata: Option<TableMetadata>,
 }
 
 impl CatalogEntry {
@@ -36,12 +36,12 @@ impl CatalogEntry {
         Ok(self.open.insert(open))
     }
 
-    fn current_outline(&self) -> Option<TableOutline> {
+    fn current_metadata(&self) -> Option<TableMetadata> {
         let of = |OpenTable { id, table, .. }: &OpenTable| {
             let writer = table.versions().and_then(|versions| versions.commit.engine.clone());
-            TableOutline { id: *id, schema: table.schema.clone(), writer }
+            TableMetadata { id: *id, schema: table.schema.clone(), writer }
         };
-        self.open.as_ref().map(of).or_else(|| self.outline.clone())
+        self.open.as_ref().map(of).or_else(|| self.metadata.clone())
     }
 
     pub fn guarded(&self, mut table: Table) -> Table {
@@ -106,10 +106,10 @@ impl Catalog {
     }
 
     /// In the order of their ids, which no use changes.
-    pub fn outlines(&self) -> Vec<TableOutline> {
-        let mut outlines = Vec::from_iter(self.entries.iter().filter_map(CatalogEntry::current_outline));
-        outlines.sort_by_key(|outline| outline.id.0);
-        outlines
+    pub fn all_metadata(&self) -> Vec<TableMetadata> {
+        let mut all_metadata = Vec::from_iter(self.entries.iter().filter_map(CatalogEntry::current_metadata));
+        all_metadata.sort_by_key(|metadata| metadata.id.0);
+        all_metadata
     }
 
     /// The tables that are in memory.
@@ -122,7 +122,7 @@ impl Catalog {
         for entry in self.entries.iter_mut().rev().skip(1) {
             used += entry.open.as_ref().map_or(0, |open| open.table.memory_bytes());
             if used > self.budget_bytes {
-                (entry.outline, entry.open) = (entry.current_outline(), None);
+                (entry.metadata, entry.open) = (entry.current_metadata(), None);
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::storage::Source;
 
 /// What is known of an open table while it is not in memory, and while another request is using it.
 #[derive(Clone)]
-pub struct TableOutline {
+pub struct TableMetadata {
     pub id: TableId,
     pub schema: Rc<Schema>,
     /// The program that wrote its open version.
@@ -25,23 +25,23 @@ pub struct Context<'a> {
     pub now: i64,
     /// The files that came with a request to open some.
     pub files: Option<&'a Source>,
-    pub(super) outlines: &'a [TableOutline],
+    pub(super) all_metadata: &'a [TableMetadata],
 }
 
 impl<'a> Context<'a> {
     pub fn new(table: Option<TableId>, job: &'a dyn Job, now: i64, files: Option<&'a Source>) -> Self {
-        Context { table, job, now, files, outlines: &[] }
+        Context { table, job, now, files, all_metadata: &[] }
     }
 
-    pub(super) fn outline(&self) -> Result<&'a TableOutline, Error> {
+    pub(super) fn metadata(&self) -> Result<&'a TableMetadata, Error> {
         let id = self.table.ok_or(Error::NothingOpen)?;
-        self.outlines.iter().find(|outline| outline.id == id).ok_or(Error::TableClosed)
+        self.all_metadata.iter().find(|metadata| metadata.id == id).ok_or(Error::TableClosed)
     }
 
     /// In the order of a session's other tables.
-    pub(super) fn other_tables(&self) -> impl Iterator<Item = &'a TableOutline> {
+    pub(super) fn other_tables(&self) -> impl Iterator<Item = &'a TableMetadata> {
         let own = self.table;
-        self.outlines.iter().filter(move |outline| Some(outline.id) != own)
+        self.all_metadata.iter().filter(move |metadata| Some(metadata.id) != own)
     }
 
     pub(super) fn other_tables_of(&self, statement: &Statement) -> Vec<TableId> {
@@ -55,10 +55,10 @@ impl<'a> Context<'a> {
             now: self.now.saturating_mul(1000),
             assume_no_nan,
             table_name,
-            rules: platform.sql_rules(self.outline()?.writer.as_deref(), ansi),
+            rules: platform.sql_rules(self.metadata()?.writer.as_deref(), ansi),
             parameters,
             relation,
-            other_tables: self.other_tables().map(|outline| outline.schema.clone()).collect(),
+            other_tables: self.other_tables().map(|metadata| metadata.schema.clone()).collect(),
             ..Session::in_zone(zone)
         })
     }

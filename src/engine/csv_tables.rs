@@ -13,8 +13,8 @@ fn number(number: impl Into<Option<u64>>) -> Option<String> {
 }
 
 impl OpenTable {
-    pub(super) async fn sheet(&mut self, sheet: CsvTable, context: Context<'_>) -> Result<String, Error> {
-        Ok(match sheet {
+    pub(super) async fn csv(&mut self, csv_table: CsvTable, context: Context<'_>) -> Result<String, Error> {
+        Ok(match csv_table {
             CsvTable::Bars(query, focus) => self.bars(&query, &focus, context).await?.0,
             CsvTable::Layouts(question, clauses) => self.outcomes(&question, clauses, context).await?.0,
             CsvTable::Columns => self.columns(context).await?.0,

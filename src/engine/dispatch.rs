@@ -6,7 +6,7 @@ use std::rc::Rc;
 use futures::lock::Mutex;
 
 use super::catalog::{Catalog, CatalogEntry};
-use super::context::{Context, TableOutline};
+use super::context::{Context, TableMetadata};
 use super::layouts::check_queries;
 use super::maintenance::footer;
 use super::open_table::OpenTable;
@@ -24,7 +24,7 @@ pub struct Engine {
     /// The lock makes requests run one at a time.
     catalog: Mutex<Catalog>,
     /// Outside the lock, so that typed text is checked while a long job runs.
-    outlines: RefCell<Rc<[TableOutline]>>,
+    all_metadata: RefCell<Rc<[TableMetadata]>>,
     last_id: Cell<u32>,
 }
 
@@ -38,8 +38,8 @@ impl Engine {
     pub async fn answer(&self, request: Request, context: Context<'_>) -> Result<Report, Error> {
         match request {
             Request::Check(check) => {
-                let outlines = self.outlines.borrow().clone();
-                self.check(check, Context { outlines: &outlines, ..context }).await
+                let all_metadata = self.all_metadata.borrow().clone();
+                self.check(check, Context { all_metadata: &all_metadata, ..context }).await
             }
             Request::Open(request) => {
                 let catalog = &mut *self.catalog.lock().await;
@@ -47,21 +47,22 @@ impl Engine {
                 let files = || context.files.ok_or(Error::NoTableFound);
                 let report = match request {
                     OpenRequest::Files => opener.files(files()?, None, false).await,
-                    OpenRequest::AddOrOpen { version } => opener.bring(files()?, version).await,
+                    OpenRequest::AddOrOpen { version } => opener.add_or_open(files()?, version).await,
                     OpenRequest::Sample(recipe) => opener.sample(recipe).await,
                     OpenRequest::Table { version } => opener.table(version).await,
                     OpenRequest::DataFiles => opener.data_files().await,
                 };
-                self.outlines.replace(catalog.outlines().into());
+                self.all_metadata.replace(catalog.all_metadata().into());
                 report
             }
             Request::Table(request) => {
                 let mut catalog = self.catalog.lock().await;
                 // It may have been cancelled while it waited.
                 context.job.pause(Task::Statistics.at(0, 0)).await?;
-                let outlines = self.outlines.borrow().clone();
+                let all_metadata = self.all_metadata.borrow().clone();
                 let (open, others) = catalog.table_and_others(context.table, context.job).await?;
-                let report = about_table(open, others, request, Context { outlines: &outlines, ..context }).await;
+                let report =
+                    about_table(open, others, request, Context { all_metadata: &all_metadata, ..context }).await;
                 catalog.keep_to_budget();
                 report
             }
@@ -69,7 +70,7 @@ impl Engine {
     }
 
     async fn check(&self, check: CheckRequest, context: Context<'_>) -> Result<Report, Error> {
-        let schema = &context.outline()?.schema;
+        let schema = &context.metadata()?.schema;
         Ok(match check {
             CheckRequest::Predicate(text, settings) => {
                 let session = context.session(&settings)?;
@@ -116,8 +117,8 @@ async fn about_table(
             Report::File(open.playground.as_ref().ok_or(Error::NothingOpen)?.zipped(context.now)?.into())
         }
         // The byte-order mark makes Excel read it as UTF-8.
-        TableRequest::Csv(sheet) => {
-            Report::File(format!("\u{FEFF}{}", open.sheet(sheet, context).await?).into_bytes().into())
+        TableRequest::Csv(csv_table) => {
+            Report::File(format!("\u{FEFF}{}", open.csv(csv_table, context).await?).into_bytes().into())
         }
         TableRequest::Skipping { query, focus, order, most_rows } => {
             Report::Skipping(open.skipping(&query, &focus, order, most_rows, context).await?.into())

@@ -49,6 +49,7 @@ impl OpenTable {
             suggested_platform: table
                 .versions()
                 .and_then(|versions| Platform::of_engine(versions.commit.engine.as_deref()?)),
+            certainty: schema.certainty_of_totals(),
             files: table.files.len() as u64,
             available_files: table.available_files() as u64,
             withheld_bytes: table.is_withheld.then(|| table.bytes_beside_log()),

@@ -26,7 +26,7 @@ async fn confirm(job: &dyn Job) -> Result<(), Error> {
 impl CatalogLoader<'_> {
     fn new_entry(&self, source: TableSource, asks_first: bool) -> CatalogEntry {
         self.last_id.set(self.last_id.get() + 1);
-        CatalogEntry { id: TableId(self.last_id.get()), source, version: None, asks_first, open: None, outline: None }
+        CatalogEntry { id: TableId(self.last_id.get()), source, version: None, asks_first, open: None, metadata: None }
     }
 
     /// One table opens at `version`. Several open as a lakehouse.
@@ -69,7 +69,7 @@ impl CatalogLoader<'_> {
     }
 
     /// Adds `files` to the table in use if it lacks them. Otherwise they replace what is open.
-    pub async fn bring(&mut self, files: &Source, version: Option<u64>) -> Result<Report, Error> {
+    pub async fn add_or_open(&mut self, files: &Source, version: Option<u64>) -> Result<Report, Error> {
         let Context { table, job, .. } = self.context;
         if let Ok(entry) = self.catalog.entry(table)
             && let Some(open) = entry.open.as_ref().filter(|open| open.playground.is_none())

@@ -37,7 +37,7 @@ pub struct StatementTables<'a> {
 impl StatementTables<'_> {
     pub async fn table(&mut self, scan: &TableScan) -> Result<&mut Table, Error> {
         let OpenedAs::Other(index) = scan.table else { return Ok(self.versions.table_mut(scan.time_travel, self.own)) };
-        let id = self.context.other_tables().nth(index).map(|outline| outline.id);
+        let id = self.context.other_tables().nth(index).map(|metadata| metadata.id);
         let entry = self.others.iter_mut().find(|entry| Some(entry.id) == id).ok_or(Error::TableClosed)?;
         Ok(&mut entry.loaded(self.context.job).await?.table)
     }

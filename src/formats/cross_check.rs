@@ -25,7 +25,7 @@ impl Table {
         let (has_deletions, mut is_discredited) = (self.has_deletions(file), false);
         // The footer decides how many rows a reader gets.
         if self.files.rows[file].is_some() {
-            self.files.rows[file] = footer.rows().checked_sub(self.hidden_rows(file));
+            self.files.rows[file] = footer.rows().checked_sub(self.deleted_rows(file));
         }
         for &id in columns.iter().filter(|id| !self.schema.is_partition(**id) && self.schema[**id].ty.is_ordered()) {
             let (column, Some(logged)) = (&self.schema[id], self.files.columns.get_mut(&id)) else { continue };

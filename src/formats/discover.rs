@@ -121,8 +121,8 @@ fn as_parquet(mut files: Vec<FileId>, merged: &[String], paths: &[String], dropp
 }
 
 /// Finds the tables, sorted by name. Fails if there are none.
-pub async fn discover(brought: &Source, job: &dyn Job) -> Result<Vec<TableSource>, Error> {
-    let source = unpack(brought, job).await?;
+pub async fn discover(files: &Source, job: &dyn Job) -> Result<Vec<TableSource>, Error> {
+    let source = unpack(files, job).await?;
     let (export, source) =
         Export::open(&source).await?.map_or((None, source), |(export, table)| (Some(Rc::new(export)), table));
     let (paths, dropped) = (source.paths(), dropped_folder(source.paths()));

@@ -137,7 +137,7 @@ impl Table {
         self.format.deleted_count(file).is_some()
     }
 
-    pub fn hidden_rows(&self, file: usize) -> u64 {
+    pub fn deleted_rows(&self, file: usize) -> u64 {
         self.format.deleted_count(file).unwrap_or(0)
     }
 

@@ -65,7 +65,7 @@ impl HintFinder<'_> {
         };
         let layout = Layout {
             keys: PartitionKey::all_of(&schema),
-            inside: if schema.partition_columns.is_empty() {
+            order: if schema.partition_columns.is_empty() {
                 SortOrder::Clustered(vec![column])
             } else {
                 SortOrder::ZOrder(vec![column])

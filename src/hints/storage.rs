@@ -45,7 +45,8 @@ impl HintFinder<'_> {
             self.spark.parts.iter().filter(|part| part.role == FilterRole::Pushed).flat_map(|part| part.expr.columns());
         let mut columns: IndexSet<ColumnId> =
             pushed.filter(|column| !old[*column].indexed && old[*column].ty.has_logged_bounds()).collect();
-        let lacking = |file| scan.plan.pass(Stage::FileStatistics).lacking(&scan.plan.statistics(&table.files, file));
+        let lacking =
+            |file| scan.plan.filters_at(Stage::FileStatistics).lacking(&scan.plan.statistics(&table.files, file));
         columns.extend(scan.opened().find_map(lacking));
         let (first, name) = (&old[*columns.first()?], self.predicate.session.table_name(old));
         let (commands, schema) = statistics::adding(&Vec::from_iter(columns), table, name, self.platform);
@@ -54,7 +55,7 @@ impl HintFinder<'_> {
             return Some((hint, if table.available_files() == 0 { Gain::NeedsDataFiles } else { Gain::Deferred }));
         }
         let plan = SparkPlan::new(self.predicate, &schema).plan;
-        let tested = || plan.pass(Stage::FileStatistics).needs.iter().map(|needs| needs.column);
+        let tested = || plan.filters_at(Stage::FileStatistics).needs.iter().map(|needs| needs.column);
         // The gain may be inexact: the log rounds times, truncates text, omits deleted rows and may have bounds a
         // footer lacks.
         let mut is_exact =
@@ -63,7 +64,8 @@ impl HintFinder<'_> {
         for (file, footer) in scan.opened().filter_map(|file| Some((file, table.footer(file).ok()?))) {
             let bounds = BTreeMap::from_iter(tested().map(|column| (column, footer.file_bounds(&schema[column]))));
             let statistics = WithBounds(&bounds, plan.statistics(&table.files, file));
-            is_exact &= !table.has_deletions(file) && plan.pass(Stage::FileStatistics).lacking(&statistics).is_none();
+            is_exact &=
+                !table.has_deletions(file) && plan.filters_at(Stage::FileStatistics).lacking(&statistics).is_none();
             skipped.extend(plan.skips(Stage::FileStatistics, &statistics).then_some(ScanUnit { file, group: None }));
         }
 

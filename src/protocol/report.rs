@@ -97,6 +97,8 @@ pub struct TableSummary {
     pub versions: Option<Versions>,
     /// The platform that wrote the open version.
     pub suggested_platform: Option<Platform>,
+    /// That of `files`, `bytes` and `rows`.
+    pub certainty: Certainty,
     pub files: u64,
     pub available_files: u64,
     pub available_footers: u64,

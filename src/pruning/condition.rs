@@ -11,7 +11,7 @@ use crate::sql::{EvalResult, Expr, Session, Unknown};
 pub trait PruningStatistics {
     fn bounds(&self, column: ColumnId) -> Bounds<'_>;
 
-    fn members(&self, _column: ColumnId) -> Option<&ValueIndex> {
+    fn value_index(&self, _column: ColumnId) -> Option<&ValueIndex> {
         None
     }
 }
@@ -122,11 +122,11 @@ impl Condition {
     pub fn evaluate(&self, statistics: &dyn PruningStatistics, session: &Session) -> PruneReason {
         let prune_reason = self.judge_bounds(statistics, session);
         let ([column], true) = (self.columns(), prune_reason.may_match()) else { return prune_reason };
-        let Some(members) = statistics.members(*column) else { return prune_reason };
+        let Some(value_index) = statistics.value_index(*column) else { return prune_reason };
         if statistics.bounds(*column).nulls != Nulls::None && self.admits(None, session) {
             return prune_reason;
         }
-        match members {
+        match value_index {
             ValueIndex::Dictionary(values) if !values.iter().any(|value| self.admits(value, session)) => {
                 PruneReason::NotInDictionary
             }

@@ -30,8 +30,8 @@ impl PruningPlan {
         statistics: &dyn PruningStatistics,
         schema: &Schema,
     ) -> Vec<ConditionTrace> {
-        let passes = || stages.iter().map(|stage| self.pass(*stage));
-        let filters = passes().flat_map(|pass| pass.filters.iter().map(|(_, filter)| filter.clone()));
+        let by_stage = || stages.iter().map(|stage| self.filters_at(*stage));
+        let filters = by_stage().flat_map(|at_stage| at_stage.filters.iter().map(|(_, filter)| filter.clone()));
         let all = Filter::All(filters.collect());
         let mut deciding = self.deciding(&all, statistics);
         // IS NOT NULL is implied by the other conditions, so it is shown only if there are none.
@@ -45,8 +45,9 @@ impl PruningPlan {
             .take(MOST_TRACES)
             .map(|condition| self.finding(condition, statistics, schema))
             .collect();
-        let lacking =
-            passes().find_map(|pass| pass.lacking(statistics)).filter(|_| !all.may_match(statistics, &self.session));
+        let lacking = by_stage()
+            .find_map(|at_stage| at_stage.lacking(statistics))
+            .filter(|_| !all.may_match(statistics, &self.session));
         findings.extend(lacking.map(|column| ConditionTrace {
             prune_reason: PruneReason::Unrecorded,
             sql: String::new(),

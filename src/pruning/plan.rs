@@ -76,7 +76,7 @@ pub struct PruningPlan {
     pub reading: StatsReading,
     /// Why an engine may read more or less than this plan does.
     pub caveats: Vec<Caveat>,
-    passes: [Rc<StageFilters>; 6],
+    by_stage: [Rc<StageFilters>; 6],
 }
 
 impl PruningPlan {
@@ -84,9 +84,9 @@ impl PruningPlan {
     pub fn new(predicate: &Predicate, schema: &Schema) -> PruningPlan {
         let (filter, cannot_skip) = Filter::written(&predicate.expr, &predicate.text, schema);
         let filter = with_implied(filter, &GeneratedColumn::all(schema));
-        let pass = Rc::new(StageFilters { filters: vec![(0, filter.clone())], needs: Vec::new() });
-        let passes = Stage::ALL.map(|_| pass.clone());
-        let (session, columns) = (predicate.session.clone(), columns_of([], &passes[..1]));
+        let at_stage = Rc::new(StageFilters { filters: vec![(0, filter.clone())], needs: Vec::new() });
+        let by_stage = Stage::ALL.map(|_| at_stage.clone());
+        let (session, columns) = (predicate.session.clone(), columns_of([], &by_stage[..1]));
         PruningPlan {
             filter,
             session,
@@ -94,23 +94,23 @@ impl PruningPlan {
             cannot_skip,
             reading: StatsReading::Proven,
             caveats: predicate.caveats.clone(),
-            passes,
+            by_stage,
         }
     }
 
     /// The same predicate as an engine runs it, with the filters for each [`Stage`].
-    pub fn with_stage_filters(&self, passes: [StageFilters; 6]) -> PruningPlan {
-        let passes = passes.map(Rc::new);
+    pub fn with_stage_filters(&self, by_stage: [StageFilters; 6]) -> PruningPlan {
+        let by_stage = by_stage.map(Rc::new);
         PruningPlan {
-            columns: columns_of(self.columns.clone(), &passes),
+            columns: columns_of(self.columns.clone(), &by_stage),
             reading: StatsReading::Recorded,
-            passes,
+            by_stage,
             ..self.clone()
         }
     }
 
-    pub fn pass(&self, stage: Stage) -> &StageFilters {
-        &self.passes[stage as usize]
+    pub fn filters_at(&self, stage: Stage) -> &StageFilters {
+        &self.by_stage[stage as usize]
     }
 
     pub fn statistics<'a>(
@@ -127,9 +127,9 @@ impl PruningPlan {
         stage: Stage,
         statistics: &'a dyn PruningStatistics,
     ) -> impl Iterator<Item = usize> {
-        let pass = self.pass(stage);
-        let failing = pass.filters.iter().filter(|(_, filter)| !filter.may_match(statistics, &self.session));
-        failing.map(|(part, _)| *part).take_while(|_| pass.lacking(statistics).is_none())
+        let at_stage = self.filters_at(stage);
+        let failing = at_stage.filters.iter().filter(|(_, filter)| !filter.may_match(statistics, &self.session));
+        failing.map(|(part, _)| *part).take_while(|_| at_stage.lacking(statistics).is_none())
     }
 
     pub fn skips(&self, stage: Stage, statistics: &dyn PruningStatistics) -> bool {
@@ -142,7 +142,7 @@ impl PruningPlan {
     }
 }
 
-fn columns_of(known: impl IntoIterator<Item = ColumnId>, passes: &[Rc<StageFilters>]) -> Vec<ColumnId> {
-    let tested = passes.iter().flat_map(|pass| pass.conditions()).flat_map(Condition::columns).copied();
+fn columns_of(known: impl IntoIterator<Item = ColumnId>, by_stage: &[Rc<StageFilters>]) -> Vec<ColumnId> {
+    let tested = by_stage.iter().flat_map(|at_stage| at_stage.conditions()).flat_map(Condition::columns).copied();
     Vec::from_iter(known.into_iter().chain(tested).collect::<IndexSet<_>>())
 }

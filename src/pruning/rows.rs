@@ -45,7 +45,7 @@ type PagesOf<'a> = &'a dyn Fn(ColumnId) -> Option<&'a [(Range<u64>, Bounds<'stat
 impl PruningPlan {
     /// The rows of a row group that may match each filter, given what is known of the whole `group` and of its pages.
     pub fn rows_to_read(&self, rows: u64, group: &dyn PruningStatistics, pages_of: PagesOf) -> Vec<(usize, RowRanges)> {
-        let filters = self.pass(Stage::Pages).filters.iter();
+        let filters = self.filters_at(Stage::Pages).filters.iter();
         filters.map(|(part, filter)| (*part, RowRanges(self.rows_for(filter, rows, group, pages_of)))).collect()
     }
 

@@ -131,7 +131,7 @@ impl Scan {
     fn has_partition_stage(&self, table: &Table) -> bool {
         let (plan, keys) = (&self.plan, &table.schema.partition_columns);
         let names_a_key =
-            plan.pass(Stage::Partitions).conditions().flat_map(|it| it.columns()).any(|it| keys.contains(it));
+            plan.filters_at(Stage::Partitions).conditions().flat_map(|it| it.columns()).any(|it| keys.contains(it));
         let is_never_true = plan.skips(Stage::Partitions, &Bounds::default());
         names_a_key || (is_never_true && !(plan.reading == StatsReading::Proven && keys.is_empty()))
     }

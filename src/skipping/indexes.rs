@@ -22,7 +22,7 @@ pub struct Probe<'a> {
     footer: &'a Footer,
     containers: Rc<ContainerStats>,
     reading: StatsReading,
-    members: BTreeMap<ColumnId, ValueIndex>,
+    value_index: BTreeMap<ColumnId, ValueIndex>,
 }
 
 impl PruningStatistics for Probe<'_> {
@@ -31,15 +31,15 @@ impl PruningStatistics for Probe<'_> {
         match self.reading {
             StatsReading::Proven => bounds,
             // Spark runs each stage without the others' statistics, but a dictionary test needs the null count.
-            StatsReading::Recorded if self.members.contains_key(&column) => {
+            StatsReading::Recorded if self.value_index.contains_key(&column) => {
                 Bounds { nulls: bounds.nulls, ..Bounds::default() }
             }
             StatsReading::Recorded => Bounds::default(),
         }
     }
 
-    fn members(&self, column: ColumnId) -> Option<&ValueIndex> {
-        self.members.get(&column)
+    fn value_index(&self, column: ColumnId) -> Option<&ValueIndex> {
+        self.value_index.get(&column)
     }
 }
 
@@ -64,7 +64,7 @@ impl<'a> Prober<'a> {
         let mut probes: Vec<Probe> = groups.iter().filter_map(|(file, group)| self.start(*file, *group)).collect();
         for stage in [Stage::Dictionaries, Stage::BloomFilters] {
             for (index, column, chunk, mut bytes) in self.fetch(&probes, stage).await {
-                let members = bytes.pop().and_then(|bytes| match stage {
+                let value_index = bytes.pop().and_then(|bytes| match stage {
                     Stage::Dictionaries => {
                         chunk.decode_dictionary(bytes, self.plan.reading).map(ValueIndex::Dictionary)
                     }
@@ -72,12 +72,12 @@ impl<'a> Prober<'a> {
                         .decode_bloom_filter(&bytes, self.plan.reading)
                         .map(|test| ValueIndex::Bloom(Box::new(test))),
                 });
-                probes[index].members.extend(members.map(|members| (column, members)));
+                probes[index].value_index.extend(value_index.map(|value_index| (column, value_index)));
             }
-            for probe in probes.iter_mut().filter(|probe| probe.verdict.is_none() && !probe.members.is_empty()) {
+            for probe in probes.iter_mut().filter(|probe| probe.verdict.is_none() && !probe.value_index.is_empty()) {
                 probe.verdict = evaluate(self.plan, stage, probe, &mut self.metrics);
                 if probe.verdict.is_none() && probe.reading == StatsReading::Recorded {
-                    probe.members.clear();
+                    probe.value_index.clear();
                 }
             }
         }
@@ -113,14 +113,14 @@ impl<'a> Prober<'a> {
             footer: self.table.footer(file).ok()?,
             containers,
             reading: self.plan.reading,
-            members: BTreeMap::new(),
+            value_index: BTreeMap::new(),
         })
     }
 
     /// Reads the indexes that `stage` needs, for each filtered column of each probe that is not skipped yet.
     async fn fetch(&mut self, probes: &[Probe<'a>], stage: Stage) -> Vec<Fetched<'a>> {
         let (mut wanted, mut reads, mut columns) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for condition in self.plan.pass(stage).conditions() {
+        for condition in self.plan.filters_at(stage).conditions() {
             if let [column] = *condition.columns()
                 && !self.table.schema.is_partition(column)
             {
@@ -170,7 +170,7 @@ impl<'a> Prober<'a> {
         match stage {
             Stage::Pages => chunk.page_index_ranges().into_iter().flatten().collect(),
             Stage::Dictionaries => chunk.dictionary_range().filter(|_| open.next().is_some()).into_iter().collect(),
-            _ if probe.members.contains_key(&column) => Vec::new(),
+            _ if probe.value_index.contains_key(&column) => Vec::new(),
             _ => chunk
                 .bloom_filter_range()
                 .filter(|_| open.any(|condition| condition.points().is_some()))

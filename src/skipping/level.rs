@@ -98,10 +98,10 @@ impl LevelView {
 impl Scan {
     pub fn status(&self, unit: ScanUnit, matches: Option<&Matches>) -> ScanStatus {
         match matches.map(|matches| matches.of(unit)) {
-            Some(tally) if tally.missed > 0 => ScanStatus::StatsViolation,
+            Some(counts) if counts.missed > 0 => ScanStatus::StatsViolation,
             None if self.is_unproven(unit) => ScanStatus::Unproven,
             _ if self.verdict(unit).is_some() => ScanStatus::Skipped,
-            Some(tally) if tally.matching == 0 && tally.undecided == 0 => ScanStatus::Wasted,
+            Some(counts) if counts.matching == 0 && counts.undecided == 0 => ScanStatus::Wasted,
             _ => ScanStatus::Read,
         }
     }

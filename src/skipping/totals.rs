@@ -45,7 +45,7 @@ pub struct FunnelStep {
     pub bytes_left: Figure,
 }
 
-fn passes(verdict: Verdict, stage: Stage) -> bool {
+fn is_read_after(verdict: Verdict, stage: Stage) -> bool {
     verdict.is_none_or(|skipped_at| skipped_at > stage)
 }
 
@@ -57,13 +57,13 @@ impl Scan {
 
     /// The certainty of what one of the stages that ran leaves.
     pub fn stage_certainty(&self) -> Certainty {
-        Caveat::weakest(self.caveats.iter().filter(|end| !end.is_later_stage()))
+        Caveat::weakest(self.caveats.iter().filter(|caveat| !caveat.is_later_stage()))
     }
 
     fn count(&self, verdicts: impl Iterator<Item = Verdict>, stage: Stage) -> Count {
         let reached = verdicts.filter(|verdict| verdict.is_none_or(|skipped_at| skipped_at >= stage));
         let (total, read) =
-            reached.fold((0, 0), |(total, read), verdict| (total + 1, read + u64::from(passes(verdict, stage))));
+            reached.fold((0, 0), |(total, read), verdict| (total + 1, read + u64::from(is_read_after(verdict, stage))));
         Count { total, read: self.stage_certainty().of(read) }
     }
 
@@ -80,12 +80,15 @@ impl Scan {
             else {
                 return size;
             };
-            let kept = groups.iter().filter(|group| passes(group.verdict, stage));
+            let kept = groups.iter().filter(|group| is_read_after(group.verdict, stage));
             let kept: u64 =
                 kept.map(|group| if stage == Stage::Pages { group.bytes_in_pages } else { group.bytes }).sum();
             size.saturating_sub(footer.data_bytes() - kept)
         };
-        (0..self.files.len()).filter(|file| passes(self.files[*file], stage)).map(of_file).fold(0, u64::saturating_add)
+        (0..self.files.len())
+            .filter(|file| is_read_after(self.files[*file], stage))
+            .map(of_file)
+            .fold(0, u64::saturating_add)
     }
 
     pub fn totals(&self, table: &Table) -> Totals {
@@ -134,7 +137,7 @@ impl Scan {
             let kept = footer.bytes_of(&footer.leaves_of(selected.iter().map(|column| &table.schema[*column])));
             Some(table.files.bytes[file].saturating_sub(footer.data_bytes() - kept))
         };
-        let mut left = (0..self.files.len()).filter(|file| passes(self.files[*file], Stage::Partitions));
+        let mut left = (0..self.files.len()).filter(|file| is_read_after(self.files[*file], Stage::Partitions));
         left.try_fold(0_u64, |sum, file| Some(sum.saturating_add(of_file(file)?)))
             .map(|bytes| self.stage_certainty().of(bytes))
     }
@@ -148,7 +151,7 @@ impl Scan {
                 self.plan.columns.iter().find(is_left_out).map(|column| Caveat::NotExported(schema[*column].name())),
             );
         }
-        let mut tested = self.plan.pass(Stage::RowGroups).conditions().flat_map(|condition| condition.columns());
+        let mut tested = self.plan.filters_at(Stage::RowGroups).conditions().flat_map(|condition| condition.columns());
         let filters_rows = tested.any(|column| !schema.is_partition(*column));
         let mut read = (0..self.files.len()).filter(|file| self.files[*file].is_none());
         if options.depth > Depth::Files
@@ -176,7 +179,7 @@ impl Scan {
             }
             Stage::RowGroups if self.groups.is_empty() && self.files.contains(&None) => StageStatus::NeedsDataFiles,
             Stage::Pages => {
-                let reached = self.all_groups().filter(|group| passes(group.verdict, Stage::BloomFilters));
+                let reached = self.all_groups().filter(|group| is_read_after(group.verdict, Stage::BloomFilters));
                 StageStatus::Ran(Count {
                     total: reached.map(|group| group.rows).sum(),
                     read: self.certainty().of(self.all_groups().map(ScannedGroup::rows_read).sum()),

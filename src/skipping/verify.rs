@@ -62,15 +62,16 @@ impl Matches {
         let expr = predicate.on_rows(&table.schema);
         table
             .read_rows(&predicate.expr.columns(), zone, job, |rows| {
-                let tally = matches.0.entry((rows.file, rows.group)).or_default();
+                let counts = matches.0.entry((rows.file, rows.group)).or_default();
                 for &row in &rows.live {
                     match expr.truth(&|column| Ok(rows.value(column, row)), zone) {
                         Ok(Some(true)) => {
-                            tally.matching += 1;
-                            tally.missed += u64::from(!scan.reads_row(rows.file, rows.group, rows.offset + row as u64));
+                            counts.matching += 1;
+                            counts.missed +=
+                                u64::from(!scan.reads_row(rows.file, rows.group, rows.offset + row as u64));
                         }
                         Ok(_) => {}
-                        Err(Unknown) => tally.undecided += 1,
+                        Err(Unknown) => counts.undecided += 1,
                     }
                 }
                 Ok(())
@@ -81,7 +82,7 @@ impl Matches {
 
     pub fn of(&self, unit: ScanUnit) -> MatchCounts {
         let (first, last) = (unit.group.unwrap_or(0), unit.group.unwrap_or(usize::MAX));
-        sum(self.0.range((unit.file, first)..=(unit.file, last)).map(|(_, tally)| tally))
+        sum(self.0.range((unit.file, first)..=(unit.file, last)).map(|(_, counts)| counts))
     }
 
     pub fn summary(&self, table: &Table) -> Verified {
@@ -100,10 +101,10 @@ impl Matches {
     }
 }
 
-fn sum<'a>(tallies: impl Iterator<Item = &'a MatchCounts>) -> MatchCounts {
-    tallies.fold(MatchCounts::default(), |sum, tally| MatchCounts {
-        matching: sum.matching + tally.matching,
-        missed: sum.missed + tally.missed,
-        undecided: sum.undecided + tally.undecided,
+fn sum<'a>(all: impl Iterator<Item = &'a MatchCounts>) -> MatchCounts {
+    all.fold(MatchCounts::default(), |sum, counts| MatchCounts {
+        matching: sum.matching + counts.matching,
+        missed: sum.missed + counts.missed,
+        undecided: sum.undecided + counts.undecided,
     })
 }

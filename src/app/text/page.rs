@@ -96,7 +96,8 @@ impl Text {
 
     /// What the header says after the table's name and version.
     pub fn table_facts(self, table: &TableSummary) -> String {
-        let mut facts = vec![self.count(table.files, Noun::File), self.bytes(table.bytes)];
+        let (files, bytes) = (table.certainty.of(table.files), table.certainty.of(table.bytes));
+        let mut facts = vec![self.count(files, Noun::File), self.bytes(bytes)];
         if table.export.is_some() {
             facts.push(say!(self, "page.export"));
         } else if table.files > 0 && table.available_files == 0 {

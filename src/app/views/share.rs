@@ -45,7 +45,7 @@ pub fn ShareForm(props: &TableProps) -> Html {
         });
         html! { <>{button(class, label, onclick)}<div role="status">{outcome}</div></> }
     };
-    let sheet = match state.view {
+    let csv_table = match state.view {
         View::Skipping => Some(("files.csv", CsvTable::Bars(state.query.clone(), state.focus.clone()))),
         View::Layout => {
             Some(("layouts.csv", CsvTable::Layouts(state.layout_question(), state.layout_state.layouts.clone())))
@@ -69,7 +69,7 @@ pub fn ShareForm(props: &TableProps) -> Html {
             {item(ShareItem::Report, "", text.copy_report())}
             {item(ShareItem::ReportFile, "", text.save_report())}
             <button disabled={!has_chart} title={(!has_chart).then(|| text.needs_chart())} onclick={move |_| saver.report(save_picture(&picture, &caption))}>{text.save_chart()}</button>
-            {sheet.map(|(ending, sheet)| button("", text.save_sheet(), page.on_save(name(ending), TableRequest::Csv(sheet))))}
+            {csv_table.map(|(ending, csv_table)| button("", text.save_csv(), page.on_save(name(ending), TableRequest::Csv(csv_table))))}
             {state.recipe().map(|recipe| button("", text.save_sample(), page.on_save(format!("skipmap-{}.zip", link::sample_key(recipe.sample)), TableRequest::ZipSample)))}
         </>
     }

@@ -33,7 +33,7 @@ pub struct Footer {
     pub fields: Rc<Fields>,
     schema_bytes: Rc<[u8]>,
     pub(super) writer: Writer,
-    outline: FooterIndex,
+    index: FooterIndex,
     group_list: Box<[u8]>,
     leaves: Box<[OnceCell<Chunks>]>,
 }
@@ -55,17 +55,17 @@ impl Footer {
     }
 
     pub(super) fn parse(file: FileId, size: u64, bytes: &[u8], previous: Option<&Footer>) -> Result<Footer, FileError> {
-        let outline = FooterIndex::of(bytes).ok_or_else(|| FileError::damaged("Parquet footer"))?;
-        let schema_bytes = &bytes[outline.schema.clone()];
+        let index = FooterIndex::of(bytes).ok_or_else(|| FileError::damaged("Parquet footer"))?;
+        let schema_bytes = &bytes[index.schema.clone()];
         let alike = previous.filter(|previous| *previous.schema_bytes == *schema_bytes);
         if alike.is_none() {
             check_schema(schema_bytes)?;
         }
         let header =
-            decode(&outline.without_groups(bytes), alike.map(|it| it.header.schema_descr_ptr()), Policy::KeepAll);
+            decode(&index.without_groups(bytes), alike.map(|it| it.header.schema_descr_ptr()), Policy::KeepAll);
         let header = header.map_err(FileError::damaged)?.file_metadata().clone();
         let (schema, writer) = (header.schema_descr(), Writer::of(&header));
-        if !outline.has_in_each_group(schema.num_columns()) {
+        if !index.has_in_each_group(schema.num_columns()) {
             return Err(FileError::damaged("a row group's columns differ from the schema's"));
         }
         let fields = alike.filter(|alike| alike.writer.uncomparable == writer.uncomparable).map(|it| it.fields.clone());
@@ -74,11 +74,11 @@ impl Footer {
             size,
             fields: fields.unwrap_or_else(|| Fields::of(schema, &writer.uncomparable).into()),
             schema_bytes: alike.map_or_else(|| schema_bytes.into(), |alike| alike.schema_bytes.clone()),
-            group_list: bytes[outline.group_list.clone()].into(),
+            group_list: bytes[index.group_list.clone()].into(),
             leaves: (0..schema.num_columns()).map(|_| OnceCell::new()).collect(),
             header,
             writer,
-            outline,
+            index,
         })
     }
 
@@ -86,7 +86,7 @@ impl Footer {
         let node = self.header.schema_descr().column(leaf).self_type_ptr();
         let root = Node::group_type_builder("").with_fields(vec![node]).build().map_err(FileError::damaged)?;
         let (schema, bytes) =
-            (Arc::new(SchemaDescriptor::new(root.into())), self.outline.with_only(leaf, &self.group_list));
+            (Arc::new(SchemaDescriptor::new(root.into())), self.index.with_only(leaf, &self.group_list));
         // One malformed statistic fails the whole decode, so the column is then decoded without statistics.
         let chunks = decode(&bytes, Some(schema.clone()), Policy::KeepAll)
             .or_else(|_| decode(&bytes, Some(schema), Policy::SkipAll))
@@ -105,7 +105,7 @@ impl Footer {
     }
 
     pub fn groups(&self) -> &[RowGroupEntry] {
-        &self.outline.groups
+        &self.index.groups
     }
 
     pub fn leaf_count(&self) -> usize {
@@ -152,7 +152,7 @@ impl Footer {
     }
 
     pub fn chunk_bytes(&self, group: usize, leaf: usize) -> u64 {
-        self.outline.chunk_bytes(group, leaf)
+        self.index.chunk_bytes(group, leaf)
     }
 
     /// The compressed size of these column chunks, over all row groups.

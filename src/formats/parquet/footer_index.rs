@@ -50,23 +50,21 @@ fn skim_chunk(mut thrift: Thrift) -> Option<(Thrift, u64)> {
 impl FooterIndex {
     /// `None` if it is not a footer, or holds an impossible count or size.
     pub fn of(footer: &[u8]) -> Option<FooterIndex> {
-        let (mut outline, at) = (FooterIndex::default(), |thrift: &Thrift| footer.len() - thrift.rest.len());
+        let (mut index, at) = (FooterIndex::default(), |thrift: &Thrift| footer.len() - thrift.rest.len());
         Thrift { rest: footer }.fields(|thrift, number, kind| {
             let start = at(thrift);
             match (number, kind) {
-                (2, LIST) if outline.schema.is_empty() => {
-                    thrift.skip(LIST).map(|()| outline.schema = start..at(thrift))
-                }
-                (4, LIST) if outline.group_list.is_empty() => {
-                    (0..thrift.structs()?).try_for_each(|_| outline.add_group(thrift, footer.len()))?;
-                    outline.group_list = start..at(thrift);
+                (2, LIST) if index.schema.is_empty() => thrift.skip(LIST).map(|()| index.schema = start..at(thrift)),
+                (4, LIST) if index.group_list.is_empty() => {
+                    (0..thrift.structs()?).try_for_each(|_| index.add_group(thrift, footer.len()))?;
+                    index.group_list = start..at(thrift);
                     Some(())
                 }
                 (2 | 4, _) => None,
                 _ => thrift.skip(kind),
             }
         })?;
-        Some(outline)
+        Some(index)
     }
 
     fn add_group(&mut self, thrift: &mut Thrift, length: usize) -> Option<()> {

@@ -157,18 +157,18 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     let (advisable, ruled_out): (Vec<_>, Vec<_>) =
         tried.iter().copied().partition(|(_, layout, outcome)| is_advisable(layout, outcome, schema));
     let least = advisable.iter().map(|(.., outcome)| outcome.cost.value).min().unwrap_or(u64::MAX) as f64;
-    let effort = |layout: &Layout| match (&layout.inside, layout.keys.len()) {
+    let effort = |layout: &Layout| match (&layout.order, layout.keys.len()) {
         (SortOrder::Compacted, _) => (0, 0),
         (SortOrder::Arrival, keys) => (1, keys),
         (SortOrder::Clustered(columns), _) => (2, columns.len()),
-        (inside, keys) => (3, keys + inside.columns().len()),
+        (order, keys) => (3, keys + order.columns().len()),
     };
     let is_worth_it = |cost: u64| (cost as f64) < now.cost.value as f64 * (1.0 - LEAST_SAVING);
     let tied = advisable
         .iter()
         .filter(|(.., outcome)| outcome.cost.value as f64 <= least * (1.0 + TIE) && is_worth_it(outcome.cost.value));
     let best = tied.min_by_key(|(_, layout, outcome)| (effort(layout), outcome.cost.value));
-    let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.inside {
+    let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.order {
         SortOrder::Compacted => Advice::Optimize,
         _ if **layout == Layout::compaction(schema) => Advice::Compact,
         SortOrder::Arrival if !layout.keys.is_empty() => {
@@ -198,7 +198,7 @@ pub fn candidates(uses: ColumnUses, schema: &Schema) -> Vec<Layout> {
         weights.keys().copied().filter(|column| schema[*column].ty.has_logged_bounds()).collect();
     columns.sort_by_key(|column| std::cmp::Reverse(weights[column]));
     columns.truncate(MOST_CLUSTERING_KEYS);
-    let (today, unpartitioned) = (PartitionKey::all_of(schema), |inside| Layout { keys: Vec::new(), inside });
+    let (today, unpartitioned) = (PartitionKey::all_of(schema), |order| Layout { keys: Vec::new(), order });
     let mut layouts = vec![Layout::compaction(schema)];
     layouts.extend((!today.is_empty()).then_some(Layout::ARRIVAL));
     for subset in 1..1_u32 << columns.len() {
@@ -217,13 +217,13 @@ pub fn candidates(uses: ColumnUses, schema: &Schema) -> Vec<Layout> {
             .ok()
             .filter(|_| !schema[column].ty.is_time() || schema[column].ty == Type::Date);
         for key in plain.into_iter().chain(PartitionKey::periods_of(column, schema)) {
-            layouts.push(Layout { keys: vec![key], inside: SortOrder::Arrival });
+            layouts.push(Layout { keys: vec![key], order: SortOrder::Arrival });
             // Inside partitions, a second key helps only where every query names the first.
             let others: Vec<ColumnId> = columns.iter().copied().filter(|other| *other != column).take(2).collect();
             let is_always_used = uses.iter().all(|(_, used)| used.contains(&column));
             layouts.extend(
                 (is_always_used && !others.is_empty())
-                    .then(|| Layout { keys: vec![key], inside: SortOrder::ZOrder(others) }),
+                    .then(|| Layout { keys: vec![key], order: SortOrder::ZOrder(others) }),
             );
         }
     }

@@ -206,7 +206,7 @@ impl Arrangement {
                 key.of(ranked[key.column].value(ranked[key.column].codes[first]), zone).map(Value::into_owned)
             };
             arrangement.partitions.push((layout.keys.iter().map(value).collect(), whole.copies));
-            arrangement.fill(scaled_sample, &layout.inside, cuts, &whole, &mut random);
+            arrangement.fill(scaled_sample, &layout.order, cuts, &whole, &mut random);
             if size > 1_000 || arrangement.partitions.len().is_multiple_of(1_000) {
                 job.pause(Task::Layouts.at(end, ranked.len)).await?;
             }
@@ -227,14 +227,14 @@ impl Arrangement {
     fn fill(
         &mut self,
         scaled_sample: &ScaledSample,
-        inside: &SortOrder,
+        order: &SortOrder,
         cuts: CutSizes,
         whole: &RowRange,
         random: &mut Rng,
     ) {
         let (ranked, first_file) = (&scaled_sample.ranked, self.files.len());
         let (rows, filled) = (&mut self.order[whole.rows.clone()], whole.real_rows / cuts.file_rows as f64);
-        let least = match inside {
+        let least = match order {
             _ if scaled_sample.is_whole() => 1,
             SortOrder::Sorted(_) | SortOrder::SortedFiles(_) => {
                 LEAST_ROWS_PER_FILE.max(LEAST_ROWS_PER_GROUP * (cuts.file_rows / cuts.group_rows).min(64) as usize)
@@ -244,13 +244,13 @@ impl Arrangement {
         let (mut count, mut fill, mut positions) = (filled.ceil(), Some(cuts.file_rows), None);
         let mut most =
             (rows.len() / least).min((rows.len() as f64 * 2.0 * MOST_PIECES as f64 / ranked.len as f64) as usize);
-        match (inside, cuts.appends) {
+        match (order, cuts.appends) {
             (SortOrder::Sorted(keys), _) => sort_by(ranked, keys, rows),
             (SortOrder::ZOrder(columns) | SortOrder::Clustered(columns), _) => {
                 if let Some(each) = cuts.optimized_rows {
                     (count, fill) = ((whole.real_rows / each).floor().max(1.0), None);
                 }
-                let curve = if matches!(inside, SortOrder::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
+                let curve = if matches!(order, SortOrder::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
                 // Clustering fills cubes from files in any order, so each is a small copy of the table with its own
                 // curve.
                 if curve == Curve::Hilbert {
@@ -276,7 +276,7 @@ impl Arrangement {
                 positions,
                 &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)),
             );
-        } else if let SortOrder::SortedFiles(keys) = inside {
+        } else if let SortOrder::SortedFiles(keys) = order {
             files.iter().for_each(|file| sort_by(ranked, keys, &mut self.order[file.rows.clone()]));
         }
     }

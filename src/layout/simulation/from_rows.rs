@@ -31,7 +31,7 @@ impl Simulator<'_> {
         }
         let simulated = match self.writing.limit {
             FileLimit::Bytes(target)
-                if !self.has_rows() || (layout.inside == SortOrder::Compacted && !self.is_scaled()) =>
+                if !self.has_rows() || (layout.order == SortOrder::Compacted && !self.is_scaled()) =>
             {
                 self.table
                     .load_columns(&[self.columns.clone(), layout.columns()].concat(), &self.writing.zone, self.job)
@@ -68,7 +68,7 @@ impl Simulator<'_> {
             appends: self
                 .writing
                 .appends
-                .filter(|_| matches!(layout.inside, SortOrder::Arrival | SortOrder::SortedFiles(_))),
+                .filter(|_| matches!(layout.order, SortOrder::Arrival | SortOrder::SortedFiles(_))),
         };
         let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
         let (schema, arrangement) =

@@ -25,7 +25,7 @@ pub fn regroup(
         let bounds = old.bounds(file, key.column);
         match (key.transform, bounds.only_value()) {
             (_, Some(only)) => Some(key.of(only, zone).map(Value::into_owned)),
-            _ if layout.inside == SortOrder::Compacted => Some(None),
+            _ if layout.order == SortOrder::Compacted => Some(None),
             (Transform::Period(_), None) if bounds.nulls == Nulls::None => {
                 let [low, high] = [bounds.low?, bounds.high?].map(|end| key.of(Some(end.into_owned()), zone));
                 (low == high).then_some(low)
@@ -37,9 +37,9 @@ pub fn regroup(
         |file| Some(keys.insert_full(layout.keys.iter().map(|key| value_in(key, file)).collect::<Option<Vec<_>>>()?).0);
     let partition_of: Vec<usize> = (0..old.len()).map(partition).collect::<Option<_>>()?;
     let deleted_share = |file: usize| {
-        table.hidden_rows(file) as f64 / (table.hidden_rows(file) + old.rows[file].unwrap_or(0)).max(1) as f64
+        table.deleted_rows(file) as f64 / (table.deleted_rows(file) + old.rows[file].unwrap_or(0)).max(1) as f64
     };
-    let mut merged = match layout.inside {
+    let mut merged = match layout.order {
         SortOrder::Compacted => {
             let candidate = |file: usize| Candidate {
                 partition: partition_of[file],

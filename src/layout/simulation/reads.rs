@@ -64,8 +64,8 @@ impl<E: PruningStatistics> PruningStatistics for InBuckets<'_, E> {
         self.0.bounds(column)
     }
 
-    fn members(&self, column: ColumnId) -> Option<&ValueIndex> {
-        self.1.iter().find(|(bucketed, _)| *bucketed == column).map(|(_, members)| members)
+    fn value_index(&self, column: ColumnId) -> Option<&ValueIndex> {
+        self.1.iter().find(|(bucketed, _)| *bucketed == column).map(|(_, value_index)| value_index)
     }
 }
 

@@ -61,7 +61,7 @@ impl SimulatedTable {
             Some(Transform::Identity) => ColumnRole::Partition,
             Some(Transform::Period(_)) => ColumnRole::Key,
             // Only a sort's first column is in order throughout.
-            _ if layout.inside.columns().first() == Some(&column) => ColumnRole::Key,
+            _ if layout.order.columns().first() == Some(&column) => ColumnRole::Key,
             _ => ColumnRole::Other,
         };
         let containers = |pieces: &[RowRange], is_logged: bool| {

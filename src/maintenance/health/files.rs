@@ -19,7 +19,7 @@ pub struct FileSizes {
     pub sizes: Vec<(u64, u64)>,
     pub median_bytes: u64,
 
-    pub hidden_rows: u64,
+    pub deleted_rows: u64,
     /// 0 for a table that is not partitioned.
     pub partitions: u64,
     pub median_partition_bytes: u64,
@@ -43,7 +43,7 @@ pub fn partition_of_each(table: &Table) -> Vec<usize> {
 /// How many files a plain `OPTIMIZE` leaves.
 pub fn after_optimize(table: &Table, partition_of: &[usize], sizes: CompactionSizes) -> u64 {
     let candidate = |(file, (&bytes, &partition)): (usize, (&u64, &usize))| {
-        let hidden = table.hidden_rows(file) as f64;
+        let hidden = table.deleted_rows(file) as f64;
         Candidate {
             partition,
             bytes,
@@ -86,7 +86,7 @@ impl FileSizes {
             sizes,
             median_bytes: median(files.bytes.clone()),
 
-            hidden_rows: (0..files.len()).map(|file| table.hidden_rows(file)).fold(0, u64::saturating_add),
+            deleted_rows: (0..files.len()).map(|file| table.deleted_rows(file)).fold(0, u64::saturating_add),
             partitions: partitions.len() as u64,
             median_partition_bytes: median(partitions.iter().map(|(_, size)| size.bytes).collect()),
             largest_partitions: partitions.iter().take(PARTITIONS_NAMED).map(named).collect(),

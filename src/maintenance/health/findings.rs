@@ -113,7 +113,7 @@ impl TableSurvey {
                 .largest_share
                 .filter(|_| profile.warning == Some(LayoutWarning::Skewed))
                 .map(Finding::SkewedPartitions),
-            self.hidden_rows(table, setting.name),
+            self.deleted_rows(table, setting.name),
             commits.filter(|commits| *commits > LONGEST_LOG).map(Finding::LongLog),
             self.odd_row_groups(table, setting.platform.is_fabric()),
         ];
@@ -131,8 +131,8 @@ impl TableSurvey {
         Some(Finding::SmallFiles { count, sizes, left: (!is_clustered).then_some(left) })
     }
 
-    fn hidden_rows(&self, table: &Table, name: &TableName) -> Option<Finding> {
-        let hidden = self.files.hidden_rows as f64;
+    fn deleted_rows(&self, table: &Table, name: &TableName) -> Option<Finding> {
+        let hidden = self.files.deleted_rows as f64;
         let share = Some(hidden / (hidden + table.files.total_rows()? as f64).max(1.0))
             .filter(|it| *it > MOST_DELETED_SHARE)?;
         let mut rewritten = FileTotals::default();

@@ -84,13 +84,13 @@ impl DdlTarget<'_> {
         let properties = new_table_properties(&layout.schema(schema));
         let mut lines = vec![format!("CREATE TABLE {name} USING DELTA")];
         lines.extend((!keys.is_empty()).then(|| format!("PARTITIONED BY ({keys})")));
-        lines.extend(matches!(layout.inside, SortOrder::Clustered(_)).then(|| format!("CLUSTER BY ({inside})")));
+        lines.extend(matches!(layout.order, SortOrder::Clustered(_)).then(|| format!("CLUSTER BY ({inside})")));
         lines.extend(properties);
         let select = format!(
             "AS SELECT *{} FROM {old}",
             derived.iter().map(|column| format!(", {} AS {}", column.expression, column.name)).collect::<String>()
         );
-        lines.push(match (&layout.inside, keys.is_empty()) {
+        lines.push(match (&layout.order, keys.is_empty()) {
             (SortOrder::Sorted(_), true) => format!("{select}\nORDER BY {inside}"),
             (SortOrder::Sorted(_), false) => format!("{select}\nDISTRIBUTE BY {keys} SORT BY {keys}, {inside}"),
             (SortOrder::Arrival | SortOrder::Compacted, true) => format!("{select}\nORDER BY {ARRIVAL}"),
@@ -115,7 +115,7 @@ impl DdlTarget<'_> {
 
     /// The Spark settings that control the size of the files that a query writes.
     fn write_size(&self, layout: &Layout) -> Vec<(&'static str, String)> {
-        let cut = self.file_rows.filter(|_| !matches!(layout.inside, SortOrder::SortedFiles(_)));
+        let cut = self.file_rows.filter(|_| !matches!(layout.order, SortOrder::SortedFiles(_)));
         let mut settings = Vec::from_iter(cut.map(|rows| ("spark.sql.files.maxRecordsPerFile", rows.to_string())));
         if layout.keys.is_empty() && cut.is_some() {
             // Each task leaves one file short, so tasks are kept few and large.
@@ -145,9 +145,9 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
     let (schema, inside) = (target.schema, layout.sort_order_sql(target.schema));
     let keeps_partitions = schema.format.is_transactional()
         && layout.keys == PartitionKey::all_of(schema)
-        && layout.inside.columns().iter().all(|column| schema[*column].indexed);
+        && layout.order.columns().iter().all(|column| schema[*column].indexed);
     let is_recent = target.platform.delta_release().is_none_or(|release| release >= (3, 3));
-    let in_place = match layout.inside {
+    let in_place = match layout.order {
         SortOrder::Compacted => true,
         SortOrder::ZOrder(_) => keeps_partitions && schema.clustering_columns.is_empty(),
         SortOrder::Clustered(_) => keeps_partitions && is_recent,
@@ -156,7 +156,7 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
     let name = if in_place { target.name.clone() } else { target.name.for_new_table("delta") };
     let table = name.sql();
     let derived: Vec<DerivedColumn> = layout.keys.iter().filter_map(|key| derived(key, schema)).collect();
-    let optimize = match layout.inside {
+    let optimize = match layout.order {
         SortOrder::Compacted => Some(format!("OPTIMIZE {table}")),
         SortOrder::ZOrder(_) => Some(format!("OPTIMIZE {table} ZORDER BY ({inside})")),
         SortOrder::Clustered(_) => Some(format!(
@@ -181,7 +181,7 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
     if !in_place {
         let sizes = if optimize.is_none() { target.write_size(layout) } else { Vec::new() };
         statements.extend(with_settings(&sizes, vec![target.create(layout, &table, &derived)]));
-    } else if matches!(layout.inside, SortOrder::Clustered(_)) {
+    } else if matches!(layout.order, SortOrder::Clustered(_)) {
         statements.push(format!("ALTER TABLE {table} CLUSTER BY ({inside})"));
     }
     statements
@@ -192,6 +192,6 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
         replaced_bytes: target.replaced_bytes,
         new_table: (!in_place).then_some(table),
         derived,
-        clusters: matches!(layout.inside, SortOrder::Clustered(_)),
+        clusters: matches!(layout.order, SortOrder::Clustered(_)),
     }
 }

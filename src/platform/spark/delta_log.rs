@@ -7,7 +7,7 @@ use crate::sql::Printer;
 use crate::sql::{Comparison, Expr};
 
 /// Adds Delta's skipping filter for `expr` to `pass`. Returns why Delta could not use all of `expr`, if so.
-pub fn add(expr: &Expr, number: usize, pass: &mut StageFilters, printer: &Printer) -> Option<PushdownLimit> {
+pub fn add(expr: &Expr, number: usize, at_stage: &mut StageFilters, printer: &Printer) -> Option<PushdownLimit> {
     let mut loosened = None;
     let mut leaf = |part: &Expr| {
         let leaf = SourceFilter::of(part)?;
@@ -17,10 +17,10 @@ pub fn add(expr: &Expr, number: usize, pass: &mut StageFilters, printer: &Printe
     };
     match translate(expr, &mut leaf) {
         Ok((filter, needs)) => {
-            pass.filters.push((number, filter));
+            at_stage.filters.push((number, filter));
             for needs in needs {
-                if !pass.needs.contains(&needs) {
-                    pass.needs.push(needs);
+                if !at_stage.needs.contains(&needs) {
+                    at_stage.needs.push(needs);
                 }
             }
             loosened

@@ -91,13 +91,13 @@ pub struct SparkPlan {
 impl SparkPlan {
     pub fn new(predicate: &Predicate, schema: &Schema) -> SparkPlan {
         let (zone, best) = (&predicate.session.zone, PruningPlan::new(predicate, schema));
-        let (printer, mut passes) = (Printer { schema, zone }, <[StageFilters; 6]>::default());
+        let (printer, mut by_stage) = (Printer { schema, zone }, <[StageFilters; 6]>::default());
         let (mut parts, mut pushdown) = (Vec::new(), Pushdown::default());
         let Some(conjuncts) = Optimizer::new(schema, &predicate.session).run(&predicate.expr) else {
-            passes[0]
+            by_stage[0]
                 .filters
                 .push((0, Filter::leaf(ConditionTest::Constant(false), predicate.expr.span.of(&predicate.text))));
-            return SparkPlan { plan: best.with_stage_filters(passes), pushdown, parts, dropped: true };
+            return SparkPlan { plan: best.with_stage_filters(by_stage), pushdown, parts, dropped: true };
         };
         if schema.has_deleted_flag {
             pushdown.pushed_filters.push(format!("EqualTo({DELETED_FLAG},0)"));
@@ -108,14 +108,14 @@ impl SparkPlan {
             let (number, mut limits) = (parts.len(), [None; 2]);
             if role == FilterRole::Partition {
                 pushdown.partition_filters.push(printer.expression(&expr));
-                passes[Stage::Partitions as usize].filters.push((number, on_partitions(&expr, &printer)));
+                by_stage[Stage::Partitions as usize].filters.push((number, on_partitions(&expr, &printer)));
             } else if role == FilterRole::Data {
                 pushdown.data_filters.push(printer.expression(&expr));
                 let pushed = print::pushed(&expr, &printer);
                 role = if pushed.is_some() { FilterRole::Pushed } else { role };
                 pushdown.pushed_filters.extend(pushed);
-                limits[0] = delta_log::add(&expr, number, &mut passes[Stage::FileStatistics as usize], &printer);
-                limits[1] = parquet::add(&expr, number, &mut passes, &printer);
+                limits[0] = delta_log::add(&expr, number, &mut by_stage[Stage::FileStatistics as usize], &printer);
+                limits[1] = parquet::add(&expr, number, &mut by_stage, &printer);
             } else {
                 limits = [Some(if expr.kind == ExprKind::Or {
                     PushdownLimit::PartitionOrData
@@ -125,7 +125,7 @@ impl SparkPlan {
             }
             parts.push(Conjunct { text: printer.label(&expr), expr, role, in_log: limits[0], in_parquet: limits[1] });
         }
-        let mut plan = best.with_stage_filters(passes);
+        let mut plan = best.with_stage_filters(by_stage);
         let is_explained = plan
             .caveats
             .iter()

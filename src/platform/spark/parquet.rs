@@ -11,7 +11,7 @@ use crate::sql::{Comparison, Expr, ExprKind};
 const LONGEST_EXACT_IN: usize = 10;
 
 /// Adds the Parquet reader's filters for `expr` to `passes`. Returns why it could not use all of `expr`, if so.
-pub fn add(expr: &Expr, number: usize, passes: &mut [StageFilters; 6], printer: &Printer) -> Option<PushdownLimit> {
+pub fn add(expr: &Expr, number: usize, by_stage: &mut [StageFilters; 6], printer: &Printer) -> Option<PushdownLimit> {
     if let Some(limit) = unpushable(expr) {
         return Some(limit);
     }
@@ -26,7 +26,7 @@ pub fn add(expr: &Expr, number: usize, passes: &mut [StageFilters; 6], printer: 
         if stage == Stage::RowGroups {
             limit = translated.as_ref().map_or_else(|limit| Some(*limit), |(_, loosened)| loosened.first().copied());
         }
-        passes[stage as usize].filters.extend(translated.ok().map(|(filter, _)| (number, filter)));
+        by_stage[stage as usize].filters.extend(translated.ok().map(|(filter, _)| (number, filter)));
     }
     limit
 }

@@ -14,7 +14,7 @@ pub const MOST_CLUSTERING_KEYS: usize = 4;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     pub keys: Vec<PartitionKey>,
-    pub inside: SortOrder,
+    pub order: SortOrder,
 }
 
 /// How a partition's rows are arranged in its files.
@@ -43,13 +43,13 @@ impl SortOrder {
 }
 
 impl Layout {
-    pub const ARRIVAL: Layout = Layout { keys: Vec::new(), inside: SortOrder::Arrival };
+    pub const ARRIVAL: Layout = Layout { keys: Vec::new(), order: SortOrder::Arrival };
 
     /// The table's own partitions or clustering.
     pub fn of_table(schema: &Schema) -> Layout {
         match &schema.clustering_columns[..] {
-            [] => Layout { keys: PartitionKey::all_of(schema), inside: SortOrder::Arrival },
-            columns => Layout { keys: Vec::new(), inside: SortOrder::Clustered(columns.into()) },
+            [] => Layout { keys: PartitionKey::all_of(schema), order: SortOrder::Arrival },
+            columns => Layout { keys: Vec::new(), order: SortOrder::Clustered(columns.into()) },
         }
     }
 
@@ -57,7 +57,7 @@ impl Layout {
     pub fn compaction(schema: &Schema) -> Layout {
         Layout {
             keys: PartitionKey::all_of(schema),
-            inside: if schema.format.is_transactional() { SortOrder::Compacted } else { SortOrder::Arrival },
+            order: if schema.format.is_transactional() { SortOrder::Compacted } else { SortOrder::Arrival },
         }
     }
 
@@ -78,8 +78,8 @@ impl Layout {
                     .collect::<Result<indexmap::IndexSet<_>, _>>()
                     .map(Vec::from_iter)
             };
-            let is_first_order = matches!(layout.inside, SortOrder::Arrival | SortOrder::Compacted);
-            layout.inside = match word.as_str() {
+            let is_first_order = matches!(layout.order, SortOrder::Arrival | SortOrder::Compacted);
+            layout.order = match word.as_str() {
                 "" | "partitioned" | "partition" if layout == Layout::default() => {
                     for key in items.iter().map(|(item, _)| partition_key(item, schema)) {
                         layout.keys.extend(Some(key?).filter(|key| !layout.keys.contains(key)));
@@ -88,7 +88,7 @@ impl Layout {
                 }
                 "optimize" if layout == Layout::default() => {
                     layout = Layout::compaction(schema);
-                    layout.inside.clone()
+                    layout.order.clone()
                 }
                 "arrival" if is_first_order => SortOrder::Arrival,
                 "sort" if is_first_order && layout.keys.is_empty() => SortOrder::SortedFiles(columns()?),
@@ -106,7 +106,7 @@ impl Layout {
     pub fn sql(&self, schema: &Schema) -> String {
         let partitioned = (!self.keys.is_empty())
             .then(|| format!("PARTITIONED BY ({})", comma_separated(&self.keys, |key| key.sql(schema))));
-        let inside = match &self.inside {
+        let order = match &self.order {
             SortOrder::Compacted => return "OPTIMIZE".into(),
             SortOrder::Arrival => partitioned.is_none().then(|| "ARRIVAL ORDER".into()),
             SortOrder::Sorted(_) => Some(format!("ORDER BY ({})", self.sort_order_sql(schema))),
@@ -114,28 +114,28 @@ impl Layout {
             SortOrder::ZOrder(_) => Some(format!("ZORDER BY ({})", self.sort_order_sql(schema))),
             SortOrder::Clustered(_) => Some(format!("CLUSTER BY ({})", self.sort_order_sql(schema))),
         };
-        Vec::from_iter(partitioned.into_iter().chain(inside)).join(" ")
+        Vec::from_iter(partitioned.into_iter().chain(order)).join(" ")
     }
 
     /// The columns that order a partition's rows.
     pub fn sort_order_sql(&self, schema: &Schema) -> String {
-        match &self.inside {
+        match &self.order {
             SortOrder::Sorted(keys) | SortOrder::SortedFiles(keys) => comma_separated(keys, |(column, descending)| {
                 schema[*column].name() + if *descending { " DESC" } else { "" }
             }),
-            inside => comma_separated(&inside.columns(), |column| schema[*column].name()),
+            order => comma_separated(&order.columns(), |column| schema[*column].name()),
         }
     }
 
     pub fn columns(&self) -> Vec<ColumnId> {
-        self.keys.iter().map(|key| key.column).chain(self.inside.columns()).collect()
+        self.keys.iter().map(|key| key.column).chain(self.order.columns()).collect()
     }
 
     /// The table's schema after a rewrite to this layout, with statistics for every column that the layout uses.
     pub fn schema(&self, old: &Schema) -> Schema {
         let partition_columns = self.keys.iter().filter(|key| key.is_plain(old)).map(|key| key.column).collect();
         let mut schema = Schema { partition_columns, clustering_columns: Vec::new(), ..old.clone() };
-        if self.inside != SortOrder::Compacted {
+        if self.order != SortOrder::Compacted {
             let wanted = (0..old.columns.len()).filter(|column| old[*column].indexed).chain(self.columns());
             let last = wanted.filter(|column| !schema.is_partition(*column)).max();
             schema.index_first(last.map_or(0, |last| schema.count_through(last)).max(DEFAULT_INDEXED_COLUMNS));

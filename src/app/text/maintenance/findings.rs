@@ -105,7 +105,7 @@ impl Text {
             }
             Finding::HiddenRows { share, rewritten, .. } => {
                 let (rows, share, rewritten) =
-                    (self.count(files.hidden_rows, Noun::Row), self.percent(*share), self.files_and_bytes(*rewritten));
+                    (self.count(files.deleted_rows, Noun::Row), self.percent(*share), self.files_and_bytes(*rewritten));
                 (
                     say!(self, "findings.deletion_vectors_hide_stored", rows, share),
                     say!(self, "findings.they_still_read_paid", rewritten),
