@@ -16,7 +16,7 @@ test("each scan is listed, and can be charted and verified", async (t) => {
   await sees(page, "h1", /^Reads 3 of 6 files in 2 scans/);
   await sees(page, ".scans [aria-pressed=true]", /id = 3.* 1 of 6 files/);
   await press(page, /id > 45/);
-  await sees(page, ".funnel", /2 files/);
+  await sees(page, ".funnel", /File statistics 2 of 6 files/);
   await press(page, "Verify on the rows");
   await sees(page, ".scans [aria-pressed=true]", /id > 45.* 2 of 6 files.* 14 rows/);
 });
@@ -60,7 +60,7 @@ test("parameters become fields, a bad value keeps the answer, and a link holds t
 test("with ANSI mode off, a list of text skips nothing until the hint types it", async (t) => {
   const page = await onSales(t, "day IN ('2026-01-02', '2026-01-03')");
   await sees(page, "h1", /^Reads 2 of 6 files/);
-  await page.getByText("Settings", { exact: true }).click();
+  await press(page, /^Settings/);
   await page.getByLabel("ANSI mode").selectOption({ label: "Off" });
   await page.keyboard.press("Escape");
   await sees(page, "h1", /^Reads 6 of 6 files/);
@@ -77,7 +77,7 @@ test("dynamic pruning stands beside the static figure", async (t) => {
 
 test("a MERGE shows what it rewrites, and the offered condition skips what it promised", async (t) => {
   const page = await onSales(t, "MERGE INTO sales t USING updates s ON t.id = s.id WHEN MATCHED THEN DELETE");
-  await sees(page, ".run-time", /rewrites 2 files.* copies 17 rows to change 3 rows.* it scans 2 files/);
+  await sees(page, ".run-time", /rewrites 2 files.* copies 17 rows to change 3\..* it scans 2 files/);
   await press(page, "Add it to ON");
   await sees(page, ".run-time", /It scans 2 files for rows to change/);
 });

@@ -18,7 +18,7 @@ pub fn view(page: &Page) -> Html {
             PageAction::SetParameter(name.clone(), event.target_unchecked_into::<HtmlInputElement>().value())
         });
         html! {
-            <label><code>{label}</code><input {value} {oninput} spellcheck="false" placeholder={page.text().parameter_value()} /></label>
+            <label><code>{label}</code><input type="text" {value} {oninput} spellcheck="false" placeholder={page.text().parameter_value()} /></label>
         }
     };
     html! { <div class="parameters">{for names.into_iter().map(field)}</div> }
