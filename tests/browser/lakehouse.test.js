@@ -31,7 +31,7 @@ test("each table keeps its choices, and Back and links return to their own table
   await drop(page, "lake");
   await press(page, "events");
   await page.getByLabel("WHERE").fill("SELECT * FROM sales");
-  await sees(page, "main", /reads sales, which is another table of this folder/);
+  await sees(page, "h1", /has no scan of events/);
   await page.getByLabel("WHERE").fill("n = 15");
   await sees(page, "h1", /^Reads 1 of 2 files/);
   await press(page, "Table");
