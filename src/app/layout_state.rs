@@ -4,9 +4,6 @@ use skipmap::layout::{Scale, WeightedQuery};
 use skipmap::protocol::{LayoutChoices, Selection, Suggestions};
 use skipmap::samples::Sample;
 
-/// More would not fit on the screen, and each takes a simulation.
-const MOST_LAYOUTS: usize = 12;
-pub const MOST_QUERIES: usize = 30;
 /// The upper limit for typed counts, such as weights, days and appends.
 pub const MOST_COUNT: u64 = 1_000_000;
 pub const LEAST_FILE_BYTES: u64 = 1 << 10;
@@ -47,10 +44,7 @@ impl LayoutState {
 
     pub fn apply(&mut self, action: LayoutAction) {
         match action {
-            LayoutAction::Choose(mut choices) => {
-                choices.workload.truncate(MOST_QUERIES);
-                self.choices = choices;
-            }
+            LayoutAction::Choose(choices) => self.choices = choices,
             LayoutAction::Add(layout) => self.selection.layout = Some(self.add(layout)),
             LayoutAction::Remove(index) if index < self.layouts.len() => {
                 self.layouts.remove(index);
@@ -62,7 +56,8 @@ impl LayoutState {
             LayoutAction::Remove(_) => {}
             LayoutAction::Select(selection) => self.selection = selection,
             LayoutAction::Suggest(is_suggesting) => self.is_suggesting = is_suggesting,
-            LayoutAction::Suggested(Suggestions { shown, has_winner, .. }) => {
+            LayoutAction::Suggested(Suggestions { shown, has_winner, target_file_bytes, .. }) => {
+                self.choices.target_file_bytes = target_file_bytes.or(self.choices.target_file_bytes);
                 shown.iter().for_each(|layout| _ = self.add(layout.clone()));
                 self.selection.layout =
                     self.layouts.iter().position(|layout| has_winner && shown.first() == Some(layout));
@@ -71,10 +66,9 @@ impl LayoutState {
         }
     }
 
-    /// Adds a layout unless it is there already, and returns its index. The oldest is dropped if the list is full.
+    /// Adds a layout unless it is there already, and returns its index.
     fn add(&mut self, layout: String) -> usize {
         self.layouts.iter().position(|known| *known == layout).unwrap_or_else(|| {
-            self.layouts.drain(..self.layouts.len().saturating_sub(MOST_LAYOUTS - 1));
             self.layouts.push(layout);
             self.layouts.len() - 1
         })

@@ -134,6 +134,7 @@ impl Document<'_> {
         let text = self.text;
         self.line("\n## ", &text.verdict_sentence(report));
         self.line("\n", &text.verdict_reasons(report));
+        report.declined.iter().for_each(|cause| self.line("\n", &text.error(cause)));
         self.line("\n", &text.layout_basis(report, self.table));
         self.outcome(text.as_it_is(), &report.now, report);
         for (layout, outcome) in &report.tried {

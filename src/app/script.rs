@@ -23,7 +23,7 @@ use crate::text::{Text, plain};
 
 /// Every later call waits for these, so that it is about the table that they open.
 const OPENINGS: [&str; 3] = ["open", "use", "at"];
-const QUESTIONS: [&str; 3] = ["scan", "simulate", "vacuum"];
+const QUESTIONS: [&str; 4] = ["scan", "simulate", "advise", "vacuum"];
 
 #[derive(Serialize)]
 struct OpenedTable<'a> {
@@ -183,6 +183,7 @@ async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Res
         "use" => opener.open(Opening::Table(argument.as_string().ok_or_else(|| bad("name"))?, None)).await,
         "at" => opener.open(Opening::Version(read(argument).map_err(|_| bad("version"))?)).await,
         "scan" => opener.ask(TableRequest::Scan(read(argument)?)).await,
+        "advise" => opener.ask(TableRequest::Advise(read(argument)?)).await,
         "simulate" => opener.ask(TableRequest::Simulate(read(argument)?)).await,
         _ => opener.ask(TableRequest::Vacuum(read(argument)?)).await,
     };
@@ -197,6 +198,7 @@ async fn call(name: &str, argument: JsValue, opener: &Opener, text: Text) -> Res
             })
         }
         Report::Scan(answer) => scanned(*answer, text),
+        Report::Advise(answer) => write(&answer),
         Report::Simulate(answer) => write(&answer),
         Report::Vacuum(answer) => write(&answer),
         _ => Err(Error::Crashed),

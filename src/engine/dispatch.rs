@@ -17,7 +17,7 @@ use crate::model::{Error, Task};
 use crate::protocol::{CheckRequest, OpenRequest, Report, Request, TableRequest, ValidPredicate};
 use crate::pruning::PruningPlan;
 use crate::samples::Playground;
-use crate::sql::{Layout, Statement};
+use crate::sql::{Layout, Statement, version_clause, version_in};
 
 #[derive(Default)]
 pub struct Engine {
@@ -98,7 +98,10 @@ impl Engine {
                     fuller_name: statement.fuller_name,
                 })
             }
-            CheckRequest::Layout(text) => Report::LayoutChecked(Layout::parse(&text, schema)?.sql(schema)),
+            CheckRequest::Layout(text) => Report::LayoutChecked(match version_in(&text) {
+                Some(version) => version_clause(version),
+                None => Layout::parse(&text, schema)?.sql(schema),
+            }),
             CheckRequest::Queries(text, settings) => {
                 Report::QueriesChecked(check_queries(&text, &settings, schema, context)?)
             }
@@ -152,6 +155,7 @@ async fn about_table(
         }
         TableRequest::Footer(index) => Report::Footer(footer(&mut open.table, index, context.job).await?.into()),
         TableRequest::Scan(arguments) => Report::Scan(open.scan(arguments, others, context).await?.into()),
+        TableRequest::Advise(arguments) => Report::Advise(open.advise(arguments, context).await?),
         TableRequest::Simulate(arguments) => Report::Simulate(open.simulate(arguments, context).await?),
         TableRequest::Vacuum(arguments) => Report::Vacuum(open.vacuum(arguments, context).await?),
     })

@@ -62,6 +62,7 @@ impl StatementTables<'_> {
             operation: write.operation,
             files_scanned,
             is_log_only,
+            is_refused: write.has_subquery && !scan.predicate.session.rules.is_databricks,
             uses_deletion_vectors: uses_deletion_vectors(table),
             rewrite: changed.map(|changed| rewritten(&changed, table, certainty)),
             advice,
@@ -80,8 +81,13 @@ impl StatementTables<'_> {
         if let Err(obstacle) = self.load(inputs, &mut execution).await? {
             return Ok(Err(obstacle));
         }
+        let mut has_multiple_matches = false;
         let count = |file: usize, batch: RowSet| {
             execution.inputs.insert(write.target, batch.into());
+            if let Some([rows, pairs]) = write.merge.as_ref().and_then(|merge| merge.matches.as_ref()) {
+                has_multiple_matches =
+                    has_multiple_matches || execution.run(pairs)?.rows.len() > execution.run(rows)?.rows.len();
+            }
             let rows = write
                 .changed
                 .iter()
@@ -93,7 +99,8 @@ impl StatementTables<'_> {
             }
             Ok(())
         };
-        Ok(self.read(scan, &attributes, count).await?.map(|()| changed))
+        let read = self.read(scan, &attributes, count).await?;
+        Ok(if has_multiple_matches { Err(RunTimeObstacle::MultipleMatches) } else { read.map(|()| changed) })
     }
 
     async fn merge_advice(

@@ -83,6 +83,12 @@ impl StatementTables<'_> {
         {
             return Ok(Err(RunTimeObstacle::NotBroadcast));
         }
+        // Spark rewrites a filter on a rank after it has planned the pruning, and may then drop the pruning.
+        if let DynamicFilter::Join { join, .. } = filter
+            && join.has_window()
+        {
+            return Ok(Err(RunTimeObstacle::Failed(Error::CannotCompute("OVER (…)".into()))));
+        }
         let mut execution = Execution::new(statement, &predicate.text, &predicate.session.zone);
         if let Err(obstacle) = self.load(inputs, &mut execution).await? {
             return Ok(Err(obstacle));

@@ -2,17 +2,15 @@
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-
 use super::context::Context;
+use super::layout_search::unless_cancelled;
 use super::open_table::OpenTable;
 use super::workload_evaluation::{WorkloadEvaluation, workload_scans};
-use crate::layout::{self, Recommendation};
-use crate::model::{Error, ParseError, Schema, Span};
-use crate::protocol::{LayoutQuestion, Layouts, QueryFacts, Selection, Settings, Suggestions};
-use crate::sql::Layout;
+use crate::layout::{self, GainSources, LayoutOutcome, Recommendation, Scale, SimulationCache};
+use crate::model::{Error, Figure, ParseError, Schema, Span};
+use crate::protocol::{LayoutQuestion, Layouts, QueryFacts, Selection, Settings};
+use crate::sql::{Layout, version_in};
 
-const MOST_SUGGESTIONS: usize = 3;
 /// A larger table's rows are not read until a layout is asked for.
 const MOST_ROWS_READ_UNASKED: u64 = 2_000_000;
 
@@ -32,28 +30,73 @@ pub fn check_queries(
     layout::split_queries(text).into_iter().map(check).collect()
 }
 
-/// Propagates only a cancellation, so that one layout's error does not fail the others.
-fn unless_cancelled<T>(result: Result<T, Error>) -> Result<Result<T, Error>, Error> {
-    if matches!(result, Err(Error::Cancelled)) { Err(Error::Cancelled) } else { Ok(result) }
+impl WorkloadEvaluation<'_> {
+    /// What the same queries read of another version of the table, which is measured and not simulated.
+    async fn at_version(&self, version: u64, context: Context<'_>) -> Result<LayoutOutcome, Error> {
+        let (mut table, mut question) = (self.simulator.table.at(version, context.job).await?, self.question.clone());
+        question.choices.workload = self.queries.iter().map(|query| query.asked.clone()).collect();
+        question.choices.scale = Scale::default();
+        let mut cache = SimulationCache::default();
+        let mut earlier = WorkloadEvaluation::new(&question, &mut cache, &mut table, context).await?;
+        if earlier.declined.is_empty() { earlier.now().await } else { Err(earlier.declined.remove(0)) }
+    }
+
+    async fn gain_sources(&mut self, layout: &Layout, costs: [Figure; 2]) -> Result<GainSources, Error> {
+        let [compacted, partitioned] = GainSources::steps(layout, &self.schema);
+        let (compacted, partitioned) = (self.outcome(&compacted).await?, self.outcome(&partitioned).await?);
+        Ok(GainSources::of([costs[0], compacted.cost, partitioned.cost, costs[1]]))
+    }
+}
+
+/// A row of the Layout view. Another version of the table has no layout, and is never advised.
+type TriedLayout = Result<(Option<Layout>, LayoutOutcome), Error>;
+
+fn verdict(now: &LayoutOutcome, tried: &[TriedLayout], schema: &Schema) -> Option<Recommendation> {
+    let numbered = tried.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref().ok()?)));
+    let layouts =
+        Vec::from_iter(numbered.filter_map(|(index, (layout, outcome))| Some((index, layout.as_ref()?, outcome))));
+    (!layouts.is_empty() && !now.reads.is_empty()).then(|| layout::verdict(now, &layouts, schema))
 }
 
 impl OpenTable {
     pub(super) async fn layouts(
         &mut self,
         question: &LayoutQuestion,
-        clauses: Vec<String>,
+        mut clauses: Vec<String>,
         selection: Selection,
         most_rows: u16,
         context: Context<'_>,
     ) -> Result<Layouts, Error> {
         let mut evaluation =
             WorkloadEvaluation::for_advice(question, &mut self.cache, &mut self.table, context).await?;
-        let (now, mut tried) = (evaluation.now().await?, Vec::new());
+        if !clauses.is_empty() || evaluation.simulator.is_scaled() {
+            evaluation.decline_unknown().await?;
+        }
+        let (schema, now, mut tried) = (evaluation.schema.clone(), evaluation.now().await?, Vec::new());
         for clause in &clauses {
-            tried.push(match Layout::parse(clause, &evaluation.schema) {
-                Ok(layout) => unless_cancelled(evaluation.outcome(&layout).await)?.map(|outcome| (layout, outcome)),
-                Err(parse_error) => Err(parse_error.into()),
-            });
+            tried.push(unless_cancelled(match (version_in(clause), Layout::parse(clause, &schema)) {
+                (Some(version), _) => evaluation.at_version(version, context).await.map(|outcome| (None, outcome)),
+                (None, Ok(layout)) => evaluation.outcome(&layout).await.map(|outcome| (Some(layout), outcome)),
+                (None, Err(parse_error)) => Err(parse_error.into()),
+            })?);
+        }
+        let (mut advice, compaction, mut gain_sources) =
+            (verdict(&now, &tried, &schema), Layout::compaction(&schema), None);
+        // A layout must not get the credit for what compaction alone gives, so that is listed if it is as good.
+        if advice.as_ref().is_some_and(|it| it.best.is_some()) {
+            tried.push(
+                unless_cancelled(evaluation.outcome(&compaction).await)?.map(|it| (Some(compaction.clone()), it)),
+            );
+            match verdict(&now, &tried, &schema).filter(|it| it.best == Some(clauses.len())) {
+                Some(with_it) => {
+                    advice = Some(with_it);
+                    clauses.push(compaction.sql(&schema));
+                }
+                None => drop(tried.pop()),
+            }
+        }
+        if let Some(Ok((Some(best), outcome))) = advice.as_ref().and_then(|it| tried.get(it.best?)) {
+            gain_sources = unless_cancelled(evaluation.gain_sources(best, [now.cost, outcome.cost]).await)?.ok();
         }
         let WorkloadEvaluation { simulator, queries, .. } = &mut evaluation;
         let is_small = simulator.table.files.total_rows().is_some_and(|rows| rows <= MOST_ROWS_READ_UNASKED);
@@ -71,14 +114,8 @@ impl OpenTable {
             facts.push(QueryFacts { query: query.asked.clone(), floor });
         }
         let keys = if simulator.has_rows() { simulator.key_facts().await? } else { Vec::new() };
-        let valid: Vec<_> = tried
-            .iter()
-            .enumerate()
-            .filter_map(|(index, it)| it.as_ref().ok().map(|(layout, outcome)| (index, layout, outcome)))
-            .collect();
-        let verdict =
-            (!valid.is_empty() && !facts.is_empty()).then(|| layout::verdict(&now, &valid, &evaluation.schema));
-        let selected = valid.iter().find(|(index, ..)| Some(*index) == selection.layout).map(|(_, layout, _)| *layout);
+        let files_to_bring = simulator.files_to_bring().await?;
+        let selected = selection.layout.and_then(|index| tried.get(index)?.as_ref().ok()?.0.as_ref());
         Ok(Layouts {
             detail: evaluation.detail(selection, selected, most_rows, context).await?,
             table_bytes: evaluation.simulator.table_bytes(),
@@ -91,35 +128,10 @@ impl OpenTable {
             is_proposed: question.choices.workload.is_empty(),
             now,
             tried: clauses.into_iter().zip(tried.into_iter().map(|it| it.map(|(_, outcome)| outcome))).collect(),
-            verdict,
-        })
-    }
-
-    pub(super) async fn suggest(
-        &mut self,
-        question: &LayoutQuestion,
-        context: Context<'_>,
-    ) -> Result<Suggestions, Error> {
-        let mut evaluation =
-            WorkloadEvaluation::for_advice(question, &mut self.cache, &mut self.table, context).await?;
-        let (schema, now, mut tried) = (evaluation.schema.clone(), evaluation.now().await?, Vec::new());
-        for layout in layout::candidates(&evaluation.uses, &schema) {
-            tried.extend(unless_cancelled(evaluation.outcome(&layout).await)?.ok().map(|outcome| (layout, outcome)));
-        }
-        tried.sort_by_key(|(_, outcome)| outcome.cost.value);
-        let numbered: Vec<_> =
-            tried.iter().enumerate().map(|(index, (layout, outcome))| (index, layout, outcome)).collect();
-        let Recommendation { best, ruled_out, .. } = layout::verdict(&now, &numbered, &schema);
-        let advisable = numbered
-            .iter()
-            .filter(|(_, layout, outcome)| layout::is_advisable(layout, outcome, &schema))
-            .map(|(index, ..)| *index);
-        let ranked: IndexSet<usize> = best.into_iter().chain(advisable).collect();
-        let clause = |index: usize| tried[index].0.sql(&schema);
-        Ok(Suggestions {
-            shown: ranked.iter().copied().take(MOST_SUGGESTIONS).chain(ruled_out).map(clause).collect(),
-            advisable: ranked.into_iter().map(clause).collect(),
-            has_winner: best.is_some(),
+            verdict: advice,
+            gain_sources,
+            declined: evaluation.declined,
+            files_to_bring,
         })
     }
 }

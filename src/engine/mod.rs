@@ -6,6 +6,8 @@ mod csv_tables;
 mod dispatch;
 mod dml;
 mod dynamic_pruning;
+mod layout_detail;
+mod layout_search;
 mod layouts;
 mod listing;
 mod maintenance;

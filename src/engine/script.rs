@@ -6,13 +6,13 @@ use super::open_table::OpenTable;
 use super::scan_result::ScanResult;
 use super::statement_result::StatementResult;
 use super::workload_evaluation::WorkloadEvaluation;
-use crate::layout::{Scale, WeightedQuery};
+use crate::layout::{DEFAULT_OPEN_COST_BYTES, Scale, WeightedQuery};
 use crate::maintenance::{Clock, DeleteGroup, VacuumOptions};
-use crate::model::Error;
+use crate::model::{Error, Figure};
 use crate::platform::{DEFAULT_TARGET_FILE_BYTES, QueryEngine};
 use crate::protocol::{
-    FileRead, LayoutChoices, LayoutQuestion, OneScanAnswer, Query, QueryAnswer, ScanAnswer, ScanArguments, Settings,
-    SimulateAnswer, SimulateArguments, VacuumAnswer, VacuumArguments,
+    AdviseAnswer, CandidateAnswer, FileRead, LayoutChoices, LayoutQuestion, OneScanAnswer, Query, QueryAnswer,
+    ScanAnswer, ScanArguments, Settings, SimulateAnswer, SimulateArguments, Suggestions, VacuumAnswer, VacuumArguments,
 };
 use crate::skipping::ScanUnit;
 use crate::sql::Layout;
@@ -77,11 +77,7 @@ impl OpenTable {
         })
     }
 
-    pub(super) async fn simulate(
-        &mut self,
-        arguments: SimulateArguments,
-        context: Context<'_>,
-    ) -> Result<SimulateAnswer, Error> {
+    fn layout_question(&self, arguments: SimulateArguments) -> Result<LayoutQuestion, Error> {
         let sizes = [
             ("rows_per_file", arguments.rows_per_file),
             ("target_file_bytes", arguments.target_file_bytes),
@@ -94,11 +90,10 @@ impl OpenTable {
         if arguments.scale_to_bytes.is_some() && !self.table.has_rows() {
             return Err(Error::LayoutNeedsRows);
         }
-        let (layout, texts) =
-            (Layout::parse(&arguments.layout, &self.table.schema)?, arguments.r#where.unwrap_or_default());
+        let texts = arguments.r#where.unwrap_or_default();
         let choices = LayoutChoices {
-            workload: texts.iter().map(|sql| WeightedQuery { sql: sql.clone(), weight: 1 }).collect(),
-            target_file_bytes: Some(arguments.target_file_bytes.unwrap_or(DEFAULT_TARGET_FILE_BYTES)),
+            workload: texts.into_iter().map(|sql| WeightedQuery { sql, weight: 1 }).collect(),
+            target_file_bytes: arguments.target_file_bytes,
             rows_per_file: arguments.rows_per_file,
             row_group_bytes: arguments.row_group_bytes,
             open_cost_bytes: None,
@@ -111,10 +106,56 @@ impl OpenTable {
             memory_budget_bytes: arguments.memory_budget_bytes,
         };
         let settings = Settings { platform: arguments.platform.unwrap_or_default(), ..Settings::default() };
-        let question = LayoutQuestion { choices, engine: arguments.engine.unwrap_or_default(), settings };
+        Ok(LayoutQuestion { choices, engine: arguments.engine.unwrap_or_default(), settings })
+    }
+
+    pub(super) async fn simulate(
+        &mut self,
+        mut arguments: SimulateArguments,
+        context: Context<'_>,
+    ) -> Result<SimulateAnswer, Error> {
+        let clause = arguments.layout.take().ok_or_else(|| Error::BadArgument("layout".into()))?;
+        arguments.target_file_bytes.get_or_insert(DEFAULT_TARGET_FILE_BYTES);
+        let (question, layout) = (self.layout_question(arguments)?, Layout::parse(&clause, &self.table.schema)?);
         let mut evaluation = WorkloadEvaluation::new(&question, &mut self.cache, &mut self.table, context).await?;
+        evaluation.require_all_queries().await?;
         let outcome = evaluation.outcome(&layout).await?;
-        Ok(SimulateAnswer::new(&outcome, texts.into_iter().zip(&outcome.reads).map(QueryAnswer::new).collect()))
+        let texts = question.choices.workload.iter().map(|query| query.sql.clone());
+        Ok(SimulateAnswer::new(&outcome, texts.zip(&outcome.reads).map(QueryAnswer::new).collect()))
+    }
+
+    pub(super) async fn advise(
+        &mut self,
+        arguments: SimulateArguments,
+        context: Context<'_>,
+    ) -> Result<AdviseAnswer, Error> {
+        let mut question = self.layout_question(arguments)?;
+        if question.choices.workload.is_empty() {
+            return Err(Error::BadArgument("where".into()));
+        }
+        // Files of a few rows stand for real ones, so the cost of opening one shrinks with them.
+        if let Some((rows, all)) = question.choices.rows_per_file.zip(self.table.files.total_rows()) {
+            let file_bytes = self.table.files.total_bytes() as f64 * rows as f64 / all.max(1) as f64;
+            let share = (file_bytes / DEFAULT_TARGET_FILE_BYTES as f64).min(1.0);
+            question.choices.open_cost_bytes = Some((DEFAULT_OPEN_COST_BYTES as f64 * share) as u64);
+        }
+        let mut evaluation =
+            WorkloadEvaluation::for_advice(&question, &mut self.cache, &mut self.table, context).await?;
+        evaluation.require_all_queries().await?;
+        let Suggestions { advisable, has_winner, target_file_bytes, .. } = evaluation.search().await?;
+        let winner = advisable.first().filter(|(layout, _)| has_winner && layout != "OPTIMIZE");
+        let layout = winner.map_or_else(|| Layout::ARRIVAL.sql(&evaluation.schema), |(layout, _)| layout.clone());
+        let candidate = |(layout, cost): (String, Figure)| CandidateAnswer {
+            layout,
+            cost: cost.value,
+            certainty: cost.certainty.into(),
+        };
+        Ok(AdviseAnswer {
+            layout,
+            rewrite: has_winner,
+            target_file_bytes,
+            candidates: advisable.into_iter().map(candidate).collect(),
+        })
     }
 
     pub(super) async fn vacuum(

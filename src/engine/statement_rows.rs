@@ -10,7 +10,7 @@ use crate::model::{Error, shortened};
 use crate::platform::QueryEngine;
 use crate::protocol::RunTimeObstacle;
 use crate::skipping::{Depth, Scan, ScanOptions};
-use crate::sql::{Execution, OpenedAs, RowSet, Statement, TableScan, Unknown};
+use crate::sql::{Caveat, Execution, OpenedAs, RowSet, Statement, TableScan, Unknown};
 
 /// The most rows of one scan that are read without asking.
 const MOST_INTERACTIVE_ROWS: u64 = 2_000_000;
@@ -58,6 +58,9 @@ impl StatementTables<'_> {
         mut visit: impl FnMut(usize, RowSet) -> Result<(), Error>,
     ) -> Obstructed<()> {
         let (job, is_interactive, predicate) = (self.context.job, self.is_interactive, &scan.predicate);
+        if predicate.caveats.iter().any(|caveat| matches!(caveat, Caveat::ChangedEarlier | Caveat::NotJudged(_))) {
+            return Ok(Err(RunTimeObstacle::OtherStatement));
+        }
         let (files, table) = self.files_of(scan, QueryEngine::Best).await?;
         let slices = Vec::from_iter(files.opened().map(FileSlice::whole));
         if slices.iter().any(|slice| !table.is_available(slice.file)) {

@@ -5,20 +5,26 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::context::Context;
-use crate::chart::{BarOrder, Chart};
 use crate::formats::Table;
 use crate::layout::{
     Basis, CostModel, DEFAULT_OPEN_COST_BYTES, Days, FileLimit, LayoutOutcome, Partitions, Profile, QueryReads, Scale,
-    SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions,
+    ScaledSample, SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions, is_advisable,
 };
-use crate::model::{ColumnId, Error, Figure, ParseErrorKind, Schema, Span, Task};
+use crate::model::{Cause, Certainty, ColumnId, Error, Figure, ParseErrorKind, Schema, Span, Task};
 use crate::platform::{Ddl, DdlTarget, ddl, target_file_bytes};
-use crate::protocol::{Detail, LayoutQuestion, Selection, Settings};
+use crate::protocol::{LayoutQuestion, Settings};
 use crate::pruning::{ConditionTest, PruningPlan, Stage};
-use crate::skipping::{Depth, Level, LevelView, Scan, ScanOptions};
-use crate::sql::{Layout, Predicate, Statement};
+use crate::skipping::{Depth, Scan, ScanOptions};
+use crate::sql::{Caveat, DmlOperation, Layout, Predicate, Statement};
 
-const MOST_PANELS: usize = 2;
+#[derive(Clone, Copy, PartialEq)]
+pub enum ScanUse {
+    Read,
+    /// A `DELETE` by the scan's filter alone.
+    Delete,
+    /// Any other DML that changes the rows that it finds.
+    Rewrite,
+}
 
 /// The filter of each scan that a query has of this table. A layout is for the future, so `AS OF` makes no difference.
 pub fn workload_scans(
@@ -26,9 +32,21 @@ pub fn workload_scans(
     settings: &Settings,
     schema: &Rc<Schema>,
     context: Context,
-) -> Result<Vec<Predicate>, Error> {
+) -> Result<Vec<(Predicate, ScanUse)>, Error> {
     let statement = Statement::parse(sql, schema, context.session(settings)?)?;
-    let scans = Vec::from_iter(statement.own_scans().into_iter().map(|scan| statement.scans[scan].predicate.clone()));
+    let usage =
+        |scan: usize| match statement.writes.iter().find(|write| write.target == scan && !write.changed.is_empty()) {
+            Some(write) if write.operation == DmlOperation::Delete && statement.scans.len() == 1 => ScanUse::Delete,
+            Some(_) => ScanUse::Rewrite,
+            None => ScanUse::Read,
+        };
+    let with_usage = |scan: usize| {
+        // Whether a DELETE is of whole partitions is judged for each layout.
+        let mut predicate = statement.scans[scan].predicate.clone();
+        predicate.caveats.retain(|caveat| *caveat != Caveat::DeletesPartitions);
+        (predicate, usage(scan))
+    };
+    let scans = Vec::from_iter(statement.own_scans().into_iter().map(with_usage));
     let missing = ParseErrorKind::TableNotRead.at(Span { start: 0, end: sql.len() });
     if scans.is_empty() { Err(missing.into()) } else { Ok(scans) }
 }
@@ -44,17 +62,41 @@ pub struct BoundScan {
     /// The plan for the table's current layout.
     pub plan: PruningPlan,
     column_share: Figure<f64>,
+    usage: ScanUse,
+}
+
+impl BoundScan {
+    /// Adds what DML rewrites in a table with this schema. Not every file that it opens holds a row that changes.
+    fn with_writes(&self, reads: QueryReads, schema: &Schema) -> QueryReads {
+        let is_on_partitions = self.predicate.expr.columns().into_iter().all(|column| schema.is_partition(column));
+        let whole_files = Certainty::AtMost(Cause::Rewrite).of(1.0 / self.column_share.value.max(f64::EPSILON));
+        match self.usage {
+            ScanUse::Read => reads,
+            ScanUse::Delete if is_on_partitions => {
+                QueryReads { file_rows: Some(0.into()), rows: Some(0.into()), ..QueryReads::default() }
+            }
+            _ => QueryReads { rewritten: reads.file_bytes * whole_files, ..reads },
+        }
+    }
+
+    /// The columns whose values it tests. One that is only tested for NULL, as a join's key is, hardly ever skips.
+    fn tested_columns(&self) -> Vec<ColumnId> {
+        let parts = self.predicate.conjuncts().into_iter().filter(|part| !part.is_not_null());
+        parts.flat_map(|part| part.columns()).filter(|column| self.plan.columns.contains(column)).collect()
+    }
 }
 
 /// A parsed workload and a simulator, ready to evaluate any layout.
 pub struct WorkloadEvaluation<'a> {
     pub simulator: Simulator<'a>,
-    question: &'a LayoutQuestion,
+    pub question: &'a LayoutQuestion,
     pub schema: Rc<Schema>,
     pub target_file_bytes: u64,
     pub queries: Vec<BoundQuery>,
     pub uses: Vec<(u32, Vec<ColumnId>)>,
     pub days: Option<Days>,
+    /// Why each of the workload's other queries is left out.
+    pub declined: Vec<Error>,
 }
 
 impl<'a> WorkloadEvaluation<'a> {
@@ -89,6 +131,7 @@ impl<'a> WorkloadEvaluation<'a> {
             queries: Vec::new(),
             uses: Vec::new(),
             days: None,
+            declined: Vec::new(),
         };
         evaluation.add_queries(choices.workload.clone(), context).await?;
         Ok(evaluation)
@@ -117,11 +160,18 @@ impl<'a> WorkloadEvaluation<'a> {
         Ok(evaluation)
     }
 
-    async fn add_queries(&mut self, workload: Vec<WeightedQuery>, context: Context<'_>) -> Result<(), Error> {
+    pub async fn add_queries(&mut self, workload: Vec<WeightedQuery>, context: Context<'_>) -> Result<(), Error> {
         let (LayoutQuestion { settings, engine, .. }, schema) = (self.question, &self.schema);
         for asked in workload {
             let (mut scans, mut used) = (Vec::new(), IndexSet::new());
-            for predicate in workload_scans(&asked.sql, settings, schema, context)? {
+            let found = match workload_scans(&asked.sql, settings, schema, context) {
+                Err(error @ Error::Parse(_)) => {
+                    self.declined.push(Error::InQuery(asked.name(), error.into()));
+                    continue;
+                }
+                found => found?,
+            };
+            for (predicate, usage) in found {
                 let plan = engine.plan(&predicate, schema);
                 let by_bounds = plan
                     .filter
@@ -130,7 +180,12 @@ impl<'a> WorkloadEvaluation<'a> {
                     .filter(|it| matches!(it.test, ConditionTest::Values { .. }) && !it.is_not_null());
                 let on_partitions = predicate.expr.columns().into_iter().filter(|column| schema.is_partition(*column));
                 used.extend(by_bounds.flat_map(|it| it.columns().to_vec()).chain(on_partitions));
-                scans.push(BoundScan { column_share: self.simulator.column_share(&predicate).await?, predicate, plan });
+                scans.push(BoundScan {
+                    column_share: self.simulator.column_share(&predicate).await?,
+                    predicate,
+                    plan,
+                    usage,
+                });
             }
             self.uses.push((asked.weight, Vec::from_iter(used)));
             self.queries.push(BoundQuery { asked, scans });
@@ -141,19 +196,50 @@ impl<'a> WorkloadEvaluation<'a> {
         Ok(())
     }
 
+    /// Leaves out each query that the rows at hand cannot answer, and the columns that an export has no sample of.
+    pub async fn decline_unknown(&mut self) -> Result<(), Error> {
+        if !self.simulator.has_rows() {
+            return Ok(());
+        }
+        self.simulator.keep_sampled_columns().await?;
+        for (query, uses) in std::mem::take(&mut self.queries).into_iter().zip(std::mem::take(&mut self.uses)) {
+            let columns = Vec::from_iter(query.scans.iter().flat_map(BoundScan::tested_columns));
+            match self.simulator.check_known(&columns).await {
+                Err(cause @ (Error::NotSampled(_) | Error::SpreadUnknown(_))) => {
+                    self.declined.push(Error::InQuery(query.asked.name(), cause.into()));
+                }
+                other => {
+                    other?;
+                    self.queries.push(query);
+                    self.uses.push(uses);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails with the cause if a query is left out.
+    pub async fn require_all_queries(&mut self) -> Result<(), Error> {
+        self.decline_unknown().await?;
+        self.declined.first().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn open_cost(&self) -> u64 {
+        self.question.choices.open_cost_bytes.unwrap_or(DEFAULT_OPEN_COST_BYTES)
+    }
+
     fn judged(&self, layout: &Layout, basis: Basis, profile: Profile, reads: Vec<QueryReads>) -> LayoutOutcome {
-        let open_cost = self.question.choices.open_cost_bytes.unwrap_or(DEFAULT_OPEN_COST_BYTES);
         let cost_model = CostModel {
             schema: &self.schema,
             uses: &self.uses,
             days: self.days.as_ref(),
             table_bytes: self.simulator.table_bytes(),
-            open_cost,
+            open_cost: self.open_cost(),
         };
         LayoutOutcome::new(layout, basis, profile, reads, &cost_model)
     }
 
-    fn plan_under(&self, scan: &BoundScan, simulated: &SimulatedLayout) -> PruningPlan {
+    pub fn plan_under(&self, scan: &BoundScan, simulated: &SimulatedLayout) -> PruningPlan {
         self.question.engine.plan(&scan.predicate, &simulated.simulation.schema)
     }
 
@@ -163,19 +249,47 @@ impl<'a> WorkloadEvaluation<'a> {
         let profile = simulation.partitions.profile(&simulation.files);
         for query in &self.queries {
             self.simulator.job.pause(Task::Layouts.at(reads.len(), self.queries.len())).await?;
-            let of_scan = |scan: &BoundScan| simulated.reads(&self.plan_under(scan, &simulated), scan.column_share);
+            let of_scan = |scan| self.reads_under(scan, &simulated);
             reads.push(QueryReads::of_scans(query.scans.iter().map(of_scan), profile.files, profile.rows));
         }
-        Ok(self.judged(layout, simulation.basis, profile, reads))
+        let price = self.ddl(layout, &simulated).await?.written_bytes;
+        Ok(LayoutOutcome { price, ..self.judged(layout, simulation.basis, profile, reads) })
     }
 
-    async fn scan_now(&mut self, query: usize, scan: usize) -> Result<Scan, Error> {
+    fn reads_under(&self, scan: &BoundScan, simulated: &SimulatedLayout) -> QueryReads {
+        scan.with_writes(
+            simulated.reads(&self.plan_under(scan, simulated), scan.column_share),
+            &simulated.simulation.schema,
+        )
+    }
+
+    /// Roughly what `queries`, each an index and a weight, cost under a layout. Also tells whether the checklist allows it.
+    pub async fn screen(
+        &mut self,
+        layout: &Layout,
+        sample: &ScaledSample,
+        queries: &[(usize, f64)],
+    ) -> Result<(u64, bool), Error> {
+        let simulated = self.simulator.screened(layout, sample).await?;
+        let of_scan = |scan| {
+            let QueryReads { bytes, files, rewritten, .. } = self.reads_under(scan, &simulated);
+            (bytes + rewritten).value as f64 + files.value as f64 * self.open_cost() as f64
+        };
+        let costs =
+            queries.iter().map(|(query, weight)| weight * self.queries[*query].scans.iter().map(of_scan).sum::<f64>());
+        let profile = simulated.simulation.partitions.profile(&simulated.simulation.files);
+        let is_advisable =
+            is_advisable(layout, &self.judged(layout, Basis::Sampled, profile, Vec::new()), &self.schema);
+        Ok((costs.sum::<f64>() as u64, is_advisable))
+    }
+
+    pub async fn scan_now(&mut self, query: usize, scan: usize) -> Result<Scan, Error> {
         let options = ScanOptions { depth: Depth::RowGroups, is_interactive: true, selected: None };
         Scan::run(self.simulator.table, self.queries[query].scans[scan].plan.clone(), &options, self.simulator.job)
             .await
     }
 
-    async fn partitions_now(&mut self) -> Result<Partitions, Error> {
+    pub async fn partitions_now(&mut self) -> Result<Partitions, Error> {
         let Simulator { table, writing, job, .. } = &mut self.simulator;
         table.load_columns(&self.schema.partition_columns, &writing.zone, *job).await?;
         Ok(Partitions::of_table(&self.schema, &table.files))
@@ -200,16 +314,17 @@ impl<'a> WorkloadEvaluation<'a> {
                     file_bytes: of_files.of(scan.bytes_after(Stage::FileStatistics, table)) * share,
                     rows: totals.rows_read,
                     bytes: totals.bytes.read * share,
-                    share: Figure::default(),
+                    ..QueryReads::default()
                 };
-                of_scans.push(of_query.with_share_of(profile.rows, profile.bytes));
+                let of_query = of_query.with_share_of(profile.rows, profile.bytes);
+                of_scans.push(self.queries[index].scans[position].with_writes(of_query, &self.schema));
             }
             reads.push(QueryReads::of_scans(of_scans.into_iter(), profile.files, profile.rows));
         }
         Ok(self.judged(&Layout::of_table(&self.schema), Basis::Exact, profile, reads))
     }
 
-    async fn ddl(&mut self, layout: &Layout, simulated: &SimulatedLayout) -> Result<Ddl, Error> {
+    pub async fn ddl(&mut self, layout: &Layout, simulated: &SimulatedLayout) -> Result<Ddl, Error> {
         let table = &*self.simulator.table;
         let logged = table.files.total_rows().map(|rows| {
             (self.target_file_bytes as f64 * rows as f64 / table.files.total_bytes().max(1) as f64 + 1.0) as u64
@@ -232,78 +347,5 @@ impl<'a> WorkloadEvaluation<'a> {
                 replaced_bytes: simulated.simulation.replaced_bytes,
             },
         ))
-    }
-
-    pub async fn detail(
-        &mut self,
-        selection: Selection,
-        layout: Option<&Layout>,
-        most_rows: u16,
-        context: Context<'_>,
-    ) -> Result<Detail, Error> {
-        if self.queries.is_empty() {
-            self.add_queries(vec![WeightedQuery { sql: String::new(), weight: 0 }], context).await?;
-        }
-        let index = selection.query.min(self.queries.len() - 1);
-        let charted = self.queries[index].scans[0]
-            .predicate
-            .expr
-            .columns()
-            .into_iter()
-            .filter(|column| self.schema[*column].ty.is_ordered());
-        let columns: Vec<ColumnId> = charted.take(MOST_PANELS).collect();
-        let after = match layout {
-            Some(layout) => Some(self.simulator.simulated(layout).await?),
-            None => None,
-        };
-        let ddl = match layout.zip(after.as_ref()) {
-            Some((layout, simulated)) => Some(self.ddl(layout, simulated).await?),
-            None => None,
-        };
-        let scaled = match self.simulator.is_scaled() {
-            true => Some(self.simulator.simulated(&Layout::of_table(&self.schema)).await?),
-            false => None,
-        };
-        let (scan, partitions, level) =
-            (self.scan_now(index, 0).await?, self.partitions_now().await?, Level::top(self.simulator.table));
-        level
-            .load(self.simulator.table, &[&columns[..], &self.schema.partition_columns].concat(), &scan, context.job)
-            .await?;
-        let (table, query) = (&*self.simulator.table, &self.queries[index].scans[0]);
-        let [scaled, after] = [&scaled, &after].map(|simulated| {
-            simulated.as_ref().map(|simulated| {
-                (&simulated.simulation, simulated.simulation.statuses(&self.plan_under(query, simulated)))
-            })
-        });
-        let today = LevelView::new(table, level, &columns, &scan, None);
-        let before =
-            scaled.as_ref().map_or((today.containers(table), &today.statuses[..]), |(simulation, statuses)| {
-                (&simulation.files, statuses)
-            });
-        let chart = Chart {
-            schema: &self.schema,
-            predicate: &query.predicate,
-            plan: &query.plan,
-            stage: Stage::FileStatistics,
-            columns: &columns,
-            order: BarOrder::ByMin,
-            most_rows,
-        };
-        let [before, after_scene] = chart
-            .scenes([before, after.as_ref().map_or(before, |(simulation, statuses)| (&simulation.files, statuses))]);
-        let zone = &query.plan.session.zone;
-        let map = match after.as_ref().or(scaled.as_ref()) {
-            Some((simulation, statuses)) => simulation.partitions.map(&simulation.files, statuses, zone),
-            None => partitions.map(&table.files, &today.statuses, zone),
-        };
-        let selection = Selection { layout: selection.layout.filter(|_| after.is_some()), query: index };
-        Ok(Detail {
-            selection,
-            before,
-            before_has_groups: level != Level::Files && scaled.is_none(),
-            after: after.map(|_| after_scene),
-            map,
-            ddl,
-        })
     }
 }

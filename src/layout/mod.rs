@@ -7,12 +7,14 @@ mod simulation;
 mod thresholds;
 
 pub use advice::{
-    Advice, CostModel, LayoutOutcome, PartitionCheck, Recommendation, WeightedQuery, candidates, is_advisable,
-    split_queries, verdict,
+    Advice, CostModel, GainSources, LayoutOutcome, PartitionCheck, Recommendation, Reservation, RunTotals, Search,
+    WeightedQuery, is_advisable, representatives, split_queries, verdict,
 };
-pub use sampling::{Days, KeyFacts, Scale};
+pub use sampling::{Days, KeyFacts, Scale, ScaledSample};
 pub use simulation::{
     Appends, Basis, Candidate, CompactionSizes, FileLimit, LayoutWarning, MOST_DELETED_SHARE, Partitions, Profile,
     QueryReads, SimulatedLayout, SimulationCache, Simulator, Tile, WriteOptions, bins, clustered_order,
 };
-pub use thresholds::{DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, LEAST_PARTITION_BYTES, SMALL_FILE_BYTES};
+pub use thresholds::{
+    DEFAULT_OPEN_COST_BYTES, DEFAULT_ROW_GROUP_BYTES, FILE_SIZES, LEAST_PARTITION_BYTES, LEAST_SAVING, SMALL_FILE_BYTES,
+};

@@ -18,6 +18,10 @@ pub const MANY_PARTITIONS: u64 = 10_000;
 pub const MOST: f64 = 0.5;
 /// The share of the cost that a rewrite must save to be advised. A table left as it is stays within 10% of the best.
 pub const LEAST_SAVING: f64 = 0.08;
+/// A rewrite that takes more runs of the workload than this to save its price is not advised.
+pub const MOST_RUNS_TO_PAY_BACK: u64 = 100;
+/// The target file sizes that a search tries, which span the platforms' defaults.
+pub const FILE_SIZES: [u64; 4] = [128 * MIB, 256 * MIB, 512 * MIB, GIB];
 /// The share that a layout must add to a query's cost to be called worse.
 pub const NOTABLE_CHANGE: f64 = 0.2;
 /// Layouts whose costs differ by no more than this share count as equal, and the simpler one wins.

@@ -43,6 +43,10 @@ pub enum Error {
     LayoutNeedsRows,
     /// An export's sample lacks this column.
     NotSampled(String),
+    /// The rows at hand cannot tell how this column's values are spread over the rest of the table.
+    SpreadUnknown(String),
+    /// One query of a workload, and why it cannot be used.
+    InQuery(String, Box<Error>),
     /// The export has this format version, which only a later release can read.
     NewerExport(u64),
     /// The predicate holds this expression, which cannot be computed here.

@@ -116,7 +116,8 @@ impl Add for Figure {
     type Output = Figure;
 
     fn add(self, other: Figure) -> Figure {
-        self.certainty.and(other.certainty).of(self.value.saturating_add(other.value))
+        let margin = self.margin.into_iter().chain(other.margin).reduce(u64::saturating_add);
+        Figure { margin, ..self.certainty.and(other.certainty).of(self.value.saturating_add(other.value)) }
     }
 }
 
@@ -124,7 +125,8 @@ impl Mul<Figure<f64>> for Figure {
     type Output = Figure;
 
     fn mul(self, factor: Figure<f64>) -> Figure {
-        self.certainty.and(factor.certainty).of((self.value as f64 * factor.value) as u64)
+        let times = |count: u64| (count as f64 * factor.value) as u64;
+        Figure { margin: self.margin.map(times), ..self.certainty.and(factor.certainty).of(times(self.value)) }
     }
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::query::Settings;
 use crate::chart::Scene;
-use crate::layout::{Appends, Days, KeyFacts, LayoutOutcome, Recommendation, Scale, Tile, WeightedQuery};
+use crate::layout::{Appends, Days, GainSources, KeyFacts, LayoutOutcome, Recommendation, Scale, Tile, WeightedQuery};
 use crate::model::{Error, Figure};
 use crate::platform::{Ddl, QueryEngine};
 
@@ -53,9 +53,15 @@ pub struct Layouts {
     /// Skipmap proposed the queries.
     pub is_proposed: bool,
     pub now: LayoutOutcome,
+    /// Those that were asked for, and then compaction if that is the advice and was not among them.
     pub tried: Vec<(String, Result<LayoutOutcome, Error>)>,
     /// `None` until some layout has been tried.
     pub verdict: Option<Recommendation>,
+    pub gain_sources: Option<GainSources>,
+    /// Why each of the workload's other queries is left out.
+    pub declined: Vec<Error>,
+    /// The missing data files that would improve the estimates most.
+    pub files_to_bring: Vec<String>,
     pub detail: Detail,
 }
 
@@ -82,8 +88,10 @@ pub struct Detail {
 pub struct Suggestions {
     /// The best few layouts, then the cheapest partitioning that the checklist rules out.
     pub shown: Vec<String>,
-    /// Every candidate that the checklist allows, the best first.
-    pub advisable: Vec<String>,
+    /// Each layout that was simulated in full and that the checklist allows, with its cost. The advised one is first.
+    pub advisable: Vec<(String, Figure)>,
     /// The first layout is better than leaving the table as it is.
     pub has_winner: bool,
+    /// Set if that layout is notably cheaper with files of this size.
+    pub target_file_bytes: Option<u64>,
 }

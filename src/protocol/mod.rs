@@ -19,8 +19,9 @@ pub use report::{
 };
 pub use request::{CheckRequest, CsvTable, OpenRequest, Request, TableRequest};
 pub use script::{
-    CertaintyName, DynamicAnswer, FileRead, OneScanAnswer, PlainTotals, QueryAnswer, ReadOfTotal, ScanAnswer,
-    ScanArguments, SimulateAnswer, SimulateArguments, VacuumAnswer, VacuumArguments, WriteAnswer,
+    AdviseAnswer, CandidateAnswer, CertaintyName, DynamicAnswer, FileRead, OneScanAnswer, PlainTotals, QueryAnswer,
+    ReadOfTotal, ScanAnswer, ScanArguments, SimulateAnswer, SimulateArguments, VacuumAnswer, VacuumArguments,
+    WriteAnswer,
 };
 pub use statement::{
     DynamicReads, FilesRewritten, MergeAdvice, RunTime, RunTimeObstacle, ScanSummary, StatementFacts, WriteCost,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::layouts::{Layouts, Suggestions};
 use super::maintenance::{Health, Timeline};
 use super::query::TableId;
-use super::script::{ScanAnswer, SimulateAnswer, VacuumAnswer};
+use super::script::{AdviseAnswer, ScanAnswer, SimulateAnswer, VacuumAnswer};
 use super::statement::{RunTime, StatementFacts};
 use crate::chart::Scene;
 use crate::formats::{ExportFacts, Versions};
@@ -39,6 +39,7 @@ pub enum Report {
     Footer(Rc<FooterFacts>),
     Scan(Box<ScanAnswer>),
     Simulate(SimulateAnswer),
+    Advise(AdviseAnswer),
     Vacuum(VacuumAnswer),
     /// The contents of a file for the user to save.
     File(#[serde(with = "serde_bytes")] Box<[u8]>),

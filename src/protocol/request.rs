@@ -102,6 +102,7 @@ pub enum TableRequest {
     ZipSample,
     Scan(ScanArguments),
     Simulate(SimulateArguments),
+    Advise(SimulateArguments),
     Vacuum(VacuumArguments),
 }
 

@@ -178,7 +178,8 @@ pub struct FileRead {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SimulateArguments {
     pub platform: Option<Platform>,
-    pub layout: String,
+    /// `advise` takes none.
+    pub layout: Option<String>,
     pub r#where: Option<Vec<String>>,
     pub engine: Option<QueryEngine>,
     pub rows_per_file: Option<u64>,
@@ -220,6 +221,22 @@ impl SimulateAnswer {
             queries,
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AdviseAnswer {
+    pub layout: String,
+    /// Whether the advice is to run anything.
+    pub rewrite: bool,
+    pub target_file_bytes: Option<u64>,
+    pub candidates: Vec<CandidateAnswer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CandidateAnswer {
+    pub layout: String,
+    pub cost: u64,
+    pub certainty: CertaintyName,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

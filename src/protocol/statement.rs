@@ -73,6 +73,10 @@ pub enum RunTimeObstacle {
     NotBroadcast,
     /// The table is under Databricks' thresholds for dynamic file pruning.
     TableTooSmall,
+    /// Another statement of the text changes the rows or the settings that this depends on.
+    OtherStatement,
+    /// Delta fails a `MERGE` in which several source rows would change one row.
+    MultipleMatches,
     Failed(Error),
 }
 
@@ -82,6 +86,8 @@ pub struct WriteCost {
     pub files_scanned: Figure,
     /// A `DELETE` of whole partitions, which only edits the log.
     pub is_log_only: bool,
+    /// Its condition has a subquery, which only Databricks accepts, and the platform is another.
+    pub is_refused: bool,
     /// Whether the table has deletion vectors turned on. `None` for a format that takes no DML.
     pub uses_deletion_vectors: Option<bool>,
     pub rewrite: Result<FilesRewritten, RunTimeObstacle>,

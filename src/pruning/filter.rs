@@ -9,7 +9,7 @@ use super::condition::{Condition, ConditionTest, PruningStatistics};
 use super::monotonic::rising_column;
 use super::value_set::{Cut, ValueSet};
 use crate::model::{ColumnId, Rounding, Schema, Span, Type, Value, decimal, shortened};
-use crate::sql::{Comparison, Expr, ExprKind, Function, Session};
+use crate::sql::{Comparison, Expr, ExprKind, Function, Session, null_sources_of};
 
 const LONGEST_SQL: usize = 90;
 /// How many of a struct's fields are checked to tell whether the struct can be NULL.
@@ -113,7 +113,12 @@ impl Planner<'_> {
             if opaque || expr.columns().iter().any(|column| !self.schema.is_partition(*column)) {
                 self.cannot_skip.push(expr.span);
             }
-            return exact();
+            // A value that is not known, such as an empty parameter's, is still never equal to NULL.
+            let wanted = ValueSet::default().complement();
+            let not_null =
+                |column| leaf(ConditionTest::Values { column, through: None, wanted: wanted.clone(), null: false });
+            let sources = null_sources_of(expr).into_iter().filter(|_| opaque).filter_map(Expr::as_column);
+            return join(true, [exact()].into_iter().chain(sources.map(not_null)).collect());
         };
         let (subject, wanted) = without_widening(subject, wanted);
         let through = (subject.kind != ExprKind::Column(column)).then(|| subject.clone());

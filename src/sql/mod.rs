@@ -39,11 +39,12 @@ pub use expr::{EvalResult, Expr, ExprKind, InList, Opaque, Unknown};
 pub use function::Function;
 pub use layout::{
     KEYED_CLAUSES, KEYLESS_CLAUSES, Layout, MOST_CLUSTERING_KEYS, PartitionKey, SortOrder, Transform, clause,
-    comma_separated, toggled, transformed_keys,
+    comma_separated, toggled, transformed_keys, version_clause, version_in,
 };
 pub use lexer::{Token, TokenKind};
 pub use like::{Pattern, Simplified};
 pub use literal::{quoted, to_sql, typed_sql};
+pub use optimizer::inference::null_sources_of;
 pub use parser::parse_list;
 pub use plan::{OpenedAs, Plan, attributes_of};
 pub use predicate::Predicate;

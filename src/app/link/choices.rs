@@ -9,7 +9,7 @@ use skipmap::skipping::Level;
 use skipmap::sql::parameter_names;
 
 use super::fragment::Pairs;
-use crate::layout_state::{LEAST_FILE_BYTES, LayoutAction, MOST_COUNT, MOST_QUERIES};
+use crate::layout_state::{LEAST_FILE_BYTES, LayoutAction, MOST_COUNT};
 use crate::lesson::LessonPosition;
 use crate::state::{State, View};
 
@@ -126,7 +126,7 @@ pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
         "list" => state.as_table = is_set?,
         "platform" => state.confirmed_platform = Some(named(&PLATFORMS, value)?),
 
-        "query" if layout_state.choices.workload.len() < MOST_QUERIES => {
+        "query" => {
             layout_state.choices.workload.push(WeightedQuery { sql: halves?.1.into(), weight: count(halves?.0, 1)? })
         }
         "layout" => layout_state.apply(LayoutAction::Add(value.into())),

@@ -1,8 +1,10 @@
 //! Builds the text of the Layout view's recommendation and partitioning checklist.
 
-use skipmap::layout::{Advice, PartitionCheck};
+use skipmap::layout::{Advice, GainSources, LEAST_SAVING, LayoutOutcome, PartitionCheck, Reservation};
+use skipmap::model::Figure;
 use skipmap::protocol::Layouts;
 
+use super::format::Noun;
 use super::language::Text;
 use super::markup::{code, strong};
 
@@ -37,6 +39,10 @@ impl Text {
             }
             Advice::Other(clause) => say!(self, "advice.use_clause", clause),
         });
+        let advice = match self.number(report.declined.len() as u64) {
+            _ if report.declined.is_empty() => advice,
+            count => say!(self, "advice.leaves_out", advice, count),
+        };
         match verdict.is_unpartitioned && (verdict.ruled_out.is_some() || report.now.profile.partitions.is_some()) {
             true => say!(self, "advice.do_not_partition", advice),
             false => advice,
@@ -51,21 +57,38 @@ impl Text {
             index.and_then(|index| Some((&report.tried.get(index)?.0, report.tried[index].1.as_ref().ok()?)))
         };
         let mut sentences = vec![match outcome(verdict.best) {
-            Some((_, best)) => {
-                let saved = strong(&self.percent(best.cost.saving_on(report.now.cost)));
-                say!(self, "advice.queries_would_cost_less", saved)
-            }
+            Some((_, best)) => self.run_costs(best, report),
+            None if verdict.held_back.is_some() => String::new(),
             None => say!(self, "advice.no_advisable_layout_makes"),
         }];
+        sentences.extend(report.gain_sources.and_then(|sources| self.gain_sources(sources)));
+        sentences.extend(outcome(verdict.best).zip(verdict.payback).map(|((_, best), runs)| {
+            let (price, runs) = (strong(&self.bytes(best.price)), strong(&self.number(runs)));
+            say!(self, "advice.payback", price, runs)
+        }));
+        let saving = |outcome: &LayoutOutcome| self.percent(outcome.cost.saving_on(report.now.cost));
+        if let Some((index, reservation)) = verdict.held_back
+            && let Some((clause, outcome)) = outcome(Some(index))
+        {
+            let (clause, saved) = (code(clause), saving(outcome));
+            sentences.push(match reservation {
+                Reservation::NotMaintained => say!(self, "advice.held_back_sort", clause, saved),
+                Reservation::Uncertain => say!(self, "advice.held_back_uncertain", clause, saved),
+                Reservation::SlowPayback(runs) => {
+                    let runs = self.number(runs);
+                    say!(self, "advice.held_back_slow", clause, saved, runs)
+                }
+            });
+        }
         let worse = outcome(verdict.best)
             .and_then(|(_, best)| (0..report.queries.len()).find(|query| best.is_worse(&report.now, *query)));
         sentences.extend(
             worse
-                .map(|query| code(&report.queries[query].query.sql.chars().take(60).collect::<String>()))
+                .map(|query| code(&report.queries[query].query.name()))
                 .map(|sql| say!(self, "advice.but_gets_worse", sql)),
         );
-        if let Some((clause, (check, answer))) =
-            outcome(verdict.ruled_out).and_then(|(clause, outcome)| Some((code(clause), outcome.objection()?)))
+        if let Some((clause, ruled_out)) = outcome(verdict.ruled_out)
+            && let Some((check, answer)) = ruled_out.objection()
         {
             let cause = match (check, answer) {
                 (_, None) => {
@@ -78,9 +101,50 @@ impl Text {
                 (PartitionCheck::MedianBytes(_), _) => say!(self, "advice.ruled_out_partitions_under"),
                 (PartitionCheck::Partitions(_), _) => say!(self, "advice.ruled_out_should_make"),
             };
-            sentences.push(format!("{clause} {cause}."));
+            let (clause, saved) = (code(clause), saving(ruled_out));
+            let advised = outcome(verdict.best).map_or(report.now.cost, |(_, best)| best.cost);
+            sentences.push(match (ruled_out.cost.value as f64) < advised.value as f64 * (1.0 - LEAST_SAVING) {
+                true => say!(self, "advice.cheaper_but", clause, saved, cause),
+                false => format!("{clause} {cause}."),
+            });
         }
+        sentences.join(" ").trim().into()
+    }
+
+    /// What one run of the workload costs under the advised layout, beside today.
+    fn run_costs(self, best: &LayoutOutcome, report: &Layouts) -> String {
+        let (after, now) = (best.totals, report.now.totals);
+        let (bytes, files) = (strong(&self.bytes(after.bytes)), strong(&self.count(after.files, Noun::File)));
+        let (bytes_now, files_now) = (self.bytes(now.bytes), self.count(now.files, Noun::File));
+        let mut sentences = vec![say!(self, "advice.would_read", bytes, files, bytes_now, files_now)];
+        if now.rewritten.value.max(after.rewritten.value) > 0 {
+            let (bytes, bytes_now) = (strong(&self.bytes(after.rewritten)), self.bytes(now.rewritten));
+            sentences.push(say!(self, "advice.would_rewrite", bytes, bytes_now));
+        }
+        let (opening, opening_now) = (self.bytes(after.opening), self.bytes(now.opening));
+        let saved = strong(&self.percent(best.cost.saving_on(report.now.cost)));
+        sentences.push(say!(self, "advice.queries_would_cost_less", saved, opening, opening_now));
         sentences.join(" ")
+    }
+
+    /// `None` if no step changes the cost by a whole point.
+    fn gain_sources(self, GainSources { compaction, partitions, order }: GainSources) -> Option<String> {
+        let steps = [
+            (compaction, say!(self, "advice.compaction")),
+            (partitions, say!(self, "advice.partitions")),
+            (order, say!(self, "advice.order")),
+        ];
+        let part = |(share, step): (Figure<f64>, String)| {
+            let size = self.percent(Figure { value: share.value.abs(), ..share });
+            if share.value > 0.0 {
+                say!(self, "advice.step_saves", step, size)
+            } else {
+                say!(self, "advice.step_adds", step, size)
+            }
+        };
+        let parts = Vec::from_iter(steps.into_iter().filter(|(share, _)| share.value.abs() >= 0.01).map(part));
+        let parts = Some(self.listed(&parts)).filter(|parts| !parts.is_empty())?;
+        Some(say!(self, "advice.of_todays_cost", parts))
     }
 
     pub fn answer(self, answer: Option<bool>) -> String {

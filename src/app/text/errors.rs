@@ -39,6 +39,14 @@ impl Text {
             }
             Error::LayoutNeedsRows => say!(self, "errors.log_cannot_tell_rows"),
             Error::NotSampled(column) => self.not_sampled(column),
+            Error::SpreadUnknown(column) => {
+                let column = code(column);
+                say!(self, "errors.spread_unknown", column)
+            }
+            Error::InQuery(sql, cause) => {
+                let (sql, cause) = (code(sql), self.error(cause));
+                say!(self, "errors.in_query", sql, cause)
+            }
             Error::NewerExport(format) => say!(self, "errors.archive_format_newer_skipmap", format),
             Error::TooManyRows => say!(self, "errors.too_many_rows"),
             Error::CannotCompute(sql) => {

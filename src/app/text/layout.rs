@@ -40,6 +40,9 @@ phrases! {
     partitions() = "layout.partitions";
     median_file() = "layout.median_file";
     cost() = "layout.cost";
+    one_run() = "layout.one_run";
+    query_shown() = "layout.query_shown";
+    compare_with_version(version) = "layout.compare_with_version";
     cost_help() = "layout.cost_help";
     remarks() = "layout.remarks";
     worse() = "layout.worse";
@@ -69,6 +72,11 @@ impl Text {
     pub fn fits_one_file(self, report: &Layouts) -> String {
         let (table, file) = (strong(&self.bytes(report.table_bytes)), self.bytes(report.target_file_bytes));
         say!(self, "layout.table_makes_one_two", table, file)
+    }
+
+    pub fn files_to_bring(self, paths: &[String]) -> String {
+        let files = Vec::from_iter(paths.iter().map(|path| code(path))).join(", ");
+        say!(self, "layout.files_to_bring", files)
     }
 
     pub fn available_days(self, days: &Days) -> String {

@@ -35,7 +35,7 @@ phrases! {
     save_report() = "samples.save_report";
     save_chart() = "samples.save_chart";
     needs_chart() = "samples.needs_chart";
-    save_csv() = "samples.save_sheet";
+    save_csv() = "samples.save_csv";
     save_sample() = "samples.save_sample";
     open_in_skipmap() = "samples.open_in_skipmap";
     sample_full() = "samples.sample_full";

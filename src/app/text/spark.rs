@@ -26,6 +26,7 @@ phrases! {
     conditions_for(table) = "spark.conditions_for";
     taken_from_plan(sql) = "spark.taken_from_plan";
     plan_has_no_filter() = "spark.plan_has_no_filter";
+    plan_has_no_version() = "spark.plan_has_no_version";
     check_plan_text() = "spark.check_plan_text";
     edit_as_sql() = "spark.edit_as_sql";
 }

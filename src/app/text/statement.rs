@@ -72,6 +72,8 @@ impl Text {
             }
             RunTimeObstacle::Deferred => say!(self, "statement.too_many_unasked"),
             RunTimeObstacle::NotBroadcast => say!(self, "statement.not_broadcast"),
+            RunTimeObstacle::OtherStatement => say!(self, "statement.other_statement"),
+            RunTimeObstacle::MultipleMatches => say!(self, "statement.multiple_matches"),
             RunTimeObstacle::TableTooSmall => say!(self, "statement.too_small"),
             RunTimeObstacle::Failed(skipmap::model::Error::CannotCompute(sql)) => {
                 let sql = code(sql);
@@ -102,6 +104,9 @@ impl Text {
                 [vec![say!(self, "statement.scans_to_find", files)], rest].concat()
             }
         };
+        if write.is_refused {
+            sentences.insert(0, strong(&say!(self, "statement.subquery_refused", operation)));
+        }
         sentences.extend(write.advice.iter().map(|advice| self.merge_advice(advice)));
         (say!(self, "statement.what_it_rewrites", operation), sentences)
     }

@@ -105,6 +105,8 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
     let typing = use_state_eq(|| None::<(usize, usize)>);
     let columns = page.state.table.iter().flat_map(|table| &table.columns).map(|(name, _)| name);
     let offered = typing.and_then(|(caret, _)| completions(&props.value, caret, columns));
+    // The list covers the message, which must show if the mistake is before this name.
+    let offered = offered.filter(|(name, _)| !matches!(&props.error, Some(Error::Parse(error)) if error.span.end < name.start && !matches!(error.kind, ParseErrorKind::EndsEarly)));
     let (names, active) =
         (offered.as_ref().map_or(&[][..], |(_, names)| names), typing.map_or(0, |(_, active)| active));
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::sampling::{RankedColumn, RankedColumns, days_in, leading_time, values_multiply};
 use crate::model::time::{self, TimeZone};
-use crate::model::{ColumnId, Schema, Type};
+use crate::model::{ColumnId, Schema, Type, shortened};
 use crate::sql::{TokenKind, is_statement, lexer, to_sql};
 
 const DAYS_IN_A_PROPOSED_RANGE: i64 = 7;
@@ -14,6 +14,15 @@ const DAYS_IN_A_PROPOSED_RANGE: i64 = 7;
 pub struct WeightedQuery {
     pub sql: String,
     pub weight: u32,
+}
+
+impl WeightedQuery {
+    /// Its leading comment, or else the start of its text.
+    pub fn name(&self) -> String {
+        let comment = self.sql.trim_start().strip_prefix("--").and_then(|rest| rest.lines().next());
+        let name = comment.filter(|comment| !comment.trim().is_empty()).unwrap_or(&self.sql);
+        shortened(&Vec::from_iter(name.split_whitespace()).join(" "), 60)
+    }
 }
 
 /// Splits text at semicolons into queries, each with its offset. A Spark plan is never split.

@@ -1,6 +1,7 @@
 //! Holds rows in memory with each value replaced by its rank in its column, so sorting and bounds use small integers.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -19,6 +20,14 @@ const MOST_ROWS_RESERVED: usize = 10_000_000;
 pub struct RankedColumns {
     pub len: usize,
     pub columns: BTreeMap<ColumnId, Rc<RankedColumn>>,
+    /// Each file and its rows, if they are as they were read.
+    pub files: Vec<(usize, Range<usize>)>,
+}
+
+/// At most `count` items, evenly spaced from the first to the last.
+pub fn evenly<T: Copy>(all: &[T], count: u64) -> impl Iterator<Item = T> {
+    let count = count.min(all.len() as u64);
+    (0..count).map(move |step| all[(step * (all.len() as u64 - 1) / (count - 1).max(1)) as usize])
 }
 
 impl RankedColumns {
@@ -47,6 +56,10 @@ impl RankedColumns {
                     None => kept.iter().for_each(|row| ranker.push(rows.value(*column, *row))),
                 }
             }
+            match ranked.files.last_mut() {
+                Some((file, own)) if *file == rows.file => own.end += kept.len(),
+                _ => ranked.files.push((rows.file, ranked.len..ranked.len + kept.len())),
+            }
             ranked.len += kept.len();
             Ok(())
         };
@@ -71,7 +84,11 @@ impl RankedColumns {
             }
             Some((column, ranker.finish().into()))
         };
-        RankedColumns { len: rows.len(), columns: names.iter().enumerate().filter_map(ranked_column).collect() }
+        RankedColumns {
+            len: rows.len(),
+            columns: names.iter().enumerate().filter_map(ranked_column).collect(),
+            files: Vec::new(),
+        }
     }
 
     /// One row per container, holding its minimum of each column.
@@ -86,7 +103,7 @@ impl RankedColumns {
                 .into(),
             )
         };
-        RankedColumns { len: containers.len(), columns: columns.iter().map(ranked_column).collect() }
+        RankedColumns { len: containers.len(), columns: columns.iter().map(ranked_column).collect(), files: Vec::new() }
     }
 
     /// Keeps only `rows`, in that order. Some ranked values may then occur in no row.
@@ -98,6 +115,7 @@ impl RankedColumns {
         };
         RankedColumns {
             len: rows.len(),
+            files: Vec::new(),
             columns: self
                 .columns
                 .iter()

@@ -223,6 +223,7 @@ impl RankedColumn {
         ranker.finish()
     }
 
+    #[cfg(test)]
     pub fn of_numbers(numbers: impl Iterator<Item = Option<i128>>) -> RankedColumn {
         RankedColumn::of(Type::Long, numbers.map(|number| number.map(Value::Number)))
     }

@@ -1,11 +1,11 @@
 //! Loads a sample of rows with all their columns: enough to encode a few files, count values and propose queries.
 
-use super::ranked_columns::RankedColumns;
-use super::scaled_sample::{ScaledSample, day_of, days_in, leading_time, unseen_classes};
+use super::ranked_columns::{RankedColumns, evenly};
+use super::scaled_sample::{ScaledSample, day_of, days_in, leading_time};
 use crate::formats::{FileSlice, Table};
 use crate::layout::simulation::{Arrangement, CutSizes, StorageStyle};
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Error, Job, Type};
+use crate::model::{ColumnId, Error, Job};
 use crate::sql::Layout;
 
 /// A table with at most this many cells is loaded whole. From a larger one, a quarter of this many are loaded.
@@ -22,11 +22,6 @@ pub struct RowSample {
     pub storage: StorageStyle,
     /// The time column along which the table grows, with its first and last day in the available data.
     pub lead: Option<(ColumnId, (i64, i64))>,
-}
-
-fn evenly<T: Copy>(all: &[T], count: u64) -> impl Iterator<Item = T> {
-    let count = all.len().min(count as usize);
-    (0..count).map(move |step| all[step * (all.len() - 1) / (count - 1).max(1)])
 }
 
 impl RowSample {
@@ -91,24 +86,6 @@ impl RowSample {
 
     pub fn rows_in(&self, bytes: u64) -> u64 {
         ((bytes as f64 / self.storage.bytes_per_row()) as u64).max(1)
-    }
-
-    /// The number of distinct values. It is estimated, unless the sample is whole.
-    pub fn distinct(&self, column: ColumnId, ty: Type) -> u64 {
-        let ranked_column = &self.ranked[column];
-        match self.lead {
-            // The first rows of a few row groups hold only a few of the days.
-            Some((lead, (first, last))) if lead == column && ty == Type::Date && !self.is_whole => {
-                (last - first + 1) as u64
-            }
-            _ => {
-                ranked_column.distinct as u64
-                    + unseen_classes(
-                        ranked_column.counts().into_iter().skip(1),
-                        self.ranked.len as f64 / self.available_rows.max(1) as f64,
-                    ) as u64
-            }
-        }
     }
 
     /// Arranges the sample in `layout`, in files as large as the sample's few rows allow.

@@ -1,6 +1,6 @@
 //! Scales sampled rows up to the table that they came from, or to a larger one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,18 @@ pub struct ScaledSample {
     pub rows: f64,
     /// For a column with more distinct values in the table than in the available rows: the ratio of the two.
     pub more_values: BTreeMap<ColumnId, f64>,
+    pub filled: Option<Filled>,
+    /// The columns of which the available rows cannot tell how they are spread over the rest of the table.
+    pub unknown: BTreeSet<ColumnId>,
+}
+
+/// Says that most rows stand in for files that are not at hand.
+#[derive(Clone, Debug)]
+pub struct Filled {
+    /// How many files the table has.
+    pub files: usize,
+    /// The columns whose range changes from file to file.
+    pub varying: BTreeSet<ColumnId>,
 }
 
 impl ScaledSample {
@@ -66,6 +78,8 @@ impl ScaledSample {
             rows: ranked.len as f64,
             ranked,
             more_values: BTreeMap::new(),
+            filled: None,
+            unknown: BTreeSet::new(),
         }
     }
 
@@ -75,13 +89,14 @@ impl ScaledSample {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.rows == self.ranked.len as f64
+        self.rows == self.ranked.len as f64 && self.filled.is_none()
     }
 
-    /// A sample of every second row, which represents the same table.
-    pub fn halved(&self) -> ScaledSample {
-        let rows: Vec<u32> = (0..self.ranked.len as u32).step_by(2).collect();
-        ScaledSample { ranked: self.ranked.select(&rows), more_values: self.more_values.clone(), ..*self }
+    /// About `count` of the rows, drawn at random, which represent the same table.
+    pub fn thinned(&self, count: usize) -> ScaledSample {
+        let (share, mut random) = (count as f64 / self.ranked.len as f64, Rng::with_seed(SEED));
+        let rows = Vec::from_iter((0..self.ranked.len as u32).filter(|_| random.f64() < share));
+        ScaledSample { ranked: self.ranked.select(&rows), ..self.clone() }
     }
 }
 
@@ -106,6 +121,34 @@ pub fn values_multiply(ranked_column: &RankedColumn) -> bool {
         && seen_once as f64 >= LEAST_SHARE_SEEN_ONCE * ranked_column.distinct as f64
 }
 
+/// Whether the column's values rise or fall as the rows arrive, as those of an id do.
+fn follows_arrival(ranked_column: &RankedColumn) -> bool {
+    const LEAST_CORRELATION: f64 = 0.9;
+    let pairs = ranked_column.codes.iter().enumerate().filter(|(_, code)| **code > 0);
+    let add = |[n, x, y, xx, yy, xy]: [f64; 6], (row, code): (usize, &u32)| {
+        let (a, b) = (row as f64, f64::from(*code));
+        [n + 1.0, x + a, y + b, xx + a * a, yy + b * b, xy + a * b]
+    };
+    let [n, x, y, xx, yy, xy] = pairs.fold([0.0; 6], add);
+    (n * xy - x * y).abs() > LEAST_CORRELATION * ((n * xx - x * x) * (n * yy - y * y)).sqrt()
+}
+
+/// The difference between the greatest and the least value, plus one, for a type without fractions or with fixed ones.
+fn width(ranked_column: &RankedColumn, ty: Type) -> Option<i128> {
+    let [low, high] = [1, ranked_column.distinct as u32].map(|code| ranked_column.value(code)?.as_number());
+    high.filter(|_| ty.is_number() && !ty.is_float())?.checked_sub(low?)?.checked_add(1)
+}
+
+/// The most distinct values that a column can have in a larger table. It keeps its range, unless it rises, is unique or `is_open`.
+pub fn most_values(ranked_column: &RankedColumn, ty: Type, is_open: bool) -> f64 {
+    let rows = ranked_column.codes.len() as f64;
+    // Random draws from such a range would repeat many values.
+    let is_unique = |width: &i128| ranked_column.distinct as f64 == rows && rows * rows > 20.0 * *width as f64;
+    let of_range =
+        width(ranked_column, ty).filter(|width| !is_open && !is_unique(width) && !follows_arrival(ranked_column));
+    of_range.map(|width| width as f64).or(ty.integer_bits().map(|bits| f64::from(bits).exp2())).unwrap_or(f64::MAX)
+}
+
 pub fn day_of(value: &Value, ty: Type) -> Option<i64> {
     value.as_i64().map(|at| if ty == Type::Date { at } else { at.div_euclid(DAY) })
 }
@@ -128,13 +171,13 @@ pub fn leading_time(row_sample: &RankedColumns, schema: &Schema) -> Option<Colum
 }
 
 /// Spreads a sample that covers a short period over the days from `first` to `last`. Each row moves by a random
-/// multiple of that period.
+/// multiple of that period, and a rising number moves with it. Also returns the rising columns that cannot be moved.
 pub fn spread(
     ranked: &RankedColumns,
     lead: ColumnId,
     (first, last): (i64, i64),
     schema: &Schema,
-) -> Option<RankedColumns> {
+) -> Option<(RankedColumns, Vec<ColumnId>)> {
     let (start, end) = days_in(&ranked[lead], schema[lead].ty).filter(|(start, end)| end - start < last - first)?;
     let (length, mut random) = (end - start + 1, Rng::with_seed(SEED));
     let shift = |code: &u32| {
@@ -143,20 +186,29 @@ pub fn spread(
         random.i64(least..=most.max(least)) * length
     };
     let shifts: Vec<i64> = ranked[lead].codes.iter().map(shift).collect();
-    let mut moved = ranked.clone();
-    for (column, ranked_column) in moved.columns.iter_mut().filter(|(column, _)| schema[**column].ty.is_time()) {
+    let (mut moved, mut unmoved) = (ranked.clone(), Vec::new());
+    for (column, ranked_column) in &mut moved.columns {
         let (ty, a_month) = (schema[*column].ty, 31);
-        if days_in(ranked_column, ty).is_some_and(|(first, last)| last - first <= 2 * length + a_month) {
-            let unit = i128::from(if ty == Type::Date { 1 } else { DAY });
-            let numbers = ranked_column
-                .codes
-                .iter()
-                .zip(&shifts)
-                .map(|(code, shift)| Some(ranked_column.value(*code)?.as_number()? + i128::from(*shift) * unit));
-            *ranked_column = RankedColumn::of_numbers(numbers).into();
+        let per_period = if ty.is_time() {
+            let is_recent =
+                days_in(ranked_column, ty).is_some_and(|(first, last)| last - first <= 2 * length + a_month);
+            is_recent.then_some(i128::from(length) * i128::from(if ty == Type::Date { 1 } else { DAY }))
+        } else if values_multiply(ranked_column) && follows_arrival(ranked_column) {
+            let per_period = width(ranked_column, ty).filter(|width| i64::try_from(*width).is_ok());
+            unmoved.extend(per_period.is_none().then_some(*column));
+            per_period
+        } else {
+            None
+        };
+        if let Some(per_period) = per_period {
+            let shifted = |(code, shift): (&u32, &i64)| {
+                Some(ranked_column.value(*code)?.as_number()?.saturating_add(i128::from(shift / length) * per_period))
+            };
+            let numbers = ranked_column.codes.iter().zip(&shifts).map(shifted);
+            *ranked_column = RankedColumn::of(ty, numbers.map(|number| number.map(Value::Number))).into();
         }
     }
     let mut order: Vec<u32> = (0..ranked.len as u32).collect();
     order.sort_by_key(|row| shifts[*row as usize]);
-    Some(moved.select(&order))
+    Some((moved.select(&order), unmoved))
 }

@@ -19,7 +19,7 @@ use crate::model::{ColumnId, Error, Job, Task, Value};
 use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
 
 /// With fewer sampled rows, the bounds of a file or a row group say too little.
-const LEAST_ROWS_PER_FILE: usize = 8;
+pub const LEAST_ROWS_PER_FILE: usize = 8;
 const LEAST_ROWS_PER_GROUP: usize = 4;
 /// Above this many partitions or files, only some are kept, and each represents its neighbours too.
 const MOST_PIECES: usize = 250_000;
@@ -118,7 +118,7 @@ fn partition_copies(
 ) -> [f64; 2] {
     let plain = keys.iter().filter(|key| key.transform == Transform::Identity);
     let more: f64 = plain.filter_map(|key| scaled_sample.more_values.get(&key.column)).product();
-    let more = more.min(scaled_sample.rows / scaled_sample.available_rows.max(1.0)).max(1.0);
+    let more = more.min(scaled_sample.rows / sizes.len().max(1) as f64).max(1.0);
     // More rows add no values to one column unless it is in `more_values`, but they do add combinations and periods.
     let is_one_column = matches!(keys, [PartitionKey { transform: Transform::Identity, .. }]);
     let drawn_from = if is_one_column { scaled_sample.available_rows } else { scaled_sample.rows / more };

@@ -3,20 +3,14 @@
 //! A few sampled rows have narrower bounds than the many rows they represent, which would overstate skipping. So the
 //! bounds are widened to what that many rows would reach.
 
-use fastrand::Rng;
-
 use super::arrangement::RowRange;
-use crate::layout::sampling::RankedColumn;
+use super::widening::{Dependence, KEPT, Reach, Tail, is_independent, widened};
+use crate::layout::sampling::{RankedColumn, evenly};
 use crate::model::{Bounds, Nulls};
 
-/// The bounds of random rows exclude about two rows' worth of a column's values, one at each end. The bounds of ordered
-/// rows exclude more.
-const MOST_ROWS_LEFT_OUT: f64 = 6.0;
-/// A min or max is an outlier (a stray) if its gap to the rest of its piece exceeds this share of all rows, and several
-/// times the piece's width.
-const LEAST_STRAY_GAP: f64 = 0.05;
-const STRAY_WIDTHS: f64 = 4.0;
-const SEED: u64 = 4;
+/// A column whose greatest value is seen more often than this is taken to have no greater one.
+const MOST_ROWS_AT_AN_OPEN_END: u32 = 2;
+const ROWS_TESTED: usize = 10_000;
 
 /// The role that a column has in a layout.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,11 +21,11 @@ pub enum ColumnRole {
     Other,
 }
 
-/// The two least and the two greatest codes of a piece, repeats counted. A missing one is out of range.
+/// The least and the greatest codes of a piece, the most extreme first and repeats counted. A missing one is out of range.
 #[derive(Clone, Copy)]
 struct Ends {
-    low: [u32; 2],
-    high: [u32; 2],
+    low: [u32; KEPT],
+    high: [u32; KEPT],
     nulls: usize,
 }
 
@@ -40,129 +34,127 @@ impl Ends {
     /// cache.
     fn of_each(codes: &[u32], order: &[u32], pieces: &[RowRange]) -> Vec<Ends> {
         const STRETCH: usize = 256;
-        let mut all = vec![Ends { low: [u32::MAX; 2], high: [0; 2], nulls: 0 }; pieces.len()];
+        let mut all = vec![Ends { low: [u32::MAX; KEPT], high: [0; KEPT], nulls: 0 }; pieces.len()];
         let mut left =
             Vec::from_iter(all.iter_mut().zip(pieces.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
         while !left.is_empty() {
-            left.retain_mut(|(ends, rows)| rows.next().map(|rows| **ends = ends.with(codes, rows)).is_some());
+            left.retain_mut(|(ends, rows)| rows.next().map(|rows| ends.add(codes, rows)).is_some());
         }
         all
     }
 
     /// Kept out of line so that the browser can optimize it separately.
     #[inline(never)]
-    fn with(self, codes: &[u32], rows: &[u32]) -> Ends {
-        rows.iter().map(|row| codes[*row as usize]).fold(self, |Ends { low, high, nulls }, code| match code {
-            _ if low[1] <= code && code <= high[1] => Ends { low, high, nulls },
-            0 => Ends { low, high, nulls: nulls + 1 },
-            _ => Ends {
-                low: [low[0].min(code), low[1].min(low[0].max(code))],
-                high: [high[0].max(code), high[1].max(high[0].min(code))],
-                nulls,
-            },
-        })
-    }
-
-    fn has_two_values(&self) -> bool {
-        self.high[1] > 0
+    fn add(&mut self, codes: &[u32], rows: &[u32]) {
+        for code in rows.iter().map(|row| codes[*row as usize]) {
+            if code == 0 {
+                self.nulls += 1;
+            } else if code < self.low[KEPT - 1] || code > self.high[KEPT - 1] {
+                let (mut less, mut more) = (code, code);
+                for (low, high) in self.low.iter_mut().zip(&mut self.high) {
+                    (*low, less, *high, more) = (less.min(*low), less.max(*low), more.max(*high), more.min(*high));
+                }
+            }
+        }
     }
 }
 
+fn bounds<'a>(column: &'a RankedColumn, codes: Option<[u32; 2]>, nulls: Nulls) -> Bounds<'a> {
+    let of = |[low, high]: [u32; 2]| {
+        let high = Some(high).filter(|high| *high as usize <= column.distinct).and_then(|high| column.value(high));
+        Bounds { low: column.value(low), high, nulls, ..Bounds::default() }
+    };
+    codes.map_or(Bounds::constant(None), of)
+}
+
+/// For each of `reaches`, the bounds of each piece.
 pub fn bounds_of<'a>(
-    ranked_column: &'a RankedColumn,
-    part: ColumnRole,
+    column: &'a RankedColumn,
+    role: ColumnRole,
     order: &[u32],
     pieces: &[RowRange],
-) -> impl Iterator<Item = Bounds<'a>> {
-    let mut all = Ends::of_each(&ranked_column.codes, order, pieces);
-    if part != ColumnRole::Partition && pieces.iter().any(|piece| piece.real_rows > piece.rows.len() as f64) {
-        widen(&mut all, ranked_column, part, pieces);
+    reaches: &[Reach],
+) -> Vec<Vec<Bounds<'a>>> {
+    let all = Ends::of_each(&column.codes, order, pieces);
+    if role == ColumnRole::Partition || pieces.iter().all(|piece| piece.real_rows <= piece.rows.len() as f64) {
+        let as_seen = |Ends { low, high, nulls }: &Ends| {
+            bounds(
+                column,
+                (high[0] > 0).then_some([low[0], high[0]]),
+                if *nulls == 0 { Nulls::None } else { Nulls::Some },
+            )
+        };
+        return reaches.iter().map(|_| all.iter().map(as_seen).collect()).collect();
     }
-    all.into_iter().map(|Ends { low, high, nulls }| match high[0] {
-        0 => Bounds::constant(None),
-        _ => Bounds {
-            low: ranked_column.value(low[0]),
-            high: ranked_column.value(high[0]),
-            nulls: if nulls == 0 { Nulls::None } else { Nulls::Some },
-            ..Bounds::default()
-        },
-    })
+    let ranks = Ranks::of(column);
+    let each = (ROWS_TESTED / pieces.len()).max(8);
+    let share = |row: u32| {
+        Some(column.codes[row as usize]).filter(|code| *code > 0).map(|code| ranks.middle(code) / ranks.total())
+    };
+    let of_piece = |piece: &RowRange| Vec::from_iter(evenly(&order[piece.rows.clone()], each as u64).map(share));
+    let tested = Vec::from_iter(pieces.iter().filter(|_| role == ColumnRole::Other).map(of_piece));
+    let dependence = |is_independent: &dyn Fn() -> bool| match role {
+        ColumnRole::Other if is_independent() => Dependence::Independent,
+        ColumnRole::Other => Dependence::Correlated,
+        _ => Dependence::Key,
+    };
+    // Pieces may differ in their mean, in their spread, or only in how often they hold the most extreme values.
+    let measures: [fn(f64) -> f64; 4] = [|x| x, |x| (x - 0.5).abs(), |x| x.powi(12), |x| (1.0 - x).powi(12)];
+    let of_values = dependence(&|| measures.iter().all(|measure| is_independent(&tested, |share| share.map(measure))));
+    let of_nulls = dependence(&|| is_independent(&tested, |share| Some(u8::from(share.is_none()).into())));
+    let lows = Vec::from_iter(all.iter().map(|ends| ranks.tail(ends.low, -1.0)));
+    let highs = Vec::from_iter(all.iter().map(|ends| ranks.tail(ends.high, 1.0)));
+    // Whether a file has NULL, or any value, is the greatest value of a column of zeros and ones.
+    let ones = |count: usize| Some(std::array::from_fn(|at| f64::from(u8::from(at < count))));
+    let null_tails = Vec::from_iter(all.iter().map(|ends| ones(ends.nulls)));
+    let value_tails = Vec::from_iter(all.iter().zip(pieces).map(|(ends, piece)| ones(piece.rows.len() - ends.nulls)));
+    let at_reach = |&reach: &Reach| {
+        let [lows, highs] = [&lows, &highs].map(|tails| widened(tails, pieces, of_values, reach));
+        let [nulls, values] = [&null_tails, &value_tails].map(|tails| widened(tails, pieces, of_nulls, reach));
+        let of_piece = |index: usize| {
+            let [has_nulls, has_values] = [&nulls, &values].map(|ends| ends[index].is_some_and(|end| end >= 1.0));
+            let (low, high) = (-lows[index].unwrap_or(0.0), highs[index].unwrap_or(ranks.total()));
+            let codes = [low, high].map(|rank| ranks.code_at(rank, reach == Reach::Most));
+            let codes = (has_values && column.distinct > 0).then_some([codes[0].min(codes[1]), codes[1]]);
+            bounds(column, codes, if has_nulls { Nulls::Some } else { Nulls::None })
+        };
+        (0..pieces.len()).map(of_piece).collect()
+    };
+    reaches.iter().map(at_reach).collect()
 }
 
-fn widen(all: &mut [Ends], ranked_column: &RankedColumn, part: ColumnRole, pieces: &[RowRange]) {
-    // `below[code]` is how many rows have a value less than that code's.
-    let counts = ranked_column.counts();
-    let below: Vec<f64> = [0.0, 0.0]
-        .into_iter()
-        .chain(counts[1..].iter().scan(0.0, |sum, count| {
-            *sum += f64::from(*count);
-            Some(*sum)
-        }))
-        .collect();
-    let total = below[below.len() - 1];
-    let between = |low: u32, high: u32| (below[high as usize] - below[low as usize + 1]).max(0.0);
-    let width = |low: u32, high: u32| (below[high as usize + 1] - below[low as usize]).max(0.0);
-    let code_at = |rows: f64| {
-        (below.partition_point(|sum| *sum <= rows) as u32).clamp(2, ranked_column.distinct.max(1) as u32 + 1) - 1
-    };
+/// For each code from 1, and one more: how many rows have a lesser value.
+struct Ranks(Vec<u32>);
 
-    let with_values = || all.iter().zip(pieces).filter(|(ends, _)| ends.high[0] > 0);
-    let is_scattered = |(ends, piece): &(&Ends, &RowRange)| {
-        (1.0 - width(ends.low[0], ends.high[0]) / total) * (piece.rows.len() - ends.nulls) as f64 <= MOST_ROWS_LEFT_OUT
-    };
-    let rows_in = |(_, piece): (&Ends, &RowRange)| piece.rows.len();
-    let is_unordered = part == ColumnRole::Other
-        && 2 * with_values().filter(is_scattered).map(rows_in).sum::<usize>() > with_values().map(rows_in).sum();
-    // Collects the ends that could occur in any piece: all ends of an unordered column, and an ordered one's outliers.
-    let is_stray = |gap: f64, ends: &Ends| {
-        part == ColumnRole::Other
-            && gap > LEAST_STRAY_GAP * total
-            && gap > STRAY_WIDTHS * width(ends.low[1], ends.high[1])
-    };
-    let is_shared =
-        |ends: &Ends, gap: &dyn Fn() -> f64| is_unordered || (ends.low[1] < ends.high[1] && is_stray(gap(), ends));
-    let mut lows: Vec<u32> = all
-        .iter()
-        .map(|ends| if is_shared(ends, &|| between(ends.low[0], ends.low[1])) { ends.low[0] } else { u32::MAX })
-        .collect();
-    let mut highs: Vec<u32> = all
-        .iter()
-        .map(|ends| if is_shared(ends, &|| between(ends.high[1], ends.high[0])) { ends.high[0] } else { 0 })
-        .collect();
-    lows.sort_unstable_by(|a, b| b.cmp(a));
-    highs.sort_unstable();
+impl Ranks {
+    fn of(column: &RankedColumn) -> Ranks {
+        let mut below = column.counts();
+        below[0] = 0;
+        (1..below.len()).for_each(|code| below[code] += below[code - 1]);
+        Ranks(below)
+    }
 
-    let (mut random, usual_rows) = (Rng::with_seed(SEED), ranked_column.codes.len() as f64 / pieces.len() as f64);
-    let null_share = f64::from(counts[0]) / ranked_column.codes.len() as f64;
-    let nulls_are_scattered = part == ColumnRole::Other
-        && all
-            .iter()
-            .zip(pieces)
-            .all(|(ends, piece)| ends.high[0] > 0 || null_share.powf(piece.rows.len() as f64) > 1e-6);
-    for (ends, piece) in all.iter_mut().zip(pieces) {
-        let unseen = piece.real_rows - piece.rows.len() as f64;
-        if unseen <= 0.0 || (ends.high[0] == 0 && !nulls_are_scattered) {
-            continue;
-        }
-        if !is_unordered && ends.has_two_values() {
-            // The true min or max is about as far beyond the outermost sampled value as that is beyond the next one.
-            let (reach, Ends { low, high, .. }) = (unseen / piece.real_rows, *ends);
-            let (down, up) = (between(low[0], low[1]), between(high[1], high[0]));
-            let step = |gap: f64| if is_stray(gap, ends) { 0.0 } else { gap * reach };
-            (ends.low[0], ends.high[0]) = (
-                code_at(below[low[0] as usize] - step(down)).min(low[0]),
-                code_at(below[high[0] as usize + 1] - 1.0 + step(up)).max(high[0]),
-            );
-        }
-        // Draws the most extreme end among as many other pieces as would hold the unseen rows.
-        let mut furthest = |sorted: &[u32]| {
-            sorted[((random.f64().powf(usual_rows / unseen) * sorted.len() as f64) as usize).min(sorted.len() - 1)]
-        };
-        let (low, high) = (ends.low[0].min(furthest(&lows)), ends.high[0].max(furthest(&highs)));
-        if high > 0 {
-            (ends.low[0], ends.high[0]) = (low.min(high), high);
-        }
-        ends.nulls += usize::from(nulls_are_scattered && random.f64() > (1.0 - null_share).powf(unseen));
+    fn total(&self) -> f64 {
+        self.0[self.0.len() - 1].into()
+    }
+
+    fn middle(&self, code: u32) -> f64 {
+        f64::midpoint(self.0[code as usize - 1].into(), self.0[code as usize].into())
+    }
+
+    /// A piece with too few values repeats its last one.
+    fn tail(&self, codes: [u32; KEPT], sign: f64) -> Tail {
+        let last = codes.iter().rposition(|code| ![0, u32::MAX].contains(code))?;
+        Some(std::array::from_fn(|at| sign * self.middle(codes[at.min(last)])))
+    }
+
+    /// With `may_pass_ends`, the code is out of range where the table may have values that the sample lacks.
+    fn code_at(&self, rank: f64, may_pass_ends: bool) -> u32 {
+        let last = (self.0.len() - 1).max(1);
+        let code = self.0.partition_point(|below| f64::from(*below) <= rank);
+        let within = code.clamp(1, last);
+        let is_open = || self.0.get(within).is_some_and(|to| to - self.0[within - 1] <= MOST_ROWS_AT_AN_OPEN_END);
+        if may_pass_ends && is_open() { code as u32 } else { within as u32 }
     }
 }
 
@@ -172,7 +164,7 @@ mod tests {
 
     #[test]
     fn the_ends_are_those_of_the_sorted_codes() {
-        let mut random = Rng::with_seed(1);
+        let mut random = fastrand::Rng::with_seed(1);
         let codes = Vec::from_iter((0..5_000).map(|_| random.u32(..400)));
         let mut order = Vec::from_iter(0..5_000);
         random.shuffle(&mut order);
@@ -182,8 +174,8 @@ mod tests {
             let mut own = Vec::from_iter(order[piece.rows.clone()].iter().map(|row| codes[*row as usize]));
             own.sort_unstable();
             let (nulls, values) = own.split_at(own.partition_point(|code| *code == 0));
-            let highest = [values[values.len() - 1], values[values.len() - 2]];
-            assert_eq!((ends.nulls, &ends.low[..], ends.high), (nulls.len(), &values[..2], highest));
+            let highest = std::array::from_fn(|at| values[values.len() - 1 - at]);
+            assert_eq!((ends.nulls, &ends.low[..], ends.high), (nulls.len(), &values[..KEPT], highest));
         }
     }
 }

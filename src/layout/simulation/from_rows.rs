@@ -4,17 +4,19 @@ use std::rc::Rc;
 
 use super::arrangement::{Arrangement, CutSizes};
 use super::from_statistics::regroup;
-use super::simulated_layout::SimulatedLayout;
+use super::simulated_layout::{SamplingErrors, SimulatedLayout};
 use super::simulated_table::{Basis, SimulatedTable};
 use super::simulator::Simulator;
 use super::sizes::SizeModel;
+use super::widening::Reach;
 use super::write_options::FileLimit;
 use crate::layout::sampling::ScaledSample;
 use crate::layout::thresholds::CUBE_BYTES;
-use crate::model::{Error, FileError};
+use crate::model::{ColumnId, Error, FileError};
 use crate::sql::{Layout, PartitionKey, SortOrder};
 
 const MOST_LAYOUTS_CACHED: usize = 16;
+const SCREENING_ROWS: usize = 50_000;
 
 impl Simulator<'_> {
     pub async fn simulated(&mut self, layout: &Layout) -> Result<Rc<SimulatedLayout>, Error> {
@@ -38,7 +40,7 @@ impl Simulator<'_> {
                     .await?;
                 let simulation = regroup(self.table, layout, &self.columns, target, &self.writing.zone)
                     .ok_or(Error::LayoutNeedsRows)?;
-                Rc::new(SimulatedLayout { simulation, on_half: None })
+                Rc::new(SimulatedLayout { simulation, errors: None })
             }
             _ => Rc::new(self.simulate_on_rows(layout).await?),
         };
@@ -47,13 +49,12 @@ impl Simulator<'_> {
         Ok(simulated)
     }
 
-    async fn simulate_on_rows(&mut self, layout: &Layout) -> Result<SimulatedLayout, Error> {
-        let (scaled_sample, row_sample) = (self.scaled_sample(&layout.columns()).await?, self.row_sample().await?);
-        let file_rows = self.file_rows().await?;
+    async fn cut_sizes(&mut self, layout: &Layout, scaled_sample: &ScaledSample) -> Result<CutSizes, Error> {
+        let (file_rows, row_sample) = (self.file_rows().await?, self.row_sample().await?);
         let is_in_place =
             self.table.schema.format.is_transactional() && layout.keys == PartitionKey::all_of(&self.table.schema);
         let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
-        let cuts = CutSizes {
+        Ok(CutSizes {
             file_rows,
             partitions: counted.as_ref().map(|counted| counted.partitions),
             optimized_rows: match self.writing.limit {
@@ -69,7 +70,28 @@ impl Simulator<'_> {
                 .writing
                 .appends
                 .filter(|_| matches!(layout.order, SortOrder::Arrival | SortOrder::SortedFiles(_))),
-        };
+        })
+    }
+
+    /// Few enough rows to try hundreds of layouts of `columns` on.
+    pub async fn screening_sample(&mut self, columns: &[ColumnId]) -> Result<ScaledSample, Error> {
+        Ok(self.scaled_sample(columns).await?.thinned(SCREENING_ROWS))
+    }
+
+    /// A quick simulation, to rank a layout among others. It has no margins, and takes compression to stay as it is.
+    pub async fn screened(&mut self, layout: &Layout, sample: &ScaledSample) -> Result<SimulatedLayout, Error> {
+        let (cuts, row_sample) = (self.cut_sizes(layout, sample).await?, self.row_sample().await?);
+        let arrangement = Arrangement::of(sample, layout, cuts, &self.writing.zone, self.job).await?;
+        let (sizes, schema) = (SizeModel::unchanged(&row_sample.storage), layout.schema(&self.table.schema));
+        let bounds = (&self.columns[..], &[Reach::Likely][..]);
+        let simulation = SimulatedTable::of(sample, layout, arrangement, &sizes, bounds, schema, Basis::Sampled);
+        Ok(SimulatedLayout { simulation, errors: None })
+    }
+
+    async fn simulate_on_rows(&mut self, layout: &Layout) -> Result<SimulatedLayout, Error> {
+        let (scaled_sample, row_sample) = (self.scaled_sample(&layout.columns()).await?, self.row_sample().await?);
+        self.check_known(&layout.columns()).await?;
+        let cuts = self.cut_sizes(layout, &scaled_sample).await?;
         let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
         let (schema, arrangement) =
             (layout.schema(old), Arrangement::of(&scaled_sample, layout, cuts, zone, job).await?);
@@ -88,27 +110,18 @@ impl Simulator<'_> {
             &row_sample.storage,
         );
         let sizes = sizes.map_err(|error| FileError::damaged(error).at(&self.table.name))?;
-        let simulate = |scaled_sample: &ScaledSample, arrangement: Arrangement| {
-            let basis = match (scaled_sample.is_whole(), arrangement.is_thinned || cuts.appends.is_some()) {
-                (false, _) => Basis::Sampled,
-                (true, true) => Basis::Estimated,
-                (true, false) => Basis::Exact,
-            };
-            SimulatedTable {
-                replaced_bytes: self.table_bytes(),
-                ..SimulatedTable::of(scaled_sample, layout, arrangement, &sizes, &self.columns, schema.clone(), basis)
-            }
+        let basis = match (scaled_sample.is_whole(), arrangement.is_thinned || cuts.appends.is_some()) {
+            (false, _) => Basis::Sampled,
+            (true, true) => Basis::Estimated,
+            (true, false) => Basis::Exact,
         };
-        let mut on_half = None;
-        if !scaled_sample.is_whole() {
-            let half = scaled_sample.halved();
-            on_half = Some((
-                simulate(&half, Arrangement::of(&half, layout, cuts, zone, job).await?),
-                scaled_sample.ranked.len,
-            ));
-        }
-        let mut simulation = simulate(&scaled_sample, arrangement);
-        simulation.partitions.counted = counted;
-        Ok(SimulatedLayout { simulation, on_half })
+        let reaches =
+            if basis == Basis::Sampled { &[Reach::Likely, Reach::Least, Reach::Most][..] } else { &[Reach::Likely] };
+        let errors = (basis == Basis::Sampled).then(|| SamplingErrors::of(&scaled_sample, layout, &arrangement, old));
+        let mut simulation =
+            SimulatedTable::of(&scaled_sample, layout, arrangement, &sizes, (&self.columns, reaches), schema, basis);
+        (simulation.replaced_bytes, simulation.partitions.counted) =
+            (self.table_bytes(), self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned());
+        Ok(SimulatedLayout { simulation, errors })
     }
 }

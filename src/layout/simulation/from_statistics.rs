@@ -86,6 +86,7 @@ pub fn regroup(
     let of_file = merged.iter().map(|files| partition_of[files[0]]).collect();
     Some(SimulatedTable {
         basis: Basis::Statistics,
+        range: Vec::new(),
         schema: layout.schema(&table.schema),
         replaced_bytes: (0..old.len())
             .filter(|file| is_merged[*file])

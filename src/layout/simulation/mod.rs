@@ -12,6 +12,8 @@ mod simulated_layout;
 mod simulated_table;
 mod simulator;
 mod sizes;
+mod whole_table;
+mod widening;
 mod write_options;
 
 pub use arrangement::{Arrangement, CutSizes};

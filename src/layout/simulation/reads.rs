@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::simulated_table::SimulatedTable;
 use crate::layout::sampling::ScaledSample;
-use crate::model::{Bounds, Cause, Certainty, ColumnId, Figure, StatsReading, Value};
+use crate::model::{Bounds, Cause, Certainty, ColumnId, ContainerStats, Figure, StatsReading, Value};
 use crate::pruning::{Filter, OnlyColumns, PruningPlan, PruningStatistics, Stage, ValueIndex};
 use crate::skipping::ScanStatus;
 use crate::sql::{Caveat, Expr, PartitionKey, Predicate, Transform};
@@ -20,6 +20,8 @@ pub struct QueryReads {
     pub bytes: Figure,
     /// The share of the table's rows that is read, or of its bytes if rows are unknown. With a sample, it has a margin.
     pub share: Figure<f64>,
+    /// For `DELETE`, `UPDATE` and `MERGE`: the bytes of the files that it may rewrite.
+    pub rewritten: Figure,
 }
 
 impl QueryReads {
@@ -41,6 +43,7 @@ impl QueryReads {
             file_bytes: a.file_bytes + b.file_bytes,
             rows: rows(a.rows, b.rows),
             bytes: a.bytes + b.bytes,
+            rewritten: a.rewritten + b.rewritten,
             share: Figure {
                 value: (a.share.value + b.share.value).min(1.0),
                 certainty: a.share.certainty.and(b.share.certainty).and(shared),
@@ -80,6 +83,10 @@ fn values_named(filter: &Filter, column: ColumnId) -> Option<usize> {
 
 impl SimulatedTable {
     pub fn statuses(&self, plan: &PruningPlan) -> Vec<ScanStatus> {
+        self.statuses_of(&self.files, plan)
+    }
+
+    fn statuses_of(&self, files: &ContainerStats, plan: &PruningPlan) -> Vec<ScanStatus> {
         let status = |(file, partition): (usize, &usize)| {
             // Spark does not know that a bucket column is derived from another column.
             let keys = self
@@ -94,7 +101,7 @@ impl SimulatedTable {
             };
             let buckets: Vec<_> =
                 keys.filter(|(key, _)| matches!(key.transform, Transform::Bucket(_))).map(in_bucket).collect();
-            let statistics = plan.statistics(&self.files, file);
+            let statistics = plan.statistics(files, file);
             let is_skipped = plan.skips(Stage::Partitions, &OnlyColumns(&self.schema.partition_columns, statistics))
                 || plan.skips(Stage::FileStatistics, &InBuckets(statistics, &buckets));
             if is_skipped { ScanStatus::Skipped } else { ScanStatus::Read }
@@ -102,16 +109,21 @@ impl SimulatedTable {
         self.partitions.of_file.iter().enumerate().map(status).collect()
     }
 
-    /// `column_share` is the share of the bytes that the query's columns hold.
-    pub fn reads(&self, plan: &PruningPlan, column_share: Figure<f64>) -> QueryReads {
-        let (statuses, partitions) = (self.statuses(plan), &self.partitions);
+    /// By the bounds of `files` and `groups`. `column_share` is the share of the bytes that the query's columns hold.
+    pub(super) fn reads(
+        &self,
+        [files, groups]: [&ContainerStats; 2],
+        plan: &PruningPlan,
+        column_share: Figure<f64>,
+    ) -> QueryReads {
+        let (statuses, partitions) = (self.statuses_of(files, plan), &self.partitions);
         // For each file: the rows in its row groups, and how many of them are read.
         let mut in_groups = vec![[0.0; 2]; self.files.len()];
         for (group, &file) in self.file_of_group.iter().enumerate().filter(|(_, file)| statuses[**file].is_read()) {
             let rows = self.groups.rows[group].unwrap_or(0) as f64;
             in_groups[file][0] += rows;
             in_groups[file][1] +=
-                if plan.skips(Stage::RowGroups, &plan.statistics(&self.groups, group)) { 0.0 } else { rows };
+                if plan.skips(Stage::RowGroups, &plan.statistics(groups, group)) { 0.0 } else { rows };
         }
         // A simulated partition may represent several real ones, but a given value is in only one of them.
         let named = |key: &PartitionKey| {
@@ -161,7 +173,7 @@ impl SimulatedTable {
             file_bytes: of_sizes.of(file_bytes),
             rows: all_rows.map(|_| of_counts.of(rows)),
             bytes: of_sizes.of(bytes),
-            share: Figure::default(),
+            ..QueryReads::default()
         };
         reads.with_share_of(all_rows, partitions.size_certainty.of(all_bytes.sum::<f64>() as u64))
     }

@@ -8,6 +8,7 @@ use super::arrangement::{Arrangement, RowRange};
 use super::bounds::{ColumnRole, bounds_of};
 use super::profile::Partitions;
 use super::sizes::SizeModel;
+use super::widening::Reach;
 use crate::layout::sampling::ScaledSample;
 use crate::model::{BothReadings, Bounds, Cause, Certainty, ColumnId, ContainerStats, Schema, Type, Value};
 use crate::sql::{Layout, Transform};
@@ -24,6 +25,8 @@ pub struct SimulatedTable {
     /// Empty if every file is one row group, or if they are not known.
     pub(crate) groups: ContainerStats,
     pub(crate) file_of_group: Vec<usize>,
+    /// From a sample: the files and the row groups again, with the narrowest and the widest bounds that they may have.
+    pub(crate) range: Vec<[ContainerStats; 2]>,
     pub(crate) more_values: BTreeMap<ColumnId, f64>,
     /// The existing bytes that are rewritten, and the bytes written in their place.
     pub replaced_bytes: u64,
@@ -46,27 +49,34 @@ impl SimulatedTable {
             .sum()
     }
 
-    /// Builds the table's files and row groups, with bounds for `columns`.
+    /// Builds the table's files and row groups, with bounds for `columns`. The first of `reaches` gives the estimate.
     pub(crate) fn of(
         scaled_sample: &ScaledSample,
         layout: &Layout,
         arrangement: Arrangement,
         sizes: &SizeModel,
-        columns: &[ColumnId],
+        (columns, reaches): (&[ColumnId], &[Reach]),
         schema: Schema,
         basis: Basis,
     ) -> SimulatedTable {
+        // Of a sort's keys, only the first is in order throughout.
+        let ordered_keys = if layout.order.is_curve() { usize::MAX } else { 1 };
         let part = |column: ColumnId| match layout.keys.iter().find(|key| key.column == column).map(|key| key.transform)
         {
             Some(Transform::Identity) => ColumnRole::Partition,
             Some(Transform::Period(_)) => ColumnRole::Key,
-            // Only a sort's first column is in order throughout.
-            _ if layout.order.columns().first() == Some(&column) => ColumnRole::Key,
+            _ if layout.order.columns().iter().take(ordered_keys).any(|key| *key == column) => ColumnRole::Key,
             _ => ColumnRole::Other,
         };
         let containers = |pieces: &[RowRange], is_logged: bool| {
-            let of_column = |&column: &ColumnId| {
-                let bounds = bounds_of(&scaled_sample.ranked[column], part(column), &arrangement.order, pieces);
+            let mut all = Vec::from_iter(reaches.iter().map(|_| ContainerStats {
+                rows: whole_rows(pieces).map(Some).collect(),
+                bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
+                columns: Default::default(),
+            }));
+            for &column in columns {
+                let bounds =
+                    bounds_of(&scaled_sample.ranked[column], part(column), &arrangement.order, pieces, reaches);
                 let is_cut = is_logged && schema[column].ty == Type::String && !schema.is_partition(column);
                 let is_empty_text = |bounds: &Bounds| {
                     schema.is_partition(column) && bounds.high.as_ref().and_then(Value::as_bytes) == Some(&[])
@@ -76,15 +86,14 @@ impl SimulatedTable {
                     _ if is_empty_text(&bounds) => Bounds::constant(None).into(),
                     _ => bounds.into(),
                 };
-                (column, bounds.map(readings).collect())
-            };
-            ContainerStats {
-                rows: whole_rows(pieces).map(Some).collect(),
-                bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
-                columns: columns.iter().map(of_column).collect(),
+                for (containers, bounds) in all.iter_mut().zip(bounds) {
+                    containers.columns.insert(column, bounds.into_iter().map(readings).collect());
+                }
             }
+            all.into_iter()
         };
-        let (files, groups) = (containers(&arrangement.files, true), containers(&arrangement.groups, false));
+        let mut all = containers(&arrangement.files, true).zip(containers(&arrangement.groups, false));
+        let ((files, groups), range) = (all.next().unwrap_or_default(), all.map(<[_; 2]>::from).collect());
         let (keys, copies) = arrangement.partitions.into_iter().unzip();
         let partitions = Partitions {
             counted: None,
@@ -105,6 +114,7 @@ impl SimulatedTable {
             partitions,
             groups,
             file_of_group,
+            range,
             more_values: scaled_sample.more_values.clone(),
             replaced_bytes: 0,
             written_bytes,

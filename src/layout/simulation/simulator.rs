@@ -1,6 +1,5 @@
 //! Loads the rows that a simulation needs, within a memory budget, and caches them.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::simulated_layout::SimulatedLayout;
@@ -8,7 +7,7 @@ use super::write_options::{FileLimit, WriteOptions};
 use crate::formats::{FileSlice, PartitionCounts, Table};
 use crate::layout::advice::{WeightedQuery, proposed};
 use crate::layout::sampling::{
-    Days, KeyFacts, RankedColumns, RowSample, ScaledSample, day_of, days_in, spread, values_multiply,
+    KeyFacts, RankedColumns, RowSample, ScaledSample, most_values, unseen_classes, values_multiply,
 };
 use crate::layout::thresholds::SAMPLE_ROWS;
 use crate::model::time::TimeZone;
@@ -21,13 +20,17 @@ const BYTES_PER_CELL: u64 = 24;
 const BYTES_PER_ROW: u64 = 32;
 const LEAST_SAMPLE_ROWS: u64 = 100;
 
+pub(super) fn rows_that_fit(budget: u64, columns: usize) -> u64 {
+    budget / (BYTES_PER_ROW + BYTES_PER_CELL * columns as u64)
+}
+
 /// The samples and simulations that are kept between requests about one table.
 #[derive(Default)]
 pub struct SimulationCache {
     row_sample: Option<(TimeZone, Rc<RowSample>)>,
     /// The loaded columns, with the share of the rows that they hold.
-    ranked: (f64, RankedColumns),
-    scaled_sample: Option<(WriteOptions, Rc<ScaledSample>)>,
+    pub(super) ranked: (f64, RankedColumns),
+    pub(super) scaled_sample: Option<(WriteOptions, Rc<ScaledSample>)>,
     pub(crate) simulated_layouts: Vec<(Layout, WriteOptions, Rc<SimulatedLayout>)>,
 }
 
@@ -52,7 +55,7 @@ impl Simulator<'_> {
         self.table_bytes() > self.table.files.total_bytes()
     }
 
-    fn is_partial(&self) -> bool {
+    pub(super) fn is_partial(&self) -> bool {
         self.table.sampled().is_none() && self.table.available_files() < self.table.files.len()
     }
 
@@ -76,20 +79,39 @@ impl Simulator<'_> {
 
     pub async fn key_facts(&mut self) -> Result<Vec<KeyFacts>, Error> {
         let (row_sample, schema) = (self.row_sample().await?, &self.table.schema);
-        let of_sample = Certainty::Estimate(Cause::Sample).when(!row_sample.is_whole);
         let facts = |&column: &ColumnId| {
             let counted =
                 PartitionKey::new(column, Transform::Identity, schema).ok().and_then(|key| self.counted(&[key]));
             KeyFacts {
                 column: schema[column].name(),
-                distinct: counted.map_or_else(
-                    || of_sample.of(row_sample.distinct(column, schema[column].ty)),
-                    |it| it.partitions.into(),
-                ),
+                distinct: counted.map_or_else(|| self.distinct(column, &row_sample), |it| it.partitions.into()),
                 multiplies: (schema[column].ty != Type::Date).then(|| self.multiplies(column, &row_sample)),
             }
         };
         Ok(row_sample.ranked.columns.keys().map(facts).collect())
+    }
+
+    /// The number of distinct values, from the most rows that have been read of the column.
+    fn distinct(&self, column: ColumnId, row_sample: &RowSample) -> Figure {
+        let (share, loaded) = &self.cache.ranked;
+        let (seen, share) = match loaded.columns.get(&column) {
+            _ if row_sample.is_whole => (&row_sample.ranked[column], Some(1.0)),
+            Some(seen) => (&**seen, Some(*share)),
+            None => {
+                let share = row_sample.ranked.len as f64 / row_sample.available_rows.max(1) as f64;
+                (&row_sample.ranked[column], self.table.sampled().map(|_| share))
+            }
+        };
+        // The first rows of some row groups, or some of the files, are no random sample.
+        let Some(share) = share.filter(|_| !self.is_partial()) else {
+            return Certainty::AtLeast(Cause::Sample).of(seen.distinct as u64);
+        };
+        let all = seen.distinct as f64 + unseen_classes(seen.counts().into_iter().skip(1), share);
+        Certainty::Estimate(Cause::Sample).when(share < 1.0).of(all.min(most_values(
+            seen,
+            self.table.schema[column].ty,
+            false,
+        )) as u64)
     }
 
     /// The partition counts that the export measured for `keys`. The export computed time periods in UTC.
@@ -103,7 +125,7 @@ impl Simulator<'_> {
         self.table.sampled().filter(|_| applies)?.counts.iter().find(is_it)
     }
 
-    fn multiplies(&self, column: ColumnId, row_sample: &RowSample) -> bool {
+    pub(super) fn multiplies(&self, column: ColumnId, row_sample: &RowSample) -> bool {
         let (said, ty) = (self.writing.scale.multiplies_of(&self.table.schema[column]), self.table.schema[column].ty);
         ty != Type::Date
             && said.copied().unwrap_or_else(|| {
@@ -127,35 +149,11 @@ impl Simulator<'_> {
         Ok(proposed(&RankedColumns::of_lows(&self.table.files, &columns, &schema), &schema, &zone))
     }
 
-    /// The real table's first and last day. They come from the user's day count, back from the last available day, or
-    /// else from a log that lists more files than are available.
-    async fn real_days(&mut self, lead: ColumnId, last_available: i64) -> Result<Option<(i64, i64)>, Error> {
-        if let Some(days) = self.writing.scale.days {
-            return Ok(Some((last_available + 1 - i64::from(days.max(1)), last_available)));
-        }
-        if !self.is_partial() {
-            return Ok(None);
-        }
-        self.table.load_columns(&[lead], &self.writing.zone, self.job).await?;
-        let (files, ty) = (&self.table.files, self.table.schema[lead].ty);
-        let all = || (0..files.len()).map(|file| files.bounds(file, lead));
-        Ok(all()
-            .filter_map(|bounds| day_of(&bounds.low?, ty))
-            .min()
-            .zip(all().filter_map(|bounds| day_of(&bounds.high?, ty)).max()))
-    }
-
-    /// `None` if the available rows are the whole table, or it has no time column.
-    pub async fn days(&mut self) -> Result<Option<Days>, Error> {
-        let row_sample = self.row_sample().await?;
-        let Some((lead, (first, last))) = row_sample.lead.filter(|_| self.is_scaled() || self.is_partial()) else {
-            return Ok(None);
-        };
-        let real = self.real_days(lead, last).await?.map(|(first, last)| (last - first + 1) as u64);
-        Ok(Some(Days { column: self.table.schema[lead].name(), available: (last - first + 1) as u64, real }))
-    }
-
-    async fn ranked(&mut self, columns: &[ColumnId], row_sample: &RowSample) -> Result<RankedColumns, Error> {
+    pub(super) async fn ranked(
+        &mut self,
+        columns: &[ColumnId],
+        row_sample: &RowSample,
+    ) -> Result<RankedColumns, Error> {
         if self.table.sampled().is_some() {
             let of = |column: &ColumnId| {
                 let ranked_column = row_sample
@@ -168,10 +166,10 @@ impl Simulator<'_> {
             return Ok(RankedColumns {
                 len: row_sample.ranked.len,
                 columns: columns.iter().map(of).collect::<Result<_, Error>>()?,
+                files: Vec::new(),
             });
         }
-        let rows_that_fit =
-            |columns: usize| self.writing.memory_budget / (BYTES_PER_ROW + BYTES_PER_CELL * columns as u64);
+        let rows_that_fit = |columns: usize| rows_that_fit(self.writing.memory_budget, columns);
         let share = match rows_that_fit(columns.len()) {
             fit if fit >= row_sample.available_rows => 1.0,
             fit => fit.clamp(LEAST_SAMPLE_ROWS, SAMPLE_ROWS) as f64 / row_sample.available_rows as f64,
@@ -193,56 +191,14 @@ impl Simulator<'_> {
             let slices: Vec<FileSlice> = files.map(FileSlice::whole).collect();
             let loaded =
                 RankedColumns::load(self.table, &slices, &missing, share, &self.writing.zone, self.job).await?;
-            kept.len = loaded.len;
+            (kept.len, kept.files) = (loaded.len, loaded.files);
             kept.columns.extend(loaded.columns);
         }
         Ok(RankedColumns {
             len: kept.len,
             columns: columns.iter().map(|column| (*column, kept.columns[column].clone())).collect(),
+            files: kept.files.clone(),
         })
-    }
-
-    /// The scaled sample, with the columns that need bounds and `others`.
-    pub(crate) async fn scaled_sample(&mut self, others: &[ColumnId]) -> Result<Rc<ScaledSample>, Error> {
-        let (row_sample, schema) = (self.row_sample().await?, self.table.schema.clone());
-        let lead = row_sample.lead.map(|(lead, _)| lead).filter(|_| self.is_scaled() || self.is_partial());
-        let columns = Vec::from_iter(self.columns.iter().chain(others).copied().chain(lead).collect::<BTreeSet<_>>());
-        let is_enough = |(writing, scaled_sample): &&(WriteOptions, Rc<ScaledSample>)| {
-            *writing == self.writing && columns.iter().all(|column| scaled_sample.ranked.columns.contains_key(column))
-        };
-        if let Some((_, scaled_sample)) = self.cache.scaled_sample.as_ref().filter(is_enough) {
-            return Ok(scaled_sample.clone());
-        }
-        self.cache.scaled_sample = None;
-        let mut ranked = self.ranked(&columns, &row_sample).await?;
-        if let Some((lead, (_, last))) = lead.and_then(|lead| Some((lead, days_in(&ranked[lead], schema[lead].ty)?))) {
-            ranked = self
-                .real_days(lead, last)
-                .await?
-                .and_then(|days| spread(&ranked, lead, days, &schema))
-                .unwrap_or(ranked);
-        }
-        let available_rows =
-            if self.cache.ranked.0 >= 1.0 { ranked.len as f64 } else { row_sample.available_rows as f64 };
-        let rows = match self.table.files.total_rows() {
-            _ if !self.is_scaled() && !self.is_partial() => available_rows,
-            Some(logged) if !self.is_scaled() => logged as f64,
-            _ => self.table_bytes() as f64 / row_sample.storage.bytes_per_row(),
-        };
-        let (rows, mut more_values) = (rows.max(available_rows), BTreeMap::new());
-        for &column in columns.iter().filter(|_| rows > available_rows) {
-            if self.is_partial() && schema.is_partition(column) {
-                self.table.load_columns(&[column], &self.writing.zone, self.job).await?;
-                let logged: BTreeSet<_> =
-                    (0..self.table.files.len()).filter_map(|file| self.table.files.bounds(file, column).low).collect();
-                more_values.insert(column, (logged.len() as f64 / ranked[column].distinct.max(1) as f64).max(1.0));
-            } else if self.multiplies(column, &row_sample) {
-                more_values.insert(column, rows / available_rows);
-            }
-        }
-        let scaled_sample = Rc::new(ScaledSample { ranked, available_rows, rows, more_values });
-        self.cache.scaled_sample = Some((self.writing.clone(), scaled_sample.clone()));
-        Ok(scaled_sample)
     }
 
     /// The rows per file that give the target file size.

@@ -124,6 +124,11 @@ impl SizeModel {
         Ok(SizeModel { measured, bytes_per_row: storage.bytes_per_row() * change })
     }
 
+    /// Rows take as many bytes as they do now.
+    pub fn unchanged(storage: &StorageStyle) -> SizeModel {
+        SizeModel { measured: vec![(0.0, SPARK_FOOTER_BYTES)], bytes_per_row: storage.bytes_per_row() }
+    }
+
     pub fn file_bytes(&self, rows: f64) -> u64 {
         let next = self.measured.partition_point(|(measured, _)| *measured < rows);
         let (from_rows, from_bytes) = self.measured[next.saturating_sub(1)];

@@ -33,6 +33,10 @@ pub enum SortOrder {
 }
 
 impl SortOrder {
+    pub fn is_curve(&self) -> bool {
+        matches!(self, SortOrder::ZOrder(_) | SortOrder::Clustered(_))
+    }
+
     pub fn columns(&self) -> Vec<ColumnId> {
         match self {
             SortOrder::Arrival | SortOrder::Compacted => Vec::new(),
@@ -53,18 +57,25 @@ impl Layout {
         }
     }
 
-    /// Larger files in the current partitions. Plain Parquet has no `OPTIMIZE`, so the whole table is rewritten.
+    /// Larger files in the current partitions. Plain Parquet has no `OPTIMIZE`, so the whole table is rewritten. On a
+    /// clustered table, `OPTIMIZE` clusters.
     pub fn compaction(schema: &Schema) -> Layout {
+        if !schema.clustering_columns.is_empty() {
+            return Layout::of_table(schema);
+        }
         Layout {
             keys: PartitionKey::all_of(schema),
             order: if schema.format.is_transactional() { SortOrder::Compacted } else { SortOrder::Arrival },
         }
     }
 
-    /// A bare list means `PARTITIONED BY`. `OPTIMIZE` keeps the table's current partitions.
+    /// A bare list means `PARTITIONED BY`. `OPTIMIZE` and a leading `ZORDER BY` keep the table's current partitions.
     pub fn parse(text: &str, schema: &Schema) -> Result<Layout, ParseError> {
         let mut layout = Layout::default();
-        for Clause { word, span, items } in parse_clauses(text)? {
+        for (index, Clause { word, span, items }) in parse_clauses(text)?.into_iter().enumerate() {
+            if index == 0 && word == "zorder" {
+                layout.keys = PartitionKey::all_of(schema);
+            }
             let columns = || {
                 items
                     .iter()
@@ -111,6 +122,9 @@ impl Layout {
             SortOrder::Arrival => partitioned.is_none().then(|| "ARRIVAL ORDER".into()),
             SortOrder::Sorted(_) => Some(format!("ORDER BY ({})", self.sort_order_sql(schema))),
             SortOrder::SortedFiles(_) => Some(format!("SORT BY ({})", self.sort_order_sql(schema))),
+            SortOrder::ZOrder(_) if self.keys.is_empty() && !schema.partition_columns.is_empty() => {
+                Some(format!("ARRIVAL ORDER ZORDER BY ({})", self.sort_order_sql(schema)))
+            }
             SortOrder::ZOrder(_) => Some(format!("ZORDER BY ({})", self.sort_order_sql(schema))),
             SortOrder::Clustered(_) => Some(format!("CLUSTER BY ({})", self.sort_order_sql(schema))),
         };
@@ -143,6 +157,17 @@ impl Layout {
         }
         schema
     }
+}
+
+/// The clause that stands for an earlier version of the table among the layouts.
+pub fn version_clause(version: u64) -> String {
+    format!("VERSION AS OF {version}")
+}
+
+pub fn version_in(clause: &str) -> Option<u64> {
+    let words = Vec::from_iter(clause.split_whitespace());
+    let (number, words) = words.split_last()?;
+    number.parse().ok().filter(|_| words.join(" ").eq_ignore_ascii_case("version as of"))
 }
 
 pub fn comma_separated<T>(items: &[T], show: impl Fn(&T) -> String) -> String {

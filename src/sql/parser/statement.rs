@@ -105,6 +105,17 @@ impl StatementParser {
         index.and_then(|index| self.source.tokens.get(index)).map(|token| token.span).unwrap_or_default()
     }
 
+    /// Whether the clause before the token at `index` is an `ORDER BY`, or one that is read as that.
+    fn follows_ordering(&self, index: usize) -> bool {
+        let mut depth = 0;
+        let outside = self.source.tokens[..index].windows(2).rev().filter(|pair| {
+            depth += i32::from(pair[1].text == ")") - i32::from(pair[1].text == "(");
+            depth <= 0
+        });
+        let mut starts = outside.filter(|pair| pair[1].is("by select from ; |>"));
+        starts.next().is_some_and(|pair| pair[1].is("by") && pair[0].is("order sort distribute cluster"))
+    }
+
     /// The tokens that `sqlparser` gets for one of ours. It knows one spelling of time travel, and Spark has five.
     fn converted(&self, index: usize) -> Vec<Token> {
         let tokens = &self.source.tokens;
@@ -120,6 +131,13 @@ impl StatementParser {
             // Spark lets an alias follow the rows here too, and `sqlparser` only in a `FROM`.
             (TokenKind::Word, "values") if behind(1, "(") && ahead(1, "(") => {
                 return ["FROM", "VALUES"].map(Token::make_keyword).into();
+            }
+            // Each of these orders or spreads the final rows, and `sqlparser` wants them before `HAVING` and `WINDOW`.
+            (TokenKind::Word, "sort" | "distribute" | "cluster") if ahead(1, "by") && !behind(1, ".") => {
+                if self.follows_ordering(index) { Token::Comma } else { Token::make_keyword("ORDER") }
+            }
+            (TokenKind::Word, "by") if behind(1, "sort distribute cluster") && self.follows_ordering(index - 1) => {
+                return Vec::new();
             }
             (TokenKind::Word, "for") if ahead(2, "as") && ahead(3, "of") => return Vec::new(),
             (TokenKind::Word, "system_version") if ahead(2, "of") => Token::make_keyword("VERSION"),

@@ -7,6 +7,7 @@ use super::operator::{Attribute, Attributes, Operator, Plan};
 use crate::model::{Column, Schema, Span, TableName, Type};
 use crate::sql::expr::{Expr, ExprKind};
 use crate::sql::session::TimeTravel;
+use crate::sql::source::JoinHint;
 use crate::sql::syntax::{Ranking, SubqueryKind};
 
 /// Which of the open tables a relation is.
@@ -34,7 +35,7 @@ pub struct Relation {
     /// The name and the alias.
     pub span: Span,
     pub time_travel: Option<TimeTravel>,
-    pub is_broadcast: bool,
+    pub hint: Option<JoinHint>,
     /// One for each column of an open table. Any other relation gets one for each name that may be its column.
     pub attributes: Vec<Attribute>,
     /// Of those names, the ones that can be nothing else.

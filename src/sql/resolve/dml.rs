@@ -37,6 +37,8 @@ pub struct MergeClauses {
     /// Which of the other rows change. `None` if there is no `WHEN NOT MATCHED BY SOURCE`.
     pub by_source: Option<Vec<PlanCondition>>,
     pub inserts: bool,
+    /// Its only `WHEN MATCHED` is a `DELETE` without a condition.
+    pub only_deletes: bool,
 }
 
 impl Resolver<'_> {
@@ -160,7 +162,11 @@ impl Resolver<'_> {
         values.extend([&on].into_iter().chain(&matched).chain(&by_source).chain(&inserts).cloned());
         let (on_span, on, matched, by_source) = (on.span, self.conditions(on), any_of(matched), any_of(by_source));
         let source = self.with_subqueries(source, values, from_source);
-        let merge = MergeClauses { source, on, on_span, matched, by_source, inserts: !inserts.is_empty() };
+        let mut of_matched = merge.clauses.iter().filter(|clause| clause.clause_kind == ast::MergeClauseKind::Matched);
+        let only_deletes =
+            of_matched.all(|it| it.predicate.is_none() && matches!(it.action, ast::MergeAction::Delete { .. }));
+        let merge =
+            MergeClauses { source, on, on_span, matched, by_source, inserts: !inserts.is_empty(), only_deletes };
         Ok(Dml { operation: DmlOperation::Merge, target: (target.filtered(skipping), tested), merge: Some(merge) })
     }
 }

@@ -95,7 +95,14 @@ impl Resolver<'_> {
             }
             (Node::Window { partitions, ranking, .. }, Some(functions)) => {
                 let operands = operands(self)?;
-                let partition = operands[..*partitions].iter().filter_map(Expr::as_column).collect();
+                // To Spark, a struct's field is an expression, which no filter passes the window by.
+                let is_named_alone = |(key, written): &(&Expr, &Syntax)| {
+                    let written = written.span.of(self.text);
+                    key.as_column()
+                        .is_some_and(|it| self.analysis.attributes[it].path.len() == 1 || !written.contains('.'))
+                };
+                let keys = operands[..*partitions].iter().zip(syntax.children()).filter(is_named_alone);
+                let partition = self.with_fields(keys.filter_map(|(key, _)| key.as_column()));
                 let ty = if ranking.is_some() { Type::Int } else { Type::Other };
                 let function = Expr { span, ty, ..self.opaque("over", operands) };
                 let definition = self.define(&shortened(span.of(self.text), 40), function);

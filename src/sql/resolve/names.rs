@@ -49,6 +49,12 @@ impl Resolver<'_> {
         if let Some(built_in) = bare.find_map(|bare| self.binder().built_in_name(bare, span)) {
             return built_in;
         }
+        // A variable's value is not followed, so it skips nothing.
+        if let [name] = path
+            && self.variables.iter().any(|variable| is_same(variable, name))
+        {
+            return Ok(self.binder().unknown(Vec::new(), Type::Other, span));
+        }
         // A table that is not open may have the column, so the search goes on and the name may stand for either.
         let (mut unknown, is_qualified) = unknown_owners(names.scope, path);
         let mut found = alias.filter(|_| !is_qualified);

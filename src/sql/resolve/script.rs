@@ -110,6 +110,21 @@ fn entry(tokens: &[SourceToken], Range { mut start, end }: Range<usize>) -> Opti
     })
 }
 
+/// Whether this is the `SET` of a key that decides what is pushed down, skipped or pruned.
+fn changes_skipping(statement: &str) -> bool {
+    const WORDS: [&str; 7] =
+        ["skipping", "pushdown", "pruning", "broadcast", ".optimizer.", "constraintpropagation", "casesensitive"];
+    let key = statement.strip_prefix("setspark.").and_then(|rest| Some(rest.split_once('=')?.0));
+    key.is_some_and(|key| WORDS.iter().any(|word| key.contains(word)))
+}
+
+/// The session variables that the text declares.
+pub fn variables(tokens: &[SourceToken]) -> Vec<String> {
+    let declared = statements(tokens).filter(|range| tokens[range.start].is("declare"));
+    let names = declared.filter_map(|range| tokens[range].iter().find(|it| !it.is("declare or replace variable var")));
+    names.map(|name| name.text.trim_matches('`').into()).collect()
+}
+
 /// Applies the `SET`s before the first query that change what it means. Also returns those that cannot be applied.
 pub fn apply_settings(tokens: &[SourceToken], session: &mut Session) -> Vec<Range<usize>> {
     let (mut has_query, mut others) = (false, Vec::new());
@@ -131,7 +146,7 @@ pub fn apply_settings(tokens: &[SourceToken], session: &mut Session) -> Vec<Rang
         match (zone, ansi) {
             (Some(Some(zone)), _) if !has_query => session.zone = zone,
             (_, Some(Ok(is_on))) if !has_query => session.rules.is_legacy = !is_on,
-            (None, None) => {}
+            (None, None) if !changes_skipping(&text.to_lowercase()) => {}
             _ => others.push(range),
         }
     }

@@ -48,15 +48,13 @@ impl Resolver<'_> {
         if entries.is_empty() {
             entries.push(SelectEntry::all());
         }
-        let spread =
-            select.cluster_by.iter().chain(&select.distribute_by).chain(select.sort_by.iter().map(|key| &key.expr));
         let clauses = SelectClauses {
             entries,
             grouping: self.grouping(&select.group_by)?,
             having: select.having.as_ref().map(|having| self.syntax(having)).transpose()?,
             named_windows: &select.named_window,
             qualify: select.qualify.as_ref().map(|qualify| self.syntax(qualify)).transpose()?,
-            order: [order, spread.map(|key| self.syntax(key)).collect::<Resolving<_>>()?].concat(),
+            order,
         };
         let mut named = self.project(NamedPlan { plan, scope }, clauses, environment)?;
         if matches!(select.distinct, Some(ast::Distinct::Distinct | ast::Distinct::On(_))) {

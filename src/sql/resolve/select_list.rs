@@ -80,6 +80,9 @@ impl Resolver<'_> {
         functions: &mut SelectFunctions,
     ) -> Resolving<SelectList> {
         let mut list = SelectList::default();
+        let is_window = |part: &Syntax| matches!(part.node, Node::Window { .. });
+        let has_window =
+            entries.iter().any(|it| matches!(it, SelectEntry::Value(syntax, _) if syntax.walk().any(is_window)));
         for entry in entries {
             let (syntax, aliases) = match entry {
                 SelectEntry::Value(syntax, aliases) => (syntax, aliases),
@@ -115,7 +118,10 @@ impl Resolver<'_> {
                 .iter()
                 .find(|item| item.as_column().is_some_and(|(_, it)| Some(it) == expr.as_column()));
             // An outer query's column is a new attribute here, or it would count as an output of both.
-            let attribute = match expr.as_column().filter(|_| source.is_some() || columns.environment.outer.is_none()) {
+            // So is an alias beside a window: Spark does not see through it to the window's PARTITION BY.
+            let is_new =
+                (source.is_none() && columns.environment.outer.is_some()) || (has_window && !aliases.is_empty());
+            let attribute = match expr.as_column().filter(|_| !is_new) {
                 Some(attribute) => attribute,
                 None => {
                     list.computed.push(self.define(&name, expr));

@@ -68,6 +68,7 @@ pub struct Resolver<'a> {
     pub session: &'a Session,
     pub source_of: &'a dyn Fn(&TableName, Option<TimeTravel>) -> RelationSource,
     pub analysis: Analysis,
+    pub variables: Vec<String>,
     pub views: Vec<CreatedView>,
     pub caveats: Vec<Caveat>,
     depth: usize,
@@ -82,7 +83,18 @@ impl<'a> Resolver<'a> {
         source_of: &'a dyn Fn(&TableName, Option<TimeTravel>) -> RelationSource,
     ) -> Self {
         let (analysis, views, caveats) = Default::default();
-        Resolver { parser, text, session, source_of, analysis, views, caveats, depth: 0, queries: 0 }
+        Resolver {
+            variables: Vec::new(),
+            parser,
+            text,
+            session,
+            source_of,
+            analysis,
+            views,
+            caveats,
+            depth: 0,
+            queries: 0,
+        }
     }
 
     pub fn binder(&self) -> Binder<'_> {
@@ -166,7 +178,7 @@ impl<'a> Resolver<'a> {
             _ => (Vec::new(), vec![ScopeItem::columns_of(index)]),
         };
         let certain = Default::default();
-        let relation = Relation { source, name, span, time_travel: None, is_broadcast: false, attributes, certain };
+        let relation = Relation { source, name, span, time_travel: None, hint: None, attributes, certain };
         self.analysis.relations.push(relation);
         NamedPlan { plan: Plan::leaf(Operator::Relation(index)), scope: Scope(items).qualified(&qualifier) }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dml::Dml;
 use super::names::Names;
-use super::script::{ScriptEntry, entries};
+use super::script::{ScriptEntry, entries, variables};
 use super::state::{CreatedView, Environment, NamedPlan, Resolver, Resolving};
 use crate::model::{Span, TableName, shortened};
 use crate::sql::caveat::Caveat;
@@ -33,6 +33,7 @@ impl Resolver<'_> {
         let (mut queries, mut all_dml, mut all_written) = (Vec::new(), Vec::new(), Vec::new());
         let root = |NamedPlan { plan, scope }: NamedPlan| (plan, scope.attributes().collect());
         let is_statement = parser.source.is_statement();
+        self.variables = variables(&parser.source.tokens);
         if let Some(condition) = if is_statement { None } else { parse_condition(&parser.source)? } {
             let placeholder = TableName(vec![TableName::PLACEHOLDER.into()]);
             let table = self.table(placeholder, Span::default(), None, environment)?;

@@ -119,10 +119,12 @@ impl Resolver<'_> {
         columns: &[String],
         span: Span,
     ) -> Resolving<NamedPlan> {
-        if self.parser.source.broadcast.iter().any(|name| alias.agrees_with(std::slice::from_ref(name))) {
+        let hints =
+            self.parser.source.join_hints.iter().filter(|(name, _)| alias.agrees_with(std::slice::from_ref(name)));
+        if let Some(hint) = hints.map(|(_, hint)| *hint).min() {
             for plan in named.plan.walk() {
                 if let Operator::Relation(relation) = plan.operator {
-                    self.analysis.relations[relation].is_broadcast = true;
+                    self.analysis.relations[relation].hint = Some(hint);
                 }
             }
         }

@@ -42,8 +42,15 @@ pub struct SqlSource {
     pub is_t_sql: bool,
     /// The first parameter that has no value yet.
     pub unfilled: Option<String>,
-    /// The tables and aliases that a `/*+ BROADCAST(…) */` hint names.
-    pub broadcast: Vec<String>,
+    /// The tables and aliases that a hint such as `/*+ BROADCAST(…) */` names.
+    pub join_hints: Vec<(String, JoinHint)>,
+}
+
+/// In the order of Spark's preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JoinHint {
+    Broadcast,
+    Shuffle,
 }
 
 impl SqlSource {
@@ -67,7 +74,8 @@ impl SqlSource {
         }
         let sql = sql.replacing(edits);
         let is_t_sql = !is_python && t_sql::is_t_sql(&sql.text, has_getdate);
-        let sql = if is_t_sql { sql.replacing(t_sql::respellings(&sql.text)) } else { sql };
+        let steps = [t_sql::respellings, t_sql::batch_ends].into_iter().filter(|_| is_t_sql);
+        let sql = steps.fold(sql, |sql, edits| sql.replacing(edits(&sql.text)));
         Ok(SqlSource { is_t_sql, unfilled, ..SqlSource::lexed(&sql, &gaps)? })
     }
 
@@ -84,7 +92,7 @@ impl SqlSource {
             let is_unfilled = gap.is_some_and(|gap| gap.start < span.end);
             match token.kind {
                 TokenKind::Unclosed => return Err(ParseErrorKind::UnclosedQuote.at(span)),
-                TokenKind::Comment => source.broadcast.extend(broadcast_names(text)),
+                TokenKind::Comment => source.join_hints.extend(join_hints(text)),
                 kind => source.push(SourceToken { kind, text: text.into(), span, is_unfilled }),
             }
         }
@@ -116,12 +124,19 @@ impl SqlSource {
     }
 }
 
-fn broadcast_names(comment: &str) -> Vec<String> {
+fn join_hints(comment: &str) -> Vec<(String, JoinHint)> {
+    const SHUFFLES: &str = "merge shuffle_merge mergejoin shuffle_hash shuffle_replicate_nl";
     let hints = comment.strip_prefix("/*+").unwrap_or_default();
-    let lists = hints.split(')').filter_map(|hint| hint.split_once('('));
-    let is_broadcast = |hint: &str| is_among("broadcast broadcastjoin mapjoin", hint.trim_matches([' ', ',']));
-    let names = lists.filter(|(hint, _)| is_broadcast(hint)).flat_map(|(_, names)| names.split(','));
-    names.map(|name| name.trim().trim_matches('`').into()).collect()
+    let mut found = Vec::new();
+    for (word, names) in hints.split(')').filter_map(|hint| hint.split_once('(')) {
+        let hint = match word.trim_matches([' ', ',']) {
+            word if is_among("broadcast broadcastjoin mapjoin", word) => JoinHint::Broadcast,
+            word if is_among(SHUFFLES, word) => JoinHint::Shuffle,
+            _ => continue,
+        };
+        found.extend(names.split(',').map(|name| (name.trim().trim_matches('`').into(), hint)));
+    }
+    found
 }
 
 /// The names of the text's parameters, each once and in order.

@@ -6,8 +6,18 @@ use crate::model::{ParseError, ParseErrorKind, Span};
 use crate::sql::lexer;
 
 /// Each of these changes what the query's result reads.
-const DATAFRAME_METHODS: [&str; 8] =
-    [".filter(", ".where(", ".select(", ".selectExpr(", ".join(", ".groupBy(", ".limit(", ".union"];
+const DATAFRAME_METHODS: [&str; 10] = [
+    ".filter(",
+    ".where(",
+    ".select(",
+    ".selectExpr(",
+    ".join(",
+    ".groupBy(",
+    ".limit(",
+    ".union",
+    ".table(",
+    ".read.",
+];
 
 pub struct NotebookCell {
     pub sql: MappedText,

@@ -62,3 +62,17 @@ pub fn respellings(sql: &str) -> Vec<(Span, String)> {
     }
     edits
 }
+
+/// `GO` on a line of its own ends a statement.
+pub fn batch_ends(sql: &str) -> Vec<(Span, String)> {
+    let is_alone = |span: &Span| {
+        let (before, after) = (sql[..span.start].rsplit('\n').next(), sql[span.end..].lines().next());
+        before.into_iter().chain(after).all(|rest| rest.trim().is_empty())
+    };
+    let words = lexer::tokens(sql).into_iter().map(|token| token.span);
+    words
+        .filter(|span| span.of(sql).eq_ignore_ascii_case("go"))
+        .filter(is_alone)
+        .map(|span| (span, ";".into()))
+        .collect()
+}

@@ -9,8 +9,10 @@ use crate::sql::caveat::Caveat;
 use crate::sql::comparison::Comparison;
 use crate::sql::expr::{Expr, ExprKind, Opaque};
 use crate::sql::function::Function;
+use crate::sql::optimizer::Optimizer;
 use crate::sql::optimizer::tree::condition;
 use crate::sql::plan::{Analysis, Attributes, JoinKind, Operator, Plan, RelationSource, Root, attributes_of};
+use crate::sql::source::JoinHint;
 use crate::sql::syntax::SubqueryKind;
 
 /// The default of `spark.sql.autoBroadcastJoinThreshold`.
@@ -88,8 +90,20 @@ impl ScanCollector<'_> {
     fn has_selective_filter(&self, plan: &Plan) -> bool {
         let has_one = match &plan.operator {
             Operator::Empty => return false,
+            // Spark applies a filter on constant rows while it plans.
+            _ if plan.walk().all(|it| {
+                matches!(it.operator, Operator::Filter(_) | Operator::Project(_) | Operator::Values { .. })
+            }) =>
+            {
+                false
+            }
             Operator::Filter(conditions) => conditions.iter().flat_map(|it| &it.simplified).any(is_selective),
-            Operator::Scan { scan, .. } => is_selective(&self.scans[*scan].predicate.expr),
+            Operator::Scan { relation, scan } => match &self.analysis.relations[*relation].source {
+                RelationSource::Open(_, schema) => {
+                    is_selective(&Optimizer::new(schema, self.session).simplified(&self.scans[*scan].predicate.expr))
+                }
+                _ => false,
+            },
             _ => false,
         };
         has_one || plan.inputs.iter().any(|input| self.has_selective_filter(input))
@@ -145,9 +159,13 @@ pub struct SizeEstimate<'a> {
 
 impl SizeEstimate<'_> {
     pub fn broadcasts_source(&self, join: &FilteringJoin) -> bool {
-        let is_hinted = |(plan, _): &Root| self.analysis.relations_in(plan).all(|relation| relation.is_broadcast);
+        let has = |(plan, _): &Root, hint| self.analysis.relations_in(plan).all(|relation| relation.hint == Some(hint));
+        let is_hinted = |side| has(side, JoinHint::Broadcast);
         let [source, pruned] = [&join.source, &join.pruned].map(|(plan, required)| self.bytes(plan, required));
         let (source_may, pruned_may) = match (is_hinted(&join.source), is_hinted(&join.pruned) && !join.is_semi) {
+            (false, false) if has(&join.source, JoinHint::Shuffle) || has(&join.pruned, JoinHint::Shuffle) => {
+                return false;
+            }
             (false, false) => (source <= MOST_BROADCAST_BYTES, pruned <= MOST_BROADCAST_BYTES && !join.is_semi),
             hints => hints,
         };
@@ -193,5 +211,11 @@ impl SizeEstimate<'_> {
             Operator::Union { .. } => plan.inputs.iter().map(|input| self.rows(input, &needed)).sum(),
             _ => self.rows(&plan.inputs[0], &needed),
         }
+    }
+}
+
+impl FilteringJoin {
+    pub fn has_window(&self) -> bool {
+        self.source.0.walk().any(|plan| matches!(plan.operator, Operator::Window { .. }))
     }
 }

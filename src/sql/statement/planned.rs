@@ -96,8 +96,14 @@ impl<'a> StatementPlanner<'a> {
         caveats.extend(catalyst.is_cut_short.get().then_some(Caveat::TooLarge));
         let not_open =
             analysis.relations.iter().find(is_not_open).map(|relation| Caveat::TableNotOpen(relation.name.sql()));
-        let is_own = |name: &TableName| own.iter().any(|own| own.agrees_with(&name.0));
-        let changed_from = written.iter().find(|(name, _)| is_own(name)).map(|(_, relations)| *relations);
+        let is_written_before = |relation: usize| {
+            let Relation { name, source, .. } = &analysis.relations[relation];
+            let is_own = matches!(source, RelationSource::Open(OpenedAs::This, _));
+            let names_it = |other: &TableName| {
+                name.agrees_with(&other.0) || (is_own && own.iter().any(|own| own.agrees_with(&other.0)))
+            };
+            written.iter().any(|(other, relations)| relation >= *relations && names_it(other))
+        };
         let ScanCollector { text, mut scans, relations, subqueries, .. } = collector;
         let text: Rc<str> = text.into();
         for (index, (scan, relation)) in scans.iter_mut().zip(relations).enumerate() {
@@ -107,7 +113,7 @@ impl<'a> StatementPlanner<'a> {
             // No other table changes which files of its target a MERGE scans.
             let is_merged_into = writes.iter().any(|write| write.target == index && write.merge.is_some());
             predicate.caveats.extend(not_open.clone().filter(|_| !is_merged_into && !scan.is_removed));
-            let is_changed = changed_from.is_some_and(|first| relation >= first) && scan.time_travel.is_none();
+            let is_changed = is_written_before(relation) && scan.time_travel.is_none();
             predicate.caveats.extend(is_changed.then_some(Caveat::ChangedEarlier));
         }
         let known = &self.schema.table_name;

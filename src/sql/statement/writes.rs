@@ -19,6 +19,8 @@ pub struct TableWrite {
     /// Without deletion vectors, a file is rewritten if it holds one of these rows. `None` if they are those that change.
     pub touched: Option<Plan>,
     pub merge: Option<MergeCondition>,
+    /// The condition of a `DELETE` or an `UPDATE` has a subquery.
+    pub has_subquery: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -29,16 +31,21 @@ pub struct MergeCondition {
     pub keys: Vec<(Expr, Expr)>,
     /// `WHEN NOT MATCHED BY SOURCE` turns skipping off.
     pub changes_unmatched: bool,
+    /// The target's rows that `WHEN MATCHED` changes, and each with every source row that changes it. Delta fails if the
+    /// second has more rows. `None` if it allows that.
+    pub matches: Option<[Plan; 2]>,
 }
 
 impl ScanCollector<'_> {
     /// Also returns the statement's plans. The write is `None` if its target is another table.
     pub fn add_dml(&mut self, Dml { operation, target, merge }: Dml) -> (Vec<Root>, Option<TableWrite>) {
+        let has_subquery =
+            target.0.walk().any(|plan| plan.operator.conditions().iter().any(PlanCondition::has_subquery));
         let target = self.add(target);
         let first = target.0.walk().find(|plan| plan.inputs.is_empty()).map(|plan| &plan.operator);
         let scan = if let Some(Operator::Scan { scan, .. }) = first { Some(*scan) } else { None };
         let scan = scan.filter(|scan| self.scans[*scan].table == OpenedAs::This);
-        let Some(MergeClauses { source, on, on_span, matched, by_source, inserts }) = merge else {
+        let Some(MergeClauses { source, on, on_span, matched, by_source, inserts, only_deletes }) = merge else {
             let has_only_filters =
                 target.0.walk().all(|plan| matches!(plan.operator, Operator::Project(_) | Operator::Scan { .. }));
             if let Some(scan) = scan.filter(|_| operation == DmlOperation::Delete && has_only_filters)
@@ -54,6 +61,7 @@ impl ScanCollector<'_> {
                 changed: vec![target.0.clone()],
                 touched: None,
                 merge: None,
+                has_subquery,
             });
             return (vec![target], write);
         };
@@ -89,8 +97,15 @@ impl ScanCollector<'_> {
             span: on_span,
             keys,
             changes_unmatched: by_source.is_some(),
+            matches: matched
+                .as_ref()
+                .filter(|_| !only_deletes)
+                .map(|it| [JoinKind::Semi, JoinKind::Inner].map(|kind| joined(kind, it))),
         });
         let changed = of_matched.into_iter().chain(of_unmatched).collect();
-        (vec![source], scan.map(|scan| TableWrite { operation, target: scan, changed, touched, merge }))
+        (
+            vec![source],
+            scan.map(|scan| TableWrite { operation, target: scan, changed, touched, merge, has_subquery: false }),
+        )
     }
 }

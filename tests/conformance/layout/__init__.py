@@ -26,6 +26,10 @@ FLOORS |= {
     "sampled other layouts": 0.9,
     "sampled advice": 1.0,
     "sampled within 5 points": 0.91,
+    "files": 0.9,
+    "bytes": 0.9,
+    "sampled files": 0.9,
+    "sampled bytes": 0.9,
 }
 AS_IT_IS = "as it is"
 Real = dict[str, Any]
@@ -53,10 +57,9 @@ class Lab:
         arguments = {"question": question, "layouts": [layout], "selection": {"layout": 0, "query": 0}, "most_rows": 9}
         return self._skipmap.ask("Layouts", arguments)
 
-    def suggest(self, workload: dict[str, int]) -> tuple[str, list[str]]:
-        """The advice, and every candidate."""
+    def suggest(self, workload: dict[str, int]) -> str:
         found = self._skipmap.ask("Suggest", self._question(workload))
-        return found["advisable"][0] if found["has_winner"] else AS_IT_IS, [AS_IT_IS, *found["advisable"]]
+        return str(found["advisable"][0][0]) if found["has_winner"] else AS_IT_IS
 
 
 def measure(spark: SparkSession, name: str, queries: list[str]) -> Real:
@@ -66,7 +69,7 @@ def measure(spark: SparkSession, name: str, queries: list[str]) -> Real:
     for query in queries:
         read = [sizes[path.name] for path in engine.files_planned(spark.sql(f"SELECT * FROM {name} WHERE {query}"))]
         reads[query] = {"files": len(read), "bytes": sum(size for size, _ in read), "rows": sum(n for _, n in read)}
-    return {"files": len(sizes), "reads": reads}
+    return {"files": len(sizes), "bytes": sum(size for size, _ in sizes.values()), "reads": reads}
 
 
 def rewrite(spark: SparkSession, table: tables.Table, source: Path, copy: Path, ddl: Any) -> Real:
@@ -86,9 +89,9 @@ def observe(folder: Path) -> None:
         source = folder / table.name
         table.write(spark, source)
         lab, sampled = Lab(source), Lab(source, SMALL_BUDGET_BYTES)
-        candidates = [layout for one in (lab, sampled) for load in table.workloads() for layout in one.suggest(load)[1]]
+        advised = [one.suggest(load) for one in (lab, sampled) for load in table.workloads()]
         reals = {}
-        for number, layout in enumerate(dict.fromkeys(table.layouts + candidates)):
+        for number, layout in enumerate(dict.fromkeys([AS_IT_IS, *table.layouts, *table.rivals(), *advised])):
             print(f"running {table.name}: {layout}", flush=True)
             unchanged = {"command": {"code": ""}, "new_table": None}
             ddl = unchanged if layout == AS_IT_IS else lab.report(layout, table.all_queries())["detail"]["ddl"]
@@ -105,6 +108,10 @@ def kind_of(layout: str, column: str) -> str:
 
 def judge_reads(score: Score, prefix: str, lab: Lab, table: tables.Table, layout: str, real: Real) -> None:
     outcome = lab.report(layout, table.all_queries())["tried"][0][1]["Ok"]
+    for figure, tolerance in [("files", 0.1), ("bytes", 0.2)]:
+        ours = outcome["profile"][figure]["value"]
+        detail = f"{table.name} {layout}: {ours}, Delta {real[figure]}"
+        score.count(prefix + figure, abs(ours - real[figure]) <= tolerance * real[figure], detail)
     asked = [(column, query) for column, queries in table.queries.items() for query in queries]
     for (column, query), reads in zip(asked, outcome["reads"], strict=True):
         ours = reads["file_rows"]["value"] / outcome["profile"]["rows"]["value"]
@@ -119,13 +126,14 @@ def judge_reads(score: Score, prefix: str, lab: Lab, table: tables.Table, layout
             score.count("sampled within 5 points", abs(ours - deltas) <= 0.05, detail)
 
 
-def judge_advice(score: Score, prefix: str, lab: Lab, workload: dict[str, int], reals: dict[str, Real]) -> None:
+def judge_advice(
+    score: Score, prefix: str, lab: Lab, table: tables.Table, workload: dict[str, int], reals: dict[str, Real]
+) -> None:
     def cost(layout: str) -> int:
         reads = [(reals[layout]["reads"][query], weight) for query, weight in workload.items()]
         return int(sum(weight * (read["bytes"] + read["files"] * lab.open_cost) for read, weight in reads))
 
-    advised, candidates = lab.suggest(workload)
-    best = min(candidates, key=cost)
+    advised, best = lab.suggest(workload), min([AS_IT_IS, *table.rivals()], key=cost)
     ratio = cost(advised) / cost(best)
     score.count(prefix + "advice", ratio <= 1.1, f"{list(workload)}: {advised} costs {ratio:.2f} times {best}")
 
@@ -139,5 +147,5 @@ def judge(folder: Path) -> Score:
             for layout in reals.keys() - {AS_IT_IS}:
                 judge_reads(score, prefix, lab, table, layout, reals[layout])
             for workload in table.workloads():
-                judge_advice(score, prefix, lab, workload, reals)
+                judge_advice(score, prefix, lab, table, workload, reals)
     return score

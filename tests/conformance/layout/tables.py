@@ -1,6 +1,7 @@
 """Tables to rewrite, each with its queries and the layouts that are run whether or not they are advised."""
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 
 from pyspark.sql import SparkSession
@@ -31,6 +32,11 @@ class Table:
 
     def all_queries(self) -> list[str]:
         return [query for queries in self.queries.values() for query in queries]
+
+    def rivals(self) -> list[str]:
+        """Compaction, and every clustering of the filtered columns, whatever Skipmap would try."""
+        keys = [keys for count in range(1, len(self.queries) + 1) for keys in combinations(self.queries, count)]
+        return ["OPTIMIZE", *(f"CLUSTER BY ({', '.join(columns)})" for columns in keys)]
 
     def workloads(self) -> list[dict[str, int]]:
         """Queries with their weights: on one column, mostly on one of two, and on all three."""

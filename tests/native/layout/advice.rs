@@ -4,7 +4,7 @@ use arrow::array::{AsArray, BooleanArray};
 use arrow::compute::{concat_batches, filter_record_batch};
 use arrow::datatypes::Date32Type;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-use skipmap::layout::{Advice, LayoutOutcome, LayoutWarning, PartitionCheck, Recommendation, Scale};
+use skipmap::layout::{Advice, LayoutOutcome, LayoutWarning, PartitionCheck, Recommendation, Reservation, Scale};
 use skipmap::model::{Cause, Certainty};
 use skipmap::protocol::{LayoutChoices, LayoutQuestion, Report, TableRequest};
 use skipmap::samples::Sample;
@@ -98,4 +98,86 @@ fn a_table_that_is_already_in_order_is_left_as_it_is() {
         ..LayoutChoices::default()
     };
     assert_eq!(verdict(&bench, &asking(&["estado = 'SP'"], choices)).advice, Advice::Leave);
+}
+
+#[test]
+fn a_rewrite_that_takes_over_a_hundred_runs_to_pay_back_is_named_and_not_advised() {
+    // One file in 400 holds 1 and 3, and so is read for 2. Sorted, they are in two files.
+    let mut random = fastrand::Rng::with_seed(4);
+    let file = |index: i64| {
+        let rare = [1, 3].into_iter().filter(|_| index == 0).chain(std::iter::repeat(0)).take(100);
+        let columns = vec![
+            ("rare", array(Int64Array::from_iter_values(Vec::from_iter(rare)))),
+            ("other", array(Int64Array::from_iter_values((0..100).map(|_| random.i64(..))))),
+        ];
+        (format!("t/{index}.parquet"), parquet(columns, groups_of(100)))
+    };
+    let bench = Bench::open((0..400).map(file).collect());
+    let at = |weight| {
+        let choices =
+            LayoutChoices { rows_per_file: Some(39_999), open_cost_bytes: Some(0), ..LayoutChoices::default() };
+        let mut question = asking(&["rare = 2"], choices);
+        question.choices.workload[0].weight = weight;
+        compare(&bench, &question, &["ORDER BY (rare)"]).verdict.clone().unwrap()
+    };
+    let (rare, frequent) = (at(1), at(1_000));
+    assert!(
+        matches!((&rare.advice, rare.held_back), (Advice::Leave, Some((0, Reservation::SlowPayback(_))))),
+        "{rare:?}"
+    );
+    assert_eq!((frequent.best, frequent.payback.map(|runs| runs.value)), (Some(0), Some(1)));
+}
+
+#[test]
+fn a_layout_gets_no_credit_for_what_compaction_alone_gives() {
+    let bench = Bench::sample(Sample::AsArrived);
+    let report = compare(&bench, &asking(&["estado = 'SP'"], LayoutChoices::default()), &["CLUSTER BY (estado)"]);
+    let (verdict, sources) = (report.verdict.clone().unwrap(), report.gain_sources.unwrap());
+    assert_eq!((verdict.advice, report.tried[1].0.as_str()), (Advice::Optimize, "OPTIMIZE"));
+    assert!(sources.compaction.value > 0.9 && sources.order.value == 0.0, "{sources:?}");
+}
+
+#[test]
+fn a_delete_of_whole_partitions_costs_nothing_and_any_other_costs_what_it_rewrites() {
+    let bench = Bench::choosing(crate::support::shop::tables(), "sales");
+    let question = asking(&["DELETE FROM sales WHERE day < DATE '2026-01-03'"], LayoutChoices::default());
+    let [by_day, unpartitioned] = ["day", "ARRIVAL ORDER"].map(|layout| outcome(&bench, &question, layout));
+    assert_eq!(by_day.cost.value, 0);
+    assert!(unpartitioned.totals.rewritten.value.abs_diff(unpartitioned.profile.bytes.value) < 10, "{unpartitioned:?}");
+}
+
+#[test]
+fn a_bad_query_names_itself_and_stops_no_other() {
+    let report = compare(&orders(), &asking(&["n = 1", "-- typo\nm = 2"], LayoutChoices::default()), &["status"]);
+    assert!(matches!(&report.declined[..], [Error::InQuery(name, _)] if name == "typo"), "{:?}", report.declined);
+    assert_eq!(report.tried[0].1.as_ref().unwrap().reads.len(), 1);
+}
+
+#[test]
+fn an_earlier_version_is_measured_beside_the_open_one_and_z_order_keeps_the_partitions() {
+    let bench = Bench::choosing(crate::support::shop::tables(), "sales");
+    let layouts = ["version as of 0", "ZORDER BY (id)", "ARRIVAL ORDER ZORDER BY (id)"];
+    let report = compare(&bench, &asking(&["id > 15"], LayoutChoices::default()), &layouts);
+    let [earlier, kept, dropped] = [0, 1, 2].map(|index| report.tried[index].1.clone().unwrap());
+    assert_eq!([earlier.reads[0].files, report.now.reads[0].files], [2.into(), 5.into()]);
+    assert_eq!([kept, dropped].map(|it| it.profile.partitions.map(|count| count.value)), [Some(2), None]);
+}
+
+#[test]
+fn the_search_finds_the_best_clustering_of_a_large_workload() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let names = ["a", "b", "c", "d", "e"];
+    let columns =
+        names.map(|name| (name, array(Int64Array::from_iter_values((0..8_000).map(|_| random.i64(0..1_000))))));
+    let bench = Bench::open(files([("f", parquet(columns.into(), groups_of(8_000)))]));
+    // Most queries are on `a`, `b` and `c`, but their ranges are too wide to skip by.
+    let query = |index: usize| match (names[index % 13 % 5], random.i64(0..990)) {
+        (name @ ("d" | "e"), value) => format!("{name} = {value}"),
+        (name, value) => format!("{name} > {}", value / 100),
+    };
+    let arguments = json!({"where": Vec::from_iter((0..130).map(query)), "rows_per_file": 125});
+    let Ok(Report::Advise(answer)) = bench.ask(TableRequest::Advise(serde_json::from_value(arguments).unwrap())) else {
+        panic!()
+    };
+    assert!(["CLUSTER BY (d, e)", "CLUSTER BY (e, d)"].contains(&answer.candidates[0].layout.as_str()), "{answer:?}");
 }

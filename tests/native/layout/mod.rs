@@ -1,6 +1,7 @@
 //! Layouts simulated on rows, and on a log alone.
 
 mod advice;
+mod estimates;
 
 use std::rc::Rc;
 

@@ -151,3 +151,27 @@ fn an_outer_querys_columns_are_not_taken_for_a_subquerys() {
         ],
     );
 }
+
+#[test]
+fn a_filter_passes_a_window_only_on_its_key_under_its_own_name() {
+    let over = |key: &str, rest: &str| {
+        format!(
+            "SELECT * FROM (SELECT {key}, rank() OVER (PARTITION BY store ORDER BY id) AS n FROM sales) WHERE {rest}"
+        )
+    };
+    let ordered = "SELECT store, sum(id) OVER w FROM sales WHERE store = 1 WINDOW w AS (ORDER BY id) DISTRIBUTE BY (store) SORT BY id";
+    shop().expect_files(
+        json!({}),
+        &[(&over("store", "store = 1"), "1"), (&over("store AS shop", "shop = 1"), "012345"), (ordered, "1")],
+    );
+}
+
+#[test]
+fn settings_and_variables_that_are_not_followed_weaken_the_answer() {
+    let caveats = |sql: &str| shop().planned(sql, json!({})).caveats;
+    let set = |setting: &str| caveats(&format!("SET {setting}; SELECT * FROM sales WHERE id = 1"));
+    assert!(matches!(set("spark.databricks.delta.stats.skipping = false")[..], [skipmap::sql::Caveat::NotJudged(_)]));
+    assert_eq!(set("spark.sql.shuffle.partitions = 8"), []);
+    assert!(!caveats("DECLARE least INT DEFAULT 20; SELECT * FROM sales WHERE id > least").is_empty());
+    assert_eq!(caveats("SELECT * FROM [sales] WHERE id = 1\nGO\n"), []);
+}

@@ -27,6 +27,12 @@ fn a_filtered_dimension_prunes_partitions_under_sparks_conditions() {
         ("SELECT * FROM sales JOIN stores ON region = area", None),
         ("SELECT * FROM sales LEFT JOIN stores ON region = area AND name = 'Recife'", None),
         ("SELECT * FROM sales JOIN stores ON store = number WHERE name = 'Recife'", None),
+        ("SELECT /*+ MERGE(stores) */ * FROM sales JOIN stores ON region = area WHERE name = 'Recife'", None),
+        ("region IN (SELECT r FROM VALUES ('north', 1), ('south', 2) t(r, k) WHERE k = 1)", None),
+        (
+            "UPDATE stores SET name = 'Recife'; SELECT * FROM sales JOIN stores ON region = area WHERE name = 'Recife'",
+            None,
+        ),
         // The fact table's side is the smaller one here, so it is the one that is broadcast.
         ("SELECT t.* FROM sales JOIN stores t ON region = area WHERE name = 'Recife' AND id = 35", None),
         (
@@ -119,4 +125,19 @@ fn rows_that_spark_may_pick_either_way_are_not_counted() {
         let write = run_time(&shop(), spark_query(&format!("DELETE FROM sales WHERE {rows}"))).writes.remove(0);
         assert!(matches!(write.rewrite, Err(RunTimeObstacle::Failed(_))), "{rows}: {write:?}");
     }
+}
+
+#[test]
+fn dml_that_delta_refuses_or_that_follows_a_write_gets_no_figures_as_if_it_ran() {
+    let write = |sql: &str| run_time(&shop(), spark_query(sql)).writes.remove(0);
+    let merge =
+        |on: &str, action: &str| format!("MERGE INTO sales t USING updates s ON {on} WHEN MATCHED THEN {action}");
+    assert_eq!(write(&merge("t.id < s.id", "UPDATE SET code = note")).rewrite, Err(RunTimeObstacle::MultipleMatches));
+    assert!(write(&merge("t.id < s.id", "DELETE")).rewrite.is_ok());
+    assert!(write("DELETE FROM sales WHERE id IN (SELECT id FROM updates)").is_refused);
+    let later = write(&format!("INSERT INTO updates VALUES (59, 'z'); {}", merge("t.id = s.id", "DELETE")));
+    assert_eq!(
+        (later.rewrite, later.advice),
+        (Err(RunTimeObstacle::OtherStatement), Some(MergeAdvice::AddUnknownRange("t.id".into())))
+    );
 }

@@ -56,7 +56,8 @@ pub fn LayoutView(props: &TableProps) -> Html {
         _ => None,
     };
     let dispatcher = page.state.dispatcher();
-    use_effect_with(next, move |next| {
+    use_effect_with((next, suggested.error.clone()), move |(next, failure)| {
+        failure.iter().for_each(|error| dispatcher.dispatch(PageAction::Failed(error.clone())));
         let action = next.clone().map(|next| {
             next.map_or_else(
                 |last| last.map_or(LayoutAction::Suggest(false), LayoutAction::Remove),
@@ -65,12 +66,11 @@ pub fn LayoutView(props: &TableProps) -> Html {
         });
         action.into_iter().for_each(|action| dispatcher.dispatch(PageAction::Layout(action)));
     });
-    let workload = report
-        .as_ref()
-        .filter(|_| answer.error.is_none())
-        .map_or(page.state.layout_question().choices.workload, |report| {
-            report.queries.iter().map(|facts| facts.query.clone()).collect()
-        });
+    let workload = match report.as_ref().filter(|report| report.is_proposed && answer.error.is_none()) {
+        Some(report) => report.queries.iter().map(|facts| facts.query.clone()).collect(),
+        None => page.state.layout_question().choices.workload,
+    };
+    let has_bad_query = answer.error.is_some() || report.as_ref().is_some_and(|report| !report.declined.is_empty());
     html! {
         <>
             <picker::Picker {table} keys={report.as_ref().map(|report| report.keys.clone()).unwrap_or_default()} />
@@ -88,7 +88,7 @@ pub fn LayoutView(props: &TableProps) -> Html {
                     } else if answer.error.is_none() {
                         <p class="waiting muted">{text.working()}</p>
                     }
-                    <workload::Workload {workload} is_proposed={report.as_ref().is_some_and(|report| report.is_proposed)} is_open={answer.error.is_some()} />
+                    <workload::Workload {workload} is_proposed={report.as_ref().is_some_and(|report| report.is_proposed)} is_open={has_bad_query} />
                 </section>
                 if let Some(report) = &report { {detail::view(&page, report)} }
             </div>
@@ -104,6 +104,7 @@ fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
     html! {
         <>
             <p>{rich(&text.verdict_reasons(report))}</p>
+            for cause in &report.declined { <div class="banner advice"><p>{rich(&text.error(cause))}</p></div> }
             if table_bytes < 2 * report.target_file_bytes && table.has_rows {
                 <div class="banner advice">
                     <p>{rich(&text.fits_one_file(report))}</p>
@@ -115,6 +116,7 @@ fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
                 <div class="banner advice"><p>{rich(&text.ask_for_days(days))}</p>{settings::days_field(page, days)}</div>
             }
             <p class="muted">{rich(&text.layout_basis(report, table))}</p>
+            if !report.files_to_bring.is_empty() { <p class="muted files-to-bring">{rich(&text.files_to_bring(&report.files_to_bring))}</p> }
         </>
     }
 }

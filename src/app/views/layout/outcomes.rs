@@ -1,7 +1,10 @@
-//! The layouts side by side, against each query.
+//! The layouts side by side: their totals first, and then what single queries read.
 
-use skipmap::layout::{LayoutOutcome, QueryReads};
+use std::ops::Range;
+
+use skipmap::layout::LayoutOutcome;
 use skipmap::protocol::{Layouts, Selection};
+use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use crate::layout_state::LayoutAction;
@@ -9,6 +12,35 @@ use crate::page::Page;
 use crate::state::PageAction;
 use crate::text::{Noun, Text, rich};
 use crate::views::controls::meter;
+
+const MOST_QUERY_COLUMNS: usize = 2;
+
+/// The queries that get a column: all of a few, or else the selected one.
+fn shown(report: &Layouts) -> Range<usize> {
+    let (count, selected) = (report.queries.len(), report.detail.selection.query);
+    if count <= MOST_QUERY_COLUMNS { 0..count } else { selected..selected + 1 }
+}
+
+fn query_heading(page: &Page, report: &Layouts, query: usize) -> Html {
+    let (selection, asked) = (report.detail.selection, &report.queries[query].query);
+    let select = move |query| PageAction::Layout(LayoutAction::Select(Selection { query, ..selection }));
+    if report.queries.len() <= MOST_QUERY_COLUMNS {
+        return html! {
+            <button title={asked.sql.clone()} aria-pressed={(query == selection.query).to_string()} onclick={page.on(move |_| select(query))}>
+                if asked.weight > 1 { <b>{asked.weight}{"× "}</b> }<code>{asked.name()}</code>
+            </button>
+        };
+    }
+    let onchange = page
+        .on(move |event: Event| select(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize));
+    html! {
+        <select aria-label={page.text().query_shown()} title={asked.sql.clone()} {onchange}>
+            for (index, facts) in report.queries.iter().enumerate() {
+                <option selected={index == query}>{index + 1}{". "}{facts.query.name()}</option>
+            }
+        </select>
+    }
+}
 
 pub fn view(page: &Page, report: &Layouts) -> Html {
     let (text, selection) = (page.text(), report.detail.selection);
@@ -25,7 +57,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
             <tr class={is_selected.then_some("selected")} onclick={select(Selection { layout, ..selection })}>
                 <th scope="row"><button aria-pressed={is_selected.to_string()}>{name}</button></th>
                 {cells}
-                <td>if let Some(index) = layout { <button class="remove" aria-label={text.remove(&report.tried[index].0)} onclick={remove(index)}>{"×"}</button> }</td>
+                <td>if let Some(index) = layout.filter(|index| *index < page.state.layout_state.layouts.len()) { <button class="remove" aria-label={text.remove(&report.tried[index].0)} onclick={remove(index)}>{"×"}</button> }</td>
             </tr>
         }
     };
@@ -37,15 +69,10 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
             <table class="outcomes">
                 <thead>
                     <tr>
-                        for heading in [text.layout(), text.partitions(), text.files_tab(), text.median_file()] { <th scope="col">{heading}</th> }
-                        for (query, facts) in report.queries.iter().enumerate() {
-                            <th scope="col" class="query">
-                                <button title={facts.query.sql.clone()} aria-pressed={(query == selection.query).to_string()} onclick={select(Selection { query, ..selection })}>
-                                    if facts.query.weight > 1 { <b>{facts.query.weight}{"× "}</b> }<code>{&facts.query.sql}</code>
-                                </button>
-                            </th>
-                        }
+                        <th scope="col">{text.layout()}</th>
                         <th scope="col" title={text.cost_help()}>{text.cost()}</th>
+                        for heading in [text.one_run(), text.partitions(), text.files_tab(), text.median_file()] { <th scope="col">{heading}</th> }
+                        for query in shown(report) { <th scope="col" class="query">{query_heading(page, report, query)}</th> }
                         <th scope="col" colspan="2"><span class="unseen">{text.remarks()}</span></th>
                     </tr>
                 </thead>
@@ -54,7 +81,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
                     for (index, (layout, outcome)) in report.tried.iter().enumerate() {
                         {row(Some(index), html! { <code>{layout}</code> }, match outcome {
                             Ok(outcome) => cells(text, report, Some(index), outcome),
-                            Err(error) => html! { <td colspan={(report.queries.len() + 5).to_string()} class="refused">{rich(&text.error(error))}</td> },
+                            Err(error) => html! { <td colspan={(shown(report).len() + 6).to_string()} class="refused">{rich(&text.error(error))}</td> },
                         })}
                     }
                     if report.queries.iter().any(|facts| facts.floor.is_some()) { {floor(text, report)} }
@@ -67,7 +94,8 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
 fn cells(text: Text, report: &Layouts, index: Option<usize>, outcome: &LayoutOutcome) -> Html {
     let profile = &outcome.profile;
     let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index);
-    let read = |(query, reads): (usize, &QueryReads)| {
+    let read = |query: usize| {
+        let reads = &outcome.reads[query];
         html! {
             <td class="reads" title={reads.rows.map(|rows| text.count(rows, Noun::Row))}>
                 {meter(reads.share.value)}<b>{text.short_percent(reads.share)}</b>
@@ -79,11 +107,12 @@ fn cells(text: Text, report: &Layouts, index: Option<usize>, outcome: &LayoutOut
     };
     html! {
         <>
+            <td><b>{text.short_bytes(outcome.cost)}</b></td>
+            <td class="totals">{text.short_bytes(outcome.totals.bytes)}<div class="muted">{text.short_count(outcome.totals.files, Noun::File)}</div></td>
             <td>{profile.partitions.map_or("–".into(), |count| text.short_number(count))}</td>
             <td>{text.short_number(profile.files)}</td>
             <td>{text.short_bytes(profile.median_file_bytes)}</td>
-            {for outcome.reads.iter().enumerate().map(read)}
-            <td>{text.short_bytes(outcome.cost)}</td>
+            {for shown(report).map(read)}
             <td class="remark">
                 if is_best { <span class="badge good">{text.best_here()}</span> }
                 if let Some(warning) = text.warning(outcome).filter(|_| !is_best) { <span class="badge warning">{warning}</span> }
@@ -96,8 +125,8 @@ fn floor(text: Text, report: &Layouts) -> Html {
     let all = report.now.profile.rows.unwrap_or_default();
     html! {
         <tr class="floor">
-            <th scope="row" colspan="4">{text.floor()}</th>
-            for facts in &report.queries {
+            <th scope="row" colspan="6">{text.floor()}</th>
+            for facts in &report.queries[shown(report)] {
                 <td class="reads">
                     if let Some(rows) = facts.floor {
                         {meter(rows.share_of(all).value)}<b>{text.short_percent(rows.share_of(all))}</b>
@@ -105,7 +134,7 @@ fn floor(text: Text, report: &Layouts) -> Html {
                     }
                 </td>
             }
-            <td colspan="3" />
+            <td colspan="2" />
         </tr>
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use skipmap::layout::KeyFacts;
 use skipmap::model::Type;
 use skipmap::protocol::{CheckRequest, Report, TableSummary};
-use skipmap::sql::{KEYED_CLAUSES, KEYLESS_CLAUSES, clause, toggled, transformed_keys};
+use skipmap::sql::{KEYED_CLAUSES, KEYLESS_CLAUSES, clause, toggled, transformed_keys, version_clause};
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
@@ -54,6 +54,12 @@ pub fn Picker(props: &PickerProps) -> Html {
         Report::LayoutChecked(layout) => PageAction::AddLayout(layout),
         _ => PageAction::Dismiss,
     });
+    let earlier = props.table.versions.as_ref().and_then(|versions| {
+        versions
+            .current
+            .checked_sub(1)
+            .filter(|it| versions.available.iter().any(|(first, last)| (first..=last).contains(&it)))
+    });
     html! {
         <>
             <div class="question">
@@ -68,6 +74,9 @@ pub fn Picker(props: &PickerProps) -> Html {
                 {for props.table.columns.iter().filter(|(_, ty)| ty.is_ordered()).map(chips)}
                 for layout in KEYLESS_CLAUSES {
                     <button class="link" onclick={page.on(move |_| PageAction::AddLayout(layout.into()))}>{layout}</button>
+                }
+                if let Some(version) = earlier {
+                    <button class="link" onclick={page.on(move |_| PageAction::AddLayout(version_clause(version)))}>{text.compare_with_version(&version.to_string())}</button>
                 }
             </div>
         </>

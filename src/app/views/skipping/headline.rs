@@ -64,6 +64,8 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
         .filters
         .iter()
         .find(|filter| filter.is_idle && engine == QueryEngine::Spark && report.totals.files.read.value > 0);
+    let has_versions =
+        page.state.table.as_ref().and_then(|table| table.versions.as_ref()).is_some_and(|it| it.current > 0);
     let unproven = text.unproven(report).filter(|_| engine == QueryEngine::Spark && report.verified.is_none());
     html! {
         <>
@@ -78,6 +80,7 @@ fn remarks(page: &Page, report: &Skipping) -> Html {
                 },
                 None => Html::default(),
             }}
+            if report.from_plan.is_some() && has_versions { <p class="muted">{text.plan_has_no_version()}</p> }
             for caveat in &report.caveats { <p>{rich(&text.caveat(caveat))}</p> }
             if let Some(filter) = idle { <p>{rich(&text.idle_filter(filter, report))}</p> }
             if let Some(unproven) = unproven {

@@ -10,10 +10,10 @@ mod printer;
 
 use proptest::strategy::Just;
 use serde_json::json;
-use skipmap::protocol::ScanAnswer;
+use skipmap::protocol::{Report, RunTimeObstacle, ScanAnswer, TableRequest};
 
-use crate::support::Bench;
 use crate::support::property::check_each;
+use crate::support::{Bench, spark_query};
 use ast::{Dml, Statement};
 use dice::{Rolled, rolls};
 use lakehouse::{Lakehouse, TABLES, lakehouse, thinned};
@@ -65,7 +65,11 @@ fn dml_counts_the_rows_that_it_changes() {
     check_each(LAKEHOUSES, cases, |(statements, data, setup)| {
         let benches = setup.open(&data);
         for Rolled(dml) in statements {
+            let report = benches[dml.table].ask(TableRequest::RunTime(spark_query(&dml.to_string())));
+            let Ok(Report::RunTime(run_time)) = report else { panic!("{dml}: {report:?}") };
             tried += 1;
+            // That Delta fails a MERGE is an answer too.
+            counted += usize::from(run_time.writes[0].rewrite == Err(RunTimeObstacle::MultipleMatches));
             if let Some(changed) = check_rows_changed(&dml, &data, &benches, setup) {
                 counted += 1;
                 partial += usize::from((1..data[dml.table].concat().len() as u64).contains(&changed));
@@ -73,7 +77,7 @@ fn dml_counts_the_rows_that_it_changes() {
         }
     });
     assert!(counted * 5 > tried * 3, "only {counted} of {tried} statements get a count");
-    assert!(partial * 5 > tried, "only {partial} of {tried} statements change some rows and leave others");
+    assert!(partial * 4 > counted, "only {partial} of {counted} statements change some rows and leave others");
 }
 
 impl Setup {

@@ -1,0 +1,118 @@
+//! Searches for the best layout: it ranks many on a thin sample, and simulates the best few in full.
+
+use indexmap::IndexSet;
+
+use super::context::Context;
+use super::open_table::OpenTable;
+use super::workload_evaluation::WorkloadEvaluation;
+use crate::layout::{self, FILE_SIZES, FileLimit, LEAST_SAVING, LayoutOutcome, Recommendation, Search};
+use crate::model::{Error, Task};
+use crate::protocol::{LayoutQuestion, Suggestions};
+use crate::sql::{Layout, MOST_CLUSTERING_KEYS, SortOrder};
+
+const FINALISTS: usize = 6;
+const MOST_SUGGESTIONS: usize = 3;
+
+/// Propagates only a cancellation, so that one layout's error does not fail the others.
+pub fn unless_cancelled<T>(result: Result<T, Error>) -> Result<Result<T, Error>, Error> {
+    if matches!(result, Err(Error::Cancelled)) { Err(Error::Cancelled) } else { Ok(result) }
+}
+
+impl WorkloadEvaluation<'_> {
+    /// The cheapest layouts, the cheapest of each simpler kind, and the cheapest that the checklist rules out.
+    async fn finalists(&mut self) -> Result<Vec<Layout>, Error> {
+        let (schema, mut search) = (self.schema.clone(), Search::new(&self.uses, &self.schema));
+        // The log alone answers for few layouts, and quickly.
+        if !self.simulator.has_rows() {
+            return Ok(search.next_round(&schema));
+        }
+        let (queries, mut ruled_out) = (layout::representatives(&self.uses), Vec::new());
+        let mut columns = [&search.columns[..], &schema.partition_columns].concat();
+        columns.retain(|column| self.simulator.table.sampled().is_none() || self.simulator.columns.contains(column));
+        let sample = self.simulator.screening_sample(&columns).await?;
+        for round in 0..Search::ROUNDS {
+            for layout in search.next_round(&schema) {
+                if layout.columns().iter().all(|column| columns.contains(column) && !sample.unknown.contains(column)) {
+                    self.simulator.job.pause(Task::Layouts.at(round, Search::ROUNDS)).await?;
+                    match self.screen(&layout, &sample, &queries).await? {
+                        (cost, true) => search.record(layout, cost),
+                        (cost, false) => ruled_out.push((cost, layout)),
+                    }
+                }
+            }
+        }
+        let is_sort = |layout: &Layout| matches!(layout.order, SortOrder::Sorted(_));
+        let mut finalists = [search.best(FINALISTS, |it| !is_sort(it)), search.best(1, is_sort)].concat();
+        finalists.extend(search.best(2, |layout| layout.order == SortOrder::Arrival));
+        for count in 1..MOST_CLUSTERING_KEYS {
+            finalists
+                .extend(search.best(1, |it| matches!(&it.order, SortOrder::Clustered(keys) if keys.len() == count)));
+        }
+        finalists.extend(ruled_out.into_iter().min_by_key(|(cost, _)| *cost).map(|(_, layout)| layout));
+        Ok(finalists)
+    }
+
+    /// Another target file size, if the user chose none and it makes `layout` notably cheaper.
+    async fn better_file_size(&mut self, layout: &Layout, cost: u64) -> Result<Option<u64>, Error> {
+        let choices = &self.question.choices;
+        if choices.target_file_bytes.or(choices.rows_per_file).is_some() {
+            return Ok(None);
+        }
+        let mut best = None;
+        let mut least = cost as f64 * (1.0 - LEAST_SAVING);
+        for size in FILE_SIZES.into_iter().rev() {
+            (self.simulator.writing.limit, self.target_file_bytes) = (FileLimit::Bytes(size), size);
+            let cost = self.outcome(layout).await?.cost.value as f64;
+            if cost < least {
+                (best, least) = (Some(size), cost * (1.0 - LEAST_SAVING));
+            }
+        }
+        Ok(best)
+    }
+
+    pub async fn search(&mut self) -> Result<Suggestions, Error> {
+        self.decline_unknown().await?;
+        if self.queries.is_empty() && !self.declined.is_empty() {
+            return Err(self.declined.remove(0));
+        }
+        let (schema, now) = (self.schema.clone(), self.now().await?);
+        let mut tried: Vec<(Layout, LayoutOutcome)> = Vec::new();
+        for layout in [Layout::compaction(&schema)].into_iter().chain(self.finalists().await?) {
+            if tried.iter().all(|(known, _)| *known != layout) {
+                tried.extend(unless_cancelled(self.outcome(&layout).await)?.ok().map(|outcome| (layout, outcome)));
+            }
+        }
+        if tried.is_empty() {
+            return Err(Error::LayoutNeedsRows);
+        }
+        tried.sort_by_key(|(_, outcome)| outcome.cost.value);
+        let numbered =
+            Vec::from_iter(tried.iter().enumerate().map(|(index, (layout, outcome))| (index, layout, outcome)));
+        let Recommendation { best, ruled_out, held_back, .. } = layout::verdict(&now, &numbered, &schema);
+        let advisable = numbered.iter().filter(|(_, layout, outcome)| layout::is_advisable(layout, outcome, &schema));
+        let ranked: IndexSet<usize> = best.into_iter().chain(advisable.map(|(index, ..)| *index)).collect();
+        let others = held_back.map(|(index, _)| index).into_iter().chain(ruled_out);
+        let shown = IndexSet::<usize>::from_iter(ranked.iter().copied().take(MOST_SUGGESTIONS).chain(others));
+        let target_file_bytes = match best {
+            Some(best) => self.better_file_size(&tried[best].0, tried[best].1.cost.value).await?,
+            None => None,
+        };
+        let clause = |index: usize| tried[index].0.sql(&schema);
+        Ok(Suggestions {
+            shown: shown.into_iter().map(clause).collect(),
+            advisable: ranked.into_iter().map(|index| (clause(index), tried[index].1.cost)).collect(),
+            has_winner: best.is_some(),
+            target_file_bytes,
+        })
+    }
+}
+
+impl OpenTable {
+    pub(super) async fn suggest(
+        &mut self,
+        question: &LayoutQuestion,
+        context: Context<'_>,
+    ) -> Result<Suggestions, Error> {
+        WorkloadEvaluation::for_advice(question, &mut self.cache, &mut self.table, context).await?.search().await
+    }
+}
