@@ -14,11 +14,12 @@ const BEAM_WIDTH: usize = 10;
 /// How many of the best clusterings are tried with their keys in other orders, which turns the curve.
 const CLUSTERINGS_TURNED: usize = 6;
 const PARTITION_COLUMNS: usize = 3;
+const UNFILTERED_TIME_COLUMNS: usize = 2;
 const QUERIES_SCREENED: u64 = 48;
 
 /// A beam search over the filtered columns. Each round adds a key to the best layouts of the last one.
 pub struct Search {
-    /// The most filtered first.
+    /// The keys to try, the most filtered first.
     pub columns: Vec<ColumnId>,
     /// Each layout that was tried, with its cost.
     ranked: Vec<(Layout, u64)>,
@@ -40,6 +41,10 @@ impl Search {
         let mut columns =
             Vec::from_iter(weights.keys().copied().filter(|column| schema[*column].ty.has_logged_bounds()));
         columns.sort_by_key(|column| Reverse(weights[column]));
+        // A time column can stand in for one that follows it, such as a status, whose few values a curve hardly separates.
+        let times = (0..schema.columns.len())
+            .filter(|it| schema[*it].ty.is_time() && schema[*it].indexed && !weights.contains_key(it));
+        columns.extend(times.take(if columns.is_empty() { 0 } else { UNFILTERED_TIME_COLUMNS }));
         Search { columns, ranked: Vec::new(), round: 0 }
     }
 
