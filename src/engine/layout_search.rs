@@ -55,7 +55,7 @@ impl WorkloadEvaluation<'_> {
     /// Another target file size, if the user chose none and it makes `layout` notably cheaper.
     async fn better_file_size(&mut self, layout: &Layout, cost: u64) -> Result<Option<u64>, Error> {
         let choices = &self.question.choices;
-        if choices.target_file_bytes.or(choices.rows_per_file).is_some() {
+        if choices.target_file_bytes.or(choices.rows_per_file).or(self.usual_file_bytes).is_some() {
             return Ok(None);
         }
         let mut best = None;

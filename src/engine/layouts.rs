@@ -35,7 +35,7 @@ impl WorkloadEvaluation<'_> {
     async fn at_version(&self, version: u64, context: Context<'_>) -> Result<LayoutOutcome, Error> {
         let (mut table, mut question) = (self.simulator.table.at(version, context.job).await?, self.question.clone());
         question.choices.workload = self.queries.iter().map(|query| query.asked.clone()).collect();
-        question.choices.scale = Scale::default();
+        (question.choices.scale, question.choices.open_cost_bytes) = (Scale::default(), Some(self.open_cost()));
         let mut cache = SimulationCache::default();
         let mut earlier = WorkloadEvaluation::new(&question, &mut cache, &mut table, context).await?;
         if earlier.declined.is_empty() { earlier.now().await } else { Err(earlier.declined.remove(0)) }
@@ -120,6 +120,8 @@ impl OpenTable {
             detail: evaluation.detail(selection, selected, most_rows, context).await?,
             table_bytes: evaluation.simulator.table_bytes(),
             target_file_bytes: evaluation.target_file_bytes,
+            usual_file_bytes: evaluation.usual_file_bytes,
+            open_cost_bytes: evaluation.open_cost(),
             is_scaled: evaluation.simulator.is_scaled(),
             rows_used,
             keys,

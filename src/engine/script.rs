@@ -143,6 +143,7 @@ impl OpenTable {
             WorkloadEvaluation::for_advice(&question, &mut self.cache, &mut self.table, context).await?;
         evaluation.require_all_queries().await?;
         let Suggestions { advisable, has_winner, target_file_bytes, .. } = evaluation.search().await?;
+        let target_file_bytes = target_file_bytes.or(evaluation.usual_file_bytes.map(|_| evaluation.target_file_bytes));
         let winner = advisable.first().filter(|(layout, _)| has_winner && layout != "OPTIMIZE");
         let layout = winner.map_or_else(|| Layout::ARRIVAL.sql(&evaluation.schema), |(layout, _)| layout.clone());
         let candidate = |(layout, cost): (String, Figure)| CandidateAnswer {

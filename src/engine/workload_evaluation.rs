@@ -17,6 +17,10 @@ use crate::pruning::{ConditionTest, PruningPlan, Stage};
 use crate::skipping::{Depth, Scan, ScanOptions};
 use crate::sql::{Caveat, DmlOperation, Layout, Predicate, Statement};
 
+/// Enough files for a sorted layout to show as a staircase in the chart.
+const FILES_TO_COMPARE: u64 = 32;
+const LEAST_DEFAULT_FILE_BYTES: u64 = 1 << 10;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScanUse {
     Read,
@@ -92,6 +96,8 @@ pub struct WorkloadEvaluation<'a> {
     pub question: &'a LayoutQuestion,
     pub schema: Rc<Schema>,
     pub target_file_bytes: u64,
+    /// The platform's target size, if the table is too small for it and smaller files stand in.
+    pub usual_file_bytes: Option<u64>,
     pub queries: Vec<BoundQuery>,
     pub uses: Vec<(u32, Vec<ColumnId>)>,
     pub days: Option<Days>,
@@ -109,8 +115,13 @@ impl<'a> WorkloadEvaluation<'a> {
     ) -> Result<WorkloadEvaluation<'a>, Error> {
         let (LayoutQuestion { choices, settings, .. }, schema) = (question, table.schema.clone());
         let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
-        let target_file_bytes =
-            choices.target_file_bytes.unwrap_or(target_file_bytes(settings.platform, table_bytes)).max(1);
+        let usual = target_file_bytes(settings.platform, table_bytes);
+        let is_small = table_bytes < 2 * usual
+            && table.has_rows()
+            && choices.target_file_bytes.or(choices.rows_per_file).is_none();
+        let default =
+            if is_small { 1 << (table_bytes / FILES_TO_COMPARE).max(LEAST_DEFAULT_FILE_BYTES).ilog2() } else { usual };
+        let target_file_bytes = choices.target_file_bytes.unwrap_or(default).max(1);
         let defaults = WriteOptions::new(
             choices.rows_per_file.map_or(FileLimit::Bytes(target_file_bytes), FileLimit::Rows),
             context.session(settings)?.zone,
@@ -128,6 +139,7 @@ impl<'a> WorkloadEvaluation<'a> {
             question,
             schema,
             target_file_bytes,
+            usual_file_bytes: is_small.then_some(usual),
             queries: Vec::new(),
             uses: Vec::new(),
             days: None,
@@ -225,7 +237,8 @@ impl<'a> WorkloadEvaluation<'a> {
     }
 
     pub fn open_cost(&self) -> u64 {
-        self.question.choices.open_cost_bytes.unwrap_or(DEFAULT_OPEN_COST_BYTES)
+        let shrunk = |usual| DEFAULT_OPEN_COST_BYTES * self.target_file_bytes / usual;
+        self.question.choices.open_cost_bytes.or(self.usual_file_bytes.map(shrunk)).unwrap_or(DEFAULT_OPEN_COST_BYTES)
     }
 
     fn judged(&self, layout: &Layout, basis: Basis, profile: Profile, reads: Vec<QueryReads>) -> LayoutOutcome {

@@ -43,6 +43,9 @@ pub struct Selection {
 pub struct Layouts {
     pub table_bytes: u64,
     pub target_file_bytes: u64,
+    /// The platform's target size, if the table is too small for it and smaller files stand in.
+    pub usual_file_bytes: Option<u64>,
+    pub open_cost_bytes: u64,
     /// The table is taken to be larger than it is.
     pub is_scaled: bool,
     /// How many rows were looked at, if any were.

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { linkSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -9,10 +10,11 @@ test("layouts, picked or typed, stay side by side", async (t) => {
   await page.getByLabel("WHERE").fill("estado = 'RS'");
   await sees(page, "h1", /^Reads 24 of 24 files/);
   await press(page, "Layout");
-  await sees(page, ".advice", /makes one or two files of 1 GB, where no layout can skip/);
+  await sees(page, ".advice", /makes one or two files of 1 GB, where no layout can skip\. So files of/);
+  await press(page, "Use files of 1 GB");
   await press(page, "estado 27");
   await press(page, "Simulate");
-  await sees(page, ".outcomes tbody", /^As it is now – 24 .* 100% .*PARTITIONED BY \(estado\) 27 27 .* 5% 1 file/);
+  await sees(page, ".outcomes tbody", /^As it is now .* – 24 .* 100% .*PARTITIONED BY \(estado\) .* 27 27 .* 5% 1 file/);
   await sees(page, ".before-after", /^Now · 24 of 24 files.*After · 1 of 27 files/);
   await sees(page, ".map .read", /^RS$/);
   await sees(page, ".checklist", /^no The table is 1 TB or more.* yes Most queries filter on the key/);
@@ -24,7 +26,7 @@ test("layouts, picked or typed, stay side by side", async (t) => {
   await sees(page, "#layout-message", /^valor is a DECIMAL\(10,2\)/);
   await box.fill("partitioned by (status) zorder by (estado)");
   await box.press("Enter");
-  await sees(page, ".outcomes .selected", /^PARTITIONED BY \(status\) ZORDER BY \(estado\) 3 3 .* holds 90%/);
+  await sees(page, ".outcomes .selected", /^PARTITIONED BY \(status\) ZORDER BY \(estado\) .* 3 3 .* holds 90%/);
   await press(page, "Remove PARTITIONED BY (status) ZORDER BY (estado)");
   await sees(page, ".outcomes .selected", /^PARTITIONED BY \(estado\)/);
 });
@@ -42,10 +44,26 @@ test("the advice follows the table's size and its queries", async (t) => {
 
   await page.locator("#query").fill("SELECT * FROM transactions WHERE cpf = '499.780.000-XX';");
   await press(page, "Add query");
-  await sees(page, ".outcomes thead", /cpf = /);
+  await sees(page, ".outcomes thead", /3\. SELECT .* cpf = /);
   await press(page, "Suggest layouts");
   await sees(page, "h1", /^Do not partition\. Cluster by business_date and cpf\.$/);
   await sees(page, ".snippet", /CLUSTER BY \(business_date, cpf\).* OPTIMIZE/);
+});
+
+test("forty queries fit the screen, and the advice says its gain and its payback", async (t) => {
+  const page = await visit(t, { viewport: { width: 1280, height: 800 } });
+  await drop(page, "vendas_demo");
+  await press(page, "Layout");
+  const queries = Array.from({ length: 40 }, (_, n) => `-- report ${n + 1}\nestado = '${n % 2 ? "RS" : "BA"}'`);
+  await page.locator("#query").fill(queries.join(";\n"));
+  await press(page, "Add query");
+  await page.getByLabel("The query that is shown").selectOption({ label: "40. report 40" });
+  await press(page, "Suggest layouts");
+  await sees(page, "h1", /Cluster by estado\.$/);
+  await sees(page, ".headline > p", /One run .* the new order saves about \d+%.* pays back after about 1 run/);
+  assert(await page.locator(".wide:has(.outcomes)").evaluate((box) => box.scrollWidth <= box.clientWidth));
+  await press(page, /^Compare with version/);
+  await sees(page, ".outcomes .selected", /^VERSION AS OF \d+ .* 23 /);
 });
 
 test("long work shows its progress and gives way to Cancel or to another table", async (t) => {

@@ -63,7 +63,7 @@ impl Text {
         }];
         sentences.extend(report.gain_sources.and_then(|sources| self.gain_sources(sources)));
         sentences.extend(outcome(verdict.best).zip(verdict.payback).map(|((_, best), runs)| {
-            let (price, runs) = (strong(&self.bytes(best.price)), strong(&self.number(runs)));
+            let (price, runs) = (strong(&self.bytes(best.price)), strong(&self.count(runs, Noun::Run)));
             say!(self, "advice.payback", price, runs)
         }));
         let saving = |outcome: &LayoutOutcome| self.percent(outcome.cost.saving_on(report.now.cost));

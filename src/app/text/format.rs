@@ -11,6 +11,7 @@ pub enum Noun {
     Row,
     Partition,
     Column,
+    Run,
 }
 
 const SIZE_UNITS: [&str; 6] = ["B", "KB", "MB", "GB", "TB", "PB"];
@@ -84,6 +85,8 @@ impl Text {
             (Noun::RowGroup, _) => say!(self, "format.row_groups"),
             (Noun::Row, 1) => say!(self, "format.row"),
             (Noun::Row, _) => say!(self, "format.rows"),
+            (Noun::Run, 1) => say!(self, "format.run"),
+            (Noun::Run, _) => say!(self, "format.runs"),
             (Noun::Column, 1) => say!(self, "format.column"),
             (Noun::Column, _) => say!(self, "format.columns"),
             (Noun::Partition, 1) => say!(self, "format.partition"),

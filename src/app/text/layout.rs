@@ -40,6 +40,7 @@ phrases! {
     partitions() = "layout.partitions";
     median_file() = "layout.median_file";
     cost() = "layout.cost";
+    files_to_bring() = "layout.files_to_bring";
     one_run() = "layout.one_run";
     query_shown() = "layout.query_shown";
     compare_with_version(version) = "layout.compare_with_version";
@@ -69,14 +70,10 @@ impl Text {
         }
     }
 
-    pub fn fits_one_file(self, report: &Layouts) -> String {
-        let (table, file) = (strong(&self.bytes(report.table_bytes)), self.bytes(report.target_file_bytes));
-        say!(self, "layout.table_makes_one_two", table, file)
-    }
-
-    pub fn files_to_bring(self, paths: &[String]) -> String {
-        let files = Vec::from_iter(paths.iter().map(|path| code(path))).join(", ");
-        say!(self, "layout.files_to_bring", files)
+    pub fn smaller_files_stand_in(self, report: &Layouts, usual: u64) -> String {
+        let (table, file) = (self.bytes(report.table_bytes), self.bytes(usual));
+        let smaller = strong(&self.bytes(report.target_file_bytes));
+        say!(self, "layout.table_makes_one_two", table, file, smaller)
     }
 
     pub fn available_days(self, days: &Days) -> String {

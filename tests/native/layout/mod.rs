@@ -59,7 +59,9 @@ fn queries_skip_by_partition_value_and_by_file_bounds() {
 
 fn asking(queries: &[&str], choices: LayoutChoices) -> LayoutQuestion {
     let workload = queries.iter().map(|sql| WeightedQuery { sql: sql.to_string(), weight: 1 }).collect();
-    LayoutQuestion { choices: LayoutChoices { workload, ..choices }, ..LayoutQuestion::default() }
+    // Without a size, a small table would get small files.
+    let target_file_bytes = choices.target_file_bytes.or(choices.scale.bytes.is_none().then_some(1 << 30));
+    LayoutQuestion { choices: LayoutChoices { workload, target_file_bytes, ..choices }, ..LayoutQuestion::default() }
 }
 
 fn compare(bench: &Bench, question: &LayoutQuestion, layouts: &[impl ToString]) -> Rc<Layouts> {

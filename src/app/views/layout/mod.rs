@@ -20,8 +20,6 @@ use crate::state::PageAction;
 use crate::text::rich;
 
 const LARGE_TABLE_BYTES: u64 = 2 << 40;
-/// Enough files for a sorted layout to show as a staircase in the chart.
-const FILES_TO_COMPARE: u64 = 32;
 
 impl Page {
     /// A callback that changes the Layout view's choices.
@@ -97,18 +95,17 @@ pub fn LayoutView(props: &TableProps) -> Html {
 }
 
 fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
-    let (text, table_bytes) = (page.text(), report.table_bytes);
-    let smaller = 1 << (table_bytes / FILES_TO_COMPARE).max(1).ilog2();
+    let text = page.text();
     let scale_up =
         page.on_choice(|choices, _| choices.scale = Scale { bytes: Some(LARGE_TABLE_BYTES), ..choices.scale.clone() });
     html! {
         <>
             <p>{rich(&text.verdict_reasons(report))}</p>
             for cause in &report.declined { <div class="banner advice"><p>{rich(&text.error(cause))}</p></div> }
-            if table_bytes < 2 * report.target_file_bytes && table.has_rows {
+            if let Some(usual) = report.usual_file_bytes {
                 <div class="banner advice">
-                    <p>{rich(&text.fits_one_file(report))}</p>
-                    <button onclick={page.on_choice(move |choices, _| choices.target_file_bytes = Some(smaller))}>{text.use_files_of(&text.bytes(smaller))}</button>
+                    <p>{rich(&text.smaller_files_stand_in(report, usual))}</p>
+                    <button onclick={page.on_choice(move |choices, _| choices.target_file_bytes = Some(usual))}>{text.use_files_of(&text.bytes(usual))}</button>
                     <button onclick={scale_up}>{text.as_if(&text.bytes(LARGE_TABLE_BYTES))}</button>
                 </div>
             }
@@ -116,7 +113,12 @@ fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
                 <div class="banner advice"><p>{rich(&text.ask_for_days(days))}</p>{settings::days_field(page, days)}</div>
             }
             <p class="muted">{rich(&text.layout_basis(report, table))}</p>
-            if !report.files_to_bring.is_empty() { <p class="muted files-to-bring">{rich(&text.files_to_bring(&report.files_to_bring))}</p> }
+            if !report.files_to_bring.is_empty() {
+                <details class="files-to-bring">
+                    <summary>{text.files_to_bring()}</summary>
+                    for path in &report.files_to_bring { <p><code>{path}</code></p> }
+                </details>
+            }
         </>
     }
 }
