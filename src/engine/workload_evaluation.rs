@@ -85,7 +85,7 @@ impl BoundScan {
 
     /// The columns whose values it tests. One that is only tested for NULL, as a join's key is, hardly ever skips.
     fn tested_columns(&self) -> Vec<ColumnId> {
-        let parts = self.predicate.conjuncts().into_iter().filter(|part| !part.is_not_null());
+        let parts = self.predicate.conjuncts().iter().filter(|part| !part.is_not_null());
         parts.flat_map(|part| part.columns()).filter(|column| self.plan.columns.contains(column)).collect()
     }
 }

@@ -14,7 +14,11 @@ test("layouts, picked or typed, stay side by side", async (t) => {
   await press(page, "Use files of 1 GB");
   await press(page, "estado 27");
   await press(page, "Simulate");
-  await sees(page, ".outcomes tbody", /^As it is now .* – 24 .* 100% .*PARTITIONED BY \(estado\) .* 27 27 .* 5% 1 file/);
+  await sees(
+    page,
+    ".outcomes tbody",
+    /^As it is now .* – 24 .* 100% .*PARTITIONED BY \(estado\) .* 27 27 .* 5% 1 file/,
+  );
   await sees(page, ".before-after", /^Now · 24 of 24 files.*After · 1 of 27 files/);
   await sees(page, ".map .read", /^RS$/);
   await sees(page, ".checklist", /^no The table is 1 TB or more.* yes Most queries filter on the key/);

@@ -40,7 +40,7 @@ test("a table under another name is taken for the open one, until the user says 
 });
 
 test("parameters become fields, a bad value keeps the answer, and a link holds the values", async (t) => {
-  const page = await onSales(t, 'spark.sql("""SELECT * FROM sales WHERE day = :day AND id >= ${least}""")');
+  const page = await onSales(t, 'spark.sql(f"""SELECT * FROM sales WHERE day = :day AND id >= {least}""")');
   await sees(page, "h1", /^Reads at most 6 of 6 files/);
   await page.getByLabel("day").fill("2026-01-02");
   await page.getByLabel("least").fill("15");

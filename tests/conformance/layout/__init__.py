@@ -50,7 +50,11 @@ class Lab:
 
     def _question(self, workload: dict[str, int]) -> Any:
         queries = [{"sql": sql, "weight": weight} for sql, weight in workload.items()]
-        return {"choices": {**self._choices, "workload": queries}, "engine": "spark", "settings": {"platform": engine.PLATFORM}}
+        return {
+            "choices": {**self._choices, "workload": queries},
+            "engine": "spark",
+            "settings": {"platform": engine.PLATFORM},
+        }
 
     def report(self, layout: str, queries: list[str]) -> Any:
         question = self._question(dict.fromkeys(queries, 1))
