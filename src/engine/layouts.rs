@@ -14,7 +14,7 @@ use crate::sql::{Layout, version_in};
 /// A larger table's rows are not read until a layout is asked for.
 const MOST_ROWS_READ_UNASKED: u64 = 2_000_000;
 
-/// Splits pasted text into its queries, each of them valid.
+/// Splits pasted text into its queries. It fails only if none is valid, since the view names those that are not.
 pub fn check_queries(
     text: &str,
     settings: &Settings,
@@ -25,9 +25,13 @@ pub fn check_queries(
         Err(Error::Parse(ParseError { span, kind })) => {
             Err(kind.at(Span { start: span.start + start, end: span.end + start }).into())
         }
-        other => other.map(|_| sql.trim().to_owned()),
+        other => other.map(drop),
     };
-    layout::split_queries(text).into_iter().map(check).collect()
+    let queries = layout::split_queries(text);
+    if !queries.iter().any(|query| check(*query).is_ok()) {
+        queries.first().copied().map(check).transpose()?;
+    }
+    Ok(queries.into_iter().map(|(_, sql)| sql.trim().into()).collect())
 }
 
 impl WorkloadEvaluation<'_> {

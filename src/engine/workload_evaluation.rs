@@ -19,7 +19,7 @@ use crate::sql::{Caveat, DmlOperation, Layout, Predicate, Statement};
 
 /// Enough files for a sorted layout to show as a staircase in the chart.
 const FILES_TO_COMPARE: u64 = 32;
-const LEAST_DEFAULT_FILE_BYTES: u64 = 1 << 10;
+const LEAST_DEFAULT_FILE_BYTES: u64 = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ScanUse {
@@ -116,7 +116,7 @@ impl<'a> WorkloadEvaluation<'a> {
         let (LayoutQuestion { choices, settings, .. }, schema) = (question, table.schema.clone());
         let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
         let usual = target_file_bytes(settings.platform, table_bytes);
-        let is_small = table_bytes < 2 * usual
+        let is_small = (4 * LEAST_DEFAULT_FILE_BYTES..2 * usual).contains(&table_bytes)
             && table.has_rows()
             && choices.target_file_bytes.or(choices.rows_per_file).is_none();
         let default =
@@ -270,10 +270,9 @@ impl<'a> WorkloadEvaluation<'a> {
     }
 
     fn reads_under(&self, scan: &BoundScan, simulated: &SimulatedLayout) -> QueryReads {
-        scan.with_writes(
-            simulated.reads(&self.plan_under(scan, simulated), scan.column_share),
-            &simulated.simulation.schema,
-        )
+        let unseen_matches = || self.simulator.unseen_matches(&scan.plan);
+        let reads = simulated.reads(&self.plan_under(scan, simulated), scan.column_share, unseen_matches);
+        scan.with_writes(reads, &simulated.simulation.schema)
     }
 
     /// Roughly what `queries`, each an index and a weight, cost under a layout. Also tells whether the checklist allows it.

@@ -89,7 +89,8 @@ impl HintFinder<'_> {
         };
         let Some(simulated) = unless_unreadable(simulator.simulated(&layout).await)? else { return Ok(None) };
         let plan = SparkPlan::new(self.predicate, &simulated.simulation.schema).plan;
-        let reads = simulated.reads(&plan, simulator.column_share(self.predicate).await?);
+        let reads = simulated
+            .reads(&plan, simulator.column_share(self.predicate).await?, || simulator.unseen_matches(&scan.plan));
         // A rewrite may compress better without skipping anything, which is not what this hint says.
         let skips_more = reads.rows.zip(rows_now).is_none_or(|(after, now)| after.saving_on(now).value >= LEAST_GAIN);
         Ok(skips_more.then_some((hint, Gain::Measured(HintReads { files_opened: reads.files, bytes: reads.bytes }))))

@@ -67,7 +67,7 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await sees(page, ".headline > p", /One run .* the new order saves about \d+%.* pays back after about 1 run/);
   assert(await page.locator(".wide:has(.outcomes)").evaluate((box) => box.scrollWidth <= box.clientWidth));
   await press(page, /^Compare with version/);
-  await sees(page, ".outcomes .selected", /^VERSION AS OF \d+ .* 23 /);
+  await sees(page, ".outcomes tbody", /VERSION AS OF \d+ .* 23 /);
 });
 
 test("long work shows its progress and gives way to Cancel or to another table", async (t) => {

@@ -3,8 +3,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { drop, follow, press, sees, visit } from "./site.js";
 
-async function onSales(t, sql, options) {
-  const page = await visit(t, options);
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {string} sql
+ */
+async function onSales(t, sql) {
+  const page = await visit(t);
   await drop(page, "shop");
   await press(page, "sales");
   await page.getByLabel("WHERE").fill(sql);

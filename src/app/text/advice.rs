@@ -80,13 +80,19 @@ impl Text {
                 }
             });
         }
-        let worse = outcome(verdict.best)
-            .and_then(|(_, best)| (0..report.queries.len()).find(|query| best.is_worse(&report.now, *query)));
-        sentences.extend(
-            worse
-                .map(|query| code(&report.queries[query].query.name()))
-                .map(|sql| say!(self, "advice.but_gets_worse", sql)),
-        );
+        if let Some((_, best)) = outcome(verdict.best) {
+            let mut worse = (0..report.queries.len()).filter(|query| best.is_worse(&report.now, *query));
+            let first = worse.next().map(|query| code(&report.queries[query].query.name()));
+            sentences.extend(first.map(|sql| match worse.count() as u64 {
+                0 => say!(self, "advice.but_gets_worse", sql),
+                others => {
+                    let others = self.number(others);
+                    say!(self, "advice.but_several_get_worse", sql, others)
+                }
+            }));
+            let unused = best.unused_key.as_deref().filter(|_| matches!(verdict.advice, Advice::Cluster(_))).map(code);
+            sentences.extend(unused.map(|key| say!(self, "advice.unused_key", key)));
+        }
         if let Some((clause, ruled_out)) = outcome(verdict.ruled_out)
             && let Some((check, answer)) = ruled_out.objection()
         {

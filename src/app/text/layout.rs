@@ -110,7 +110,10 @@ impl Text {
         let curve = has_curve.then(|| say!(self, "layout.z_order_clustering_follow"));
         let proposed = (report.is_proposed && !report.queries.is_empty())
             .then(|| strong(&say!(self, "layout.queries_made_up_columns")));
-        Vec::from_iter([Some(basis), curve, proposed].into_iter().flatten()).join(" ")
+        let days =
+            report.days.as_ref().and_then(|days| days.real.filter(|real| report.is_scaled && *real > days.available));
+        let days = days.map(|count| self.number(count)).map(|count| say!(self, "layout.spread_over_days", count));
+        Vec::from_iter([Some(basis), days, curve, proposed].into_iter().flatten()).join(" ")
     }
 
     pub fn warning(self, outcome: &LayoutOutcome) -> Option<String> {

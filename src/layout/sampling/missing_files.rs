@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::ranked_columns::{RankedColumns, evenly};
-use super::ranking::{RankedColumn, Ranker};
+use super::ranked_columns::{RankedColumns, evenly, middle_half};
+use super::ranking::Ranker;
 use crate::formats::Table;
 use crate::model::{Bounds, ColumnId, Nulls, Value};
 
@@ -87,13 +87,13 @@ struct StandIn {
 /// file's row count.
 pub fn with_missing_files(
     at_hand: &RankedColumns,
-    table: &Table,
+    distances: &FileDistances,
     count: usize,
     rows_of: impl Fn(usize) -> f64,
 ) -> FilledRows {
     let own: BTreeMap<usize, Range<usize>> = at_hand.files.iter().filter(|it| !it.1.is_empty()).cloned().collect();
     let donors = Vec::from_iter(evenly(&Vec::from_iter(own.keys().copied()), MOST_DONORS));
-    let (distances, mut random) = (FileDistances::new(table, at_hand.columns.keys().copied()), Rng::with_seed(SEED));
+    let (table, mut random) = (distances.table, Rng::with_seed(SEED));
     let (share, mut owed) = (count as f64 / (0..table.files.len()).map(&rows_of).sum::<f64>().max(1.0), 0.5);
     let stand_in = |file: usize| {
         owed += rows_of(file) * share;
@@ -110,6 +110,8 @@ pub fn with_missing_files(
     let ranked = RankedColumns { len: stand_ins.iter().map(|it| it.rows.len()).sum(), ..RankedColumns::default() };
     let mut filled = FilledRows { ranked, varying: BTreeSet::new(), unknown: BTreeSet::new() };
     for (&column, seen) in &at_hand.columns {
+        // A column's rows must not depend on which other columns are asked for.
+        let mut random = Rng::with_seed(column as u64);
         let middles = Vec::from_iter(donors.iter().map(|donor| middle_half(seen, own[donor].clone())));
         let holds_them = |bounds: &Bounds| {
             let holds = |[low, high]: &[u32; 2]| {
@@ -143,13 +145,6 @@ pub fn with_missing_files(
         filled.ranked.columns.insert(column, ranker.finish().into());
     }
     filled
-}
-
-/// The codes of the lower and the upper quartile of these rows. `None` if they have only NULL.
-fn middle_half(column: &RankedColumn, rows: Range<usize>) -> Option<[u32; 2]> {
-    let mut codes = Vec::from_iter(evenly(&column.codes[rows], 1_000).filter(|code| *code > 0));
-    codes.sort_unstable();
-    Some([*codes.get(codes.len() / 4)?, codes[codes.len() * 3 / 4]])
 }
 
 /// What a donor's value becomes in a file with the bounds `to`.

@@ -133,3 +133,10 @@ impl std::ops::Index<ColumnId> for RankedColumns {
         &self.columns[&column]
     }
 }
+
+/// The codes of the lower and the upper quartile of these rows. `None` if they have only NULL.
+pub fn middle_half(column: &RankedColumn, rows: Range<usize>) -> Option<[u32; 2]> {
+    let mut codes = Vec::from_iter(evenly(&column.codes[rows], 1_000).filter(|code| *code > 0));
+    codes.sort_unstable();
+    Some([*codes.get(codes.len() / 4)?, codes[codes.len() * 3 / 4]])
+}

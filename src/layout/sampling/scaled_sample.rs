@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::ranked_columns::RankedColumns;
+use super::ranked_columns::{RankedColumns, middle_half};
 use super::ranking::RankedColumn;
 use crate::model::{Column, ColumnId, DAY, Figure, Schema, Type, Value};
 
@@ -190,8 +190,10 @@ pub fn spread(
     for (column, ranked_column) in &mut moved.columns {
         let (ty, a_month) = (schema[*column].ty, 31);
         let per_period = if ty.is_time() {
-            let is_recent =
-                days_in(ranked_column, ty).is_some_and(|(first, last)| last - first <= 2 * length + a_month);
+            // A few late rows do not make a column one like a birth date.
+            let day = |code| day_of(&ranked_column.value(code)?, ty);
+            let middle = middle_half(ranked_column, 0..ranked.len).and_then(|[low, high]| Some(day(high)? - day(low)?));
+            let is_recent = middle.is_some_and(|days| days <= length + a_month);
             is_recent.then_some(i128::from(length) * i128::from(if ty == Type::Date { 1 } else { DAY }))
         } else if values_multiply(ranked_column) && follows_arrival(ranked_column) {
             let per_period = width(ranked_column, ty).filter(|width| i64::try_from(*width).is_ok());

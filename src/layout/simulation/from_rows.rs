@@ -7,7 +7,7 @@ use super::from_statistics::regroup;
 use super::simulated_layout::{SamplingErrors, SimulatedLayout};
 use super::simulated_table::{Basis, SimulatedTable};
 use super::simulator::Simulator;
-use super::sizes::SizeModel;
+use super::sizes::{SizeModel, copied_bytes_per_row};
 use super::widening::Reach;
 use super::write_options::FileLimit;
 use crate::layout::sampling::ScaledSample;
@@ -49,17 +49,19 @@ impl Simulator<'_> {
         Ok(simulated)
     }
 
+    fn is_in_place(&self, layout: &Layout) -> bool {
+        self.table.schema.format.is_transactional() && layout.keys == PartitionKey::all_of(&self.table.schema)
+    }
+
     async fn cut_sizes(&mut self, layout: &Layout, scaled_sample: &ScaledSample) -> Result<CutSizes, Error> {
         let (file_rows, row_sample) = (self.file_rows().await?, self.row_sample().await?);
-        let is_in_place =
-            self.table.schema.format.is_transactional() && layout.keys == PartitionKey::all_of(&self.table.schema);
         let counted = self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned();
         Ok(CutSizes {
             file_rows,
             partitions: counted.as_ref().map(|counted| counted.partitions),
             optimized_rows: match self.writing.limit {
                 FileLimit::Rows(_) => None,
-                FileLimit::Bytes(target) if is_in_place => {
+                FileLimit::Bytes(target) if self.is_in_place(layout) => {
                     Some((target as f64 * scaled_sample.rows / self.table_bytes().max(1) as f64).max(1.0))
                 }
                 FileLimit::Bytes(_) => Some(file_rows as f64),
@@ -91,7 +93,19 @@ impl Simulator<'_> {
     async fn simulate_on_rows(&mut self, layout: &Layout) -> Result<SimulatedLayout, Error> {
         let (scaled_sample, row_sample) = (self.scaled_sample(&layout.columns()).await?, self.row_sample().await?);
         self.check_known(&layout.columns()).await?;
-        let cuts = self.cut_sizes(layout, &scaled_sample).await?;
+        let mut cuts = self.cut_sizes(layout, &scaled_sample).await?;
+        // A new table is copied first, and `OPTIMIZE` then counts its files from the size of that copy.
+        if let FileLimit::Bytes(target) = self.writing.limit
+            && layout.order.is_curve()
+            && !self.is_in_place(layout)
+            && !self.is_scaled()
+        {
+            let (old, file_rows) =
+                (&*self.table.schema, scaled_sample.rows as u64 / self.table.files.len().max(1) as u64);
+            let copied =
+                copied_bytes_per_row(&row_sample.ranked, file_rows, [old, &layout.schema(old)], &row_sample.storage);
+            cuts.optimized_rows = copied.ok().map(|bytes| (target as f64 / bytes).max(1.0)).or(cuts.optimized_rows);
+        }
         let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
         let (schema, arrangement) =
             (layout.schema(old), Arrangement::of(&scaled_sample, layout, cuts, zone, job).await?);

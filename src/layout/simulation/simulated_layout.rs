@@ -24,6 +24,8 @@ pub struct SimulatedLayout {
 /// What a sample's figures may be off by, apart from the files' bounds. All are shares of the table's rows.
 pub(super) struct SamplingErrors {
     sample_rows: f64,
+    /// The layout's keys, and the columns whose ranges the log places. Their matching rows stay together.
+    ordered: Vec<ColumnId>,
     /// What a query reads too much because one simulated file stands for several neighbours.
     of_merged_files: f64,
     /// For a column that varies between files that are not at hand: how far one of them spreads in the new layout.
@@ -40,6 +42,11 @@ impl SamplingErrors {
         let varying = sample.filled.iter().flat_map(|filled| &filled.varying).filter(|it| !schema.is_partition(**it));
         SamplingErrors {
             sample_rows: rows as f64,
+            ordered: layout
+                .columns()
+                .into_iter()
+                .chain(sample.filled.iter().flat_map(|it| it.varying.clone()))
+                .collect(),
             of_merged_files: if is_merged { 2.0 * (pieces as f64).powf(-1.0 / axes as f64) } else { 0.0 },
             of_missing_files: varying
                 .map(|column| (*column, spread * if is_text(*column) { 1.0 } else { SHARE_UNKNOWN_OF_NUMBERS }))
@@ -62,7 +69,8 @@ impl Arrangement {
 }
 
 impl SimulatedLayout {
-    pub fn reads(&self, plan: &PruningPlan, column_share: Figure<f64>) -> QueryReads {
+    /// `unseen_matches` gives how many rows that keep a file from being skipped may be missing from the sample.
+    pub fn reads(&self, plan: &PruningPlan, column_share: Figure<f64>, unseen_matches: impl Fn() -> f64) -> QueryReads {
         let table = &self.simulation;
         let reads = table.reads([&table.files, &table.groups], plan, column_share);
         let Some(errors) = &self.errors else { return reads };
@@ -74,8 +82,11 @@ impl SimulatedLayout {
         let pieces = (table.files.len() as f64).max(FEWEST_UNCERTAIN_PIECES);
         let of_missing =
             plan.columns.iter().filter_map(|it| errors.of_missing_files.get(it)).fold(0.0, |a, b| b.max(a));
+        let (files, is_ordered): (f64, _) =
+            (table.partitions.file_copies.iter().sum(), plan.columns.iter().any(|it| errors.ordered.contains(it)));
+        let of_unseen = if is_ordered { 0.0 } else { (unseen_matches() / files.max(1.0)).min(1.0) };
         let margin = |(level, share): (usize, f64)| {
-            let of_bounds = range.iter().map(|other| (other[level] - share).abs()).fold(0.0, f64::max);
+            let of_bounds = range.iter().map(|other| (other[level] - share).abs()).fold(of_unseen - share, f64::max);
             // Which rows were drawn, where the cuts fall, and the file at the end of a range.
             let of_chance =
                 2.0 * (share * (1.0 - share) * (1.0 / errors.sample_rows + 0.25 / pieces)).sqrt() + 1.0 / pieces;
@@ -87,7 +98,7 @@ impl SimulatedLayout {
             |figure: Figure, all: f64| Figure { margin: margin.map(|it| (it * all).round() as u64), ..figure };
         QueryReads {
             share: Figure { margin, ..reads.share },
-            files: with_margin(reads.files, table.partitions.file_copies.iter().sum()),
+            files: with_margin(reads.files, files),
             bytes: with_margin(reads.bytes, table.written_bytes as f64 * column_share.value),
             ..reads
         }

@@ -67,6 +67,25 @@ impl StorageStyle {
     }
 }
 
+/// The bytes per row of a plain copy of the table, whose files are large and so share their dictionaries among more rows.
+/// `file_rows` is the row count of today's files.
+pub fn copied_bytes_per_row(
+    ranked: &RankedColumns,
+    file_rows: u64,
+    [old, schema]: [&Schema; 2],
+    storage: &StorageStyle,
+) -> Result<f64, ParquetError> {
+    let most = ranked.len.min(MOST_CELLS_ENCODED / ranked.columns.len().max(1)) as u32;
+    let Some(few) = u32::try_from(file_rows).ok().filter(|few| (2..most).contains(few)) else {
+        return Ok(storage.bytes_per_row());
+    };
+    let per_row = |count: u32, schema| {
+        let size = |count| encode(ranked, &Vec::from_iter(0..count), schema, storage);
+        Ok::<_, ParquetError>((size(count)? - size(1)?).max(1.0) / f64::from(count - 1))
+    };
+    Ok(storage.bytes_per_row() * per_row(most, schema)? / per_row(few, old)?)
+}
+
 /// Estimates a file's bytes from its row count.
 #[derive(Clone, Debug)]
 pub struct SizeModel {

@@ -6,13 +6,16 @@ use std::rc::Rc;
 use super::simulator::{Simulator, rows_that_fit};
 use super::write_options::WriteOptions;
 use crate::layout::sampling::{
-    Days, FileDistances, Filled, RowSample, ScaledSample, day_of, days_in, most_values, spread, unseen_classes,
-    with_missing_files,
+    Days, FileDistances, Filled, RankedColumn, RankedColumns, RowSample, ScaledSample, day_of, days_in, most_values,
+    spread, unseen_classes, with_missing_files,
 };
 use crate::model::{ColumnId, Error};
+use crate::pruning::{PruningPlan, Stage};
 
 const MOST_STAND_IN_ROWS: u64 = 250_000;
 const STAND_INS_PER_FILE: u64 = 32;
+/// Files are compared by their first columns, so that no estimate depends on the workload's other queries.
+const COLUMNS_COMPARED: usize = 12;
 
 impl Simulator<'_> {
     /// The real table's first and last day. They come from the user's day count, back from the last available day, or
@@ -51,6 +54,18 @@ impl Simulator<'_> {
         self.table.load_columns(&self.columns, &self.writing.zone, self.job).await?;
         let files = FileDistances::new(self.table, self.columns.iter().copied()).files_to_bring();
         Ok(files.into_iter().map(|file| self.table.path(file).into()).collect())
+    }
+
+    /// With files missing: about how many of today's files the log does not rule out. Each may hold a row that the
+    /// sample lacks, and that keeps a new file from being skipped.
+    pub fn unseen_matches(&self, plan: &PruningPlan) -> f64 {
+        const FILES_TESTED: usize = 1_000;
+        if !self.is_partial() {
+            return 0.0;
+        }
+        let (files, step) = (&self.table.files, self.table.files.len().div_ceil(FILES_TESTED));
+        let may_match = |file: &usize| !plan.skips(Stage::FileStatistics, &plan.statistics(files, *file));
+        ((0..files.len()).step_by(step).filter(may_match).count() * step) as f64
     }
 
     /// An export's sample may lack some columns, which then get no bounds.
@@ -94,14 +109,14 @@ impl Simulator<'_> {
         if self.cache.ranked.0 < 1.0 {
             sample.available_rows = sample.available_rows.max(row_sample.available_rows as f64);
         }
-        let rows_at_hand = sample.available_rows;
+        let at_hand = sample.ranked.clone();
         if self.is_partial() && sample.ranked.len > 0 {
             self.fill(&mut sample, &columns, &row_sample).await?;
         }
         let scaled_rows =
             if self.is_scaled() { self.table_bytes() as f64 / row_sample.storage.bytes_per_row() } else { 0.0 };
         sample.rows = sample.available_rows.max(scaled_rows);
-        sample.more_values = self.more_values(&sample, rows_at_hand, &row_sample);
+        sample.more_values = self.more_values(&sample, &at_hand, &row_sample);
         if let Some((lead, (_, last))) =
             lead.and_then(|lead| Some((lead, days_in(&sample.ranked[lead], schema[lead].ty)?)))
             && self.writing.scale.days.is_some()
@@ -127,8 +142,11 @@ impl Simulator<'_> {
         columns: &[ColumnId],
         row_sample: &RowSample,
     ) -> Result<(), Error> {
-        self.table.load_columns(columns, &self.writing.zone, self.job).await?;
-        let files = &self.table.files;
+        let schema = &self.table.schema;
+        let indexed = row_sample.ranked.columns.keys().filter(|column| schema[**column].indexed).take(COLUMNS_COMPARED);
+        let compared = Vec::from_iter(BTreeSet::from_iter(indexed.chain(&schema.partition_columns).copied()));
+        self.table.load_columns(&[columns, &compared].concat(), &self.writing.zone, self.job).await?;
+        let (files, distances) = (&self.table.files, FileDistances::new(self.table, compared.into_iter()));
         let rows_of = |file: usize| files.rows[file].unwrap_or_else(|| row_sample.rows_in(files.bytes[file])) as f64;
         let rows = (0..files.len()).map(rows_of).sum::<f64>();
         // More stand-ins than there are rows at hand would repeat them, but each file needs a few to show its bounds.
@@ -137,22 +155,31 @@ impl Simulator<'_> {
             .min(MOST_STAND_IN_ROWS)
             .min(rows as u64)
             .min(rows_that_fit(self.writing.memory_budget, columns.len()).max(1));
-        let filled = with_missing_files(&sample.ranked, self.table, count as usize, rows_of);
+        let filled = with_missing_files(&sample.ranked, &distances, count as usize, rows_of);
         (sample.available_rows, sample.unknown) = (rows.max(filled.ranked.len as f64), filled.unknown);
         (sample.ranked, sample.filled) = (filled.ranked, Some(Filled { files: files.len(), varying: filled.varying }));
         Ok(())
     }
 
-    fn more_values(&self, sample: &ScaledSample, rows_at_hand: f64, row_sample: &RowSample) -> BTreeMap<ColumnId, f64> {
+    fn more_values(
+        &self,
+        sample: &ScaledSample,
+        at_hand: &RankedColumns,
+        row_sample: &RowSample,
+    ) -> BTreeMap<ColumnId, f64> {
         let mut more_values = BTreeMap::new();
+        let distinct = |seen: &RankedColumn| {
+            let share = seen.codes.len() as f64 / sample.available_rows;
+            seen.distinct as f64 + unseen_classes(seen.counts().into_iter().skip(1), share)
+        };
         for (&id, seen) in sample.ranked.columns.iter().filter(|(id, _)| self.multiplies(**id, row_sample)) {
             let column = &self.table.schema[id];
             // Stand-ins repeat the values at hand, unless they were moved to other ranges.
             let is_moved = sample.filled.as_ref().is_some_and(|filled| filled.varying.contains(&id));
-            let more = sample.rows / if is_moved { sample.available_rows } else { rows_at_hand };
+            let known = distinct(seen);
+            let unscaled = if is_moved { known } else { distinct(&at_hand[id]) };
+            let more = unscaled / known * sample.rows / sample.available_rows;
             let most = most_values(seen, column.ty, self.writing.scale.multiplies_of(column).is_some());
-            let known = seen.distinct as f64
-                + unseen_classes(seen.counts().into_iter().skip(1), sample.ranked.len as f64 / sample.available_rows);
             more_values.extend(Some((id, more.min(most / known))).filter(|(_, more)| *more > 1.0));
         }
         more_values

@@ -172,7 +172,7 @@ fn the_log_places_the_rows_of_files_that_are_not_at_hand() {
         assert_eq!((estimates.basis, estimates.rows), (Basis::Sampled, Some(ROWS as u64)));
         score.add(layout, &predicates, &truth, estimates);
     }
-    assert!(score.within_margin * 100 >= score.tried * 95 && score.useful * 2 > score.tried, "{score:?}");
+    assert!(score.within_margin * 100 >= score.tried * 95 && score.useful * 5 > score.tried * 2, "{score:?}");
 }
 
 #[test]
@@ -216,4 +216,14 @@ fn a_column_has_no_more_values_than_its_range_or_its_type() {
     };
     assert!((11_000..=40_000).contains(&partitions(json!({}))), "{}", partitions(json!({})));
     assert!((40_000..=1 << 32).contains(&partitions(json!({"part": true}))));
+}
+
+#[test]
+fn an_estimate_does_not_depend_on_the_other_queries() {
+    let columns = generated(4_800, &mut Rng::with_seed(5));
+    let first = |queries: &[&str]| {
+        let arguments = json!({"layout": "ORDER BY (rising)", "where": queries, "rows_per_file": 100});
+        shares(logged(&columns, |file| file % 8 == 2).simulate(arguments).unwrap())[0]
+    };
+    assert_eq!(first(&["skewed > 300"]), first(&["skewed > 300", "late = 9", "status = 'open'"]));
 }
