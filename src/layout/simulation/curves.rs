@@ -5,6 +5,7 @@ use fastrand::Rng;
 use crate::host::in_blocks;
 use crate::layout::sampling::{RankedColumn, sort_by_position};
 use crate::model::{Type, Value};
+use crate::sql::MOST_CLUSTERING_KEYS;
 
 const RANGES: u64 = 1_000;
 /// The bits needed for a range's index.
@@ -56,21 +57,22 @@ fn ranges_of(ranked_column: &RankedColumn, rows: &[u32]) -> Vec<u16> {
     ranges
 }
 
-/// Skilling's method: transforms coordinates so that their interleaved bits are the position on the Hilbert curve.
-fn to_hilbert(point: &mut [u32], bits: u32) {
-    for bit in (1..bits).rev().map(|bit| 1 << bit) {
-        for axis in 0..point.len() {
-            let change = if point[axis] & bit != 0 { bit - 1 } else { (point[0] ^ point[axis]) & (bit - 1) };
-            if point[axis] & bit == 0 {
-                point[axis] ^= change;
-            }
-            point[0] ^= change;
-        }
+/// The position on the Hilbert curve of the cell at `z` on the Z curve. With three keys or more there are many Hilbert
+/// curves, and this is Butz's, turned as Delta turns it. `axes` is at most four.
+fn hilbert_position(z: u64, axes: u32, bits: u32) -> u64 {
+    let mask = (1 << axes) - 1;
+    let rotated_left = |corner: u64, by: u32| (corner << by | corner >> (axes - by)) & mask;
+    // Each level has the same shape, mirrored to start at `entry` and with its axes rotated by `turn`.
+    let (mut position, mut entry, mut turn) = (0, 0, 0);
+    for level in (0..bits).rev() {
+        let gray = rotated_left((z >> (level * axes) & mask) ^ entry, turn);
+        let step = gray ^ gray >> 1 ^ gray >> 2 ^ gray >> 3;
+        let even = step.saturating_sub(1) & !1;
+        let axis = if step == 0 { 0 } else { ((step - 1) | 1).trailing_ones() % axes };
+        entry ^= rotated_left(even ^ even >> 1, axes - turn);
+        (position, turn) = (position << axes | step, (turn + axes - 1 - axis) % axes);
     }
-    (1..point.len()).for_each(|axis| point[axis] ^= point[axis - 1]);
-    let last = point[point.len() - 1];
-    let twist = (1..bits).map(|bit| 1 << bit).filter(|bit| last & bit != 0).fold(0, |twist, bit| twist ^ (bit - 1));
-    point.iter_mut().for_each(|coordinate| *coordinate ^= twist);
+    position
 }
 
 /// Interleaves the coordinates' bits, highest first, keeping as many as fit above the noise bits.
@@ -88,28 +90,20 @@ pub fn positions_along(curve: Curve, keys: &[&RankedColumn], rows: &[u32], rando
     let alone = |coordinate: u32| {
         interleaved(&Vec::from_iter((1..=keys.len()).map(|axis| if axis == keys.len() { coordinate } else { 0 })), BITS)
     };
-    let is_turned = curve == Curve::Hilbert && keys.len() > 1;
+    let is_turned = curve == Curve::Hilbert && (2..=MOST_CLUSTERING_KEYS).contains(&keys.len());
     // A range's index is always less than the row count, so the lookup table can stop there.
     let spread = Vec::from_iter((0..RANGES.next_power_of_two().min(rows.len() as u64 + 1) as u32).map(alone));
-    let (mut positions, mut point) = (vec![0; rows.len()], vec![0; keys.len()]);
+    let mut positions = vec![0; rows.len()];
     in_blocks(rows.len(), &mut |block| {
         let positions = &mut positions[block.clone()];
+        for ranges in &ranges {
+            positions
+                .iter_mut()
+                .zip(&ranges[block.clone()])
+                .for_each(|(position, range)| *position = *position << 1 | spread[usize::from(*range)]);
+        }
         if is_turned {
-            for (position, at) in positions.iter_mut().zip(block) {
-                point.iter_mut().zip(&ranges).for_each(|(coordinate, ranges)| *coordinate = ranges[at].into());
-                to_hilbert(&mut point, BITS);
-                let by_table = point
-                    .iter()
-                    .try_fold(0, |position, coordinate| Some(position << 1 | spread.get(*coordinate as usize)?));
-                *position = by_table.unwrap_or_else(|| interleaved(&point, BITS));
-            }
-        } else {
-            for ranges in &ranges {
-                positions
-                    .iter_mut()
-                    .zip(&ranges[block.clone()])
-                    .for_each(|(position, range)| *position = *position << 1 | spread[usize::from(*range)]);
-            }
+            positions.iter_mut().for_each(|position| *position = hilbert_position(*position, keys.len() as u32, BITS));
         }
         positions.iter_mut().for_each(|position| *position = *position << NOISE_BITS | u64::from(random.u8(..)));
     });
@@ -156,10 +150,7 @@ mod tests {
         for (axes, bits) in [(2, 2), (2, 4), (3, 3), (4, 2)] {
             let cell =
                 |number: u32| (0..axes).map(|axis| number >> (axis * bits) & ((1 << bits) - 1)).collect::<Vec<_>>();
-            let position = |mut point: Vec<u32>| {
-                to_hilbert(&mut point, bits);
-                interleaved(&point, bits)
-            };
+            let position = |point: Vec<u32>| hilbert_position(interleaved(&point, bits), axes, bits);
             let mut cells: Vec<_> = (0..1 << (axes * bits)).map(cell).collect();
             cells.sort_by_key(|cell| position(cell.clone()));
             assert!(cells.iter().zip(0..).all(|(cell, expected)| position(cell.clone()) == expected));
