@@ -248,7 +248,8 @@ impl Arrangement {
             (SortOrder::Sorted(keys), _) => sort_by(ranked, keys, rows),
             (SortOrder::ZOrder(columns) | SortOrder::Clustered(columns), _) => {
                 if let Some(each) = cuts.optimized_rows {
-                    (count, fill) = ((whole.real_rows / each).floor().max(1.0), None);
+                    // Rounding must not lose a file where the size is a whole multiple of the target.
+                    (count, fill) = ((whole.real_rows / each + 1e-9).floor().max(1.0), None);
                 }
                 let curve = if matches!(order, SortOrder::ZOrder(_)) { Curve::Z } else { Curve::Hilbert };
                 // Clustering fills cubes from files in any order, so each is a small copy of the table with its own
