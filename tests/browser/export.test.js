@@ -20,7 +20,11 @@ test("the cell is filled in from the form, and its archive lights up every view"
   await press(page, "Layout");
   await press(page, "state 27");
   await press(page, "Simulate");
-  await sees(page, ".headline", /Sampled: the export's \d+ rows stand for the table.* PARTITIONED BY \(state\) ≈.* files 27 ≈/);
+  await sees(
+    page,
+    ".headline",
+    /Sampled: the export's \d+ rows stand for the table.* PARTITIONED BY \(state\) ≈.* files 27 ≈/,
+  );
   await press(page, "History and VACUUM");
   await sees(page, ".headline", /by the files' own times/);
 

@@ -17,7 +17,9 @@ pub fn starts_a_statement(tokens: &[&str]) -> bool {
         ["(", ..] => starts_a_query(tokens.iter().copied()),
         // `replace` is also a function.
         [first, "(", ..] if is_among("replace", first) => false,
-        [first, second, ..] if !is_among(TESTS, second) || (is_among("create", first) && is_among("or", second)) => {
+        [first, second, ..]
+            if !is_among(TESTS, second) || (is_among("create declare", first) && is_among("or", second)) =>
+        {
             is_among(FIRST_WORDS, first)
         }
         [first, ..] => is_among("select", first),

@@ -172,6 +172,8 @@ fn settings_and_variables_that_are_not_followed_weaken_the_answer() {
     let set = |setting: &str| caveats(&format!("SET {setting}; SELECT * FROM sales WHERE id = 1"));
     assert!(matches!(set("spark.databricks.delta.stats.skipping = false")[..], [skipmap::sql::Caveat::NotJudged(_)]));
     assert_eq!(set("spark.sql.shuffle.partitions = 8"), []);
-    assert!(!caveats("DECLARE least INT DEFAULT 20; SELECT * FROM sales WHERE id > least").is_empty());
+    assert!(
+        !caveats("DECLARE OR REPLACE VARIABLE least INT DEFAULT 20; SELECT * FROM sales WHERE id > least").is_empty()
+    );
     assert_eq!(caveats("SELECT * FROM [sales] WHERE id = 1\nGO\n"), []);
 }
