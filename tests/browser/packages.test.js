@@ -23,7 +23,7 @@ async function mainJob(page) {
   await press(page, "Layout");
   await page.locator("#layout").fill("PARTITIONED BY (estado)");
   await page.locator("#layout").press("Enter");
-  await sees(page, ".outcomes", /PARTITIONED BY \(estado\) 27 /);
+  await sees(page, ".outcomes", /PARTITIONED BY \(estado\) .* 27 /);
   await press(page, "Open");
   await press(page, "A month of upkeep");
   await sees(page, "h1", /^VACUUM frees/);
@@ -93,7 +93,7 @@ test("both do the main job in Firefox", async (t) => {
     await shows("Reads 2 of 24 files");
     await page.click("nav button:nth-child(2)");
     await (await page.waitForSelector("#layout"))?.type("PARTITIONED BY (estado) \n");
-    await shows("PARTITIONED BY (estado)27");
+    await shows("the table is under 1 TB");
     await page.click("nav button:nth-child(4)");
     await shows("VACUUM has nothing to delete");
     await page.evaluate(() => location.assign("#v=1&sample=orders&did=append&where=pedido_id = 1&verify=1"));
