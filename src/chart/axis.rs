@@ -20,15 +20,14 @@ pub struct Axis {
 }
 
 enum AxisScale {
-    Linear(Value<'static>, Value<'static>),
+    /// The two ends, and their distance.
+    Linear(Value<'static>, Value<'static>, f64),
     /// `named` holds the ranks of the predicate's own values.
-    Rank {
-        points: Vec<Value<'static>>,
-        named: Vec<usize>,
-    },
+    Rank { points: Vec<Value<'static>>, named: Vec<usize> },
 }
 
 /// How far `value` lies past `origin`. Exact numbers are subtracted first, since large ids differ only in low digits.
+#[inline(always)]
 fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
     let apart = match ty.is_float() {
         true => value.as_float().zip(origin.as_float()).map(|(value, origin)| value / 2.0 - origin / 2.0),
@@ -47,15 +46,12 @@ impl Axis {
             let all = containers.columns.get(&column);
             let finite = |value: &Value| !ty.is_float() || value.as_float().is_some_and(f64::is_finite);
             let both = |bounds: Bounds<'_>| [bounds.low, bounds.high].map(|end| end.map(Value::into_owned));
-            let extremes = [
-                all.and_then(|all| all.lows().flatten().filter(finite).min()),
-                all.and_then(|all| all.highs().flatten().filter(finite).max()),
-            ];
+            let extremes = all.map(|all| all.extremes(&finite)).unwrap_or_default();
             (0..containers.len())
                 .step_by(step)
                 .map(|container| containers.bounds(container, column))
                 .flat_map(both)
-                .chain(extremes.map(|end| end.map(Value::into_owned)))
+                .chain(extremes)
                 .flatten()
                 .filter(finite)
                 .collect()
@@ -69,7 +65,7 @@ impl Axis {
         if let (true, [low, .., high]) = (ty.is_number() || ty.is_time(), &points[..]) {
             let tenth = points.len() / 10;
             if distance(&points[tenth], &points[points.len() - 1 - tenth], ty) >= CROWDED * distance(low, high, ty) {
-                return Axis { ty, scale: AxisScale::Linear(low.clone(), high.clone()) };
+                return Axis { ty, scale: AxisScale::Linear(low.clone(), high.clone(), distance(low, high, ty)) };
             }
         }
         let wanted = plan.conditions_on(column).into_iter().flat_map(|condition| match &condition.test {
@@ -99,7 +95,7 @@ impl Axis {
 
     pub fn position(&self, value: &Value) -> f32 {
         let share = match &self.scale {
-            AxisScale::Linear(low, high) => distance(low, value, self.ty) / distance(low, high, self.ty),
+            AxisScale::Linear(low, _, length) => distance(low, value, self.ty) / length,
             AxisScale::Rank { points, .. } => {
                 let rank = points
                     .binary_search_by(|point| point.borrowed().cmp(value))
@@ -114,7 +110,7 @@ impl Axis {
     /// About `count` round values, rising.
     pub fn ticks(&self, count: usize, zone: &TimeZone) -> Vec<(Value<'static>, DisplayValue)> {
         match &self.scale {
-            AxisScale::Linear(low, high) => ticks::round_values(low, high, self.ty, count, zone),
+            AxisScale::Linear(low, high, _) => ticks::round_values(low, high, self.ty, count, zone),
             AxisScale::Rank { points, named } => {
                 let count = count.min(points.len());
                 let mut ranks: Vec<usize> =
@@ -175,7 +171,7 @@ impl Axis {
 
     fn cell_edges(&self) -> Vec<Value<'static>> {
         let (low, high) = match &self.scale {
-            AxisScale::Linear(low, high) => (low, high),
+            AxisScale::Linear(low, high, _) => (low, high),
             AxisScale::Rank { points, .. } => return points.clone(),
         };
         let edge = |cell: usize| {

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{ColumnId, ContainerStats, Schema};
-use crate::pruning::{OnlyColumns, PruningPlan, Stage};
+use crate::pruning::{CONTAINERS_PER_BATCH, Equivalence, OnlyColumns, PruningPlan, Stage};
 use crate::skipping::ScanStatus;
 use crate::sql::{Predicate, to_sql};
 use axis::Axis;
@@ -51,6 +51,28 @@ impl Chart<'_> {
         series.map(|(containers, statuses)| self.scene(containers, statuses, &axes))
     }
 
+    /// For each column, the skipped containers that its bounds alone rule out.
+    fn skips(&self, containers: &ContainerStats, statuses: &[ScanStatus]) -> Vec<u64> {
+        let (stages, mut skips) = ([Stage::Partitions, self.stage], vec![0; self.columns.len()]);
+        let equivalence = Equivalence::new(self.plan, stages);
+        for (start, batch) in (0..).step_by(CONTAINERS_PER_BATCH).zip(statuses.chunks(CONTAINERS_PER_BATCH)) {
+            let kinds = batch.iter().map(|status| status.is_read().into()).collect();
+            let classes = equivalence.classes(containers, start..start + batch.len(), kinds);
+            for (&column, skips) in self.columns.iter().zip(&mut skips) {
+                let own = Vec::from_iter(self.schema.partition_fields_of(column).map(|(id, _)| id).chain([column]));
+                let ruled_out = |at: usize, count: u64| {
+                    let statistics = OnlyColumns(&own, self.plan.statistics(containers, at));
+                    let mut filters = stages.iter().flat_map(|stage| &self.plan.filters_at(*stage).filters);
+                    let is_ruled_out = !statuses[at].is_read()
+                        && filters.any(|(_, filter)| !filter.may_match(&statistics, &self.plan.session));
+                    count * u64::from(is_ruled_out)
+                };
+                *skips += classes.judged(ruled_out).iter().sum::<u64>();
+            }
+        }
+        skips
+    }
+
     fn scene(&self, containers: &ContainerStats, statuses: &[ScanStatus], axes: &[Axis]) -> Scene {
         let sorted_by =
             self.columns.first().filter(|_| self.order == BarOrder::ByMin).and_then(|it| containers.columns.get(it));
@@ -61,19 +83,11 @@ impl Chart<'_> {
         let most_important = |row: &&[usize]| {
             row.iter().rev().map(|container| (*container, statuses[*container])).max_by_key(|(_, status)| *status)
         };
-        let panel = |(&column, axis): (&ColumnId, &Axis)| {
-            let (ty, zone) = (self.schema[column].ty, &self.plan.session.zone);
-            let own = Vec::from_iter(self.schema.partition_fields_of(column).map(|(id, _)| id).chain([column]));
-            let rules_out = |at: &usize| {
-                let statistics = OnlyColumns(&own, self.plan.statistics(containers, *at));
-                let mut filters =
-                    [Stage::Partitions, self.stage].into_iter().flat_map(|stage| &self.plan.filters_at(stage).filters);
-                !statuses[*at].is_read()
-                    && filters.any(|(_, filter)| !filter.may_match(&statistics, &self.plan.session))
-            };
+        let panel = |((&column, axis), skips): ((&ColumnId, &Axis), u64)| {
+            let (ty, zone, bounds) = (self.schema[column].ty, &self.plan.session.zone, containers.columns.get(&column));
             Panel {
                 column: self.schema[column].name(),
-                skips: (0..containers.len()).filter(rules_out).count() as u64,
+                skips,
                 ranked: axis.is_ranked() && (ty.is_number() || ty.is_time()),
                 ticks: axis
                     .ticks(TICKS, zone)
@@ -83,7 +97,7 @@ impl Chart<'_> {
                 bands: axis.bands(column, self.plan),
                 marks: (0..)
                     .zip(&rows)
-                    .flat_map(|(index, row)| bars::marks(index, row, containers, column, statuses, axis))
+                    .flat_map(|(index, row)| bars::marks(index, row, bounds, statuses, axis))
                     .collect(),
                 stops: axis
                     .ticks(DRAG_STOPS, zone)
@@ -97,7 +111,7 @@ impl Chart<'_> {
             count: containers.len() as u64,
             read: statuses.iter().filter(|status| status.is_read()).count() as u64,
             rows: rows.iter().filter_map(most_important).collect(),
-            panels: self.columns.iter().zip(axes).map(panel).collect(),
+            panels: self.columns.iter().zip(axes).zip(self.skips(containers, statuses)).map(panel).collect(),
         }
     }
 }

@@ -92,7 +92,7 @@ impl OpenTable {
     async fn columns(&mut self, context: Context<'_>) -> Result<Csv, Error> {
         let survey = self.maintenance.survey(&mut self.table, context.job).await?;
         let mut csv = Csv::new("column,type,skips,examined,with_statistics,sampled_share_of_bytes", []);
-        for column in survey.all_columns() {
+        for (_, column) in survey.columns(&self.table.schema, 0) {
             let mut cells = vec![Some(column.name.clone()), Some(column.ty.to_string()), cell_name(column.separation)];
             cells.extend([survey.coverage.containers, column.with_statistics].map(number));
             cells.push(column.share.map(|share| ((share.value * 1e4).round() / 1e4).to_string()));

@@ -6,33 +6,9 @@ use super::context::Context;
 use super::open_table::OpenTable;
 use super::statement_result::StatementResult;
 use crate::formats::Table;
-use crate::model::{ColumnId, DisplayValue, Error, Nulls, Value};
+use crate::model::{ColumnId, DisplayValue, Error, Nulls, Value, order_by_value};
 use crate::protocol::{Focus, ListedContainer, Listing, Query, Sort, SortKey};
 use crate::skipping::LevelView;
-
-/// A stable order of `count` texts. Paths share long prefixes, so it compares 16 bytes at a time, and each only once.
-fn order_by_text<'a>(count: usize, text: impl Fn(usize) -> &'a str) -> Vec<usize> {
-    const WIDTH: usize = size_of::<u128>();
-    let mut keyed = Vec::from_iter((0..count).map(|index| (0_u128, index)));
-    let mut pending = vec![(0..count, 0)];
-    while let Some((range, offset)) = pending.pop() {
-        let (mut start, tied) = (range.start, &mut keyed[range]);
-        for (key, index) in tied.iter_mut() {
-            let rest = text(*index).as_bytes().get(offset..).unwrap_or_default();
-            let padded = || std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0));
-            *key = u128::from_be_bytes(rest.first_chunk().copied().unwrap_or_else(padded));
-        }
-        tied.sort_unstable();
-        for same in tied.chunk_by(|a, b| a.0 == b.0) {
-            // A last byte of zero is padding: these texts have ended.
-            pending.extend(
-                (same.len() > 1 && same[0].0 as u8 != 0).then_some((start..start + same.len(), offset + WIDTH)),
-            );
-            start += same.len();
-        }
-    }
-    keyed.iter().map(|(_, index)| *index).collect()
-}
 
 fn sorted_containers<'a>(view: &'a LevelView, table: &'a Table, sort: Sort) -> Vec<usize> {
     let containers = view.containers(table);
@@ -41,14 +17,12 @@ fn sorted_containers<'a>(view: &'a LevelView, table: &'a Table, sort: Sort) -> V
     };
     let number = |number: u64| Value::Number(number.into());
     // The sorts are stable, so a file's row groups stay in their order.
-    let by_value = |value: &dyn Fn(usize) -> Option<Value<'a>>| {
-        let mut order: Vec<usize> = (0..containers.len()).collect();
-        order.sort_by_cached_key(|container| value(*container));
-        order
-    };
+    let by_value = |value: &dyn Fn(usize) -> Option<Value<'a>>| order_by_value(containers.len(), value);
     let mut order = match sort.key {
         SortKey::Position => (0..containers.len()).collect(),
-        SortKey::Name => order_by_text(containers.len(), |container| table.path(view.unit(container).file)),
+        SortKey::Name => {
+            by_value(&|container| Some(Value::Bytes(table.path(view.unit(container).file).as_bytes().into())))
+        }
         SortKey::Verdict => by_value(&|container| Some(Value::Number(-(view.statuses[container] as i128)))),
         SortKey::Rows => by_value(&|container| containers.rows[container].map(number)),
         SortKey::Bytes => by_value(&|container| Some(number(containers.bytes[container]))),
@@ -100,18 +74,5 @@ impl OpenTable {
             columns: columns.iter().map(|column| table.schema[*column].name()).collect(),
             entries: sorted.iter().skip(start).take(window.len()).map(entry).collect(),
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn texts_come_in_the_order_of_a_stable_sort() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut text = || String::from_iter((0..random.usize(..7)).map(|_| ["day=2026", "/", "ç"][random.usize(..3)]));
-        let texts = Vec::from_iter((0..5_000).map(|_| text()));
-        let mut expected = Vec::from_iter(0..texts.len());
-        expected.sort_by_key(|index| &texts[*index]);
-        assert_eq!(super::order_by_text(texts.len(), |index| &texts[index]), expected);
     }
 }

@@ -17,14 +17,15 @@ use crate::skipping::{Explanation, Level, Scan};
 use crate::sql::ConditionReach;
 
 fn spark_facts(answer: &ScanResult, scan: &Scan, table: &Table) -> SparkFacts {
-    let whole_files = scan.unproven().filter(|unit| unit.group.is_none()).count() as u64;
+    let mut unproven = [0; 2];
+    scan.unproven().for_each(|unit| unproven[usize::from(unit.group.is_some())] += 1);
     SparkFacts {
         pushdown: answer.spark.pushdown.clone(),
         filters: filter_uses(&answer.spark, scan, table),
         dropped: answer.spark.dropped,
         bytes_without_pushdown: scan.bytes_without_pushdown(table, answer.options.selected.as_deref()),
-        unproven_files: whole_files,
-        unproven_row_groups: scan.unproven().count() as u64 - whole_files,
+        unproven_files: unproven[0],
+        unproven_row_groups: unproven[1],
         unproven_rows: scan.unproven_rows(),
     }
 }

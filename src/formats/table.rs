@@ -44,6 +44,7 @@ pub struct Table {
     /// The time zone in which partition values without an offset were read.
     pub(super) zone: TimeZone,
     folder_names: Option<FolderNames>,
+    has_listed_files: bool,
 }
 
 impl Table {
@@ -58,6 +59,7 @@ impl Table {
         }
         let (schema, zone) = (Rc::new(schema), TimeZone::UTC);
         Table {
+            has_listed_files: (0..files.len()).any(|file| format.location(file).listed().is_some()),
             name,
             schema,
             notices,
@@ -149,7 +151,7 @@ impl Table {
     }
 
     pub(super) fn listed_as(&self, file: usize) -> Option<FileId> {
-        self.format.location(file).listed().filter(|_| !self.is_withheld)
+        self.may_have_footers().then(|| self.format.location(file).listed())?
     }
 
     /// Whether the file belongs in the table's folder, and is not there.
@@ -169,6 +171,11 @@ impl Table {
     pub fn has_footer(&self, file: usize) -> bool {
         let has_end = |listed| self.export.is_none() || self.source.readable_from(listed) < self.source.size(listed);
         self.listed_as(file).is_some_and(has_end)
+    }
+
+    /// `false` if no file's footer can be read, as with a log alone.
+    pub fn may_have_footers(&self) -> bool {
+        self.has_listed_files && !self.is_withheld
     }
 
     /// The export, if it holds a sample of the version that is open.

@@ -118,6 +118,7 @@ impl<'a> Bounds<'a> {
         Bounds { low, high, nulls, nan, distrusted: self.distrusted || outer.distrusted }
     }
 
+    #[inline(always)]
     pub fn borrowed(&self) -> Bounds<'_> {
         Bounds { low: self.low.as_ref().map(Value::borrowed), high: self.high.as_ref().map(Value::borrowed), ..*self }
     }

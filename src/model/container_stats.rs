@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::bounds::{BothReadings, Bounds, Nan, Nulls, StatsReading};
+use super::order::order_by_value;
 use super::schema::ColumnId;
 use super::value::{Value, Values};
 
@@ -79,6 +80,8 @@ pub struct ColumnBounds {
     discredited: BTreeSet<usize>,
     #[serde(skip)]
     by_low: OnceCell<Vec<usize>>,
+    #[serde(skip)]
+    extremes: OnceCell<Box<[Option<Value<'static>>; 2]>>,
 }
 
 impl ColumnBounds {
@@ -97,14 +100,18 @@ impl ColumnBounds {
         self.highs.iter()
     }
 
+    /// The least min and the greatest max that are `finite`, which depends only on the column's type. They are cached.
+    pub fn extremes(&self, finite: &dyn Fn(&Value) -> bool) -> [Option<Value<'static>>; 2] {
+        let find = || [self.lows().flatten().filter(finite).min(), self.highs().flatten().filter(finite).max()];
+        *self.extremes.get_or_init(|| find().map(|end| end.map(Value::into_owned)).into()).clone()
+    }
+
     /// The containers sorted by min, with those that have none last. The order is cached for the next predicate.
     pub fn by_low(&self) -> &[usize] {
         self.by_low.get_or_init(|| {
-            let mut order: Vec<usize> = (0..self.marks.len()).collect();
-            order.sort_by_cached_key(|container| {
-                let low = self.lows.get(*container);
-                (low.is_none(), low)
-            });
+            let mut order = order_by_value(self.marks.len(), &|container| self.lows.get(container));
+            let missing = order.partition_point(|container| self.lows.get(*container).is_none());
+            order.rotate_left(missing);
             order
         })
     }
@@ -118,7 +125,7 @@ impl ColumnBounds {
             all.push_one(recorded);
         }
         self.push_one(proven);
-        self.by_low.take();
+        (self.by_low, self.extremes) = Default::default();
     }
 
     /// Appends containers of which none is discredited.
@@ -130,7 +137,7 @@ impl ColumnBounds {
             all.append_one_reading(other.recorded.as_deref().unwrap_or(other));
         }
         self.append_one_reading(other);
-        self.by_low.take();
+        (self.by_low, self.extremes) = Default::default();
     }
 
     fn append_one_reading(&mut self, other: &ColumnBounds) {

@@ -23,10 +23,18 @@ pub fn in_backticks(name: &str) -> String {
 /// A dotted name, with backticks where they are needed.
 pub fn dotted(path: &[String]) -> String {
     let spell = |part: &String| {
-        let is_keyword = KEYWORDS.split(' ').any(|word| part.eq_ignore_ascii_case(word));
+        let is_keyword = is_among(KEYWORDS, part);
         if is_plain_name(part) && !is_keyword { part.clone() } else { in_backticks(part) }
     };
     path.iter().map(spell).collect::<Vec<_>>().join(".")
+}
+
+/// Whether `word` is among `words`, which have spaces between them. Letter case does not count.
+pub fn is_among(words: &str, word: &str) -> bool {
+    words
+        .as_bytes()
+        .split(|byte| *byte == b' ')
+        .any(|known| known.len() == word.len() && !known.is_empty() && known.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Names match in any letter case and Unicode normal form.

@@ -68,6 +68,7 @@ impl<'a> Value<'a> {
         str::from_utf8(self.as_bytes()?).ok()
     }
 
+    #[inline(always)]
     pub fn borrowed(&self) -> Value<'_> {
         match self {
             Value::Number(number) => Value::Number(*number),

@@ -19,6 +19,11 @@ impl Cut {
     }
 }
 
+/// How many of these ascending cuts lie below `value`.
+pub(super) fn cuts_below(cuts: &[Cut], value: &Value) -> usize {
+    cuts.partition_point(|cut| if cut.after { cut.value < *value } else { cut.value <= *value })
+}
+
 /// An interval of values. `None` leaves that end open.
 pub type ValueRange = (Option<Cut>, Option<Cut>);
 
@@ -86,8 +91,12 @@ impl ValueSet {
         all_points.then(|| pairs.map(|pair| &pair[0].value))
     }
 
+    pub(super) fn cuts(&self) -> &[Cut] {
+        &self.cuts
+    }
+
     fn cuts_below(&self, value: &Value) -> usize {
-        self.cuts.partition_point(|cut| if cut.after { cut.value < *value } else { cut.value <= *value })
+        cuts_below(&self.cuts, value)
     }
 
     pub fn contains(&self, value: &Value) -> bool {

@@ -84,13 +84,21 @@ impl Extent {
     }
 }
 
+/// An [`Extent`] as values.
+struct NodeRanges {
+    /// It holds each file's range.
+    outer: Bounds<'static>,
+    /// From the greatest min to the least max. Each file's range holds it, unless it is reversed.
+    inner: Bounds<'static>,
+}
+
 struct TreeNode {
     files: Range<usize>,
     totals: FileTotals,
     /// By the tree's columns.
     extents: Vec<Extent>,
-    /// The same, as values. Most nodes are never tested, and a few are tested by every statement.
-    enclosing: OnceCell<Box<[Bounds<'static>]>>,
+    /// Most nodes are never tested, and a few are tested by every statement.
+    ranges: OnceCell<Box<[NodeRanges]>>,
     halves: Option<Box<[TreeNode; 2]>>,
 }
 
@@ -134,7 +142,7 @@ impl TreeNode {
                 TreeNode::new(second, start + middle, columns, bytes),
             ])
         });
-        TreeNode { files, totals, extents, enclosing: OnceCell::new(), halves }
+        TreeNode { files, totals, extents, ranges: OnceCell::new(), halves }
     }
 }
 
@@ -146,13 +154,24 @@ struct Enclosing<'a> {
 }
 
 impl Enclosing<'_> {
-    fn extent(&self, column: ColumnId) -> Option<Extent> {
-        Some(self.node.extents[self.search.columns.binary_search(&column).ok()?])
+    fn column(&self, column: ColumnId) -> Option<(&Extent, &NodeRanges)> {
+        let (columns, node) = (self.search.columns, self.node);
+        let index = columns.iter().position(|it| *it == column)?;
+        let find = || columns.iter().zip(&node.extents).map(|(column, extent)| self.ranges(*column, extent)).collect();
+        Some((&node.extents[index], &node.ranges.get_or_init(find)[index]))
     }
 
-    fn between(&self, column: ColumnId, (_, low): End, (_, high): End) -> Bounds<'_> {
-        let of = |file: u32| self.search.table.files.read(file as usize, column, self.search.plan.reading);
-        Bounds { low: of(low).low, high: of(high).high, nulls: Nulls::None, ..Bounds::default() }
+    fn ranges(&self, column: ColumnId, extent: &Extent) -> NodeRanges {
+        let of = |(_, file): End| self.search.table.files.read(file as usize, column, self.search.plan.reading);
+        let between = |low, high| {
+            Bounds::copy_of(&Bounds { low: of(low).low, high: of(high).high, nulls: Nulls::None, ..Bounds::default() })
+        };
+        let only = [Nulls::None, Nulls::All].into_iter().find(|nulls| extent.nulls == 1 << *nulls as u8);
+        let nulls = only.unwrap_or(if extent.has(Nulls::Maybe) { Nulls::Maybe } else { Nulls::Some });
+        NodeRanges {
+            outer: Bounds { nulls, nan: extent.nan, ..between(extent.lows[0], extent.highs[1]) },
+            inner: between(extent.lows[1], extent.highs[0]),
+        }
     }
 
     /// Whether the filter may match in every one of the files.
@@ -169,34 +188,23 @@ impl Enclosing<'_> {
         let ConditionTest::Values { column, null, .. } = condition.test else {
             // It sees only constants, so the files must agree on those.
             let is_alike = |column: &ColumnId| {
-                self.extent(*column).is_some_and(|it| !it.has_constant) || self.bounds(*column).only_value().is_some()
+                self.column(*column).is_some_and(|(it, ranges)| !it.has_constant || ranges.outer.only_value().is_some())
             };
             return condition.columns().iter().all(is_alike) && condition.evaluate(self, session).may_match();
         };
-        let Some(extent) = self.extent(column) else { return false };
-        let (low, high) = (extent.lows[1], extent.highs[0]);
+        let Some((extent, NodeRanges { outer, inner })) = self.column(column) else { return false };
         match () {
             _ if null && !extent.has(Nulls::None) => true,
             _ if extent.has(Nulls::All) => false,
-            // Each file's range holds this one.
-            _ if low.0 <= high.0 => condition.evaluate(&self.between(column, low, high), session).may_match(),
-            _ => condition.admits_all_within(&self.bounds(column), session),
+            _ if extent.lows[1].0 <= extent.highs[0].0 => condition.evaluate(inner, session).may_match(),
+            _ => condition.admits_all_within(outer, session),
         }
     }
 }
 
 impl PruningStatistics for Enclosing<'_> {
     fn bounds(&self, column: ColumnId) -> Bounds<'_> {
-        let enclose = |(&column, extent): (&ColumnId, &Extent)| {
-            let only = [Nulls::None, Nulls::All].into_iter().find(|nulls| extent.nulls == 1 << *nulls as u8);
-            let nulls = only.unwrap_or(if extent.has(Nulls::Maybe) { Nulls::Maybe } else { Nulls::Some });
-            let Bounds { low, high, .. } = self.between(column, extent.lows[0], extent.highs[1]);
-            let [low, high] = [low, high].map(|end| end.map(Value::into_owned));
-            Bounds { low, high, nulls, nan: extent.nan, ..Bounds::default() }
-        };
-        let (columns, node) = (self.search.columns, self.node);
-        let all = node.enclosing.get_or_init(|| columns.iter().zip(&node.extents).map(enclose).collect());
-        columns.binary_search(&column).map(|index| all[index].borrowed()).unwrap_or_default()
+        self.column(column).map(|(_, ranges)| ranges.outer.borrowed()).unwrap_or_default()
     }
 }
 
@@ -209,29 +217,57 @@ struct TreeSearch<'a> {
     order: &'a [u32],
 }
 
-impl TreeSearch<'_> {
-    fn skips(&self, statistics: impl PruningStatistics + Copy) -> bool {
-        self.plan.skips(Stage::Partitions, &OnlyColumns(self.partition_ids, statistics))
-            || (self.table.has_file_statistics() && self.plan.skips(Stage::FileStatistics, &statistics))
+/// A part of a stage's filters, all of which must hold.
+type StageConjunct<'a> = (Stage, &'a Filter);
+
+fn add_conjuncts<'a>(stage: Stage, filter: &'a Filter, all: &mut Vec<StageConjunct<'a>>) {
+    match filter {
+        Filter::All(filters) => filters.iter().for_each(|filter| add_conjuncts(stage, filter, all)),
+        _ => all.push((stage, filter)),
+    }
+}
+
+impl<'a> TreeSearch<'a> {
+    fn skips(&self, conjuncts: &[StageConjunct], statistics: impl PruningStatistics + Copy) -> bool {
+        conjuncts.iter().any(|(stage, filter)| {
+            let of_partitions = OnlyColumns(self.partition_ids, statistics);
+            let statistics: &dyn PruningStatistics =
+                if *stage == Stage::Partitions { &of_partitions } else { &statistics };
+            !filter.may_match(statistics, &self.plan.session)
+                && self.plan.filters_at(*stage).lacking(statistics).is_none()
+        })
     }
 
-    fn add_opened(&self, node: &TreeNode, opened: &mut FileTotals) {
-        let (enclosing, files) = (Enclosing { search: self, node }, &self.table.files);
-        let stages = [Stage::Partitions, Stage::FileStatistics];
-        let mut filters = stages.iter().flat_map(|stage| &self.plan.filters_at(*stage).filters);
-        if self.skips(enclosing) {
-        } else if filters.all(|(_, filter)| enclosing.all_may_match(filter)) {
+    /// Tests the conjuncts from `first` on. The others may match in all of the node's files, as a node above it showed.
+    fn add_opened(
+        &self,
+        node: &TreeNode,
+        conjuncts: &mut Vec<StageConjunct<'a>>,
+        first: usize,
+        opened: &mut FileTotals,
+    ) {
+        let (enclosing, files, end) = (Enclosing { search: self, node }, &self.table.files, conjuncts.len());
+        if self.skips(&conjuncts[first..], enclosing) {
+            return;
+        }
+        for index in first..end {
+            if !enclosing.all_may_match(conjuncts[index].1) {
+                conjuncts.push(conjuncts[index]);
+            }
+        }
+        if conjuncts.len() == end {
             *opened = FileTotals {
                 files: opened.files + node.totals.files,
                 bytes: opened.bytes.saturating_add(node.totals.bytes),
             };
         } else if let Some(halves) = &node.halves {
-            halves.iter().for_each(|half| self.add_opened(half, opened));
+            halves.iter().for_each(|half| self.add_opened(half, conjuncts, end, opened));
         } else {
             let own = self.order[node.files.clone()].iter().map(|file| *file as usize);
-            let left = own.filter(|file| !self.skips(self.plan.statistics(files, *file)));
+            let left = own.filter(|file| !self.skips(&conjuncts[end..], self.plan.statistics(files, *file)));
             left.for_each(|file| opened.add(Some(files.bytes[file])));
         }
+        conjuncts.truncate(end);
     }
 }
 
@@ -268,9 +304,17 @@ impl FileTrees {
             let mut order = Vec::from_iter(0..files.len() as u32);
             FileTree { root: TreeNode::new(&mut order, 0, &extents, &files.bytes), order }
         });
-        let partition_ids = &table.schema.partition_ids();
-        TreeSearch { table, plan, columns: &key.0, partition_ids, order: &tree.order }
-            .add_opened(&tree.root, &mut opened);
+        let (partition_ids, mut conjuncts) = (&table.schema.partition_ids(), Vec::new());
+        for stage in [Stage::Partitions].into_iter().chain(table.has_file_statistics().then_some(Stage::FileStatistics))
+        {
+            plan.filters_at(stage).filters.iter().for_each(|(_, filter)| add_conjuncts(stage, filter, &mut conjuncts));
+        }
+        TreeSearch { table, plan, columns: &key.0, partition_ids, order: &tree.order }.add_opened(
+            &tree.root,
+            &mut conjuncts,
+            0,
+            &mut opened,
+        );
         Ok(opened)
     }
 }

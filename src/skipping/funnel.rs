@@ -6,9 +6,8 @@ use super::indexes::Prober;
 use super::{Depth, PruningMetrics, Scan, ScanOptions, ScanUnit, ScannedGroup, Verdict, evaluate};
 use crate::formats::{FooterUse, Table};
 use crate::model::{Bounds, ColumnId, Error, Job, StatsReading, Task};
-use crate::pruning::{OnlyColumns, PruningPlan, Stage};
+use crate::pruning::{CONTAINERS_PER_BATCH, Equivalence, OnlyColumns, PruningPlan, Stage};
 
-const FILES_PER_PAUSE: usize = 16_384;
 const GROUPS_PER_BATCH: usize = 64;
 
 /// The most files that an interactive scan opens, which is also the most row groups that it reads indexes for, and the
@@ -48,18 +47,20 @@ impl Scan {
         };
         scan.judge_manifests(table);
         let keys = scan.has_partition_stage(table).then(|| table.schema.partition_ids());
-        let by_partitions = keys.as_deref();
+        let (by_partitions, equivalence) =
+            (keys.as_deref(), Equivalence::new(&scan.plan, [Stage::Partitions, Stage::FileStatistics]));
         while scan.files.len() < table.files.len() {
             job.pause(Task::Statistics.at(scan.files.len(), table.files.len())).await?;
-            scan.judge_more_files(table, by_partitions);
+            scan.judge_more_files(table, &equivalence, by_partitions);
         }
-        if options.depth == Depth::Files {
+        if options.depth == Depth::Files || !table.may_have_footers() {
             return Ok(scan);
         }
         if scan.plan.reading == StatsReading::Proven {
             scan.cross_check(table, by_partitions, options, job).await?;
         }
-        let survivors: Vec<usize> = (0..scan.files.len()).filter(|file| scan.files[*file].is_none()).collect();
+        let survivors: Vec<usize> =
+            (0..scan.files.len()).filter(|file| scan.files[*file].is_none() && table.has_footer(*file)).collect();
         if options.is_interactive && table.unopened(survivors.iter().copied()).len() > interactive_limits(table).0 {
             scan.deferred = Some(Stage::RowGroups);
             return Ok(scan);
@@ -102,7 +103,7 @@ impl Scan {
         table.load_footers(&files, FooterUse::Sizes(options.selected.as_deref()), job).await?;
         for (done, &file) in files.iter().enumerate() {
             if table.cross_check(file, &self.plan.columns) {
-                self.files[file] = self.judge_file(table, file, by_partitions);
+                self.files[file] = self.judge_file(table, file, 1, by_partitions);
             }
             job.pause(Task::Statistics.at(done, files.len())).await?;
         }
@@ -146,21 +147,28 @@ impl Scan {
         let judge = |manifest| {
             let statistics = self.plan.statistics(&manifests.summaries, manifest);
             let is_tested = !table.schema.partition_fields.is_empty();
-            is_tested.then(|| evaluate(&self.plan, Stage::Manifests, &statistics, &mut self.metrics))?
+            is_tested.then(|| evaluate(&self.plan, Stage::Manifests, (&statistics, 1), &mut self.metrics))?
         };
         self.manifests = (0..manifests.summaries.len()).map(judge).collect();
     }
 
     #[inline(never)]
-    fn judge_more_files(&mut self, table: &Table, by_partitions: Option<&[ColumnId]>) {
-        for file in self.files.len()..table.files.len().min(self.files.len() + FILES_PER_PAUSE) {
-            let verdict = self.judge_file(table, file, by_partitions);
-            self.files.push(verdict);
-        }
+    fn judge_more_files(&mut self, table: &Table, equivalence: &Equivalence, by_partitions: Option<&[ColumnId]>) {
+        let (range, manifests) =
+            (self.files.len()..table.files.len().min(self.files.len() + CONTAINERS_PER_BATCH), table.manifests());
+        // All that `judge_file` looks at besides the bounds.
+        let kind = |file: usize| {
+            let is_left_out = manifests.is_some_and(|manifests| self.manifests[manifests.of_file(file)].is_some());
+            let is_empty = table.files.rows[file] == Some(0);
+            u32::from(is_left_out) + 2 * u32::from(is_empty) + 4 * u32::from(is_empty && table.has_deletions(file))
+        };
+        let classes = equivalence.classes(&table.files, range.clone(), range.map(kind).collect());
+        let verdicts = classes.judged(|file, count| self.judge_file(table, file, count, by_partitions));
+        self.files.extend(classes.class_of.iter().map(|class| verdicts[*class as usize]));
     }
 
-    /// Plain Parquet keeps no statistics of whole files: a reader must open the footer.
-    fn judge_file(&mut self, table: &Table, file: usize, by_partitions: Option<&[ColumnId]>) -> Verdict {
+    /// `file` stands for `count` files. Plain Parquet keeps no statistics of whole files: a reader must open the footer.
+    fn judge_file(&mut self, table: &Table, file: usize, count: u64, by_partitions: Option<&[ColumnId]>) -> Verdict {
         let plan = &self.plan;
         let (statistics, is_best) = (plan.statistics(&table.files, file), plan.reading == StatsReading::Proven);
         let manifest = table.manifests().and_then(|manifests| self.manifests[manifests.of_file(file)]);
@@ -169,8 +177,12 @@ impl Scan {
             return manifest;
         }
         if let Some(partition_columns) = by_partitions
-            && let Some(stage) =
-                evaluate(plan, Stage::Partitions, &OnlyColumns(partition_columns, statistics), &mut self.metrics)
+            && let Some(stage) = evaluate(
+                plan,
+                Stage::Partitions,
+                (&OnlyColumns(partition_columns, statistics), count),
+                &mut self.metrics,
+            )
         {
             return Some(stage);
         }
@@ -180,7 +192,7 @@ impl Scan {
         // Iceberg plans no file that its manifest says is empty, but does plan one whose rows are all deleted.
         let is_empty = table.files.rows[file] == Some(0)
             && if table.has_deletions(file) { is_best } else { !is_best && table.manifests().is_some() };
-        evaluate(plan, Stage::FileStatistics, &statistics, &mut self.metrics)
+        evaluate(plan, Stage::FileStatistics, (&statistics, count), &mut self.metrics)
             .or(is_empty.then_some(Stage::FileStatistics))
     }
 
@@ -195,8 +207,12 @@ impl Scan {
         };
         let judged = |group: usize| {
             let (rows, bytes) = (containers.rows[group].unwrap_or(0), sizes[group]);
-            let verdict =
-                evaluate(&self.plan, Stage::RowGroups, &self.plan.statistics(&containers, group), &mut self.metrics);
+            let verdict = evaluate(
+                &self.plan,
+                Stage::RowGroups,
+                (&self.plan.statistics(&containers, group), 1),
+                &mut self.metrics,
+            );
             let verdict = verdict.or((rows == 0).then_some(Stage::RowGroups));
             ScannedGroup { verdict, only_rows: None, rows, bytes, bytes_in_pages: bytes }
         };

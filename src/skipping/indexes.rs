@@ -75,7 +75,7 @@ impl<'a> Prober<'a> {
                 probes[index].value_index.extend(value_index.map(|value_index| (column, value_index)));
             }
             for probe in probes.iter_mut().filter(|probe| probe.verdict.is_none() && !probe.value_index.is_empty()) {
-                probe.verdict = evaluate(self.plan, stage, probe, &mut self.metrics);
+                probe.verdict = evaluate(self.plan, stage, (probe, 1), &mut self.metrics);
                 if probe.verdict.is_none() && probe.reading == StatsReading::Recorded {
                     probe.value_index.clear();
                 }

@@ -98,6 +98,7 @@ impl LevelView {
 }
 
 impl Scan {
+    #[inline(always)]
     pub fn status(&self, unit: ScanUnit, matches: Option<&Matches>) -> ScanStatus {
         match matches.map(|matches| matches.of(unit)) {
             Some(counts) if counts.missed > 0 => ScanStatus::StatsViolation,

@@ -84,14 +84,15 @@ impl PruningMetrics {
     }
 }
 
-/// Evaluates `stage` on one container, and counts the skip in `metrics` for each predicate part that causes it.
+/// Evaluates `stage` on one container, which stands for `count`. Counts the skips in `metrics` for each predicate part
+/// that causes them.
 fn evaluate(
     plan: &PruningPlan,
     stage: Stage,
-    statistics: &dyn PruningStatistics,
+    (statistics, count): (&dyn PruningStatistics, u64),
     metrics: &mut PruningMetrics,
 ) -> Verdict {
-    let credited = plan.skipping_parts(stage, statistics).map(|part| metrics.add(stage, part, 1));
+    let credited = plan.skipping_parts(stage, statistics).map(|part| metrics.add(stage, part, count));
     (credited.count() > 0).then_some(stage)
 }
 
@@ -119,22 +120,26 @@ impl Scan {
     }
 
     /// The stage that skips `unit`. A row group that was not evaluated has its file's verdict.
+    #[inline(always)]
     pub fn verdict(&self, unit: ScanUnit) -> Verdict {
-        self.group(unit).map_or(self.files[unit.file], |group| group.verdict)
+        unit.group.and_then(|_| self.group(unit)).map_or(self.files[unit.file], |group| group.verdict)
     }
 
     /// Skipped by the engine, though the metadata does not prove that it holds no match.
+    #[inline(always)]
     pub fn is_unproven(&self, unit: ScanUnit) -> bool {
         self.verdict(unit).is_some() && self.proof.as_ref().is_some_and(|proof| proof.verdict(unit).is_none())
     }
 
     /// The files that are skipped without proof, then the row groups skipped without proof in files that are read.
     pub fn unproven(&self) -> impl Iterator<Item = ScanUnit> {
-        let files = (0..self.files.len()).map(|file| ScanUnit { file, group: None });
+        let proven = self.proof.as_ref().map_or(&[][..], |proof| &proof.files);
+        let files =
+            self.files.iter().zip(proven).enumerate().filter(|(_, (own, proven))| own.is_some() && proven.is_none());
         let of_read_files = self.groups.iter().filter(|(file, _)| self.files[**file].is_none());
         let groups = of_read_files
             .flat_map(|(&file, groups)| (0..groups.len()).map(move |group| ScanUnit { file, group: Some(group) }));
-        files.chain(groups).filter(|unit| self.is_unproven(*unit))
+        files.map(|(file, _)| ScanUnit { file, group: None }).chain(groups.filter(|unit| self.is_unproven(*unit)))
     }
 
     /// The rows of the pages that are skipped without proof, in row groups that are read.

@@ -73,22 +73,17 @@ impl Scan {
 
     /// The bytes left after `stage`. A file counts as its size, minus the column chunks and pages that are not read.
     pub fn bytes_after(&self, stage: Stage, table: &Table) -> u64 {
-        let of_file = |file: usize| {
-            let size = table.files.bytes[file];
-            let (Some(groups), Ok(footer), true) =
-                (self.groups.get(&file), table.footer(file), stage >= Stage::RowGroups)
-            else {
-                return size;
-            };
+        let unread = |(&file, groups): (&usize, &Vec<ScannedGroup>)| {
+            let footer = table.footer(file).ok().filter(|_| is_read_after(self.files[file], stage))?;
             let kept = groups.iter().filter(|group| is_read_after(group.verdict, stage));
             let kept: u64 =
                 kept.map(|group| if stage == Stage::Pages { group.bytes_in_pages } else { group.bytes }).sum();
-            size.saturating_sub(footer.data_bytes() - kept)
+            Some(table.files.bytes[file].min(footer.data_bytes() - kept))
         };
-        (0..self.files.len())
-            .filter(|file| is_read_after(self.files[*file], stage))
-            .map(of_file)
-            .fold(0, u64::saturating_add)
+        let left = self.files.iter().zip(&table.files.bytes).filter(|(verdict, _)| is_read_after(**verdict, stage));
+        let whole: u128 = left.map(|(_, bytes)| u128::from(*bytes)).sum();
+        let unread = self.groups.iter().filter(|_| stage >= Stage::RowGroups).filter_map(unread).map(u128::from);
+        (whole - unread.sum::<u128>()).try_into().unwrap_or(u64::MAX)
     }
 
     pub fn totals(&self, table: &Table) -> Totals {
@@ -96,7 +91,10 @@ impl Scan {
         let read_files = || (0..self.files.len()).filter(|file| self.files[*file].is_none());
         let in_groups =
             |file| self.groups.get(&file).map(|groups| groups.iter().map(ScannedGroup::rows_read).sum::<u64>());
-        let rows_read = |file: usize| [table.files.rows[file], in_groups(file)].into_iter().flatten().min();
+        let rows_read = |file: usize| match table.files.rows[file] {
+            rows if self.groups.is_empty() => rows,
+            rows => [rows, in_groups(file)].into_iter().flatten().min(),
+        };
         let partly_read = |file: &usize| {
             in_groups(*file).is_some_and(|rows| table.footer(*file).is_ok_and(|footer| rows < footer.rows()))
         };
@@ -110,8 +108,8 @@ impl Scan {
             read: certainty.of(self.all_groups().filter(|group| group.verdict.is_none()).count() as u64),
         };
         let may_count_deleted = read_files()
-            .filter(|file| table.has_deletions(*file))
-            .any(|file| partly_read(&file) || table.files.rows[file].is_none());
+            .filter(|file| !self.groups.is_empty() || table.files.rows[*file].is_none())
+            .any(|file| table.has_deletions(file) && (partly_read(&file) || table.files.rows[file].is_none()));
         let of_rows = Certainty::AtMost(Cause::DeletedRows).when(may_count_deleted).and(certainty);
         Totals {
             files: Count { total: self.files.len() as u64, read: certainty.of(read_files().count() as u64) },

@@ -1,6 +1,6 @@
 //! Splits Spark SQL into tokens. It never fails, so that the page can colour half-typed text.
 
-use crate::model::Span;
+use crate::model::{Span, is_among};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
@@ -30,7 +30,7 @@ const KEYWORDS: &str = "and or not in is null between like ilike rlike regexp tr
                         insert into delete update set merge matched";
 
 pub fn is_keyword(word: &str) -> bool {
-    KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word))
+    is_among(KEYWORDS, word)
 }
 
 /// The characters that can close a string. Slides and chat apps curl quotes, sometimes both in the same direction.

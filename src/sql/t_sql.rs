@@ -5,7 +5,7 @@ use super::built_ins;
 use super::comparison::Comparison;
 use super::expr::{Expr, ExprKind};
 use super::syntax::{Node, Syntax};
-use crate::model::{ParseError, Span, Type, Value};
+use crate::model::{ParseError, Span, Type, Value, is_among};
 
 /// T-SQL's short names of units, after each full name.
 const UNITS: [&str; 9] = [
@@ -81,9 +81,7 @@ impl Binder<'_> {
                 self.call("date_trunc", vec![text(unit), operands.swap_remove(1)], span)
             }
             ("datepart", [_, _], Some(unit)) if unit != "week" => self.call(unit, operands.split_off(1), span),
-            _ if name == "+" || SHARED_FUNCTIONS.split(' ').any(|shared| shared == name) => {
-                self.call(name, operands, span)
-            }
+            _ if name == "+" || is_among(SHARED_FUNCTIONS, name) => self.call(name, operands, span),
             _ => match built_ins::spark_function(name) {
                 Some(name) => self.call(name, operands, span),
                 None => Ok(self.unknown(operands, Type::Other, span)),

@@ -8,6 +8,7 @@ mod tails;
 mod zip;
 mod zip_directory;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -15,7 +16,7 @@ use bytes::Bytes;
 use futures::future::LocalBoxFuture;
 use futures::stream::LocalBoxStream;
 
-use crate::model::{Error, FileError};
+use crate::model::{Error, FileError, Value, order_by_value};
 
 pub use ahead::ReadAhead;
 pub use store::{Http, HttpRequest, HttpResponse, Network, StoreAddress};
@@ -95,15 +96,28 @@ pub trait Unlisted {
 pub struct Source {
     paths: Rc<[String]>,
     storage: Rc<dyn Storage>,
+    /// The files in the order of their paths.
+    by_path: Rc<OnceCell<Vec<FileId>>>,
 }
 
 impl Source {
     pub fn new(paths: Vec<String>, storage: impl Storage + 'static) -> Self {
-        Source { paths: paths.into(), storage: Rc::new(storage) }
+        Source { paths: paths.into(), storage: Rc::new(storage), by_path: Rc::default() }
     }
 
     pub fn paths(&self) -> &[String] {
         &self.paths
+    }
+
+    /// The files in `folder` and below it, in the listing's order, each with its path from there. A lakehouse asks this
+    /// for each of its tables, so it does not go through all the paths.
+    pub fn below(&self, folder: &str) -> Vec<(FileId, &str)> {
+        let path = |file: usize| Some(Value::Bytes(self.paths[file].as_bytes().into()));
+        let sorted = self.by_path.get_or_init(|| order_by_value(self.paths.len(), &path));
+        let rest = &sorted[sorted.partition_point(|file| *self.paths[*file] < *folder)..];
+        let mut files = rest[..rest.partition_point(|file| self.paths[*file].starts_with(folder))].to_vec();
+        files.sort_unstable();
+        files.into_iter().map(|file| (file, &self.paths[file][folder.len()..])).collect()
     }
 
     pub fn size(&self, file: FileId) -> u64 {

@@ -1,15 +1,11 @@
 //! What can be told from a statement's tokens alone.
 
-use crate::model::time;
+use crate::model::{is_among, time};
 use crate::sql::{Token, TokenKind, lexer};
 
 const WITHOUT_A_QUERY: &str = "alter analyze begin cache comment commit desc describe drop exec execute explain grant \
     list optimize refresh reorg reset restore revoke rollback set show truncate uncache use vacuum";
 const QUERY_STARTS: &str = "select with insert update delete merge from (";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
-}
 
 fn code_tokens(sql: &str) -> impl Iterator<Item = Token> {
     lexer::tokens(sql).into_iter().filter(|token| token.kind != TokenKind::Comment)

@@ -21,6 +21,9 @@ def prepare(peer: str, table: str, output: str) -> Callable[[], object]:
     if peer == "DuckDB lines":
         query = f"SELECT count(json) FROM read_ndjson_objects('{table}/*')"
         return lambda: duckdb.sql(query).fetchall()
+    if peer == "DuckDB count":
+        count = f"SELECT count(*) FROM '{table}/*.parquet' WHERE zone = 'Sul' AND fare > 100"
+        return lambda: duckdb.sql(count).fetchall()
     if peer == "delta-rs loop":
         each = (deltalake.DeltaTable(path).get_add_actions()["size_bytes"] for path in Path(table).iterdir())
         return lambda: [sum(sizes.to_pylist()) for sizes in each]

@@ -4,6 +4,7 @@ import { median, table } from "./harness.js";
 import { IMPORTS } from "./imports.js";
 import { LAKEHOUSES } from "./lakehouse.js";
 import { REMOTES } from "./remote.js";
+import { ROW_READS } from "./rows.js";
 import { VIEWS } from "./views.js";
 
 /** @typedef {import("./harness.js").Figures} Figures */
@@ -34,7 +35,7 @@ const ANSWERS = {
   "zorder-tenfold": ["large_files", 50_000_000, Z_ORDER, 50_000_000],
 };
 
-const OTHERS = { ...VIEWS, ...IMPORTS, ...LAKEHOUSES, ...REMOTES };
+const OTHERS = { ...VIEWS, ...ROW_READS, ...IMPORTS, ...LAKEHOUSES, ...REMOTES };
 
 /**
  * @param {string} name

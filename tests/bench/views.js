@@ -67,6 +67,11 @@ export const VIEWS = {
         "sort ms": await timed(page, ".scroller", () => press("Size")),
       };
     }),
+  "long-list": () =>
+    onTable(table("checkpoint", 100_000), async (page) => {
+      const values = Array.from({ length: 20_000 }, (_, index) => index * 977);
+      return { ms: await timed(page, "h1", () => page.locator("#where").fill(`trip IN (${values.join(", ")})`)) };
+    }),
   zoom: () =>
     onTable(table("small_files", 50_000), async (page, press) => ({
       "all row groups ms": await timed(page, ".bars", () => press("Row groups")),

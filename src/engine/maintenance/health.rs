@@ -51,8 +51,8 @@ impl MaintenanceCache {
         Ok(Health {
             findings: survey.findings(table, waste, setting),
             coverage: survey.coverage,
-            columns: survey.columns(first_column, draw).take(PAGE_LENGTH).collect(),
-            column_count: survey.all_columns().len() as u64,
+            columns: survey.charted_columns(&table.schema, first_column, draw).take(PAGE_LENGTH).collect(),
+            column_count: survey.column_count() as u64,
             files: survey.files.clone(),
             configuration: table.properties(),
         })

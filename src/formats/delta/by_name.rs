@@ -29,12 +29,12 @@ fn hinted_checkpoint(hint: &Json, folder: &str) -> Option<(u64, Vec<String>)> {
 
 /// The version of the hinted checkpoint, if all its files are there.
 async fn find_checkpoint(store: &dyn Unlisted, folder: &str, job: &dyn Job) -> Result<Option<u64>, Error> {
-    let (source, log) = (store.known(), Log::new(store.known().paths(), String::new(), folder.into()));
+    let (source, log) = (store.known(), Log::new(&store.known(), String::new(), folder.into()));
     let Some(file) = log.hint else { return Ok(None) };
     let hint = unless_cancelled(replay::read::<Json>(&source, file).await)?.unwrap_or_default().pop();
     let Some((version, files)) = hint.and_then(|hint| hinted_checkpoint(&hint, folder)) else { return Ok(None) };
     store.find(&files, false).await?;
-    let (source, log) = (store.known(), Log::new(store.known().paths(), String::new(), folder.into()));
+    let (source, log) = (store.known(), Log::new(&store.known(), String::new(), folder.into()));
     let Some(checkpoint) = log.checkpoints.last() else { return Ok(None) };
     let Ok((_, actions)) = unless_cancelled(checkpoint_actions(&source, checkpoint, job).await)? else {
         return Ok(None);

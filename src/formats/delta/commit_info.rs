@@ -4,7 +4,6 @@ use memchr::memmem;
 use serde_json::Value as Json;
 
 use super::listing::Log;
-use super::replay;
 use crate::formats::contract::LoggedCommit;
 use crate::model::{Error, Job, Task};
 use crate::storage::Source;
@@ -13,17 +12,17 @@ const KEY: &[u8] = b"\"commitInfo\"";
 /// The operations that find rows by a predicate.
 const WITH_PREDICATES: [&str; 4] = ["DELETE", "UPDATE", "MERGE", "WRITE"];
 
-fn commit_info(commit: &[u8]) -> Option<Json> {
+pub fn find(commit: &[u8]) -> Option<Json> {
     let after_key = &commit[memmem::find(commit, KEY)? + KEY.len()..];
     serde_json::Deserializer::from_slice(after_key.trim_ascii_start().strip_prefix(b":")?).into_iter().next()?.ok()
 }
 
 /// A commit that cannot be read has no time.
 pub async fn read(source: &Source, log: &Log, job: &dyn Job) -> Result<Vec<LoggedCommit>, Error> {
-    let (mut commits, mut fetched) = (Vec::new(), replay::read_in_turn(source, log.commits.values().copied()));
+    let (mut commits, mut fetched) = (Vec::new(), log.texts.read(source, log.commits.values().copied()));
     for &version in log.commits.keys() {
         job.pause(Task::Log.at(commits.len(), log.commits.len())).await?;
-        let info = fetched.next().await.ok().and_then(|bytes| commit_info(&bytes)).unwrap_or_default();
+        let info = fetched.next().await.ok().and_then(|bytes| find(&bytes)).unwrap_or_default();
         let operation = info["operation"].as_str().unwrap_or_default();
         let is_write = WITH_PREDICATES.contains(&operation)
             && (operation != "WRITE" || !info["operationParameters"]["predicate"].is_null());

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use serde::{Deserialize, Serialize};
 
-use super::actions::Add;
+use super::added_stats::{ADDS_PER_BLOCK, AddStats};
 use super::checkpoint::{CheckpointRows, divide_parts, integer_at, text_at};
 use super::snapshot::Snapshot;
 use super::statistics::{BoundEnd, KINDS, LoggedStats, Statistics, partition_bounds, with_lost_seconds};
@@ -19,7 +19,6 @@ use crate::storage::Source;
 
 const JSON: [&str; 2] = ["add", "stats"];
 const PARTITION_VALUES: [&str; 2] = ["add", "partitionValues"];
-const FILES_PER_PAUSE: usize = 4096;
 
 fn typed_paths(column: &Column) -> [Vec<&str>; 3] {
     let path = |kind| {
@@ -168,14 +167,14 @@ impl BoundsLoader<'_> {
         }
     }
 
-    fn push_adds(&mut self, adds: &[Add], records: &[Option<u64>]) {
+    fn push_adds<'v>(&mut self, adds: impl Iterator<Item = &'v AddStats>, records: &[Option<u64>]) {
         let (mut pairs, mut found) = (Vec::new(), Vec::new());
-        for (add, records) in adds.iter().zip(records) {
+        for (add, records) in adds.zip(records) {
             pairs.clear();
             pairs.extend(
                 add.partition_values.iter().flat_map(|it| &it.0).map(|(name, text)| (&**name, text.as_deref())),
             );
-            self.push((add.stats.as_deref(), *records), &mut found, &pairs, |_| None);
+            self.push((add.json.as_deref(), *records), &mut found, &pairs, |_| None);
         }
     }
 }
@@ -208,9 +207,11 @@ impl Snapshot {
         let (parts, has_live) =
             (Vec::from_iter(self.parts.iter().map(|(part, _)| part)), |place: &_| live(place).next().is_some());
         divide_parts((source, &parts), &paths, (Task::Statistics, job), has_live, subtask, append).await?;
-        let starts = (self.records.len() - self.committed.len()..).step_by(FILES_PER_PAUSE);
-        for (start, adds) in starts.zip(self.committed.chunks(FILES_PER_PAUSE)) {
-            loader.push_adds(adds, &self.records[start..]);
+        let mut start = self.records.len() - self.committed.len();
+        for rows in self.committed.chunk_by(|a, b| a / ADDS_PER_BLOCK == b / ADDS_PER_BLOCK) {
+            let block = self.added_stats.block_of(rows[0]).ok_or_else(|| FileError::Unreadable.at(self.path(start)))?;
+            loader.push_adds(rows.iter().map(|row| &block[row % ADDS_PER_BLOCK]), &self.records[start..]);
+            start += rows.len();
             job.pause(Task::Statistics.at(start, self.records.len())).await?;
         }
         Ok(loader.loaded)

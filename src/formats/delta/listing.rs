@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::commit_texts::CommitTexts;
 use crate::formats::paths::{ancestors, split_name};
 use crate::model::LogError;
 use crate::storage::{FileId, Source};
@@ -114,14 +115,14 @@ pub struct Log {
     pub compactions: BTreeMap<(u64, u64), FileId>,
     /// Whether an export by name generated this log from the table's rows, because the real log was not accessible.
     pub is_synthetic: bool,
+    pub texts: CommitTexts,
 }
 
 impl Log {
-    pub fn new(paths: &[String], root: String, folder: String) -> Log {
+    pub fn new(source: &Source, root: String, folder: String) -> Log {
         let mut log = Log::default();
         let mut checkpoints: BTreeMap<(u64, &str, u64), BTreeMap<&str, FileId>> = BTreeMap::new();
-        let in_folder = paths.iter().enumerate().filter_map(|(file, path)| Some((file, path.strip_prefix(&folder)?)));
-        let mut named: Vec<(FileId, Cow<str>)> = in_folder.map(|(file, name)| (file, as_written(name))).collect();
+        let mut named = Vec::from_iter(source.below(&folder).into_iter().map(|(file, name)| (file, as_written(name))));
         // A file that kept its name wins over its copies.
         named.sort_by_cached_key(|(_, name)| matches!(name, Cow::Borrowed(_)));
         for (file, name) in named.iter().map(|(file, name)| (*file, &**name)) {

@@ -1,6 +1,9 @@
 //! Matches the log's file paths to listed files. Copying a table may have respelled its folders, or flattened them.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+
+use foldhash::fast::FixedState;
 
 use super::listing::find_logs;
 use super::uri::is_absolute;
@@ -43,6 +46,9 @@ pub fn matches<'a>(
     listed: &HashMap<&str, FileId>,
 ) -> Vec<(usize, FileId, PathMatch)> {
     let (mut found, mut unmatched) = (Vec::new(), Vec::new());
+    if listed.is_empty() {
+        return found;
+    }
     for (index, (path, uri)) in logged.enumerate() {
         let before = found.len();
         let others = uri.into_iter().chain([path].into_iter().chain(uri).flat_map(|it| tails(it, is_absolute(path))));
@@ -79,20 +85,19 @@ pub fn matches<'a>(
 /// same name and size, and be the only one.
 pub fn locate(logged: &[(&str, u64)], source: &Source, root: &str) -> Vec<Option<FileId>> {
     let paths = source.paths();
-    let mut listed: HashMap<&str, FileId> =
-        paths.iter().zip(0..).filter_map(|(path, file)| Some((path.strip_prefix(root)?, file))).collect();
+    let mut listed: HashMap<&str, FileId> = source.below(root).into_iter().map(|(file, path)| (path, file)).collect();
     let mut located: Vec<Option<FileId>> = logged.iter().map(|(path, _)| listed.get(path).copied()).collect();
     if !located.contains(&None) {
         return located;
     }
+    let mut names = HashMap::<&str, bool, FixedState>::default();
+    logged.iter().for_each(|(path, _)| *names.entry(split_name(path).1).or_default() |= is_absolute(path));
+    listed.retain(|path, _| names.contains_key(split_name(path).1));
     // Files outside the table's folder can match by name too, but never as an exact match.
     // Among several tables, such a file belongs to another one, unless the log gives its absolute path.
-    let is_only_table = find_logs(paths).len() <= 1;
-    let may_be_outside = logged.iter().filter(|(path, _)| is_only_table || is_absolute(path));
-    let names: HashSet<&str> = may_be_outside.map(|(path, _)| split_name(path).1).collect();
-    for (path, file) in
-        paths.iter().zip(0..).filter(|(path, _)| !path.starts_with(root) && names.contains(split_name(path).1))
-    {
+    let is_only_table = LazyCell::new(|| find_logs(paths).len() <= 1);
+    let may_be_own = |path: &str| names.get(split_name(path).1).is_some_and(|absolute| *absolute || *is_only_table);
+    for (path, file) in paths.iter().zip(0..).filter(|(path, _)| !path.starts_with(root) && may_be_own(path)) {
         listed.entry(path).or_insert(file);
     }
     let mut candidates = matches(logged.iter().map(|(path, _)| (*path, None)), &listed);
@@ -100,6 +105,9 @@ pub fn locate(logged: &[(&str, u64)], source: &Source, root: &str) -> Vec<Option
         let (path, size) = logged[index];
         located[index].is_none() && split_name(&paths[file]).1 == split_name(path).1 && source.size(file) == size
     });
+    if candidates.is_empty() {
+        return located;
+    }
     let mut claims = vec![0_u32; paths.len()];
     located.iter().flatten().for_each(|file| claims[*file] += 1);
     let only = |all: &[(usize, FileId, PathMatch)]| {

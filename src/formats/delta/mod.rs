@@ -1,10 +1,12 @@
 //! Reads the Delta log: which files are live at a version, and what is recorded of each.
 
 mod actions;
+mod added_stats;
 mod by_name;
 mod checkpoint;
 mod checkpoint_adds;
 mod commit_info;
+mod commit_texts;
 mod configuration;
 mod deletion_vector;
 mod features;

@@ -8,13 +8,17 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::actions::{self, Action, Add, Metadata, Protocol, Remove};
+use super::added_stats::{AddStats, AddedStats};
 use super::checkpoint::CheckpointPart;
+use super::commit_texts::CommitTexts;
+use super::deletion_vector::DeletionVector;
 use super::listing::{Checkpoint, Log};
 use super::reconcile::{self, FileKey, LiveFiles, NamesFile};
+use super::statistics;
 use super::uri::decode_path;
 use crate::formats::parquet::LFS_POINTER;
 use crate::model::{Error, FileError, Job, LogError, Notice, Subtask, SubtaskKind, Task, divide, limits, packed};
-use crate::storage::{FileId, Read, ReadAhead, Source};
+use crate::storage::{FileId, Source};
 
 const BYTES_PER_SUBTASK: usize = 1 << 20;
 
@@ -43,12 +47,22 @@ impl Subtask for ParseCommits {
     }
 }
 
+pub struct CommittedAdd {
+    /// In [`Replay::stats`].
+    pub row: usize,
+    pub size: u64,
+    pub modification_time: Option<i64>,
+    pub records: Option<u64>,
+    pub deletions: Option<Box<DeletionVector>>,
+}
+
 /// The result of log replay: a checkpoint, whose file actions stay in its Parquet parts, and the later commits.
 #[derive(Default)]
 pub struct Replay {
     pub parts: Vec<CheckpointPart>,
-    /// Each file that a commit names: its `add` without the path, or `None` once removed. Overrides the checkpoint.
-    pub committed: IndexMap<FileKey, Option<Add>, foldhash::fast::FixedState>,
+    /// Each file that a commit names, or `None` once it is removed. Overrides the checkpoint.
+    pub committed: IndexMap<FileKey, Option<CommittedAdd>, foldhash::fast::FixedState>,
+    pub stats: AddedStats,
     pub metadata: Option<Metadata>,
     pub protocol: Option<Protocol>,
     pub clustering: Option<String>,
@@ -73,7 +87,7 @@ impl Replay {
                 return Err(LogError::NoMetadata.into());
             }
         }
-        let (mut commits, mut unread) = (read_in_turn(source, steps.iter().map(|(_, file)| *file)), 0..steps.len());
+        let (mut commits, mut unread) = (log.texts.read(source, steps.iter().map(|(_, file)| *file)), 0..steps.len());
         let next = async || {
             let (mut fetched, mut bytes) = (Vec::new(), 0);
             while bytes < BYTES_PER_SUBTASK
@@ -135,12 +149,15 @@ impl LiveFiles<Add, Remove> for AppliedCommit<'_> {
         self.removed.insert(key);
     }
 
-    fn add(&mut self, mut add: Add) {
-        let key = reconcile::key(std::mem::take(&mut add.path), add.deletion_vector.as_deref());
+    fn add(&mut self, add: Add) {
+        let Add { path, size, modification_time, partition_values, stats: json, deletion_vector: deletions } = add;
+        let (key, records) =
+            (reconcile::key(path, deletions.as_deref()), json.as_deref().and_then(statistics::records));
+        let row = self.replay.stats.push(AddStats { partition_values, json });
         if !self.removed.is_empty() && self.removed.contains(&key) {
             self.replay.notices.push(Notice::AddedAndRemoved { version: self.version, path: key.0.clone() });
         }
-        self.replay.committed.insert(key, Some(add));
+        self.replay.committed.insert(key, Some(CommittedAdd { row, size, modification_time, records, deletions }));
     }
 }
 
@@ -180,15 +197,9 @@ pub async fn open_checkpoint(
     Ok((parts, actions))
 }
 
-/// Reads each file for [`parse`]. A file that is too large is not read, and `parse` then reports it.
-pub fn read_in_turn<'a>(source: &'a Source, files: impl Iterator<Item = FileId> + 'a) -> ReadAhead<'a> {
-    let fits = |file| source.size(file) <= limits::COMMIT_BYTES;
-    source.read_ahead(files.map(move |file| if fits(file) { source.whole(file) } else { Read { file, range: 0..0 } }))
-}
-
 /// Reads and parses one JSON file of the log.
 pub async fn read<A: DeserializeOwned>(source: &Source, file: FileId) -> Result<Vec<A>, Error> {
-    parse(source, file, read_in_turn(source, [file].into_iter()).next().await)
+    parse(source, file, CommitTexts::default().read(source, [file]).next().await)
 }
 
 pub fn parse<A: DeserializeOwned>(

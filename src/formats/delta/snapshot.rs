@@ -7,20 +7,22 @@ use roaring::{RoaringBitmap, RoaringTreemap};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::actions::{Action, Add};
+use super::added_stats::AddedStats;
 use super::checkpoint::{CheckpointPart, CheckpointRows, divide_parts};
 use super::checkpoint_adds::{ADD_FIELDS, AddBatch, CheckpointAdds, CheckpointedAdd};
+use super::commit_info;
 use super::configuration::TableConfiguration;
 use super::deletion_vector::DeletionVector;
 use super::listing::{Checkpoint, Log};
 use super::reconcile;
 use super::replay::{self, Replay};
 use super::schema::read;
-use super::statistics::{self, DEFAULT_PREFIX_LENGTH};
+use super::statistics::DEFAULT_PREFIX_LENGTH;
 use super::uri::{decode_path, is_absolute};
 use crate::formats::contract::{Commit, Versions};
 use crate::model::{
     ColumnId, ContainerStats, Error, FileError, Job, LogError, Notice, Schema, Task, Value, Values, limits,
+    order_by_value,
 };
 use crate::storage::{FileId, Source};
 
@@ -36,7 +38,9 @@ pub struct Snapshot {
     pub configuration: TableConfiguration,
     /// Each checkpoint part, with the numbers of its rows that add a live file.
     pub(super) parts: Vec<(CheckpointPart, RoaringBitmap)>,
-    pub(super) committed: Vec<Add>,
+    /// The live files' rows in `added_stats`, in ascending order.
+    pub(super) committed: Vec<usize>,
+    pub(super) added_stats: Rc<AddedStats>,
     /// Each file's `numRecords`, which includes deleted rows.
     pub(super) records: Vec<Option<u64>>,
     /// A string bound of this length or more may have been truncated.
@@ -125,12 +129,14 @@ impl Snapshot {
             return Err(Error::TooManyFiles);
         }
         snapshot.paths.reserve_bytes(replay.committed.keys().map(|(path, _)| path.len()).sum());
-        for ((path, _), add) in replay.committed.into_iter().filter_map(|(key, add)| Some((key, add?))) {
-            let records = add.stats.as_deref().and_then(statistics::records);
-            snapshot.add_file(&mut files, &path, add.size, records, add.deletion_vector.as_deref().cloned());
+        let row = |index: usize| Some(Value::Number(replay.committed[index].as_ref()?.row as i128));
+        for index in order_by_value(replay.committed.len(), &row) {
+            let Some(((path, _), Some(add))) = replay.committed.get_index(index) else { continue };
+            snapshot.add_file(&mut files, path, add.size, add.records, add.deletions.as_deref().cloned());
             snapshot.written_at.push(add.modification_time);
-            snapshot.committed.push(add);
+            snapshot.committed.push(add.row);
         }
+        snapshot.added_stats = replay.stats.into();
         replay
             .notices
             .extend((protocol.has_catalog_commits() && !log.is_synthetic).then_some(Notice::CatalogManaged(version)));
@@ -232,7 +238,8 @@ impl Snapshot {
         Snapshot {
             schema: self.schema.clone(),
             parts,
-            committed: files.iter().filter_map(|file| self.committed.get(file.checked_sub(first)?).cloned()).collect(),
+            added_stats: self.added_stats.clone(),
+            committed: files.iter().filter_map(|file| self.committed.get(file.checked_sub(first)?).copied()).collect(),
             records: files.iter().map(|file| self.records[*file]).collect(),
             prefix_length: self.prefix_length,
             ..Snapshot::default()
@@ -259,8 +266,7 @@ fn clustering_keys(domain: &str, schema: &Schema) -> Vec<ColumnId> {
 
 async fn commit(source: &Source, log: &Log, version: u64) -> Option<Commit> {
     let file = *log.commits.get(&version)?;
-    let actions: Vec<Action> = replay::read(source, file).await.ok()?;
-    let info = actions.into_iter().find_map(|action| action.commit_info)?;
+    let info = commit_info::find(&log.texts.read(source, [file]).next().await.ok()?)?;
     let time = info["inCommitTimestamp"].as_i64().or(info["timestamp"].as_i64());
     let text = |name: &str| info[name].as_str().map(String::from);
     Some(Commit { operation: text("operation"), time, engine: text("engineInfo") })

@@ -39,7 +39,7 @@ impl DeltaTable {
         is_synthetic: bool,
         job: &dyn Job,
     ) -> Result<LoadedTable, Error> {
-        let log = Rc::new(Log { is_synthetic, ..Log::new(source.paths(), root.into(), log_folder.into()) });
+        let log = Rc::new(Log { is_synthetic, ..Log::new(source, root.into(), log_folder.into()) });
         let loaded = DeltaTable::load(source.clone(), log.clone(), version.unwrap_or(log.newest()), false, job).await;
         loaded.map_err(|error| match (error, log.versions().last()) {
             (Error::Log(LogError::MissingCommit(missing)), Some(&(_, last_whole))) => {
@@ -145,10 +145,9 @@ impl TableFormat for DeltaTable {
     }
 
     fn lists_data_files(&self) -> bool {
-        let is_beside_log = |path: &String| {
-            path.strip_prefix(&self.log.root).is_some_and(is_data) && !path.starts_with(&self.log.folder)
-        };
-        self.is_folder_whole || self.source.paths().iter().any(is_beside_log)
+        let is_beside_log =
+            |(file, path): &(FileId, &str)| is_data(path) && !self.source.paths()[*file].starts_with(&self.log.folder);
+        self.is_folder_whole || self.source.below(&self.log.root).iter().any(is_beside_log)
     }
 
     fn written_at(&self, file: usize) -> Option<i64> {

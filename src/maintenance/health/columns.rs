@@ -70,6 +70,15 @@ pub async fn shares_of_bytes(
     Ok(own.into_iter().map(|own| (all > 0).then(|| own as f64 / all as f64)).collect())
 }
 
+/// How many containers have both a min and a max of the column, or hold only NULL.
+pub fn with_statistics(containers: &ContainerStats, column: ColumnId, ty: Type) -> u64 {
+    let has_them = |container: &usize| {
+        let bounds = containers.bounds(*container, column);
+        bounds.nulls == Nulls::All || (ty.is_ordered() && bounds.low.is_some() && bounds.high.is_some())
+    };
+    (0..containers.len()).filter(has_them).count() as u64
+}
+
 impl ColumnHealth {
     /// Measures one column. `partitions` holds each container's partition.
     pub(super) fn measure(
@@ -85,11 +94,8 @@ impl ColumnHealth {
             Some(containers.bounds(container, column)).filter(|_| ty.is_ordered()).and_then(|it| it.low.zip(it.high))
         };
         let ranges: Vec<_> = (0..containers.len()).map(range).collect();
-        let all_null = (0..containers.len())
-            .filter(|container| containers.bounds(*container, column).nulls == Nulls::All)
-            .count() as u64;
         let closed: Vec<_> = ranges.iter().flatten().collect();
-        let (count, with_statistics) = (containers.len() as u64, closed.len() as u64 + all_null);
+        let (count, with_statistics) = (containers.len() as u64, with_statistics(containers, column, ty));
         let overlap = Overlap::of(&closed);
 
         let mut by_partition: BTreeMap<usize, Vec<_>> = BTreeMap::new();

@@ -4,14 +4,14 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::ColumnHealth;
+use super::columns::with_statistics;
 use super::dead_storage::DeadStorage;
 use super::files::{median, optimized_groups};
 use super::metadata::{MetadataFinding, with_deletions};
 use super::{TableSurvey, statistics};
 use crate::formats::Table;
 use crate::layout::{CompactionSizes, LayoutWarning, MOST_DELETED_SHARE, SMALL_FILE_BYTES};
-use crate::model::{ColumnId, Figure, FileTotals, FormatKind, TableName};
+use crate::model::{Column, ColumnId, Figure, FileTotals, FormatKind, TableName};
 use crate::platform::commands::iceberg;
 use crate::platform::{Command, Platform, TargetSize, optimize_to_size, purge};
 
@@ -163,14 +163,15 @@ impl TableSurvey {
     /// The finding for columns that lack statistics: the indexed columns if `are_indexed`, or else the others.
     fn without_statistics(&self, table: &Table, are_indexed: bool, setting: &FindingContext) -> Option<Finding> {
         let schema = Some(&table.schema).filter(|_| !table.is_exported_by_name())?;
-        let lacks = |(id, column): &&(ColumnId, ColumnHealth)| {
-            column.ty.has_logged_bounds()
+        let lacks = |id: &ColumnId| {
+            let Column { ty, is_uuid, indexed, .. } = schema[*id];
+            ty.has_logged_bounds()
                 && !schema.is_partition(*id)
-                && !schema[*id].is_uuid
-                && schema[*id].indexed == are_indexed
-                && column.with_statistics * 100 < self.coverage.containers * LEAST_COVERAGE_PERCENT
+                && !is_uuid
+                && indexed == are_indexed
+                && with_statistics(&self.containers, *id, ty) * 100 < self.coverage.containers * LEAST_COVERAGE_PERCENT
         };
-        let lacking = Vec::from_iter(self.columns.iter().filter(lacks).map(|(id, _)| *id));
+        let lacking = Vec::from_iter(self.columns.iter().map(|(id, _)| *id).filter(lacks));
         // Nobody wants statistics on every column of a wide table, so the commands cover only the first few.
         let named = &lacking[..lacking.len().min(COLUMNS_NAMED)];
         (!lacking.is_empty()).then(|| Finding::NoStatistics {

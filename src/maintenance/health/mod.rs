@@ -16,7 +16,7 @@ use crate::chart::Scene;
 use crate::formats::{FooterUse, Table};
 use crate::layout::{Partitions, Profile};
 use crate::model::time::TimeZone;
-use crate::model::{Cause, Certainty, ColumnId, ContainerStats, Error, Job, Task};
+use crate::model::{Cause, Certainty, ColumnId, ContainerStats, Error, Figure, Job, Schema};
 
 pub use columns::{ColumnHealth, Separation};
 pub use dead_storage::DeadStorage;
@@ -50,8 +50,8 @@ pub struct Coverage {
 pub struct TableSurvey {
     pub files: FileSizes,
     pub coverage: Coverage,
-    /// The columns' health, without charts.
-    columns: Vec<(ColumnId, ColumnHealth)>,
+    /// Each column that is shown, and its share of the bytes.
+    columns: Vec<(ColumnId, Option<Figure<f64>>)>,
     profile: Profile,
     partition_of: Vec<usize>,
     containers: ContainerStats,
@@ -94,26 +94,10 @@ impl TableSurvey {
             }
             false => table.some_files(&chosen, &shown, job).await?,
         };
-        // A sample leaves too few files in each partition to measure their overlap.
-        let partitions = (!schema.partition_ids().is_empty() && !of_row_groups && chosen.len() == count)
-            .then_some(&partition_of[..]);
         let sampled = Certainty::Estimate(Cause::Sample);
         let (of_bounds, of_footers) = (sampled.when(chosen.len() < count), sampled.when(footers.len() < count));
-        let mut columns = Vec::new();
-        for (&column, share) in shown.iter().zip(shares) {
-            job.pause(Task::Statistics.at(columns.len(), shown.len())).await?;
-            columns.push((
-                column,
-                ColumnHealth::measure(
-                    &schema,
-                    column,
-                    &containers,
-                    partitions,
-                    share.map(|it| of_footers.of(it)),
-                    of_bounds,
-                ),
-            ));
-        }
+        let columns =
+            shown.into_iter().zip(shares.into_iter().map(|share| share.map(|it| of_footers.of(it)))).collect();
         Ok(TableSurvey {
             files: FileSizes::measure(table, &partition_of),
             coverage: Coverage {
@@ -132,19 +116,30 @@ impl TableSurvey {
         })
     }
 
-    pub fn all_columns(&self) -> impl ExactSizeIterator<Item = &ColumnHealth> {
-        self.columns.iter().map(|(_, column)| column)
+    pub fn column_count(&self) -> usize {
+        self.columns.len()
     }
 
-    /// The columns from `start` on, with charts. `draw` charts one column over the containers.
-    pub fn columns(
+    /// Measures the columns from `start` on.
+    pub fn columns(&self, schema: &Schema, start: usize) -> impl Iterator<Item = (ColumnId, ColumnHealth)> {
+        // A sample leaves too few files in each partition to measure their overlap.
+        let is_whole = !self.coverage.of_row_groups && self.containers.len() == self.partition_of.len();
+        let partitions = (is_whole && !schema.partition_ids().is_empty()).then_some(&self.partition_of[..]);
+        self.columns.iter().skip(start).map(move |&(id, share)| {
+            (id, ColumnHealth::measure(schema, id, &self.containers, partitions, share, self.coverage.of_bounds))
+        })
+    }
+
+    /// The same with charts. `draw` charts one column over the containers.
+    pub fn charted_columns(
         &self,
+        schema: &Schema,
         start: usize,
         draw: impl Fn(ColumnId, &ContainerStats) -> Scene,
     ) -> impl Iterator<Item = ColumnHealth> {
-        self.columns.iter().skip(start).map(move |(id, column)| match column.mean_depth {
-            Some(_) => column.clone().with_chart(draw(*id, &self.containers)),
-            None => column.clone(),
+        self.columns(schema, start).map(move |(id, column)| match column.mean_depth {
+            Some(_) => column.with_chart(draw(id, &self.containers)),
+            None => column,
         })
     }
 }

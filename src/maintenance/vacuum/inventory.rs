@@ -64,12 +64,10 @@ impl Inventory {
         source: &Source,
         job: &dyn Job,
     ) -> Result<Inventory, Error> {
-        let relative = |file: FileId| {
-            Some(&source.paths()[file])
-                .filter(|path| !path.starts_with(&log_history.log_folder) && source.unlisted().is_none())?
-                .strip_prefix(log_history.root.as_ref()?)
-        };
-        let listing = || (0..source.paths().len()).filter_map(|file| Some((relative(file)?, file)));
+        let root = log_history.root.as_ref().filter(|_| source.unlisted().is_none());
+        let mut below = root.map(|root| source.below(root)).unwrap_or_default();
+        below.retain(|(file, _)| !source.paths()[*file].starts_with(&log_history.log_folder));
+        let listing = || below.iter().map(|&(file, path)| (path, file));
         let logged = log_history.files.iter().map(|(path, logged)| (path.as_str(), logged.uri.as_deref()));
         // A live file that was downloaded without its folder still matches. A moved dead file does not: it may be a
         // backup.
@@ -78,7 +76,7 @@ impl Inventory {
         let pairs = Vec::from_iter(
             matches(logged, &listing().collect()).into_iter().filter(is_it).map(|(id, file, _)| (id, file)),
         );
-        job.pause(Task::Listing.at(0, source.paths().len())).await?;
+        job.pause(Task::Listing.at(0, below.len())).await?;
         let names = PathRules::new(log_history, listing().map(|(path, _)| path));
         let mut held = vec![false; source.paths().len()];
         pairs.iter().for_each(|(id, file)| held[*file] |= log_history.files[*id].live);
@@ -111,7 +109,7 @@ impl Inventory {
                     path_risk,
                     ..InventoryFile::default()
                 });
-                job.pause(Task::Listing.at(done, source.paths().len())).await?;
+                job.pause(Task::Listing.at(done, below.len())).await?;
             }
         }
         let has_listing = !items.is_empty() || !pairs.is_empty();

@@ -1,5 +1,7 @@
 //! The kinds of function that Spark's planner treats differently.
 
+use crate::model::is_among;
+
 const AGGREGATES: &str = "any any_value approx_count_distinct approx_percentile approx_top_k array_agg avg bit_and bit_or \
     bit_xor bitmap_and_agg bitmap_construct_agg bitmap_or_agg bool_and bool_or collect_list collect_set corr count \
     count_big count_if count_min_sketch covar_pop covar_samp every first first_value grouping grouping_id \
@@ -23,28 +25,24 @@ const NULL_INTOLERANT: &str = "+ - * / % = < <= > >= & | ^ [] div mod pmod cast 
     upper ucase lower lcase initcap length len char_length character_length substring substr left lpad rpad replace \
     reverse translate instr split startswith endswith contains md5 sha1 sha2 array_contains element_at";
 
-pub fn lists(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|known| known == name)
-}
-
 pub fn is_aggregate(name: &str) -> bool {
-    lists(AGGREGATES, name)
+    is_among(AGGREGATES, name)
 }
 
 /// Whether the first of three arguments is a bare unit, as in `dateadd(DAY, 1, ts)`.
 pub fn may_take_a_unit(name: &str) -> bool {
-    lists("timestampadd timestampdiff timediff dateadd date_add datediff date_diff", name)
+    is_among("timestampadd timestampdiff timediff dateadd date_add datediff date_diff", name)
 }
 
 pub fn is_generator(name: &str) -> bool {
-    lists(GENERATORS, name)
+    is_among(GENERATORS, name)
 }
 
 pub fn is_nondeterministic(name: &str) -> bool {
-    lists(NONDETERMINISTIC, name)
+    is_among(NONDETERMINISTIC, name)
 }
 
 /// Whether Spark knows that a NULL operand makes this function or operator NULL. It does not know that of `trim`.
 pub fn is_null_intolerant(name: &str) -> bool {
-    name == UNKNOWN_COLUMN || lists(NULL_INTOLERANT, name)
+    name == UNKNOWN_COLUMN || is_among(NULL_INTOLERANT, name)
 }

@@ -5,9 +5,8 @@ mod kinds;
 
 use super::lexer;
 use super::syntax::{CASE, Node, Syntax};
-use crate::model::{ParseError, ParseErrorKind, Span, Type};
+use crate::model::{ParseError, ParseErrorKind, Span, Type, is_among};
 use functions::{DATABRICKS, SPARK};
-use kinds::lists;
 
 pub use kinds::{UNKNOWN_COLUMN, is_aggregate, is_generator, is_nondeterministic, is_null_intolerant, may_take_a_unit};
 
@@ -81,7 +80,7 @@ fn meaning(foreign: &[(&str, &'static str)], name: &str) -> Option<&'static str>
 /// The target type of a cast. `name` is the type's first word, and `whole` is its full text without spaces.
 pub fn cast_type(name: &str, whole: &str, span: Span) -> Result<Type, ParseError> {
     let lower = name.to_lowercase();
-    let is_unmodelled = lists(UNMODELLED_TYPES, &lower) || whole.to_lowercase().starts_with("stringcollate");
+    let is_unmodelled = is_among(UNMODELLED_TYPES, &lower) || whole.to_lowercase().starts_with("stringcollate");
     Type::named(whole).or(is_unmodelled.then_some(Type::Other)).ok_or_else(|| {
         let known = TYPES.split_whitespace().filter(|known| *known != lower);
         let suggestion = meaning(&FOREIGN_TYPES, &lower).or_else(|| near_miss(&lower, known));
@@ -103,7 +102,7 @@ pub fn spark_function(foreign: &str) -> Option<&'static str> {
 /// The function that gives a field of `extract`. `None` if that is not modelled.
 pub fn extracting(field: &str, span: Span) -> Result<Option<&'static str>, ParseError> {
     let lower = field.to_lowercase();
-    if let Some((function, _)) = FIELDS.iter().find(|(_, names)| lists(names, &lower)) {
+    if let Some((function, _)) = FIELDS.iter().find(|(_, names)| is_among(names, &lower)) {
         return Ok(Some(*function).filter(|function| !function.is_empty()));
     }
     let meant = near_miss(&lower, FIELDS.iter().flat_map(|(_, names)| names.split(' ')));
@@ -116,10 +115,10 @@ pub fn extracting(field: &str, span: Span) -> Result<Option<&'static str>, Parse
 pub fn is_user_defined(name: &str) -> bool {
     name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && !name.contains(' ')
-        && !SPARK.iter().any(|(.., names)| lists(names, name))
-        && !lists(DATABRICKS, name)
+        && !SPARK.iter().any(|(.., names)| is_among(names, name))
+        && !is_among(DATABRICKS, name)
         && !may_take_a_unit(name)
-        && !lists("cast in subquery either", name)
+        && !is_among("cast in subquery either", name)
 }
 
 /// Checks the name and the number of arguments of every call in `syntax`.
@@ -134,12 +133,12 @@ pub fn check_calls(syntax: &Syntax, text: &str) -> Result<(), ParseError> {
         {
             continue;
         }
-        if let Some((least, most, _)) = SPARK.iter().find(|(.., names)| lists(names, name)) {
+        if let Some((least, most, _)) = SPARK.iter().find(|(.., names)| is_among(names, name)) {
             let (name, given, least, most) = (name.clone(), arguments.len(), *least, *most);
             if given < least || most.is_some_and(|most| given > most) {
                 return Err(ParseErrorKind::WrongArgumentCount { name, given, least, most }.at(call.span));
             }
-        } else if !lists(DATABRICKS, name) && !own.contains(name) {
+        } else if !is_among(DATABRICKS, name) && !own.contains(name) {
             let known = SPARK.iter().flat_map(|(.., names)| names.split_whitespace());
             // A name in backticks or with its schema gets no suggestion, so users can always call their own function.
             match bare_name(name, call.span, text)

@@ -6,12 +6,11 @@ use super::expressions::SelectFunctions;
 use super::names::Names;
 use super::scope::{Scope, ScopeColumns, ScopeItem, is_same};
 use super::state::{CteList, Environment, NamedPlan, Resolver, Resolving, path_of};
-use crate::model::{ParseErrorKind, Span, TableName, Type, shortened};
+use crate::model::{ParseErrorKind, Span, TableName, Type, is_among, shortened};
 use crate::sql::caveat::Caveat;
 use crate::sql::expr::Expr;
 use crate::sql::plan::{Operator, attributes_of};
 use crate::sql::session::TimeTravel;
-use crate::sql::source::is_among;
 
 /// Table functions that read files.
 const READING_FUNCTIONS: &str = "table_changes table_changes_by_path read_files read_parquet stream openrowset";

@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 
 use super::lexer::{self, TokenKind};
 use super::literal::unquote;
-use crate::model::{ParseError, ParseErrorKind, Span, TableName, in_backticks, limits};
+use crate::model::{ParseError, ParseErrorKind, Span, TableName, in_backticks, is_among, limits};
 use mapped::MappedText;
 
-pub use statement_start::{SET_OPERATORS, is_among, starts_a_query};
+pub use statement_start::{SET_OPERATORS, starts_a_query};
 
 /// Parameters past this many get no field, and stay without a value.
 const MOST_PARAMETERS: usize = 50;

@@ -1,15 +1,12 @@
 //! Tells a statement from a condition by its first tokens.
 
+use crate::model::is_among;
+
 const FIRST_WORDS: &str = "select with from table values insert create replace cache delete update merge explain use set \
     reset declare drop alter describe desc show refresh analyze optimize vacuum truncate";
 /// After one of these, the first word is the name of a column.
 const TESTS: &str = "= == <> != < <= > >= <=> . is in not between like ilike rlike and or";
 pub const SET_OPERATORS: &str = "union intersect except minus";
-
-/// Whether `word` is among `words`, in any letter case.
-pub fn is_among(words: &str, word: &str) -> bool {
-    words.split_whitespace().any(|known| known.eq_ignore_ascii_case(word))
-}
 
 pub fn starts_a_statement(tokens: &[&str]) -> bool {
     let tokens = &tokens[tokens.iter().take_while(|token| **token == ";").count()..];

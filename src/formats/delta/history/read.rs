@@ -60,8 +60,7 @@ pub fn casts_doubt(notice: &Notice) -> bool {
 pub async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) -> Result<LogHistory, Error> {
     let numbers: BTreeSet<u64> = log.known_versions().collect();
     let checkpoints: BTreeSet<u64> = log.checkpoints.iter().map(|checkpoint| checkpoint.version).collect();
-    let (mut walk, mut fetched) =
-        (HistoryBuilder::default(), replay::read_in_turn(source, log.commits.values().copied()));
+    let (mut walk, mut fetched) = (HistoryBuilder::default(), log.texts.read(source, log.commits.values().copied()));
     for (done, &number) in numbers.iter().enumerate() {
         job.pause(Task::Log.at(done, numbers.len())).await?;
         walk.begin(number, checkpoints.contains(&number));
@@ -93,6 +92,7 @@ pub async fn walk(source: &Source, log: &Log, base: Option<u64>, job: &dyn Job) 
             }
         }
     }
+    log.texts.forget();
     Ok(walk.finish())
 }
 
