@@ -94,6 +94,7 @@ impl OpenTable {
         let choices = LayoutChoices {
             workload: texts.into_iter().map(|sql| WeightedQuery { sql, weight: 1 }).collect(),
             target_file_bytes: arguments.target_file_bytes,
+            hinted_file_bytes: None,
             rows_per_file: arguments.rows_per_file,
             row_group_bytes: arguments.row_group_bytes,
             open_cost_bytes: None,

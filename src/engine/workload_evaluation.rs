@@ -121,7 +121,7 @@ impl<'a> WorkloadEvaluation<'a> {
             && choices.target_file_bytes.or(choices.rows_per_file).is_none();
         let default =
             if is_small { 1 << (table_bytes / FILES_TO_COMPARE).max(LEAST_DEFAULT_FILE_BYTES).ilog2() } else { usual };
-        let target_file_bytes = choices.target_file_bytes.unwrap_or(default).max(1);
+        let target_file_bytes = choices.target_file_bytes.or(choices.hinted_file_bytes).unwrap_or(default).max(1);
         let defaults = WriteOptions::new(
             choices.rows_per_file.map_or(FileLimit::Bytes(target_file_bytes), FileLimit::Rows),
             context.session(settings)?.zone,

@@ -16,6 +16,8 @@ pub struct LayoutChoices {
     /// If this is empty, Skipmap proposes queries.
     pub workload: Vec<WeightedQuery>,
     pub target_file_bytes: Option<u64>,
+    /// The size of today's files, which a hint keeps. It takes the place of the default target.
+    pub hinted_file_bytes: Option<u64>,
     /// Cuts files by their rows instead of their size.
     pub rows_per_file: Option<u64>,
     pub row_group_bytes: Option<u64>,

@@ -28,11 +28,11 @@ test("the cell is filled in from the form, and its archive lights up every view"
   await press(page, "Simulate");
   await sees(
     page,
-    ".headline",
-    /Sampled: the export's \d+ rows stand for the table.* PARTITIONED BY \(state\) ≈.* files 27 ≈/,
+    ".comparison",
+    /PARTITIONED BY \(state\) ≈.* files 27 ≈.* Sampled: the export's \d+ rows stand for the table/,
   );
   await press(page, "History and VACUUM");
-  await sees(page, ".headline", /by the files' own times/);
+  await sees(page, ".headline", /by the files' modification times/);
 
   await drop(page, join(ARCHIVES, "v1-by-name.zip"));
   await sees(page, ".headline", /computed min and max from the rows/);
@@ -67,7 +67,7 @@ test("a message that asks for an export leads to a cell for that query", async (
   await drop(page, join(ARCHIVES, "v2-by-name.zip"));
   await sees(page, ".headline", /computed min and max/);
   await page.getByLabel("WHERE").fill("amount > 5");
-  await page.getByRole("link", { name: "Get the export cell" }).click();
+  await page.getByRole("link", { name: "Get the notebook cell that exports it" }).click();
   await sees(page, ".snippet", /TABLE = "spark_catalog.default.orders" .* "amount > 5": 1, .*customer < 40000": 2,/);
   await page.goBack();
   await sees(page, ".headline", /no min and max of amount/);

@@ -41,7 +41,11 @@ test("a typed retention warns, follows the platform, and gives the commands", as
 
   await page.getByRole("slider").focus();
   for (let step = 0; step < 4; step++) await page.keyboard.press("ArrowRight");
-  await sees(page, ".banner.caution", /^From Delta 4\.1, RETAIN is ignored\. The figures show the worse case/);
+  await sees(
+    page,
+    ".banner.caution",
+    /^From Delta 4\.1, RETAIN is ignored unless it is 0 hours\. The figures show the worse case/,
+  );
   assert.equal(await box.inputValue(), "VACUUM loja.vendas RETAIN 24 HOURS DRY RUN");
   await sees(page, "h1", /28 versions between 2 and 33 stop working$/);
   await press(page, "Confirm");
@@ -56,7 +60,7 @@ test("a typed retention warns, follows the platform, and gives the commands", as
 test("a version opens everywhere, and can be kept", async (t) => {
   const page = await history(t);
   await page.getByTitle("Open version 28").click();
-  await sees(page, ".open-version", /^Version 28 is open would stop working/);
+  await sees(page, ".open-version", /^You are viewing version 28 would stop working/);
   await page.getByLabel(/^Still needed/).check();
   await sees(page, ".banner.problem", /^Version 28 is still needed, and this run does not keep it/);
   await sees(page, ".banner.problem", /Enter the last day/);
@@ -73,7 +77,7 @@ test("a version opens everywhere, and can be kept", async (t) => {
   await sees(page, "h1", /^Reads (\d+) of \1 files/);
   await press(page, "History and VACUUM");
   await page.getByTitle(/^Version 29 · OPTIMIZE/).click();
-  await sees(page, ".open-version", /^Version 29 is open/);
+  await sees(page, ".open-version", /^You are viewing version 29/);
   await press(page, "Skipping");
   await sees(page, "h1", /^Reads [12] of 9 files/);
 });

@@ -29,7 +29,7 @@ test("data files dropped after the log join it, and outlive the worker", async (
   const page = await visit(t);
   await drop(page, "vendas_demo/_delta_log");
   await page.getByLabel("WHERE").fill("pedido_id = 1");
-  await sees(page, ".funnel", /drop the data files to see/);
+  await sees(page, ".funnel", /add the data files to see/);
   await drop(page, "vendas_demo/part-00000.snappy.parquet");
   await sees(page, ".funnel", /Row groups 1 of 4 row groups/);
   await page.workers()[0].evaluate(() => {

@@ -10,7 +10,7 @@ test("layouts, picked or typed, stay side by side", async (t) => {
   await page.getByLabel("WHERE").fill("estado = 'RS'");
   await sees(page, "h1", /^Reads 24 of 24 files/);
   await press(page, "Layout");
-  await sees(page, ".advice", /makes one or two files of 1 GB, where no layout can skip\. So files of/);
+  await sees(page, ".advice", /is too small for files of 1 GB\. Files of \d+ KB stand in/);
   await press(page, "Use files of 1 GB");
   await press(page, "estado 27");
   await press(page, "Simulate");
@@ -73,7 +73,11 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await page.getByLabel("The query that is shown").selectOption({ label: "40. report 40" });
   await press(page, "Suggest layouts");
   await sees(page, "h1", /Cluster by estado\.$/);
-  await sees(page, ".headline > p", /One run .* the new order saves about \d+%.* pays back after about 1 run/);
+  await sees(page, ".headline > p", /^Run once .* would be about \d+% lower.* pays back after about 1 run/);
+  await page.locator(".headline summary").press("Enter");
+  await sees(page, ".headline .term", /not money.* the new order\.$/);
+  await page.locator(".headline summary").press("Escape");
+  await page.locator(".headline .term p").waitFor({ state: "hidden" });
   assert(await page.locator(".wide:has(.outcomes)").evaluate((box) => box.scrollWidth <= box.clientWidth));
   await press(page, /^Compare with version/);
   await sees(page, ".outcomes tbody", /VERSION AS OF \d+ .* 23 /);

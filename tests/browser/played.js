@@ -39,7 +39,7 @@ for (const [sample, key] of Object.entries(SAMPLES)) {
     await press("Verify on the rows");
     await page.waitForURL(/verify=1/);
     await page.locator(".answer[aria-busy=false] h1", { hasText: "to find" }).waitFor();
-    rows[where] = Number((await page.locator("h1").innerText()).replace(/.*to find|,/g, ""));
+    rows[where] = Number((await page.locator("h1").innerText()).replace(/.*to find|,| matching/g, ""));
   }
   await press("Share");
   const [download] = await Promise.all([page.waitForEvent("download"), press("Save the sample as a Delta zip")]);

@@ -11,7 +11,7 @@ test("a dropped Delta table answers a typed predicate, down to a file's row grou
   await sees(page, ".table-facts", /^vendas_demo Delta, version · 24 files/);
   await page.getByLabel("WHERE").pressSequentially(JULY);
   await sees(page, "h1", /^Reads 3 of 24 files, /);
-  await sees(page, ".funnel", /not partitioned File statistics 3 of 24 files Row groups 9 of 12 row groups/);
+  await sees(page, ".funnel", /not partitioned File statistics 3 of 24 files left Row groups 9 of 12 row groups/);
   await sees(page, ".reason", /^Why this file is read part-00011.* runs from Jun 17, 2026 to Jul 2, 2026/);
 
   await page.locator("canvas").click({ position: { x: 300, y: 4 } });
@@ -100,7 +100,7 @@ test("a Hive folder in five codecs opens without its broken file, and is verifie
   await sees(page, ".funnel", /^Partitions at least 3 of 5 files .* Row groups at least 4 of 9 row groups/);
   await sees(page, ".reason", /kind runs from <b>usual<\/b> to rare/);
   await press(page, "Verify on the rows");
-  await sees(page, "h1", /^Reads at least 40 rows to find at least 4$/);
+  await sees(page, "h1", /^Reads at least 40 rows to find at least 4 matching$/);
 });
 
 test("a picked log alone answers, and every view follows the version", async (t) => {
@@ -112,14 +112,14 @@ test("a picked log alone answers, and every view follows the version", async (t)
   await sees(
     page,
     ".headline",
-    /^Reads at most 3 of 24 files.* Exact for partitions and file statistics.* Row groups drop the data files to see/,
+    /^Reads at most 3 of 24 files.* Exact for partitions and file statistics.* Row groups add the data files to see/,
   );
   assert(await page.getByRole("button", { name: "Verify on the rows" }).isDisabled());
   await page.getByLabel("version").fill("11");
   await page.getByLabel("version").press("Enter");
   await sees(page, "h1", /^Reads at most 1 of 12 files/);
   await press(page, "Layout");
-  await sees(page, ".headline", /From the log alone/);
+  await sees(page, ".comparison", /From the log alone/);
 });
 
 test("the time zone setting moves a timestamp", async (t) => {

@@ -43,7 +43,7 @@ test("a footer opens on demand, and the log alone says what it lacks", async (t)
   await drop(page, "vendas_demo/_delta_log");
   await sees(page, ".table-facts", /log only/);
   await press(page, "Table");
-  await sees(page, ".footer", /Drop the data files too/);
+  await sees(page, ".footer", /Add the data files too/);
 });
 
 test("a version whose files are gone is not called healthy", async (t) => {

@@ -3,6 +3,7 @@
 use skipmap::chart::BarOrder;
 use skipmap::layout::{Appends, WeightedQuery};
 use skipmap::maintenance::{Clock, Procedure, VacuumMode};
+use skipmap::model::TableName;
 use skipmap::platform::{Platform, QueryEngine};
 use skipmap::protocol::{Selection, Settings};
 use skipmap::skipping::Level;
@@ -12,7 +13,6 @@ use super::fragment::Pairs;
 use crate::layout_state::{LEAST_FILE_BYTES, LayoutAction, MOST_COUNT};
 use crate::lesson::LessonPosition;
 use crate::state::{Screen, State, View};
-use skipmap::model::TableName;
 
 /// The value of `screen` for the list of tables, and of `sample` for the sample of several tables.
 pub const LAKEHOUSE: &str = "lakehouse";
@@ -89,6 +89,7 @@ pub fn write(state: &State) -> Pairs {
             .then(|| format!("{}:{}", layout.map_or(0, |it| it + 1), query + 1)),
     );
     put("file_bytes", number(choices.target_file_bytes));
+    put("hinted_bytes", number(choices.hinted_file_bytes));
     put("group_bytes", number(choices.row_group_bytes));
     put("open_cost", number(choices.open_cost_bytes));
     put("appends", choices.appends.map(|appends| format!("{}:{}", appends.count, appends.tasks)));
@@ -153,6 +154,7 @@ pub fn read(state: &mut State, key: &str, value: &str) -> Option<()> {
             let layout = (within(halves?.0, 0, layout_state.layouts.len() as u64)? as usize).checked_sub(1);
             layout_state.selection = Selection { layout, query: count(halves?.1, 1)? as usize - 1 };
         }
+        "hinted_bytes" => layout_state.choices.hinted_file_bytes = Some(within(value, 1, MOST_BYTES)?),
         "file_bytes" => layout_state.choices.target_file_bytes = Some(within(value, 1, MOST_BYTES)?),
         "group_bytes" => layout_state.choices.row_group_bytes = Some(within(value, LEAST_FILE_BYTES, MOST_BYTES)?),
         "open_cost" => layout_state.choices.open_cost_bytes = Some(within(value, 0, MOST_BYTES)?),

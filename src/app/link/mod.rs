@@ -9,13 +9,13 @@ mod recipe;
 use skipmap::host::composed;
 use skipmap::model::LinkError;
 use skipmap::protocol::{Lakehouse, LakehouseTable, TableSummary};
+use skipmap::samples::SampleNames;
 use skipmap::skipping::Level;
 
 use crate::lesson::LessonPosition;
 use crate::state::{Screen, State, View};
 use choices::LAKEHOUSE;
 use fragment::Pairs;
-use skipmap::samples::SampleNames;
 
 pub use address::{absolute, screen_fragment, use_address};
 pub use parts::{Link, Missing};

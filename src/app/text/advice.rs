@@ -2,7 +2,7 @@
 
 use skipmap::layout::{Advice, GainSources, LEAST_SAVING, LayoutOutcome, PartitionCheck, Reservation};
 use skipmap::model::Figure;
-use skipmap::protocol::Layouts;
+use skipmap::protocol::{Layouts, TableSummary};
 
 use super::format::Noun;
 use super::language::Text;
@@ -11,6 +11,7 @@ use super::markup::{code, strong};
 phrases! {
     checklist_title() = "advice.checklist_title";
     checklist_note() = "advice.checklist_note";
+    how_cost_is_counted() = "advice.how_cost_is_counted";
     best_so_far() = "advice.best_so_far";
 }
 
@@ -22,10 +23,13 @@ impl Text {
         }
     }
 
-    pub fn verdict_sentence(self, report: &Layouts) -> String {
+    pub fn verdict_sentence(self, report: &Layouts, table: &TableSummary) -> String {
         let Some(verdict) = &report.verdict else {
             return say!(self, "advice.try_layout_before_you");
         };
+        if verdict.advice == Advice::Leave && !table.has_rows {
+            return say!(self, "advice.needs_rows");
+        }
         let advice = strong(&match &verdict.advice {
             Advice::Leave => say!(self, "advice.leave_it_as_it"),
             Advice::Optimize => say!(self, "advice.run_optimize"),
@@ -38,7 +42,7 @@ impl Text {
                 let keys = self.listed(keys);
                 say!(self, "advice.cluster_keys", keys)
             }
-            Advice::Other(clause) if clause == "ARRIVAL ORDER" => say!(self, "advice.use_arrival_order"),
+            Advice::Arrival => say!(self, "advice.use_arrival_order"),
             Advice::Other(clause) => say!(self, "advice.use_clause", clause),
         });
         let advice = match self.count(report.declined.len() as u64, Noun::Query) {
@@ -51,7 +55,15 @@ impl Text {
         }
     }
 
-    pub fn verdict_reasons(self, report: &Layouts) -> String {
+    /// Ends with a warning if the queries are not the user's.
+    pub fn verdict_reasons(self, report: &Layouts, table: &TableSummary) -> String {
+        let is_made_up = report.is_proposed && !report.queries.is_empty();
+        let made_up = is_made_up.then(|| strong(&say!(self, "layout.queries_made_up_columns")));
+        let without_rows = (!table.has_rows).then(|| self.with_export_link(say!(self, "advice.not_compared")));
+        Vec::from_iter([Some(self.reasons(report)), made_up, without_rows].into_iter().flatten()).join(" ")
+    }
+
+    fn reasons(self, report: &Layouts) -> String {
         let Some(verdict) = &report.verdict else {
             return say!(self, "advice.click_columns_type_clause");
         };
@@ -63,7 +75,6 @@ impl Text {
             None if verdict.held_back.is_some() => String::new(),
             None => say!(self, "advice.no_advisable_layout_makes"),
         }];
-        sentences.extend(report.gain_sources.and_then(|sources| self.gain_sources(sources)));
         sentences.extend(outcome(verdict.best).zip(verdict.payback).map(|((_, best), runs)| {
             if let Some(days) = report.imported.and_then(|imported| imported.days) {
                 return self.payback_in_days(best.price, report.now.totals.cost().less(best.totals.cost()), days);
@@ -133,10 +144,19 @@ impl Text {
             let (bytes, bytes_now) = (strong(&self.bytes(after.rewritten)), self.bytes(now.rewritten));
             sentences.push(say!(self, "advice.would_rewrite", bytes, bytes_now));
         }
-        let (opening, opening_now) = (self.bytes(after.opening), self.bytes(now.opening));
         let saved = strong(&self.percent(best.cost.saving_on(report.now.cost)));
-        sentences.push(say!(self, "advice.queries_would_cost_less", saved, opening, opening_now));
+        sentences.push(say!(self, "advice.queries_would_cost_less", saved));
         sentences.join(" ")
+    }
+
+    /// What the advised layout's cost consists of, and which step saves it.
+    pub fn cost_details(self, report: &Layouts) -> Option<String> {
+        let best = report.tried.get(report.verdict.as_ref()?.best?)?.1.as_ref().ok()?;
+        let [each, opening, opening_now] =
+            [report.open_cost_bytes.into(), best.totals.opening, report.now.totals.opening].map(|it| self.bytes(it));
+        let counted = say!(self, "advice.cost_is_bytes", each, opening, opening_now);
+        let sources = report.gain_sources.and_then(|sources| self.gain_sources(sources));
+        Some(Vec::from_iter([counted].into_iter().chain(sources)).join(" "))
     }
 
     /// `None` if no step changes the cost by a whole point.
@@ -146,17 +166,20 @@ impl Text {
             (partitions, say!(self, "advice.partitions")),
             (order, say!(self, "advice.order")),
         ];
-        let part = |(share, step): (Figure<f64>, String)| {
-            let size = self.percent(Figure { value: share.value.abs(), ..share });
-            if share.value > 0.0 {
-                say!(self, "advice.step_saves", step, size)
-            } else {
-                say!(self, "advice.step_adds", step, size)
+        let (mut left, mut parts, mut only) = (1.0, Vec::new(), String::new());
+        for (saved, step) in steps {
+            left -= saved.value;
+            if saved.value.abs() >= 0.01 {
+                let size = self.percent(Figure { value: left.max(0.0), ..saved });
+                parts.push(say!(self, "advice.after_step", size, step));
+                only = step;
             }
-        };
-        let parts = Vec::from_iter(steps.into_iter().filter(|(share, _)| share.value.abs() >= 0.01).map(part));
-        let parts = Some(self.listed(&parts)).filter(|parts| !parts.is_empty())?;
-        Some(say!(self, "advice.of_todays_cost", parts))
+        }
+        match (parts.len(), self.listed(&parts)) {
+            (0, _) => None,
+            (1, _) => Some(say!(self, "advice.only_step", only)),
+            (_, parts) => Some(say!(self, "advice.of_todays_cost", parts)),
+        }
     }
 
     pub fn answer(self, answer: Option<bool>) -> String {

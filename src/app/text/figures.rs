@@ -6,13 +6,20 @@ use skipmap::model::{Certainty, Figure, FileTotals};
 use super::format::Noun;
 use super::language::Text;
 
-/// Formats a share. It never rounds to 0% or to 100%.
-fn percentage(share: f64) -> String {
-    match share * 100.0 {
-        percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
-        percent if percent > 99.0 && percent < 100.0 => ">99%".into(),
-        percent => format!("{}%", percent.round() as u64),
+/// Formats a share. It never rounds to 0% or to 100%, except outwards, as a bound may.
+fn percentage(share: Figure<f64>) -> String {
+    match (share.value * 100.0, share.certainty) {
+        (percent, Certainty::AtMost(_)) if !(1.0..=99.0).contains(&percent) => format!("{}%", percent.ceil() as u64),
+        (percent, Certainty::AtLeast(_)) if !(1.0..=99.0).contains(&percent) => format!("{}%", percent as u64),
+        (percent, _) if percent > 0.0 && percent < 1.0 => "<1%".into(),
+        (percent, _) if percent > 99.0 && percent < 100.0 => ">99%".into(),
+        (percent, _) => format!("{}%", percent.round() as u64),
     }
+}
+
+/// At most none is none.
+fn certainty_of(figure: Figure) -> Certainty {
+    figure.certainty.when(figure.value > 0 || !matches!(figure.certainty, Certainty::AtMost(_)))
 }
 
 fn with_sign(certainty: Certainty, number: String) -> String {
@@ -47,17 +54,17 @@ impl Text {
 
     pub fn number(self, figure: impl Into<Figure>) -> String {
         let figure = figure.into();
-        self.with_words(figure.certainty, self.whole(figure.value))
+        self.with_words(certainty_of(figure), self.whole(figure.value))
     }
 
     pub fn bytes(self, figure: impl Into<Figure>) -> String {
         let figure = figure.into();
-        self.with_words(figure.certainty, self.size_in_units(figure.value))
+        self.with_words(certainty_of(figure), self.size_in_units(figure.value))
     }
 
     pub fn percent(self, share: impl Into<Figure<f64>>) -> String {
         let share = share.into();
-        match (share.certainty, percentage(share.value)) {
+        match (share.certainty, percentage(share)) {
             (Certainty::Estimate(_), number) if number.starts_with('>') => say!(self, "figures.nearly_all"),
             (Certainty::Estimate(_), number) if number.starts_with('<') => say!(self, "figures.nearly_none"),
             (certainty, number) => self.with_words(certainty, number),
@@ -87,7 +94,7 @@ impl Text {
     }
 
     pub fn short_number(self, figure: Figure) -> String {
-        with_sign(figure.certainty, self.abbreviated(figure.value))
+        with_sign(certainty_of(figure), self.abbreviated(figure.value))
     }
 
     pub fn short_count(self, figure: Figure, noun: Noun) -> String {
@@ -95,11 +102,11 @@ impl Text {
     }
 
     pub fn short_bytes(self, figure: Figure) -> String {
-        with_sign(figure.certainty, self.size_in_units(figure.value))
+        with_sign(certainty_of(figure), self.size_in_units(figure.value))
     }
 
     pub fn short_percent(self, share: Figure<f64>) -> String {
-        with_sign(share.certainty, percentage(share.value))
+        with_sign(share.certainty, percentage(share))
     }
 
     pub fn short_decimal(self, figure: Figure<f64>) -> String {

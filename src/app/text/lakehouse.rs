@@ -81,7 +81,9 @@ impl Text {
         let (files, broken) = (strong(&self.count(overview.files_saved, Noun::File)), self.number(overview.broken));
         let avoidable = overview.avoidable.map(|(.., bytes)| strong(&self.bytes(bytes)));
         let (count, names) = (self.number(overview.unread.len() as u64), self.some_names(&overview.unread));
+        let first = overview.first.as_deref().filter(|_| overview.reviewed == overview.table_count).map(code);
         let gains = sentences([
+            first.map(|table| say!(self, "lakehouse.start_with", table)),
             Some(say!(self, "lakehouse.stored", stored)),
             avoidable.map(|avoidable| say!(self, "lakehouse.avoidable_in_all", avoidable)),
             (overview.freeable.value > 0).then(|| say!(self, "lakehouse.vacuum_frees", freed)),

@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::sync::OnceLock;
 
 use skipmap::model::FormatKind;
+use skipmap::samples::SampleNames;
 
 use super::markup::code;
-use skipmap::samples::SampleNames;
 
 /// Each language's tag and its own name. The first is the default. A new language is one more line here.
 const LOCALES: &[(&str, &str)] = &[("en", "English"), ("pt-BR", "Português")];

@@ -49,6 +49,8 @@ phrases! {
     worse() = "layout.worse";
     best_here() = "layout.best_here";
     stand_in_commands(size) = "layout.stand_in_commands";
+    show_experiment() = "layout.show_experiment";
+    layouts_compared() = "layout.compared";
     floor() = "layout.floor";
     before_and_after() = "layout.before_and_after";
     now() = "layout.now";
@@ -96,7 +98,7 @@ impl Text {
         let certainty = self.certainty(counts.fold(Certainty::Exact, |weakest, count| weakest.and(count.certainty)));
         let basis = match report.rows_used {
             rows if table.export.is_some() && !report.is_scaled => self.export_layout_basis(rows),
-            _ if !table.has_rows => self.with_export_link(say!(self, "layout.log_alone_todays_files")),
+            _ if !table.has_rows => say!(self, "layout.log_alone_todays_files"),
             None => say!(self, "layout.certainty_metadata", certainty),
             Some(_) if report.is_scaled || !table.has_all_data() => {
                 say!(self, "layout.estimated_points_shares_rows", size, rows)
@@ -109,16 +111,12 @@ impl Text {
         let has_curve =
             report.tried.iter().any(|(clause, _)| clause.contains("ZORDER BY") || clause.starts_with("CLUSTER BY"));
         let curve = has_curve.then(|| say!(self, "layout.z_order_clustering_follow"));
-        let proposed = (report.is_proposed && !report.queries.is_empty())
-            .then(|| strong(&say!(self, "layout.queries_made_up_columns")));
         let days =
             report.days.as_ref().and_then(|days| days.real.filter(|real| report.is_scaled && *real > days.available));
         let days = days.map(|count| self.number(count)).map(|count| say!(self, "layout.spread_over_days", count));
         let rare = outcomes().any(|it| it.basis == Basis::Sampled).then(|| say!(self, "layout.rare_rows"));
         Vec::from_iter(
-            [report.imported.map(|it| self.imported_runs(it)), Some(basis), rare, days, curve, proposed]
-                .into_iter()
-                .flatten(),
+            [report.imported.map(|it| self.imported_runs(it)), Some(basis), rare, days, curve].into_iter().flatten(),
         )
         .join(" ")
     }
@@ -152,10 +150,13 @@ impl Text {
 
     pub fn spread(self, outcome: &LayoutOutcome) -> String {
         let (profile, limit) = (&outcome.profile, self.bytes(SMALL_FILE_BYTES));
-        let [least, most, all] = [profile.smallest_file_bytes, profile.largest_file_bytes, profile.bytes]
-            .map(|bytes| self.short_bytes(bytes));
-        let (small, certainty) = (self.short_number(profile.small_files), self.certainty(profile.bytes.certainty));
-        let sizes = say!(self, "layout.files_them_under", certainty, all, least, most, small, limit);
+        let [least, most, all] =
+            [profile.smallest_file_bytes, profile.largest_file_bytes, profile.bytes].map(|bytes| self.bytes(bytes));
+        let small = self.number(profile.small_files);
+        let sizes = match least == most {
+            true => say!(self, "layout.files_of_one_size", all, least, small, limit),
+            false => say!(self, "layout.files_them_under", all, least, most, small, limit),
+        };
         let Some(share) = profile.largest_share.map(|share| self.percent(share)) else { return sizes };
         format!("{sizes} {}", say!(self, "layout.largest_partition_rows", share))
     }
@@ -175,6 +176,7 @@ impl Text {
             Some(table) => say!(self, "layout.price_writes_todays_stay", written, table, held),
             None => say!(self, "layout.price_writes_stay_storage", written, held),
         }];
+        notes.extend(ddl.writes_twice.then(|| say!(self, "layout.writes_twice")));
         notes.extend(ddl.derived.iter().map(|column| {
             let (name, source, expression) = (code(&column.name), code(&column.source), code(&column.expression));
             match column.must_be_named {

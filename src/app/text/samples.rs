@@ -1,5 +1,6 @@
 //! Builds the text of the lesson controls, the sample's buttons and the share menu.
 
+use skipmap::host::lowercase;
 use skipmap::model::LinkError;
 use skipmap::samples::{SampleFacts, SampleOperation};
 
@@ -125,7 +126,7 @@ impl Text {
                 say!(self, "samples.version_kept_files_freed", count)
             }
         };
-        format!("{fact}. {}.", self.certainty(number.certainty))
+        format!("{fact} ({}).", lowercase(&self.certainty(number.certainty)))
     }
 
     fn unmet(self, cause: UnmetCause) -> String {

@@ -165,12 +165,16 @@ impl Text {
             {
                 say!(self, "skipping.no_further_gain")
             }
-            (StageStatus::Ran(count), Stage::Partitions | Stage::FileStatistics) => {
-                self.share(count.read, count.total, Noun::File)
+            (StageStatus::Ran(count), stage) => {
+                let noun = match stage {
+                    Stage::Partitions | Stage::FileStatistics => Noun::File,
+                    Stage::Manifests => Noun::Manifest,
+                    Stage::Pages => Noun::Row,
+                    _ => Noun::RowGroup,
+                };
+                let share = self.share(count.read, count.total, noun);
+                say!(self, "skipping.left", share)
             }
-            (StageStatus::Ran(count), Stage::Manifests) => self.share(count.read, count.total, Noun::Manifest),
-            (StageStatus::Ran(count), Stage::Pages) => self.share(count.read, count.total, Noun::Row),
-            (StageStatus::Ran(count), _) => self.share(count.read, count.total, Noun::RowGroup),
         }
     }
 

@@ -14,6 +14,7 @@ use super::markup::{code, strong};
 phrases! {
     spark_engine() = "spark.spark_engine";
     best_engine() = "spark.best_engine";
+    reaching_is_not_skipping() = "spark.reaching_is_not_skipping";
     each_filter() = "spark.each_filter";
     each_filter_note() = "spark.each_filter_note";
     filter() = "spark.filter";

@@ -1,6 +1,7 @@
 //! The HTML building blocks of the views. Sharing them keeps the download small.
 
 use skipmap::protocol::PAGE_LENGTH;
+use web_sys::Element;
 use yew::prelude::*;
 
 use crate::text::{Text, rich};
@@ -98,5 +99,9 @@ pub fn pager(text: Text, start: usize, total: u64, turn: &dyn Fn(usize) -> Callb
 
 /// Words that open their own explanation, by mouse, keyboard or touch.
 pub fn term(words: Html, meaning: &str) -> Html {
-    html! { <details class="term"><summary>{words}</summary>{paragraph("", meaning)}</details> }
+    let onkeydown = |event: KeyboardEvent| {
+        let details = event.target_unchecked_into::<Element>().parent_element();
+        details.filter(|_| event.key() == "Escape").into_iter().for_each(|it| drop(it.remove_attribute("open")));
+    };
+    html! { <details class="term" {onkeydown}><summary>{words}</summary>{paragraph("", meaning)}</details> }
 }

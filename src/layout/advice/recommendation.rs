@@ -17,6 +17,8 @@ pub enum Advice {
     Compact,
     Partition(Vec<String>),
     Cluster(Vec<String>),
+    /// Rewrite the rows in the order in which they arrived, without partitions.
+    Arrival,
     /// Any other layout, as its SQL clause.
     Other(String),
 }
@@ -124,6 +126,7 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
         SortOrder::Arrival if !layout.keys.is_empty() => {
             Advice::Partition(layout.keys.iter().map(|key| key.sql(schema)).collect())
         }
+        SortOrder::Arrival => Advice::Arrival,
         SortOrder::Clustered(columns) => Advice::Cluster(columns.iter().map(|column| schema[*column].name()).collect()),
         _ => Advice::Other(layout.sql(schema)),
     });

@@ -19,6 +19,8 @@ pub struct Ddl {
     pub replaced_bytes: u64,
     /// The table that the command creates. `None` if it changes the existing table in place.
     pub new_table: Option<String>,
+    /// The new table is written, and then optimized.
+    pub writes_twice: bool,
     pub derived: Vec<DerivedColumn>,
     pub clusters: bool,
     /// The platform takes no setting for the simulated size of the files or of the row groups, and uses its own.
@@ -88,6 +90,7 @@ fn iceberg_ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
         written_bytes: Certainty::Estimate(Cause::Rewrite).of(target.written_bytes),
         replaced_bytes: target.replaced_bytes,
         new_table: None,
+        writes_twice: false,
         derived: Vec::new(),
         clusters: false,
         keeps_own_sizes: false,
@@ -127,11 +130,12 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
     let groups = (has_other_groups && description.allows_settings)
         .then(|| ("parquet.block.size", target.row_group_bytes.to_string()));
     let statements = target.lasting_settings(layout).chain(with_settings(groups.as_slice(), statements));
-    // A new table that is then optimized is written twice.
-    let passes = if !in_place && is_optimized { 2 } else { 1 };
+    let writes_twice = !in_place && is_optimized;
     Ddl {
         command: Command::sql_on(target.name, statements.collect()),
-        written_bytes: Certainty::Estimate(Cause::Rewrite).of(target.written_bytes.saturating_mul(passes)),
+        written_bytes: Certainty::Estimate(Cause::Rewrite)
+            .of(target.written_bytes.saturating_mul(1 + u64::from(writes_twice))),
+        writes_twice,
         replaced_bytes: target.replaced_bytes,
         new_table: (!in_place).then_some(table),
         derived: layout.keys.iter().filter_map(|key| derived(key, schema)).collect(),

@@ -11,6 +11,7 @@ use crate::text::markup::{code, strong};
 phrases! {
     vacuum_retention() = "vacuum.vacuum_retention";
     vacuum_own_retention() = "vacuum.vacuum_own_retention";
+    vacuum_set_by() = "vacuum.set_by";
     vacuum_property() = "vacuum.vacuum_property";
     vacuum_now() = "vacuum.vacuum_now";
     vacuum_reset_now() = "vacuum.vacuum_reset_now";

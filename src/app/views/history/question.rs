@@ -11,7 +11,7 @@ use crate::page::Page;
 use crate::state::PageAction;
 use crate::views::controls::{Choice, switch};
 use crate::views::field::Moment;
-use crate::views::parts::{button, group};
+use crate::views::parts::{button, group, words};
 use crate::views::sql_box::SqlBox;
 
 /// Where the slider stops, in hours.
@@ -51,7 +51,7 @@ pub fn view(page: &Page, vacuum_summary: Option<&VacuumSummary>) -> (Html, bool)
     // The list always has the same length. Otherwise Yew would recreate the input, which would lose the focus.
     let controls = vec![
         slider(page, hours, own),
-        switch(ways),
+        group("row", vec![words(text.vacuum_set_by()), switch(ways)]),
         switch(modes),
         html! { <label>{text.vacuum_now()}{" "}<Moment value={now} has_clock=true {set} /></label> },
         choices

@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-use super::parts::{button, card, group, headline, paragraph, span};
+use super::parts::{button, card, group, headline, paragraph};
 use super::status::failure;
 use super::welcome::FilePicker;
 use crate::browser::{save_file, save_picture};
@@ -23,9 +23,8 @@ pub fn LakehouseView() -> Html {
     let cards = match (&answer.error, &answer.report) {
         (Some(error), _) => vec![failure(&page, error)],
         (None, Some(Report::Overview(overview))) => vec![
-            summary(&page, overview),
+            group("beside-picture", vec![summary(&page, overview), storage(&page, overview)]),
             tables::view(&page, overview),
-            storage(&page, overview),
             plan::view(&page, overview),
             hand_on(&page),
         ],
@@ -59,11 +58,11 @@ fn storage(page: &Page, overview: &Overview) -> Html {
             [area.x, area.y, area.width, area.height, *wasted].map(|it| (it * 1e4) as u32);
         let style = format!("--x: {x}; --y: {y}; --width: {width}; --height: {height}; --wasted: {wasted}");
         let title = format!("{}\n{}", table.clone().unwrap_or_else(|| text.other_tables()), text.short_bytes(*bytes));
-        // The list above leads to the same tables by keyboard.
+        // The list below leads to the same tables by keyboard.
         html! { <div {style} title={title.clone()} onclick={table.as_ref().map(|name| open_table(page, name))}><i />{title}</div> }
     };
     let map = html! { <div class="storage-map" role="img" aria-label={text.storage_map_help()}>{for overview.tiles.iter().map(tile)}</div> };
-    card("picture", text.storage_map(), vec![span("muted", &text.storage_map_help())], vec![map])
+    card("picture", text.storage_map(), Vec::new(), vec![map, paragraph("muted", &text.storage_map_help())])
 }
 
 fn hand_on(page: &Page) -> Html {

@@ -1,6 +1,7 @@
 //! The selected layout: before and after in the range chart, its checklist and partitions, and how to get it.
 
 use skipmap::layout::{LayoutOutcome, Tile};
+use skipmap::platform::Ddl;
 use skipmap::protocol::Layouts;
 use yew::prelude::*;
 
@@ -9,46 +10,66 @@ use crate::page::Page;
 use crate::text::{Noun, Text, rich};
 use crate::views::commands;
 use crate::views::controls::PlatformPicker;
-use crate::views::parts::{span, term};
+use crate::views::parts::{fold, span, term, words};
 
-pub fn view(page: &Page, report: &Layouts) -> Html {
+/// The layout that is selected, or else the table as it is.
+fn selected(report: &Layouts) -> &LayoutOutcome {
+    let tried = report.detail.selection.layout.and_then(|index| report.tried.get(index));
+    tried.and_then(|(_, outcome)| outcome.as_ref().ok()).unwrap_or(&report.now)
+}
+
+pub fn picture(page: &Page, report: &Layouts) -> Html {
     let (text, detail) = (page.text(), &report.detail);
-    let selected = detail
-        .selection
-        .layout
-        .and_then(|index| report.tried.get(index))
-        .and_then(|(clause, outcome)| Some((clause, outcome.as_ref().ok()?)));
-    let (outcome, query) = (selected.map_or(&report.now, |(_, outcome)| outcome), detail.selection.query);
+    let (outcome, query) = (selected(report), detail.selection.query);
     let before =
         (text.now(), &detail.before, &report.now, if detail.before_has_groups { Noun::RowGroup } else { Noun::File });
     let after = detail.after.as_ref().map(|scene| (text.after(), scene, outcome, Noun::File));
     html! {
-        <div class="split">
-            <div class="stack">
-                <section class="card picture">
-                    <div class="toolbar">
-                        <h2>{text.before_and_after()}if let Some(facts) = report.queries.get(query) { {": "}<code class="one-line">{&facts.query.sql}</code> }</h2>
-                        <span class="spacer" />
-                        <Legend scene={detail.before.clone()} />
+        <section class="card stack picture">
+            <div class="toolbar">
+                <h2>{text.before_and_after()}if let Some(facts) = report.queries.get(query) { {": "}<code class="one-line">{&facts.query.sql}</code> }</h2>
+                <span class="spacer" />
+                <Legend scene={detail.before.clone()} />
+            </div>
+            <div class="before-after">
+                for (title, scene, outcome, noun) in [before].into_iter().chain(after) {
+                    <div>
+                        <h3>{title}<span class="muted">{text.reads_files(outcome, query)}</span></h3>
+                        <RangeChart scene={scene.clone()} {noun} filtered=true />
                     </div>
-                    <div class="before-after">
-                        for (title, scene, outcome, noun) in [before].into_iter().chain(after) {
-                            <div>
-                                <h3>{title}<span class="muted">{text.reads_files(outcome, query)}</span></h3>
-                                <RangeChart scene={scene.clone()} {noun} filtered=true />
-                            </div>
-                        }
-                    </div>
-                </section>
-                if let Some(ddl) = &detail.ddl {
-                    <section class="card">
-                        <div class="toolbar"><h2>{text.how_to_get_it()}</h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
-                        if report.usual_file_bytes.is_some() { <p class="banner advice">{text.stand_in_commands(&text.bytes(report.target_file_bytes))}</p> }
-                        {commands::view(text, std::slice::from_ref(&ddl.command))}
-                        for note in text.ddl_notes(ddl) { <p>{rich(&note)}</p> }
-                    </section>
                 }
             </div>
+        </section>
+    }
+}
+
+/// Commands that write stand-in files would harm a table that is kept, so they stay folded.
+fn how_to_get_it(page: &Page, report: &Layouts, ddl: &Ddl) -> Html {
+    let text = page.text();
+    let steps = html! {
+        <div class="stack">
+            {commands::view(text, std::slice::from_ref(&ddl.command))}
+            for note in text.ddl_notes(ddl) { <p>{rich(&note)}</p> }
+        </div>
+    };
+    html! {
+        <section class="card">
+            <div class="toolbar"><h2>{text.how_to_get_it()}</h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
+            if report.usual_file_bytes.is_some() { <p class="banner advice">{text.stand_in_commands(&text.bytes(report.target_file_bytes))}</p> }
+            if report.usual_file_bytes.is_some() && page.state.recipe().is_none() {
+                {fold(words(text.show_experiment()), steps)}
+            } else {
+                {steps}
+            }
+        </section>
+    }
+}
+
+pub fn view(page: &Page, report: &Layouts) -> Html {
+    let (text, detail, outcome) = (page.text(), &report.detail, selected(report));
+    html! {
+        <div class="split">
+            if let Some(ddl) = &detail.ddl { {how_to_get_it(page, report, ddl)} }
             <aside>
                 if !outcome.checklist.is_empty() { {checklist(outcome, text)} }
                 <section class={classes!("card", (!detail.map.is_empty()).then_some("picture"))}>

@@ -12,6 +12,7 @@ use skipmap::protocol::{LayoutChoices, Layouts, Report, TableRequest, TableSumma
 use yew::prelude::*;
 
 use super::controls::TableProps;
+use super::parts::{span, term};
 use super::predicate::engine_switch;
 use super::status::failure;
 use crate::layout_state::LayoutAction;
@@ -78,15 +79,18 @@ pub fn LayoutView(props: &TableProps) -> Html {
             <picker::Picker {table} keys={report.as_ref().map(|report| report.keys.clone()).unwrap_or_default()} />
             if let Some(error) = &answer.error { {failure(&page, error)} }
             <div class="answer" aria-busy={(answer.is_busy() || layout_state.is_suggesting).to_string()}>
-                <section class="card headline">
+                if let Some(report) = &report {
+                    <div class="beside-picture">{answer_card(&page, report, table)}{detail::picture(&page, report)}</div>
+                }
+                <section class="card stack comparison">
                     if let Some(report) = &report {
                         <div class="toolbar">
-                            <h1 aria-live="polite">{rich(&text.verdict_sentence(report))}</h1>
+                            <h2>{text.layouts_compared()}</h2>
                             <span class="spacer" />
                             <div class="tools">{settings::view(&page, report, table)}{engine_switch(&page)}</div>
                         </div>
-                        {reasons(&page, report, table)}
                         {outcomes::view(&page, report)}
+                        {basis(&page, report, table)}
                     } else if answer.error.is_none() {
                         <p class="waiting muted">{text.working()}</p>
                     }
@@ -98,13 +102,15 @@ pub fn LayoutView(props: &TableProps) -> Html {
     }
 }
 
-fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
+fn answer_card(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
     let text = page.text();
     let scale_up =
         page.on_choice(|choices, _| choices.scale = Scale { bytes: Some(LARGE_TABLE_BYTES), ..choices.scale.clone() });
     html! {
-        <>
-            <p>{rich(&text.verdict_reasons(report))}</p>
+        <section class="card headline">
+            <h1 aria-live="polite">{rich(&text.verdict_sentence(report, table))}</h1>
+            <p>{rich(&text.verdict_reasons(report, table))}</p>
+            if let Some(details) = text.cost_details(report) { {term(span("muted", &text.how_cost_is_counted()), &details)} }
             for cause in &report.declined { <div class="banner advice"><p>{rich(&text.error(cause))}</p></div> }
             if let Some(usual) = report.usual_file_bytes {
                 <div class="banner advice">
@@ -116,6 +122,14 @@ fn reasons(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
             if let Some(days) = report.days.as_ref().filter(|days| days.real.is_none()) {
                 <div class="banner advice"><p>{rich(&text.ask_for_days(days))}</p>{settings::days_field(page, days)}</div>
             }
+        </section>
+    }
+}
+
+fn basis(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
+    let text = page.text();
+    html! {
+        <>
             <p class="muted">{rich(&text.layout_basis(report, table))}</p>
             if !report.files_to_bring.is_empty() {
                 <details class="files-to-bring">

@@ -26,6 +26,7 @@ pub fn conditions(report: &Skipping, table: &TableSummary, text: Text) -> Html {
                     </li>
                 }
             </ul>
+            <p class="muted">{text.reaching_is_not_skipping()}</p>
         </section>
     }
 }

@@ -62,7 +62,7 @@ pub fn SkippingView(props: &TableProps) -> Html {
                             {bars::view(&page, report, table, selected)}
                             if report.engine == QueryEngine::Spark && report.filtered { {filters::view(report, text)} }
                         </div>
-                        <aside>
+                        <aside class={(state.selected.is_none() && state.lesson.is_none()).then_some("hints-first")}>
                             {filters::conditions(report, table, text)}
                             if let Some(container) = selected {
                                 <reason::ReasonCard level={report.level} {container} ready={answer.fresh} />
@@ -86,7 +86,7 @@ fn other_order(page: &Page) -> Html {
         return Html::default();
     };
     html! {
-        <section class="card">
+        <section class="card other-order">
             <p>{rich(&remark)}</p>
             <button class="primary" onclick={page.on_sample(other, page.state.sample_names())}>{action}</button>
         </section>
