@@ -26,15 +26,20 @@ enum AxisScale {
     Rank { points: Vec<Value<'static>>, named: Vec<usize> },
 }
 
+/// Converting all 128 bits is several times slower, and inline it would be done for every number.
+#[inline(never)]
+fn wide_as_float(number: i128) -> f64 {
+    number as f64
+}
+
 /// How far `value` lies past `origin`. Exact numbers are subtracted first, since large ids differ only in low digits.
 #[inline(always)]
 fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
     let apart = match ty.is_float() {
         true => value.as_float().zip(origin.as_float()).map(|(value, origin)| value / 2.0 - origin / 2.0),
         false => value.as_number().zip(origin.as_number()).map(|(value, origin)| {
-            // Converting all 128 bits is several times slower.
             let apart = value.saturating_sub(origin);
-            i64::try_from(apart).map_or_else(|_| apart as f64, |apart| apart as f64)
+            i64::try_from(apart).map_or_else(|_| wide_as_float(apart), |apart| apart as f64)
         }),
     };
     apart.filter(|apart| !apart.is_nan()).unwrap_or(f64::INFINITY)

@@ -82,6 +82,7 @@ impl WorkloadEvaluation<'_> {
     /// Simulates `layouts` in full. Returns them from the cheapest on, and the verdict on them.
     async fn compared(&mut self, layouts: &[Layout]) -> Result<(Vec<(Layout, LayoutOutcome)>, Recommendation), Error> {
         let (now, mut tried) = (self.now().await?, Vec::<(Layout, LayoutOutcome)>::new());
+        self.simulator.simulate_ahead(layouts).await?;
         for layout in layouts {
             if tried.iter().all(|(known, _)| known != layout) {
                 tried.extend(unless_cancelled(self.outcome(layout).await)?.ok().map(|it| (layout.clone(), it)));

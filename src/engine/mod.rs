@@ -22,6 +22,7 @@ mod script;
 mod skipping;
 mod statement_result;
 mod statement_rows;
+mod subtasks;
 mod time_travel;
 mod workload_evaluation;
 mod workload_state;
@@ -29,3 +30,4 @@ mod workload_view;
 
 pub use context::Context;
 pub use dispatch::Engine;
+pub use subtasks::run_subtask;

@@ -10,7 +10,7 @@ use crate::chart::{BarOrder, Chart};
 use crate::formats::Table;
 use crate::hints::{HintFinder, Hints, filter_uses};
 use crate::layout::SimulationCache;
-use crate::model::{Error, shortened};
+use crate::model::{Error, Type, shortened};
 use crate::platform::QueryEngine;
 use crate::protocol::{Focus, Query, ScanSummary, Skipping, SparkFacts, StatementFacts};
 use crate::skipping::{Explanation, Level, Scan};
@@ -50,10 +50,13 @@ fn statement_facts(result: &StatementResult, focused: usize, open: &Table, conte
         }
     };
     let answer = &result.scans[focused];
+    let schema = &result.table(answer, open).schema;
+    let has_timestamps = answer.predicate.expr.columns().iter().any(|column| schema[*column].ty == Type::Timestamp);
     StatementFacts {
         form: statement.form,
         is_t_sql: statement.is_t_sql,
         is_ansi: !answer.predicate.session.rules.is_legacy,
+        time_zone: has_timestamps.then(|| answer.predicate.session.zone.iana_name().map(String::from)).flatten(),
         is_spark_3: answer.predicate.session.rules.is_spark_3,
         scans: result.scans.iter().filter(|_| result.reads_table).map(summary).collect(),
         focused,

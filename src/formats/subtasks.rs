@@ -6,6 +6,7 @@ use super::parquet::SkimFooter;
 use super::row_decoding::DecodeRows;
 use crate::model::{Subtask, SubtaskKind};
 
+/// `None` for a kind that is not the formats'.
 pub fn run_subtask(kind: SubtaskKind, packed: &[u8]) -> Option<Vec<u8>> {
     match kind {
         SubtaskKind::Footer => SkimFooter::run_packed(packed),
@@ -14,5 +15,6 @@ pub fn run_subtask(kind: SubtaskKind, packed: &[u8]) -> Option<Vec<u8>> {
         SubtaskKind::CheckpointBounds => CheckpointBounds::run_packed(packed),
         SubtaskKind::Manifest => InflateAvro::run_packed(packed),
         SubtaskKind::Rows => DecodeRows::run_packed(packed),
+        SubtaskKind::Arrangement => None,
     }
 }

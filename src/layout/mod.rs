@@ -12,7 +12,7 @@ pub use advice::{
 };
 pub use sampling::{Days, KeyFacts, Scale, ScaledSample};
 pub use simulation::{
-    Appends, Basis, Candidate, CompactionSizes, FileLimit, LayoutWarning, MOST_DELETED_SHARE, Partitions, Profile,
-    QueryReads, SimulatedLayout, SimulationCache, Simulator, Tile, WriteOptions, bins, clustered_order,
+    Appends, ArrangeRows, Basis, Candidate, CompactionSizes, FileLimit, LayoutWarning, MOST_DELETED_SHARE, Partitions,
+    Profile, QueryReads, SimulatedLayout, SimulationCache, Simulator, Tile, WriteOptions, bins, clustered_order,
 };
 pub use thresholds::{DEFAULT_OPEN_COST_BYTES, FILE_SIZES, LEAST_PARTITION_BYTES, LEAST_SAVING, SMALL_FILE_BYTES};

@@ -26,6 +26,19 @@ pub mod numbers {
     }
 }
 
+/// The same for row numbers and ranks.
+pub mod codes {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(codes: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(Vec::from_iter(codes.iter().map(|code| code.to_le_bytes())).as_flattened())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        Ok(<&[u8]>::deserialize(deserializer)?.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect())
+    }
+}
+
 /// As its region, or else as its fixed offset.
 pub mod zone {
     use jiff::Timestamp;

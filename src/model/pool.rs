@@ -20,6 +20,7 @@ pub enum SubtaskKind {
     CheckpointBounds,
     Manifest,
     Rows,
+    Arrangement,
 }
 
 /// Work that needs nothing but its own fields, so that any worker can do it.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A non-null value, in a form that sorts as Spark sorts it. Its [`Type`](super::Type) is kept elsewhere.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Value<'a> {
     /// A boolean, an integer, an unscaled decimal, days, microseconds, or a float's rank among all floats.
     Number(i128),

@@ -13,6 +13,8 @@ pub struct StatementFacts {
     pub is_t_sql: bool,
     pub is_ansi: bool,
     pub is_spark_3: bool,
+    /// The session's time zone, if the filter is on a timestamp.
+    pub time_zone: Option<String>,
     /// Empty if the statement does not read this table.
     pub scans: Vec<ScanSummary>,
     /// The index of the scan that the chart, the funnel and the conditions are about.

@@ -53,6 +53,8 @@ impl Predicate {
                 self.expr.walk().find(|part| matches!(part.kind, ExprKind::Opaque(_)) && part.columns().is_empty());
             self.caveats.extend(constant.map(|part| Caveat::Uncomputable(sql(part))));
         }
+        let conditional = self.expr.walk().find(|part| part.kind == ExprKind::Case && !self.is_from_plan);
+        self.caveats.extend(conditional.map(|part| Caveat::Conditional(sql(part))));
         let is_failed_cast = |part: &&Expr| {
             part.as_literal() == Some(&None)
                 && part.ty != Type::Boolean

@@ -10,7 +10,7 @@ use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
-use skipmap::formats::run_subtask;
+use skipmap::engine::run_subtask;
 use skipmap::host::next_task;
 use skipmap::model::{Pool, SENT_BYTES, SubtaskKind};
 use skipmap::protocol::ToWorker;

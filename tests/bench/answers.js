@@ -47,6 +47,20 @@ export function ours(folder, question, expected) {
 }
 
 /**
+ * @param {string} folder Of a table that is just over the limit on files.
+ * @returns {Promise<Figures>}
+ */
+export function refused(folder) {
+  return inNewBrowser(SITE, async (page) => {
+    await page.locator(".welcome").waitFor();
+    const [files, start] = [await choose(page, folder), performance.now()];
+    const opening = files.evaluate((files) => /** @type {any} */ (globalThis).skipmap.open(files));
+    await assert.rejects(opening, /over the limit of 5,000,000 files/);
+    return { ms: performance.now() - start };
+  });
+}
+
+/**
  * @param {string} peer
  * @param {string} folder
  * @returns {Promise<number>} Its milliseconds.

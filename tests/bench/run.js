@@ -1,5 +1,5 @@
 // `./dev bench [NAME…]`: prints each case's figures, as medians of `$RUNS` runs.
-import { ours, theirs } from "./answers.js";
+import { ours, refused, theirs } from "./answers.js";
 import { median, table } from "./harness.js";
 import { IMPORTS } from "./imports.js";
 import { LAKEHOUSES } from "./lakehouse.js";
@@ -35,7 +35,15 @@ const ANSWERS = {
   "zorder-tenfold": ["large_files", 50_000_000, Z_ORDER, 50_000_000],
 };
 
-const OTHERS = { ...VIEWS, ...ROW_READS, ...IMPORTS, ...LAKEHOUSES, ...REMOTES };
+/** @type {Record<string, () => Promise<Figures>>} */
+const OTHERS = {
+  "commits-over-limit": () => refused(table("bare_commits", 5_000_001)),
+  ...VIEWS,
+  ...ROW_READS,
+  ...IMPORTS,
+  ...LAKEHOUSES,
+  ...REMOTES,
+};
 
 /**
  * @param {string} name

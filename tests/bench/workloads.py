@@ -125,6 +125,14 @@ def commits(count: int, folder: Path) -> None:
         commit(folder, version, added + ([] if version else table_actions()))
 
 
+def bare_commits(files: int, folder: Path) -> None:
+    """As many files as the limit is about, with nothing but their paths and sizes."""
+    commit(folder, 0, table_actions())
+    for version, first in enumerate(range(0, files, 100_000), 1):
+        numbers = range(first, min(files, first + 100_000))
+        commit(folder, version, [{"add": {"path": f"{number}.parquet", "size": 1}} for number in numbers])
+
+
 def write_checkpoint(folder: Path, files: int, action: Callable[[Action], Action]) -> None:
     commit(folder, 10, [])
     text, number, pairs = pa.string(), pa.int64(), pa.map_(pa.string(), pa.string())
@@ -216,7 +224,7 @@ def event_log(megabytes: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     writers = [small_files, wide_file, large_files, gigabyte_file, commits, checkpoint, tombstones]
-    writers += [lakehouse, history, event_log, iceberg, wide_files]
+    writers += [lakehouse, history, event_log, iceberg, wide_files, bare_commits]
     kinds = {kind.__name__: kind for kind in writers}
     target = Path(sys.argv[3])
     target.mkdir(parents=True)

@@ -37,7 +37,7 @@ test("the cell is filled in from the form, and its archive lights up every view"
   await drop(page, join(ARCHIVES, "v1-by-name.zip"));
   await sees(page, ".headline", /computed min and max from the rows/);
   await press(page, "History and VACUUM");
-  await sees(page, ".headline", /exported by name, since its path is closed/);
+  await sees(page, ".headline", /exported by name, since the notebook may not read its path/);
 });
 
 test("the form stays across Back, and a schema's archive opens from its button", async (t) => {

@@ -3,10 +3,11 @@
 use futures::executor::block_on;
 use serde_json::json;
 use skipmap::formats::{FooterUse, discover};
+use skipmap::layout::WeightedQuery;
 use skipmap::model::time::TimeZone;
 use skipmap::model::{NoProgress, SubtaskKind};
 use skipmap::platform::Platform;
-use skipmap::protocol::TableRequest;
+use skipmap::protocol::{LayoutChoices, LayoutQuestion, TableRequest};
 use skipmap::samples::Sample;
 use skipmap::skipping::Level;
 use skipmap::storage::Source;
@@ -87,8 +88,18 @@ fn a_pool_of_any_size_changes_no_answer() {
         Bench::open_as(commits.clone(), pool.of_size(2)).files_read("n = 7"),
         Bench::open(commits).files_read("n = 7")
     );
+    let suggested = |bench: Bench| {
+        let workload = ["c0 = 77", "c7 < 30"].map(|sql| WeightedQuery { sql: sql.into(), weight: 1 }).into();
+        let choices =
+            LayoutChoices { workload, rows_per_file: Some(20), open_cost_bytes: Some(0), ..Default::default() };
+        format!("{:?}", bench.ask(TableRequest::Suggest(LayoutQuestion { choices, ..Default::default() })).unwrap())
+    };
+    assert_eq!(suggested(Bench::open_as(wide_files(), pool.of_size(3))), suggested(Bench::open(wide_files())));
     use SubtaskKind::*;
-    assert_eq!(pool.answered.take(), [Footer, Commits, CheckpointAdds, CheckpointBounds, Manifest, Rows].into());
+    assert_eq!(
+        pool.answered.take(),
+        [Footer, Commits, CheckpointAdds, CheckpointBounds, Manifest, Rows, Arrangement].into()
+    );
 }
 
 #[test]

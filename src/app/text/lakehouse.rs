@@ -32,6 +32,7 @@ phrases! {
     lakehouse_location() = "lakehouse.location";
     lakehouse_location_example() = "lakehouse.location_example";
     plan_help() = "lakehouse.plan_help";
+    unseen_clones() = "lakehouse.unseen_clones";
     hand_on() = "lakehouse.hand_on";
     save_lakehouse_report() = "lakehouse.save_report";
     save_lakehouse_csv() = "lakehouse.save_csv";

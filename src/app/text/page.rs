@@ -12,6 +12,7 @@ use super::markup::code;
 phrases! {
     table_name() = "page.table_name";
     table_name_example() = "page.table_name_example";
+    table_name_guessed() = "page.table_name_guessed";
     table_name_unknown() = "page.table_name_unknown";
     not_a_table_name() = "page.not_a_table_name";
     not_a_whole_number(least, most) = "page.not_a_whole_number";

@@ -107,6 +107,7 @@ impl Text {
             true => say!(self, "statement.ansi_is_on"),
             false => say!(self, "statement.ansi_is_off"),
         };
+        let zone = report.statement.time_zone.as_ref().map(|zone| say!(self, "skipping.in_time_zone", zone));
         let assumption = query.settings.assume_no_nan.then(|| say!(self, "skipping.assumes_no_nan"));
         let columns = report.selected_columns.filter(|_| report.statement.scans.len() == 1).map(|count| {
             match self.count(count, Noun::Column) {
@@ -118,7 +119,8 @@ impl Text {
             }
         });
         let [first, second] = if only_rows_are_bounded { [Some(basis), rows] } else { [rows, Some(basis)] };
-        Vec::from_iter([first, second, Some(ansi), undecided, columns, assumption].into_iter().flatten()).join(" ")
+        Vec::from_iter([first, second, Some(ansi), zone, undecided, columns, assumption].into_iter().flatten())
+            .join(" ")
     }
 
     /// Describes a statistics violation. `trusts_bounds` is true if the scan assumes that float bounds hide no NaN.

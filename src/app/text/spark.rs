@@ -185,6 +185,10 @@ impl Text {
             }
             Caveat::FootersUnread => say!(self, "spark.row_groups_some_files"),
             Caveat::IndexesUnread => say!(self, "spark.dictionaries_bloom_filters_page"),
+            Caveat::Conditional(sql) => {
+                let sql = code(sql);
+                say!(self, "spark.conditional", sql)
+            }
             Caveat::Uncomputable(sql) => {
                 let sql = code(sql);
                 say!(self, "spark.most_since_spark_can", sql)

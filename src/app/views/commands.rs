@@ -16,6 +16,8 @@ use crate::text::Text;
 pub fn TableNameField() -> Html {
     let page = use_page();
     let (text, name, dispatcher) = (page.text(), page.state.table_name(), page.state.dispatcher());
+    let is_own = page.state.table.as_ref().is_some_and(|table| table.sample.is_none() && table.export.is_none());
+    let is_guessed = is_own && page.state.query.settings.table_name.is_none();
     let commit = Callback::from(move |input: HtmlInputElement| {
         let name = TableName::parse(&input.value()).ok_or_else(|| text.not_a_table_name())?;
         dispatcher.dispatch(PageAction::NameTable(name));
@@ -28,6 +30,7 @@ pub fn TableNameField() -> Html {
                 <Field kind="text" value={if name.is_known() { name.sql() } else { String::new() }} placeholder={text.table_name_example()} {commit} />
             </label>
             if !name.is_known() { <p class="muted">{text.table_name_unknown()}</p> }
+            if is_guessed && name.is_known() { <p class="muted">{text.table_name_guessed()}</p> }
         </div>
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::ranking::{RankedColumn, Ranker};
 use crate::formats::{FileSlice, Rows, Table};
@@ -16,7 +17,7 @@ const SEED: u64 = 1;
 const MOST_ROWS_RESERVED: usize = 10_000_000;
 
 /// Rows in arrival order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RankedColumns {
     pub len: usize,
     pub columns: BTreeMap<ColumnId, Rc<RankedColumn>>,
@@ -111,7 +112,8 @@ impl RankedColumns {
         let select = |ranked_column: &RankedColumn| RankedColumn {
             codes: rows.iter().map(|row| ranked_column.codes[*row as usize]).collect(),
             values: ranked_column.values.clone(),
-            ..*ranked_column
+            distinct: ranked_column.distinct,
+            ..RankedColumn::default()
         };
         RankedColumns {
             len: rows.len(),

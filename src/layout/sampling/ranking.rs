@@ -1,10 +1,14 @@
 //! Ranks a column's values among each other.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use crate::host::in_blocks;
-use crate::model::{Type, Value, Values};
+use crate::model::{Type, Value, Values, packed};
 
 /// Holds each row's slot, 0 for NULL, until all the values are known and can be ranked.
 pub struct Ranker {
@@ -151,7 +155,7 @@ impl Ranker {
                 rising.iter().map(|index| Some(seen[*index].borrowed())).collect()
             }
         };
-        RankedColumn { codes: self.slots, distinct: values.len(), values }
+        RankedColumn { codes: self.slots, distinct: values.len(), values, curve_ranges: OnceCell::new() }
     }
 
     /// Replaces slots with ranks. `rising` holds the indexes of the values seen, sorted by value.
@@ -196,13 +200,17 @@ impl Ranker {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct RankedColumn {
     /// For each row: 0 for NULL, else one more than its value's index in `values`.
+    #[serde(with = "packed::codes")]
     pub codes: Vec<u32>,
     /// The distinct values, in ascending order.
     pub(crate) values: Values,
     pub distinct: usize,
+    /// Each row's range on a curve over all the rows. A search needs it for one layout after another.
+    #[serde(skip)]
+    pub(crate) curve_ranges: OnceCell<Rc<Vec<u16>>>,
 }
 
 impl RankedColumn {

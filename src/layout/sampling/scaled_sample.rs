@@ -49,7 +49,7 @@ pub struct Days {
     pub real: Option<u64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScaledSample {
     pub ranked: RankedColumns,
     /// How many rows the sample was drawn from, and how many the table has.
@@ -63,7 +63,7 @@ pub struct ScaledSample {
 }
 
 /// Says that most rows stand in for files that are not at hand.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Filled {
     /// How many files the table has.
     pub files: usize,

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
 
 use super::curves::{Curve, positions_along};
 use super::raw_z_order::sort_by_raw_z;
@@ -16,7 +17,7 @@ use crate::layout::sampling::{
     RankedColumns, ScaledSample, distribute, scatter, sort_by_position, to_starts, unseen_classes,
 };
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Error, Job, Task, Type, Value};
+use crate::model::{ColumnId, Error, Job, Task, Type, Value, packed};
 use crate::platform::iceberg::output_files;
 use crate::sql::{Layout, PartitionKey, SortOrder, Transform};
 
@@ -28,7 +29,7 @@ const MOST_PIECES: usize = 250_000;
 const SEED: u64 = 3;
 
 /// Sizes in rows of the real table.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CutSizes {
     pub file_rows: u64,
     /// How many input rows add up to the target file size. `OPTIMIZE` writes one file per whole multiple of this and
@@ -45,7 +46,7 @@ pub struct CutSizes {
     pub mixed_files: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RowRange {
     /// Within [`Arrangement::order`].
     pub rows: Range<usize>,
@@ -56,8 +57,9 @@ pub struct RowRange {
     pub real_rows: f64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Arrangement {
+    #[serde(with = "packed::codes")]
     pub order: Vec<u32>,
     /// Each partition's key, and how many real partitions it represents.
     pub partitions: Vec<(Vec<Option<Value<'static>>>, f64)>,

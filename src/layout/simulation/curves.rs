@@ -1,5 +1,7 @@
 //! The order in which open-source Delta's `ZORDER BY` and `CLUSTER BY` distribute rows to files.
 
+use std::rc::Rc;
+
 use fastrand::Rng;
 
 use crate::host::in_blocks;
@@ -109,7 +111,11 @@ fn interleaved(point: &[u32], bits: u32) -> u64 {
 
 /// Each row's position on the curve. The low bits are random, so that rows at one position can span files.
 pub fn positions_along(curve: Curve, keys: &[&RankedColumn], rows: &[u32], random: &mut Rng) -> Vec<u64> {
-    let ranges: Vec<Vec<u16>> = keys.iter().map(|ranked_column| ranges_of(ranked_column, rows)).collect();
+    let is_in_order = rows.is_sorted();
+    let ranges = Vec::from_iter(keys.iter().map(|key| match is_in_order && rows.len() == key.codes.len() {
+        true => key.curve_ranges.get_or_init(|| ranges_of(key, rows).into()).clone(),
+        false => Rc::new(ranges_of(key, rows)),
+    }));
     // Every coordinate's bits are spread out in the same way, apart from a shift.
     let alone = |coordinate: u32| {
         interleaved(&Vec::from_iter((1..=keys.len()).map(|axis| if axis == keys.len() { coordinate } else { 0 })), BITS)

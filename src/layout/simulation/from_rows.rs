@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arrange_rows::ArrangeRows;
 use super::arrangement::{Arrangement, CutSizes};
 use super::compaction::CompactionSizes;
 use super::from_statistics::regroup;
@@ -11,9 +12,9 @@ use super::simulator::Simulator;
 use super::sizes::{SizeModel, copied_bytes_per_row};
 use super::widening::Reach;
 use super::write_options::FileLimit;
-use crate::layout::sampling::ScaledSample;
+use crate::layout::sampling::{RowSample, ScaledSample};
 use crate::layout::thresholds::CUBE_BYTES;
-use crate::model::{ColumnId, Error, FileError, Type};
+use crate::model::{ColumnId, Error, FileError, Task, Type, divide, unless_cancelled};
 use crate::platform::iceberg::mixes_files;
 use crate::platform::is_in_place;
 use crate::sql::{Layout, SortOrder};
@@ -21,18 +22,57 @@ use crate::sql::{Layout, SortOrder};
 const MOST_LAYOUTS_CACHED: usize = 16;
 const SCREENING_ROWS: usize = 50_000;
 
+/// What a layout is simulated on.
+struct LayoutRows {
+    layout: Layout,
+    scaled_sample: Rc<ScaledSample>,
+    row_sample: Rc<RowSample>,
+    cuts: CutSizes,
+}
+
 impl Simulator<'_> {
-    pub async fn simulated(&mut self, layout: &Layout) -> Result<Rc<SimulatedLayout>, Error> {
+    fn cached(&self, layout: &Layout) -> Option<Rc<SimulatedLayout>> {
         let has_bounds = |simulated: &SimulatedLayout| {
             self.columns.iter().all(|column| simulated.simulation.files.columns.contains_key(column))
         };
-        if let Some((.., simulated)) = self
-            .cache
-            .simulated_layouts
-            .iter()
-            .find(|(old, writing, simulated)| old == layout && *writing == self.writing && has_bounds(simulated))
-        {
-            return Ok(simulated.clone());
+        let mut all = self.cache.simulated_layouts.iter();
+        let found =
+            all.find(|(old, writing, simulated)| old == layout && *writing == self.writing && has_bounds(simulated));
+        found.map(|(.., simulated)| simulated.clone())
+    }
+
+    fn keep(&mut self, layout: &Layout, simulated: &Rc<SimulatedLayout>) {
+        self.cache.simulated_layouts.insert(0, (layout.clone(), self.writing.clone(), simulated.clone()));
+        self.cache.simulated_layouts.truncate(MOST_LAYOUTS_CACHED);
+    }
+
+    /// Simulates these layouts side by side, for [`Simulator::simulated`] to give later. That reports any error too.
+    pub async fn simulate_ahead(&mut self, layouts: &[Layout]) -> Result<(), Error> {
+        let (mut pending, mut done) = (Vec::<LayoutRows>::new(), Vec::new());
+        for layout in layouts.iter().filter(|layout| layout.order != SortOrder::Compacted) {
+            if self.has_rows() && self.cached(layout).is_none() && pending.iter().all(|it| it.layout != *layout) {
+                pending.extend(unless_cancelled(self.rows_for(layout).await)?.ok());
+            }
+        }
+        let mut unsent = pending.iter();
+        let next = async || {
+            Ok(unsent
+                .next()
+                .map(|it| (it, ArrangeRows::new(&it.scaled_sample, &it.layout, &it.cuts, &self.writing.zone))))
+        };
+        let finish = async |rows: &&LayoutRows, arrangement| {
+            let simulated = unless_cancelled(self.simulate_arranged(rows, arrangement).await)?;
+            done.extend(simulated.ok().map(|simulated| (rows.layout.clone(), Rc::new(simulated))));
+            self.job.pause(Task::Layouts.at(done.len(), pending.len())).await
+        };
+        divide(self.job, next, finish).await?;
+        done.iter().for_each(|(layout, simulated)| self.keep(layout, simulated));
+        Ok(())
+    }
+
+    pub async fn simulated(&mut self, layout: &Layout) -> Result<Rc<SimulatedLayout>, Error> {
+        if let Some(simulated) = self.cached(layout) {
+            return Ok(simulated);
         }
         if layout.order == SortOrder::Compacted && !self.writing.platform.can_optimize(&self.table.schema) {
             return Err(Error::OptimizeRefused);
@@ -49,10 +89,14 @@ impl Simulator<'_> {
                     .ok_or(Error::LayoutNeedsRows)?;
                 Rc::new(SimulatedLayout { simulation, errors: None })
             }
-            _ => Rc::new(self.simulate_on_rows(layout).await?),
+            _ => {
+                let rows = self.rows_for(layout).await?;
+                let arrangement =
+                    Arrangement::of(&rows.scaled_sample, layout, &rows.cuts, &self.writing.zone, self.job).await?;
+                Rc::new(self.simulate_arranged(&rows, arrangement).await?)
+            }
         };
-        self.cache.simulated_layouts.insert(0, (layout.clone(), self.writing.clone(), simulated.clone()));
-        self.cache.simulated_layouts.truncate(MOST_LAYOUTS_CACHED);
+        self.keep(layout, &simulated);
         Ok(simulated)
     }
 
@@ -102,7 +146,7 @@ impl Simulator<'_> {
         Ok(SimulatedLayout { simulation, errors: None })
     }
 
-    async fn simulate_on_rows(&mut self, layout: &Layout) -> Result<SimulatedLayout, Error> {
+    async fn rows_for(&mut self, layout: &Layout) -> Result<LayoutRows, Error> {
         let (scaled_sample, row_sample) = (self.scaled_sample(&layout.columns()).await?, self.row_sample().await?);
         self.check_known(&layout.columns()).await?;
         let mut cuts = self.cut_sizes(layout, &scaled_sample).await?;
@@ -118,13 +162,17 @@ impl Simulator<'_> {
                 copied_bytes_per_row(&row_sample.ranked, file_rows, [old, &layout.schema(old)], &row_sample.storage);
             cuts.optimized_rows = copied.ok().map(|bytes| (target as f64 / bytes).max(1.0)).or(cuts.optimized_rows);
         }
+        Ok(LayoutRows { layout: layout.clone(), scaled_sample, row_sample, cuts })
+    }
+
+    async fn simulate_arranged(&self, rows: &LayoutRows, arrangement: Arrangement) -> Result<SimulatedLayout, Error> {
+        let LayoutRows { layout, scaled_sample, row_sample, cuts } = rows;
         let (old, zone, job) = (&*self.table.schema, &self.writing.zone, self.job);
-        let (schema, arrangement) =
-            (layout.schema(old), Arrangement::of(&scaled_sample, layout, &cuts, zone, job).await?);
+        let schema = layout.schema(old);
         let is_the_row_sample = row_sample.is_whole && scaled_sample.is_whole();
         let own_arrangement = match is_the_row_sample {
             true => None,
-            false => Some(row_sample.arranged(layout, &cuts, zone, job).await?),
+            false => Some(row_sample.arranged(layout, cuts, zone, job).await?),
         };
         let mut file_rows: Vec<u64> = arrangement.files.iter().map(|file| file.real_rows.ceil() as u64).collect();
         file_rows.sort_unstable();
@@ -146,9 +194,9 @@ impl Simulator<'_> {
         };
         let reaches =
             if basis == Basis::Sampled { &[Reach::Likely, Reach::Least, Reach::Most][..] } else { &[Reach::Likely] };
-        let errors = (basis == Basis::Sampled).then(|| SamplingErrors::of(&scaled_sample, layout, &arrangement, old));
+        let errors = (basis == Basis::Sampled).then(|| SamplingErrors::of(scaled_sample, layout, &arrangement, old));
         let mut simulation =
-            SimulatedTable::of(&scaled_sample, layout, arrangement, &sizes, (&self.columns, reaches), schema, basis);
+            SimulatedTable::of(scaled_sample, layout, arrangement, &sizes, (&self.columns, reaches), schema, basis);
         (simulation.replaced_bytes, simulation.partitions.counted) =
             (self.table_bytes(), self.counted(&layout.keys).filter(|_| !self.is_scaled()).cloned());
         // Spark writes timestamps as INT96, which has no usable bounds, unless a setting or Databricks' Parquet v2 is on.

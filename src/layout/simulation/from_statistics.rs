@@ -115,6 +115,7 @@ pub fn regroup(
             keys: keys.into_iter().collect(),
             of_file,
             count_certainty: Basis::Statistics.certainty(),
+            order_certainty: Basis::Statistics.certainty(),
             size_certainty: Basis::Statistics.certainty(),
             ..Partitions::default()
         },

@@ -1,5 +1,6 @@
 //! Distributes rows to the files of a layout, and works out what each query would read.
 
+mod arrange_rows;
 mod arrangement;
 mod bounds;
 mod compaction;
@@ -17,6 +18,7 @@ mod whole_table;
 mod widening;
 mod write_options;
 
+pub use arrange_rows::ArrangeRows;
 pub use arrangement::{Arrangement, CutSizes};
 pub use compaction::{Candidate, CompactionSizes, MOST_DELETED_SHARE, bins};
 pub use curves::clustered_order;

@@ -29,6 +29,8 @@ pub struct Partitions {
     /// The certainty of the partition, file and row counts, and that of the sizes in bytes.
     pub(crate) count_certainty: Certainty,
     pub(crate) size_certainty: Certainty,
+    /// The certainty of which rows each file holds.
+    pub(crate) order_certainty: Certainty,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -164,7 +164,7 @@ impl SimulatedTable {
         }
         let [files, file_rows, file_bytes, rows, bytes] = sums.map(|sum| sum.round() as u64);
         let of_plan = Caveat::weakest(&plan.caveats);
-        let of_counts = partitions.count_certainty.and(of_plan);
+        let of_counts = partitions.count_certainty.and(partitions.order_certainty).and(of_plan);
         let of_sizes = partitions.size_certainty.and(of_plan).and(column_share.certainty);
         let all_rows = self.files.total_rows().map(|_| partitions.count_certainty.of(self.rows().round() as u64));
         let all_bytes = (0..statuses.len()).map(|file| self.files.bytes[file] as f64 * partitions.copies_of_file(file));

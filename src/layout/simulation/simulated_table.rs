@@ -101,6 +101,8 @@ impl SimulatedTable {
         let partitions = Partitions {
             counted: None,
             count_certainty: basis.certainty(),
+            // Spark cuts a curve by a random sample of the rows.
+            order_certainty: Certainty::Estimate(Cause::Rewrite).when(layout.order.is_curve()),
             size_certainty: basis.certainty().and(Certainty::Estimate(Cause::Rewrite)),
             by: layout.keys.clone(),
             keys,

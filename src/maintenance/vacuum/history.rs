@@ -15,6 +15,8 @@ pub struct History {
     pub(super) inventory: Inventory,
     /// The result of [`History::stored_bytes`], cached because no option changes it.
     pub(super) stored: Vec<u64>,
+    /// An export's listing leaves out empty files.
+    pub(super) lacks_empty_files: bool,
     /// By clock.
     ages: [OnceCell<Vec<FileAge>>; 2],
 }
@@ -34,7 +36,8 @@ impl History {
         let log_history = table.delta_history(job).await?;
         let vacuums = past_vacuums::find(&log_history);
         let inventory = Inventory::take(&log_history, &vacuums, table.source(), job).await?;
-        let history = History { log_history, vacuums, inventory, stored: Vec::new(), ages: Default::default() };
+        let (stored, ages, lacks_empty_files) = (Vec::new(), Default::default(), table.export.is_some());
+        let history = History { log_history, vacuums, inventory, stored, lacks_empty_files, ages };
         Ok(History { stored: history.stored_bytes(), ..history })
     }
 

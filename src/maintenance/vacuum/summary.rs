@@ -11,7 +11,7 @@ use super::needed::{NeededVersion, VersionProtection};
 use super::options::{Clock, DeltaRelease, VacuumOptions};
 use super::retention::{self, RetentionWindow, hours};
 use super::version_status::VersionStatus;
-use crate::model::{Certainty, Figure, FileTotals, TableName};
+use crate::model::{Cause, Certainty, Figure, FileTotals, TableName};
 use crate::platform::VacuumStep;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +92,7 @@ impl DryRun<'_> {
         let by_other_release =
             releases_differ.then_some(VacuumOptions { release: Some(other_release), ..settled }).and_then(deleted_with);
         let deleted = self.deleted();
+        let of_listing = Certainty::AtLeast(Cause::LogOnly).when(history.lacks_empty_files);
         let needed = need.map(|need| self.needed(need, statuses));
         VacuumSummary {
             steps: self.steps(table),
@@ -103,7 +104,7 @@ impl DryRun<'_> {
             used_hours: hours(window.retention),
             refused: self.check_retention().is_err(),
             cautions: self.cautions(releases_differ, statuses, risky.files, needed.as_ref()),
-            deleted,
+            deleted: FileTotals { files: deleted.files.weakened(of_listing), ..deleted },
             risky: risky.with(deleted.files.certainty),
             kept: kept.with(deleted.files.certainty.reversed()),
             next_due,

@@ -1,5 +1,7 @@
 //! Parses a table layout from its SQL clauses, and prints it back.
 
+use serde::{Deserialize, Serialize};
+
 use super::partition_key::{PERIODS, PartitionKey, Transform};
 use crate::model::{ColumnId, DEFAULT_INDEXED_COLUMNS, ParseError, ParseErrorKind, Schema, Span, Type};
 use crate::sql::bind::resolve_qualified;
@@ -11,14 +13,14 @@ pub const KEYED_CLAUSES: [&str; 5] = ["PARTITIONED BY", "CLUSTER BY", "ZORDER BY
 pub const KEYLESS_CLAUSES: [&str; 2] = ["OPTIMIZE", "ARRIVAL ORDER"];
 pub const MOST_CLUSTERING_KEYS: usize = 4;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub keys: Vec<PartitionKey>,
     pub order: SortOrder,
 }
 
 /// How a partition's rows are arranged in its files.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum SortOrder {
     #[default]
     Arrival,

@@ -1,5 +1,7 @@
 //! A partition key: a column, or a transform of a column.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::time::{self, TimeZone};
 use crate::model::{
     ColumnId, DAY, DisplayValue, ParseErrorKind, PartitionField, PartitionTransform, Schema, Type, Value, cast,
@@ -12,7 +14,7 @@ pub const PERIODS: [(TimeUnit, &str); 4] =
 
 const HASH_SEED: u32 = 42;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PartitionKey {
     pub column: ColumnId,
     ty: Type,
@@ -22,7 +24,7 @@ pub struct PartitionKey {
     is_uuid: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Transform {
     Identity,
     Period(TimeUnit),

@@ -127,6 +127,22 @@ fn a_sort_serves_its_first_column_and_a_curve_serves_both() {
 }
 
 #[test]
+fn what_a_query_reads_under_a_curve_is_an_estimate() {
+    let question = asking(&["x = 20"], LayoutChoices { rows_per_file: Some(64), ..LayoutChoices::default() });
+    let is_exact = |layout| outcome(&grid(), &question, layout).reads[0].files.is_exact();
+    assert_eq!(["ORDER BY (x, y)", "ZORDER BY (x, y)", "CLUSTER BY (x, y)"].map(is_exact), [true, false, false]);
+}
+
+#[test]
+fn a_hints_file_size_stands_in_on_a_small_table() {
+    let choices = LayoutChoices { hinted_file_bytes: Some(50_000), ..LayoutChoices::default() };
+    let question = LayoutQuestion { choices, ..LayoutQuestion::default() };
+    let report = compare(&Bench::sample(skipmap::samples::Sample::AsArrived), &question, &["OPTIMIZE"]);
+    assert_eq!((report.target_file_bytes, report.usual_file_bytes), (50_000, Some(1 << 30)));
+    assert!(report.open_cost_bytes < 50_000);
+}
+
+#[test]
 fn a_sort_inside_each_file_skips_row_groups_and_no_files() {
     let choices = LayoutChoices { row_group_bytes: Some(1000), ..LayoutChoices::default() };
     let QueryReads { file_rows, rows, .. } = outcome(&grid(), &asking(&["y = 20"], choices), "SORT BY (y)").reads[0];

@@ -96,6 +96,7 @@ fn a_figure_is_a_bound_only_where_spark_may_read_another_amount() {
         ("WITH s AS (SELECT * FROM sales) SELECT id FROM s WHERE store = 1 ORDER BY id LIMIT 3", vec![]),
         ("SELECT * FROM sales s JOIN updates u ON s.id = u.id WHERE note = 'a'", vec![]),
         ("SELECT * FROM sales LIMIT 3", vec![Caveat::Limit]),
+        ("if(store = 1, true, false)", vec![Caveat::Conditional("if(store = 1, true, false)".into())]),
         ("SELECT count(*) FROM sales", vec![Caveat::AnsweredFromLog]),
         ("day = (SELECT DATE '2026-01-01')", vec![Caveat::Subquery]),
         ("SELECT * FROM sales JOIN stores ON region = area WHERE name = 'Porto'", vec![Caveat::OtherTableFiltered]),

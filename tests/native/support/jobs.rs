@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
-use skipmap::formats::run_subtask;
+use skipmap::engine::run_subtask;
 use skipmap::model::{Error, Job, NoProgress, Pool, Progress, SubtaskKind};
 
 /// Its workers take subtasks of any size, are often busy, answer late, and sometimes fail.

@@ -1,7 +1,7 @@
 //! Builds the text about what a VACUUM does, and to which files.
 
 use skipmap::maintenance::{Clock, DeadFile, DeadReason, Risk, VacuumMode, VacuumSummary};
-use skipmap::model::{Cause, Certainty, VacuumError};
+use skipmap::model::{Cause, Certainty, FileTotals, VacuumError};
 use skipmap::platform::{RETENTION_CHECK_SETTING, RETENTION_PROPERTY, VacuumStepKind};
 
 use crate::text::format::Noun;
@@ -81,6 +81,8 @@ impl Text {
             (_, Clock::Files) => say!(self, "vacuum.folder_files_own_times", certainty),
             (_, Clock::Log) => say!(self, "vacuum.ages_logs_clock_files", certainty),
         }];
+        let FileTotals { files, bytes } = vacuum_summary.deleted;
+        sentences.extend((files.certainty != bytes.certainty).then(|| say!(self, "vacuum.empty_files_unlisted")));
         sentences.extend(vacuum_summary.is_other_moment.then(|| say!(self, "vacuum.as_if_run_on", moment)));
         if vacuum_summary.elsewhere > 0 {
             let files = self.count(vacuum_summary.elsewhere, Noun::File);

@@ -54,7 +54,7 @@ pub fn view(page: &Page, overview: &Overview) -> Html {
         },
         paragraph("", &text.plan_totals(plan)),
         cells(text, &plan.script),
-        paragraph("muted", &text.plan_help()),
+        paragraph("muted", &format!("{} {}", text.unseen_clones(), text.plan_help())),
     ];
     card("plan", text.maintenance_plan(), vec![html! { <PlatformPicker /> }], body)
 }
