@@ -53,7 +53,10 @@ function loadEngine() {
   if (engine) return engine;
   engine = Promise.all([
     download("worker.js").then((response) => response.text()),
-    download("worker_bg.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer())),
+    // It compiles as it arrives, whatever type the host gives the file.
+    download("worker_bg.wasm").then(({ body }) =>
+      WebAssembly.compileStreaming(new Response(body, { headers: { "Content-Type": "application/wasm" } })),
+    ),
   ]);
   engine.catch(() => {
     engine = undefined;

@@ -165,7 +165,9 @@ impl Document<'_> {
         let text = self.text;
         self.line("\n## ", &text.verdict_sentence(report, self.table));
         self.line("\n", &text.verdict_reasons(report, self.table));
-        text.cost_details(report).iter().for_each(|details| self.line("\n", details));
+        text.cost_details(report)
+            .iter()
+            .for_each(|details| self.line("\n", &format!("{} {details}", text.by_bounds_alone())));
         report.declined.iter().for_each(|cause| self.line("\n", &text.error(cause)));
         self.line("\n", &text.layout_basis(report, self.table));
         self.outcome(text.as_it_is(), &report.now, report);

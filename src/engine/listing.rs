@@ -49,7 +49,8 @@ impl OpenTable {
         let view = answer.view(table, focus, context).await?;
         let (containers, columns) = (view.containers(table), &view.columns);
         let kept = answer.sorted.take().filter(|(by, _)| *by == sort);
-        let (_, sorted) = answer.sorted.insert(kept.unwrap_or_else(|| (sort, sorted_containers(&view, table, sort))));
+        answer.sorted = kept.or_else(|| Some((sort, sorted_containers(&view, table, sort))));
+        let (sorted, scan) = (answer.sorted.as_ref().map_or(&[][..], |(_, sorted)| sorted), answer.scan());
         let show = |container, column: ColumnId| {
             let bounds = containers.bounds(container, column);
             let show = |end: Value| DisplayValue::of(&end, table.schema[column].ty, &answer.predicate.session.zone);
@@ -61,6 +62,7 @@ impl OpenTable {
             unit: view.unit(container),
             path: table.path(view.unit(container).file).into(),
             status: view.statuses[container],
+            skipped_at: scan.verdict(view.unit(container)),
             rows: containers.rows[container],
             bytes: containers.bytes[container],
             matching: answer.matches.as_ref().map(|matches| matches.of(view.unit(container)).matching),

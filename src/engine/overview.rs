@@ -110,7 +110,7 @@ impl<'a> RankedTables<'a> {
             table_count: table_count as u64,
             broken: (self.tables.len() - reviews.len()) as u64,
             flagged: all().filter(|it| !it.findings().is_empty()).count() as u64,
-            first: self.opened().find(|(_, it)| !it.findings().is_empty()).map(|(name, _)| name.into()),
+            first: self.opened().find_map(|(name, it)| Some((name.into(), *it.findings().first()?))),
             stored_bytes: sum(all().map(|it| it.stored_bytes())),
             freeable: sum(with_dead_files.filter_map(|it| Some(it.review.dead?.freeable))),
             files_saved: sum(all().map(|it| it.files_saved())),

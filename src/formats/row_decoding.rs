@@ -28,6 +28,7 @@ pub struct DecodeRows {
     pub columns: Vec<(ColumnId, Column)>,
     /// No batch starts past so many rows.
     pub most_rows: u64,
+    pub is_worth_sending: bool,
 }
 
 fn decode(
@@ -57,11 +58,11 @@ impl Subtask for DecodeRows {
     type Output = Result<DecodedRows, FileError>;
 
     fn bytes(&self) -> u64 {
-        self.group.decoded_bytes()
+        if self.is_worth_sending { self.group.decoded_bytes() } else { 0 }
     }
 
     fn run(self) -> impl Iterator<Item = Self::Output> {
-        let (header, DecodeRows { group, columns, most_rows }) = (self.group.header.clone(), self);
+        let (header, DecodeRows { group, columns, most_rows, .. }) = (self.group.header.clone(), self);
         group.batches(most_rows).map(move |batch| {
             let (offset, batch) = batch?;
             Ok(DecodedRows { offset, count: batch.num_rows() as u64, columns: decode(&header, &columns, &batch)? })

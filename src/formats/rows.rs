@@ -10,7 +10,7 @@ use super::row_decoding::{Cells, DecodeRows, DecodedRows};
 use super::table::Table;
 use super::table_statistics::FooterUse;
 use crate::model::time::TimeZone;
-use crate::model::{ColumnId, Error, FileError, Job, Progress, Task, Value, divide};
+use crate::model::{ColumnId, Error, FileError, Job, Progress, Task, Type, Value, divide};
 
 /// Some of a file's rows: the first `most_rows` of these row groups.
 #[derive(Clone, Debug)]
@@ -178,6 +178,7 @@ impl Table {
         let readings = slices.iter().map(|slice| self.reading(slice, columns)).collect::<Result<Vec<_>, _>>()?;
         let mut fetched = self.source.read_ahead(readings.iter().flat_map(|reading| reading.wanted.reads()));
         let (mut groups, mut deleted) = (readings.iter().flat_map(SliceReader::groups), (None, RoaringTreemap::new()));
+        let has_workers_to_spare = job.pool().is_some_and(|pool| pool.size() > 1);
         let next = async || {
             let Some(sliced) = groups.next() else { return Ok(None) };
             let SliceReader { slice, wanted, stored, .. } = sliced.reading;
@@ -185,7 +186,10 @@ impl Table {
                 wanted.fetch(sliced.group, &mut fetched).await.map_err(|error| error.at(self.path(slice.file)))?;
             let (columns, most_rows) =
                 (stored.iter().map(|id| (*id, self.schema[*id].clone())).collect(), sliced.most_rows);
-            Ok(Some((sliced, DecodeRows { group, columns, most_rows })))
+            // Numbers, and a row group's first few rows, take about as long to send as to decode.
+            let has_text = stored.iter().any(|id| self.schema[*id].ty == Type::String);
+            let is_worth_sending = has_workers_to_spare || (has_text && slice.most_rows == u64::MAX);
+            Ok(Some((sliced, DecodeRows { group, columns, most_rows, is_worth_sending })))
         };
         let give = async |sliced: &SlicedGroup, decoded: Result<DecodedRows, FileError>| {
             let (file, constants) = (sliced.reading.slice.file, &sliced.reading.constants[..]);

@@ -69,8 +69,8 @@ pub struct Overview {
     pub table_count: u64,
     pub broken: u64,
     pub flagged: u64,
-    /// The flagged table that has most to gain.
-    pub first: Option<String>,
+    /// The flagged table that has most to gain, and its worst finding.
+    pub first: Option<(String, FindingKind)>,
     pub stored_bytes: Figure,
     /// Of the flagged tables: what VACUUM frees, and by how many `OPTIMIZE` lowers the files.
     pub freeable: Figure,

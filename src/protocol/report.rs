@@ -18,6 +18,7 @@ use crate::hints::{FilterUse, Hints};
 use crate::maintenance::FooterFacts;
 use crate::model::{Certainty, DisplayValue, Figure, FormatKind, Notice, Span, StorePlan, TableName, Type};
 use crate::platform::{Platform, Pushdown, QueryEngine};
+use crate::pruning::Stage;
 use crate::samples::SampleFacts;
 use crate::skipping::{Explanation, FunnelStep, Level, ScanStatus, ScanUnit, Totals, Verified};
 use crate::sql::Caveat;
@@ -172,6 +173,7 @@ pub struct ListedContainer {
     pub unit: ScanUnit,
     pub path: String,
     pub status: ScanStatus,
+    pub skipped_at: Option<Stage>,
     pub rows: Option<u64>,
     pub bytes: u64,
     pub matching: Option<u64>,

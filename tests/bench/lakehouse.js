@@ -1,5 +1,6 @@
 // Opening a lakehouse of many tables.
 import { SITE } from "../browser/host.js";
+import { theirs } from "./answers.js";
 import { choose, inNewBrowser, python, table } from "./harness.js";
 
 /** @typedef {import("./harness.js").Figures} Figures */
@@ -28,6 +29,7 @@ function listed(tables) {
 export const LAKEHOUSES = {
   lakehouse: async () => ({
     ...(await listed(200)),
+    "reads alone ms": await theirs("reads alone", table("lakehouse", 200)),
     "delta-rs ms": Number(python("peers.py", "delta-rs loop", table("lakehouse", 200))),
   }),
   "lakehouse-tenfold": () => listed(2_000),

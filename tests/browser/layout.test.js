@@ -73,7 +73,11 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await page.getByLabel("The query that is shown").selectOption({ label: "40. report 40" });
   await press(page, "Suggest layouts");
   await sees(page, "h1", /Cluster by estado\.$/);
-  await sees(page, ".headline > p", /^Run once .* would be about \d+% lower.* pays back after about 1 run/);
+  await sees(
+    page,
+    ".headline > p:first-of-type",
+    /^Together, .* would be about \d+% lower.* pays back after about 1 run/,
+  );
   await page.locator(".headline summary").press("Enter");
   await sees(page, ".headline .term", /not money.* the new order\.$/);
   await page.locator(".headline summary").press("Escape");

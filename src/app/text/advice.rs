@@ -12,6 +12,8 @@ phrases! {
     checklist_title() = "advice.checklist_title";
     checklist_note() = "advice.checklist_note";
     how_cost_is_counted() = "advice.how_cost_is_counted";
+    by_bounds_alone() = "advice.by_bounds_alone";
+    already_partitioned() = "advice.already_partitioned";
     best_so_far() = "advice.best_so_far";
 }
 

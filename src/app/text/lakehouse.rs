@@ -82,9 +82,18 @@ impl Text {
         let (files, broken) = (strong(&self.count(overview.files_saved, Noun::File)), self.number(overview.broken));
         let avoidable = overview.avoidable.map(|(.., bytes)| strong(&self.bytes(bytes)));
         let (count, names) = (self.number(overview.unread.len() as u64), self.some_names(&overview.unread));
-        let first = overview.first.as_deref().filter(|_| overview.reviewed == overview.table_count).map(code);
+        let first =
+            overview.first.as_ref().filter(|_| overview.reviewed == overview.table_count).map(|(name, worst)| {
+                let table = code(name);
+                match worst {
+                    FindingKind::AvoidableReading | FindingKind::ManyPartitions => {
+                        say!(self, "lakehouse.start_with_layout", table)
+                    }
+                    _ => say!(self, "lakehouse.start_with", table),
+                }
+            });
         let gains = sentences([
-            first.map(|table| say!(self, "lakehouse.start_with", table)),
+            first,
             Some(say!(self, "lakehouse.stored", stored)),
             avoidable.map(|avoidable| say!(self, "lakehouse.avoidable_in_all", avoidable)),
             (overview.freeable.value > 0).then(|| say!(self, "lakehouse.vacuum_frees", freed)),

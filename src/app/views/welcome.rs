@@ -74,7 +74,7 @@ fn emblem(sample: Option<Sample>) -> Html {
     };
     let height = 70 / bars;
     html! {
-        <svg viewBox="0 0 200 70" aria-hidden="true">
+        <svg viewBox="0 0 200 70" preserveAspectRatio="none" aria-hidden="true">
             for bar in 0..bars {
                 <rect x={(bar * step).to_string()} y={(bar * height + 2).to_string()} width={length.to_string()} height={(height - 4).to_string()} rx="2"
                     class={if bar * step < band.end && band.start < bar * step + length { "read" } else { "skipped" }} />

@@ -6,6 +6,7 @@ use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 
 use super::arrangement::{Arrangement, CutSizes};
+use super::simulator::BYTES_PER_ROW;
 use crate::layout::sampling::{RankedColumns, ScaledSample};
 use crate::model::time::TimeZone;
 use crate::model::{NoProgress, Subtask, SubtaskKind, packed};
@@ -34,9 +35,10 @@ impl Subtask for ArrangeRows {
     const KIND: SubtaskKind = SubtaskKind::Arrangement;
     type Output = Arrangement;
 
+    /// With the memory for sorting, since a worker keeps what it has once needed.
     fn bytes(&self) -> u64 {
         let of_columns = self.sample.ranked.columns.values().map(|column| 4 * column.codes.len() + 9 * column.distinct);
-        of_columns.sum::<usize>() as u64
+        of_columns.sum::<usize>() as u64 + BYTES_PER_ROW * self.sample.ranked.len as u64
     }
 
     /// A job without progress never waits, and is never cancelled.

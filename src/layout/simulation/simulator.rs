@@ -17,7 +17,7 @@ use crate::sql::{Layout, PartitionKey, Predicate, Transform};
 
 /// Peak memory per cell and per row, while a column is read and while the rows are sorted.
 const BYTES_PER_CELL: u64 = 24;
-const BYTES_PER_ROW: u64 = 32;
+pub(super) const BYTES_PER_ROW: u64 = 32;
 const LEAST_SAMPLE_ROWS: u64 = 100;
 
 pub(super) fn rows_that_fit(budget: u64, columns: usize) -> u64 {

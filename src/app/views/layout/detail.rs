@@ -71,7 +71,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
         <div class="split">
             if let Some(ddl) = &detail.ddl { {how_to_get_it(page, report, ddl)} }
             <aside>
-                if !outcome.checklist.is_empty() { {checklist(outcome, text)} }
+                if !outcome.checklist.is_empty() { {checklist(outcome, report, text)} }
                 <section class={classes!("card", (!detail.map.is_empty()).then_some("picture"))}>
                     <h2>{if detail.map.is_empty() { text.file_sizes_title() } else { text.partition_map() }}</h2>
                     if !detail.map.is_empty() { <ul class="map">{for detail.map.iter().map(|tile| self::tile(tile, text))}</ul> }
@@ -82,7 +82,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     }
 }
 
-fn checklist(outcome: &LayoutOutcome, text: Text) -> Html {
+fn checklist(outcome: &LayoutOutcome, report: &Layouts, text: Text) -> Html {
     html! {
         <section class="card">
             <h2>{text.checklist_title()}</h2>
@@ -94,6 +94,7 @@ fn checklist(outcome: &LayoutOutcome, text: Text) -> Html {
                     </li>
                 }
             </ul>
+            if report.now.objection().is_some() { <p>{text.already_partitioned()}</p> }
             {term(span("muted", &text.checklist_note()), &text.about_clustering())}
         </section>
     }

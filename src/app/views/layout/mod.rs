@@ -110,7 +110,10 @@ fn answer_card(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
         <section class="card headline">
             <h1 aria-live="polite">{rich(&text.verdict_sentence(report, table))}</h1>
             <p>{rich(&text.verdict_reasons(report, table))}</p>
-            if let Some(details) = text.cost_details(report) { {term(span("muted", &text.how_cost_is_counted()), &details)} }
+            if let Some(details) = text.cost_details(report) {
+                <p class="muted">{text.by_bounds_alone()}</p>
+                {term(span("muted", &text.how_cost_is_counted()), &details)}
+            }
             for cause in &report.declined { <div class="banner advice"><p>{rich(&text.error(cause))}</p></div> }
             if let Some(usual) = report.usual_file_bytes {
                 <div class="banner advice">

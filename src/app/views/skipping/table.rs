@@ -92,7 +92,7 @@ fn row(entry: &ListedContainer, index: usize, level: Level, controls: &Controls,
         <tr key={container} aria-rowindex={(index + 2).to_string()} class={(controls.selected == Some(container)).then_some("selected")}
             onclick={controls.select.reform(move |_| container)} ondblclick={controls.descend.reform(move |_| container)}>
             <th scope="row"><button title={name.clone()}>{name}</button></th>
-            <td><i class={classes!("swatch", status_class(entry.status))} />{text.status(entry.status)}</td>
+            <td><i class={classes!("swatch", status_class(entry.status))} />{text.status(entry.status)}if let Some(stage) = entry.skipped_at { <span class="muted">{" · "}{text.stage(stage)}</span> }</td>
             <td>{entry.rows.map_or("–".into(), |rows| text.number(rows))}</td>
             if let Some(matching) = entry.matching { <td>{text.number(matching)}</td> }
             <td>{text.bytes(entry.bytes)}</td>
