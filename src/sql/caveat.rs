@@ -39,8 +39,8 @@ pub enum Caveat {
     PlanCutShort,
     /// A constant or a partition filter that Spark can compute, and Skipmap cannot.
     Uncomputable(String),
-    /// Spark has rules for this `CASE` or `if` that Skipmap has not, and may skip by what they leave.
-    Conditional(String),
+    /// Spark has rules for this condition that Skipmap has not, and may skip by what they leave.
+    Simplifiable(String),
     /// A function that is not built in. Spark may still push the filter down, as it does for a function written in SQL.
     OwnFunction(String),
     /// An export by name has no bounds of this column, which the table itself may have.

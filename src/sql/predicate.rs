@@ -1,9 +1,12 @@
 //! The filter of one scan, bound to its table.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::caveat::Caveat;
+use super::comparison::Comparison;
 use super::expr::{Expr, ExprKind, Opaque};
+use super::optimizer::tree::{split, with_constant};
 use super::session::Session;
 use super::{built_ins, nanoseconds};
 use crate::model::{ColumnId, Schema, Span, Type, Value, shortened};
@@ -20,6 +23,17 @@ pub struct Predicate {
     pub selected: Option<Vec<ColumnId>>,
     pub caveats: Vec<Caveat>,
     pub session: Session,
+}
+
+/// The second of `n = 2 AND n = '33'`. Spark 3 sees such a contradiction only if it casts one constant late.
+fn second_equality(expr: &Expr) -> Option<&Expr> {
+    let mut values = BTreeMap::new();
+    split(expr, &ExprKind::And).into_iter().find(|part| match with_constant(part) {
+        Some((subject, Comparison::Equal, value)) => {
+            subject.as_column().is_some_and(|column| *values.entry(column).or_insert(value) != value)
+        }
+        _ => false,
+    })
 }
 
 impl Predicate {
@@ -53,8 +67,10 @@ impl Predicate {
                 self.expr.walk().find(|part| matches!(part.kind, ExprKind::Opaque(_)) && part.columns().is_empty());
             self.caveats.extend(constant.map(|part| Caveat::Uncomputable(sql(part))));
         }
-        let conditional = self.expr.walk().find(|part| part.kind == ExprKind::Case && !self.is_from_plan);
-        self.caveats.extend(conditional.map(|part| Caveat::Conditional(sql(part))));
+        let conditional = self.expr.walk().find(|part| part.kind == ExprKind::Case);
+        let simplifiable =
+            conditional.or_else(|| second_equality(&self.expr).filter(|_| self.session.rules.is_spark_3));
+        self.caveats.extend(simplifiable.filter(|_| !self.is_from_plan).map(|part| Caveat::Simplifiable(sql(part))));
         let is_failed_cast = |part: &&Expr| {
             part.as_literal() == Some(&None)
                 && part.ty != Type::Boolean

@@ -185,9 +185,9 @@ impl Text {
             }
             Caveat::FootersUnread => say!(self, "spark.row_groups_some_files"),
             Caveat::IndexesUnread => say!(self, "spark.dictionaries_bloom_filters_page"),
-            Caveat::Conditional(sql) => {
+            Caveat::Simplifiable(sql) => {
                 let sql = code(sql);
-                say!(self, "spark.conditional", sql)
+                say!(self, "spark.simplifiable", sql)
             }
             Caveat::Uncomputable(sql) => {
                 let sql = code(sql);

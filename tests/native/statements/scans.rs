@@ -96,7 +96,7 @@ fn a_figure_is_a_bound_only_where_spark_may_read_another_amount() {
         ("WITH s AS (SELECT * FROM sales) SELECT id FROM s WHERE store = 1 ORDER BY id LIMIT 3", vec![]),
         ("SELECT * FROM sales s JOIN updates u ON s.id = u.id WHERE note = 'a'", vec![]),
         ("SELECT * FROM sales LIMIT 3", vec![Caveat::Limit]),
-        ("if(store = 1, true, false)", vec![Caveat::Conditional("if(store = 1, true, false)".into())]),
+        ("if(store = 1, true, false)", vec![Caveat::Simplifiable("if(store = 1, true, false)".into())]),
         ("SELECT count(*) FROM sales", vec![Caveat::AnsweredFromLog]),
         ("day = (SELECT DATE '2026-01-01')", vec![Caveat::Subquery]),
         ("SELECT * FROM sales JOIN stores ON region = area WHERE name = 'Porto'", vec![Caveat::OtherTableFiltered]),
@@ -107,6 +107,8 @@ fn a_figure_is_a_bound_only_where_spark_may_read_another_amount() {
     for (sql, caveats) in cases {
         assert_eq!(bench.planned(sql, json!({})).caveats, caveats, "{sql}");
     }
+    let on = |platform| bench.planned("store = 1 AND store = '2'", json!({"platform": platform})).caveats;
+    assert_eq!((on("delta-32"), on("delta-40")), (vec![Caveat::Simplifiable("store = '2'".into())], vec![]));
 }
 
 #[test]
