@@ -112,6 +112,8 @@ async function start() {
   const missing = missingFeatures();
   if (missing.length > 0) return giveUp("unsupported", missing.join(", "));
   const wasm = await (await download("app_bg.wasm")).arrayBuffer();
+  // Only now, so that on a slow line the first screen has the bandwidth.
+  loadEngine();
   await wasm_bindgen({ module_or_path: wasm });
 }
 
