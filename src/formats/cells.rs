@@ -26,6 +26,9 @@ pub fn values(array: &dyn Array, wanted: Type) -> Option<Values> {
     if !wanted.is_ordered() || array.logical_null_count() == array.len() {
         return Some((0..array.len()).map(|row| is_valid(row).then_some(Value::PRESENT)).collect());
     }
+    if let Some(texts) = array.as_string_opt::<i32>().filter(|_| wanted == Type::String) {
+        return Some(Values::of_offsets(texts.value_data(), texts.value_offsets(), is_valid));
+    }
     let (stored, get) = reader(array)?;
     (0..array.len())
         .map(|row| if is_valid(row) { stored.widen(get(row)?, wanted).map(Some) } else { Some(None) })

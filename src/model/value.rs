@@ -138,6 +138,15 @@ fn unpack<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<ValueSlot>, 
 }
 
 impl Values {
+    /// Each value is the part of `bytes` from one of the `offsets` to the next, as in an Arrow array.
+    pub fn of_offsets(bytes: &[u8], offsets: &[i32], is_valid: impl Fn(usize) -> bool) -> Values {
+        let slot = |(row, ends): (usize, &[i32])| match is_valid(row) {
+            true => ValueSlot::Bytes { start: ends[0] as usize, end: ends[1] as usize },
+            false => ValueSlot::Null,
+        };
+        Values { slots: offsets.windows(2).enumerate().map(slot).collect(), bytes: bytes.to_vec() }
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len()
     }

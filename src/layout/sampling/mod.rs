@@ -12,7 +12,7 @@ pub use ranked_columns::{RankedColumns, evenly};
 pub use ranking::RankedColumn;
 pub use row_sample::RowSample;
 pub use scaled_sample::{
-    Days, Filled, KeyFacts, Scale, ScaledSample, day_of, days_in, leading_time, most_values, spread, unseen_classes,
-    values_multiply,
+    Days, Filled, KeyFacts, Scale, ScaledSample, day_of, days_in, estimated_distinct, leading_time, most_values,
+    spread, unseen_classes, values_multiply,
 };
 pub use sorting::{distribute, scatter, sort_by_position, to_starts};

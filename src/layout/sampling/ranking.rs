@@ -225,6 +225,20 @@ impl RankedColumn {
         counts
     }
 
+    /// Drops the values that no row holds, except the least and the greatest, which widened bounds may reach.
+    pub fn without_unused_values(&self) -> RankedColumn {
+        let last = self.distinct as u32;
+        let mut kept = [&self.codes[..], &[0, last.min(1), last]].concat();
+        kept.sort_unstable();
+        kept.dedup();
+        RankedColumn {
+            codes: self.codes.iter().map(|code| kept.partition_point(|other| other < code) as u32).collect(),
+            values: kept[1..].iter().map(|code| self.value(*code)).collect(),
+            distinct: kept.len() - 1,
+            curve_ranges: OnceCell::new(),
+        }
+    }
+
     pub fn of<'a>(ty: Type, values: impl Iterator<Item = Option<Value<'a>>>) -> RankedColumn {
         let mut ranker = Ranker::of(ty, values.size_hint().0);
         values.for_each(|value| ranker.push(value));
@@ -240,6 +254,15 @@ impl RankedColumn {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn dropping_unused_values_keeps_each_row_and_both_ends() {
+        let all = RankedColumn::of_numbers((10..20).map(Some));
+        let some = RankedColumn { codes: vec![7, 0, 4, 7], ..all }.without_unused_values();
+        assert_eq!(some.codes, [3, 0, 2, 3]);
+        assert!(some.values.iter().eq([10, 13, 16, 19].map(|number| Some(Value::Number(number)))));
+        assert_eq!(RankedColumn::of_numbers([None].into_iter()).without_unused_values().distinct, 0);
+    }
 
     #[test]
     fn codes_give_back_each_value_and_sort_as_the_values_do() {

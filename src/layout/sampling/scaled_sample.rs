@@ -96,7 +96,10 @@ impl ScaledSample {
     pub fn thinned(&self, count: usize) -> ScaledSample {
         let (share, mut random) = (count as f64 / self.ranked.len as f64, Rng::with_seed(SEED));
         let rows = Vec::from_iter((0..self.ranked.len as u32).filter(|_| random.f64() < share));
-        ScaledSample { ranked: self.ranked.select(&rows), ..self.clone() }
+        let mut ranked = self.ranked.select(&rows);
+        // Each layout that is tried takes a pass over the values too.
+        ranked.columns.values_mut().for_each(|column| *column = column.without_unused_values().into());
+        ScaledSample { ranked, ..self.clone() }
     }
 }
 
@@ -113,6 +116,11 @@ pub fn unseen_classes(counts: impl Iterator<Item = u32>, share: f64) -> f64 {
     } else {
         once * (once - 1.0) / (2.0 * twice + fewest_pairs + once * share / (1.0 - share))
     }
+}
+
+/// The distinct values of all the rows, of which `seen` is a random `share`.
+pub fn estimated_distinct(seen: &RankedColumn, share: f64) -> f64 {
+    seen.distinct as f64 + if share < 1.0 { unseen_classes(seen.counts().into_iter().skip(1), share) } else { 0.0 }
 }
 
 pub fn values_multiply(ranked_column: &RankedColumn) -> bool {

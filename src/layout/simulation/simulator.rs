@@ -7,7 +7,7 @@ use super::write_options::{FileLimit, WriteOptions};
 use crate::formats::{FileSlice, PartitionCounts, Table};
 use crate::layout::advice::{WeightedQuery, proposed};
 use crate::layout::sampling::{
-    KeyFacts, RankedColumns, RowSample, ScaledSample, most_values, unseen_classes, values_multiply,
+    KeyFacts, RankedColumns, RowSample, ScaledSample, estimated_distinct, most_values, values_multiply,
 };
 use crate::layout::thresholds::SAMPLE_ROWS;
 use crate::model::time::TimeZone;
@@ -106,12 +106,11 @@ impl Simulator<'_> {
         let Some(share) = share.filter(|_| !self.is_partial()) else {
             return Certainty::AtLeast(Cause::Sample).of(seen.distinct as u64);
         };
-        let all = seen.distinct as f64 + unseen_classes(seen.counts().into_iter().skip(1), share);
-        Certainty::Estimate(Cause::Sample).when(share < 1.0).of(all.min(most_values(
-            seen,
-            self.table.schema[column].ty,
-            false,
-        )) as u64)
+        if share >= 1.0 {
+            return (seen.distinct as u64).into();
+        }
+        let most = most_values(seen, self.table.schema[column].ty, false);
+        Certainty::Estimate(Cause::Sample).of(estimated_distinct(seen, share).min(most) as u64)
     }
 
     /// The partition counts that the export measured for `keys`. The export computed time periods in UTC.

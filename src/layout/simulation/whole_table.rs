@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::simulator::{Simulator, rows_that_fit};
 use super::write_options::WriteOptions;
 use crate::layout::sampling::{
-    Days, FileDistances, Filled, RankedColumn, RankedColumns, RowSample, ScaledSample, day_of, days_in, most_values,
-    spread, unseen_classes, with_missing_files,
+    Days, FileDistances, Filled, RankedColumn, RankedColumns, RowSample, ScaledSample, day_of, days_in,
+    estimated_distinct, most_values, spread, with_missing_files,
 };
 use crate::model::{ColumnId, Error};
 use crate::pruning::{PruningPlan, Stage};
@@ -168,10 +168,7 @@ impl Simulator<'_> {
         row_sample: &RowSample,
     ) -> BTreeMap<ColumnId, f64> {
         let mut more_values = BTreeMap::new();
-        let distinct = |seen: &RankedColumn| {
-            let share = seen.codes.len() as f64 / sample.available_rows;
-            seen.distinct as f64 + unseen_classes(seen.counts().into_iter().skip(1), share)
-        };
+        let distinct = |seen: &RankedColumn| estimated_distinct(seen, seen.codes.len() as f64 / sample.available_rows);
         for (&id, seen) in sample.ranked.columns.iter().filter(|(id, _)| self.multiplies(**id, row_sample)) {
             let column = &self.table.schema[id];
             // Stand-ins repeat the values at hand, unless they were moved to other ranges.
@@ -179,8 +176,8 @@ impl Simulator<'_> {
             let known = distinct(seen);
             let unscaled = if is_moved { known } else { distinct(&at_hand[id]) };
             let more = unscaled / known * sample.rows / sample.available_rows;
-            let most = most_values(seen, column.ty, self.writing.scale.multiplies_of(column).is_some());
-            more_values.extend(Some((id, more.min(most / known))).filter(|(_, more)| *more > 1.0));
+            let most = || most_values(seen, column.ty, self.writing.scale.multiplies_of(column).is_some());
+            more_values.extend((more > 1.0).then(|| (id, more.min(most() / known))).filter(|(_, more)| *more > 1.0));
         }
         more_values
     }
