@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::needed::filtered_columns;
 use crate::formats::Table;
 use crate::layout::SMALL_FILE_BYTES;
 use crate::model::ColumnId;
@@ -27,6 +28,8 @@ pub enum WasteCause {
     ListAsRange(String),
     NoStatistics(String),
     Overlap(String),
+    /// The filter is `IS NOT NULL`, and files hold rows of both kinds.
+    MixedNulls(String),
     SmallFiles,
 }
 
@@ -48,8 +51,14 @@ pub fn cause(
     let (schema, spark) = (&table.schema, SparkPlan::new(predicate, &table.schema));
     let parts = Vec::from_iter(spark.parts.iter().filter(|it| !it.expr.is_not_null() && !it.expr.columns().is_empty()));
     if parts.is_empty() && !spark.dropped {
-        // Dynamic pruning or a LIMIT may have cut the scan short all the same.
-        let reads_all = predicate.caveats.is_empty() || run.files * 2.0 > table.files.len() as f64;
+        // Only tests for NULL are left.
+        if let Some(column) = filtered_columns(predicate).first().filter(|_| !is_merge) {
+            return (run.avoidable >= LEAST_AVOIDABLE * run.bytes)
+                .then(|| WasteCause::MixedNulls(schema[*column].name()));
+        }
+        // Dynamic pruning, a LIMIT or a plan's test for NULL may have cut the scan short all the same.
+        let is_whole = predicate.caveats.is_empty() && (spark.parts.is_empty() || !predicate.is_from_plan);
+        let reads_all = is_whole || run.files * 2.0 > table.files.len() as f64;
         return reads_all.then_some(if is_merge { WasteCause::MergeWithoutFilter } else { WasteCause::NoFilter });
     }
     if run.avoidable < LEAST_AVOIDABLE * run.bytes {

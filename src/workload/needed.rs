@@ -8,14 +8,20 @@ use crate::model::{Cause, Certainty, ColumnId, Error, Figure, Job, MIB, unless_c
 use crate::platform::Platform;
 use crate::pruning::PruningPlan;
 use crate::skipping::FileTrees;
-use crate::sql::Predicate;
+use crate::sql::{Expr, Predicate};
 
 /// A larger table's rows are not read, and its log alone bounds what is avoidable.
 const MOST_ROWS_READ: u64 = 2_000_000;
 const SAMPLE_BYTES: u64 = 16 * MIB;
 
+/// Whether Spark may have added this `IS NOT NULL` itself, as it does for every key of a join.
+fn is_inferred_null_test(part: &Expr, predicate: &Predicate) -> bool {
+    part.is_not_null() && (predicate.is_from_plan || part.span.end > predicate.typed_length)
+}
+
 pub fn filtered_columns(predicate: &Predicate) -> IndexSet<ColumnId> {
-    predicate.conjuncts().iter().filter(|part| !part.is_not_null()).flat_map(|part| part.columns()).collect()
+    let written = predicate.conjuncts().iter().filter(|part| !is_inferred_null_test(part, predicate));
+    written.flat_map(|part| part.columns()).collect()
 }
 
 pub fn has_no_filter(predicate: &Predicate) -> bool {

@@ -87,6 +87,23 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await sees(page, ".outcomes tbody", /VERSION AS OF \d+ .* 23 /);
 });
 
+test("the advice names the queries that it makes worse, and says when the table is one file", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await press(page, "Layout");
+  await page.locator("#query").fill(`${"estado = 'RS';\n".repeat(30)}-- one order\npedido_id = 5`);
+  await press(page, "Add query");
+  await page.locator("#layout").fill("CLUSTER BY (estado)");
+  await press(page, "Simulate");
+  await sees(
+    page,
+    ".headline > p:first-of-type",
+    /this layout raises the cost of one order \(from ≈ .+ KB to ≈ .+ MB\)/,
+  );
+  await press(page, "Use files of 1 GB");
+  await sees(page, ".headline > p:first-of-type", /fits in one file, so the key skips no file/);
+});
+
 test("long work shows its progress and gives way to Cancel or to another table", async (t) => {
   mkdirSync(join(fixtures, "long"));
   for (let copy = 0; copy < 500; copy++) {

@@ -79,7 +79,7 @@ test("the box completes names and marks what cannot skip, and the axis writes a 
   await page.getByRole("listbox").getByText("data").waitFor();
   await box.press("Tab");
   await box.pressSequentially(") = 7 AND valor > 0");
-  await sees(page, ".sql-message", /^Min and max say nothing about month\(data\) = 7,/);
+  await sees(page, ".sql-message", /^month\(data\) = 7 is not tested against min and max,/);
 
   await page.locator("figcaption", { hasText: "valor" }).waitFor();
   const axis = await page.locator(".axis").first().boundingBox();

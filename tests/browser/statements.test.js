@@ -68,7 +68,7 @@ test("with ANSI mode off, a list of text skips nothing until the hint types it",
   await page.getByLabel("ANSI mode").selectOption({ label: "Off" });
   await page.keyboard.press("Escape");
   await sees(page, "h1", /^Reads 6 of 6 files/);
-  await sees(page, ".headline", /ANSI mode is taken to be off/);
+  await sees(page, ".headline", /assumes that ANSI mode is off/);
   await press(page, "Use these constants");
   await sees(page, "h1", /^Reads 2 of 6 files/);
 });

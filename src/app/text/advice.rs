@@ -17,6 +17,8 @@ phrases! {
     best_so_far() = "advice.best_so_far";
 }
 
+const WORSE_QUERIES_NAMED: usize = 2;
+
 impl Text {
     fn listed(self, names: &[String]) -> String {
         match names.split_last().map(|(last, others)| (others.join(", "), last)) {
@@ -84,6 +86,15 @@ impl Text {
             let (price, runs) = (strong(&self.bytes(best.price)), strong(&self.count(runs, Noun::Run)));
             say!(self, "advice.payback", price, runs)
         }));
+        if let Some((_, best)) = outcome(verdict.best) {
+            sentences.extend(self.worse_queries(best, report));
+            let is_clustered = matches!(verdict.advice, Advice::Cluster(_));
+            if is_clustered && best.profile.files.value == 1 {
+                sentences.push(say!(self, "advice.one_file"));
+            } else if let Some(key) = best.unused_key.as_deref().filter(|_| is_clustered).map(code) {
+                sentences.push(say!(self, "advice.unused_key", key));
+            }
+        }
         let saving = |outcome: &LayoutOutcome| self.percent(outcome.cost.saving_on(report.now.cost));
         if let Some((index, reservation)) = verdict.held_back
             && let Some((clause, outcome)) = outcome(Some(index))
@@ -98,19 +109,6 @@ impl Text {
                     say!(self, "advice.held_back_slow", clause, saved, runs)
                 }
             });
-        }
-        if let Some((_, best)) = outcome(verdict.best) {
-            let mut worse = (0..report.queries.len()).filter(|query| best.is_worse(&report.now, *query));
-            let first = worse.next().map(|query| code(&report.queries[query].query.name()));
-            sentences.extend(first.map(|sql| match worse.count() as u64 {
-                0 => say!(self, "advice.but_gets_worse", sql),
-                others => {
-                    let others = self.number(others);
-                    say!(self, "advice.but_several_get_worse", sql, others)
-                }
-            }));
-            let unused = best.unused_key.as_deref().filter(|_| matches!(verdict.advice, Advice::Cluster(_))).map(code);
-            sentences.extend(unused.map(|key| say!(self, "advice.unused_key", key)));
         }
         if let Some((clause, ruled_out)) = outcome(verdict.ruled_out)
             && let Some((check, answer)) = ruled_out.objection()
@@ -136,6 +134,26 @@ impl Text {
         sentences.join(" ").trim().into()
     }
 
+    /// Names the queries whose cost rises by the largest factor. Those of one name count once.
+    fn worse_queries(self, best: &LayoutOutcome, report: &Layouts) -> Option<String> {
+        let rise = |query: usize| best.costs[query].value as f64 / report.now.costs[query].value.max(1) as f64;
+        let name = |query: usize| report.queries[query].query.name();
+        let mut worse = Vec::from_iter((0..report.queries.len()).filter(|query| best.is_worse(&report.now, *query)));
+        let mut named = Vec::new();
+        while let Some(worst) = worse.iter().copied().max_by(|a, b| rise(*a).total_cmp(&rise(*b))) {
+            if named.len() == WORSE_QUERIES_NAMED {
+                named.push(say!(self, "advice.other_queries"));
+                break;
+            }
+            let (sql, now, after) = (name(worst), report.now.costs[worst], best.costs[worst]);
+            worse.retain(|query| name(*query) != sql);
+            let (sql, now, after) = (code(&sql), self.short_bytes(now), self.short_bytes(after));
+            named.push(say!(self, "advice.cost_change", sql, now, after));
+        }
+        let queries = self.listed(&named);
+        (!named.is_empty()).then(|| say!(self, "advice.but_cost_rises", queries))
+    }
+
     /// What one run of the workload costs under the advised layout, beside today.
     fn run_costs(self, best: &LayoutOutcome, report: &Layouts) -> String {
         let (after, now) = (best.totals, report.now.totals);
@@ -147,7 +165,13 @@ impl Text {
             sentences.push(say!(self, "advice.would_rewrite", bytes, bytes_now));
         }
         let saved = strong(&self.percent(best.cost.saving_on(report.now.cost)));
-        sentences.push(say!(self, "advice.queries_would_cost_less", saved));
+        sentences.push(match after.bytes.value > now.bytes.value && after.files.value < now.files.value {
+            true => {
+                let each = self.bytes(Figure::from(report.open_cost_bytes));
+                say!(self, "advice.less_by_fewer_files", saved, each)
+            }
+            false => say!(self, "advice.queries_would_cost_less", saved),
+        });
         sentences.join(" ")
     }
 

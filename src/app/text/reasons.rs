@@ -43,7 +43,9 @@ impl Text {
         if reason.rows == Some(0) {
             sentences.push(say!(self, "reasons.no_rows"));
         }
-        sentences.extend(self.stage_of(reason));
+        if !findings.iter().any(|finding| finding.prune_reason == PruneReason::NeverTrue) {
+            sentences.extend(self.stage_of(reason));
+        }
         if let Some(matching) = reason.matching {
             let rows = strong(&self.count(matching, Noun::Row));
             sentences.push(match reason.status {
@@ -121,6 +123,7 @@ impl Text {
     fn finding(self, finding: &ConditionTrace) -> String {
         let (sql, column, range) = (code(&finding.sql), code(&finding.column), self.range(finding));
         match finding.prune_reason {
+            PruneReason::NeverTrue if finding.sql == "false" => say!(self, "reasons.filter_is_false"),
             PruneReason::NeverTrue => say!(self, "reasons.never_true", sql),
             PruneReason::OutOfRange | PruneReason::ValueFails => {
                 say!(self, "reasons.no_row_can_match", range, sql)

@@ -104,6 +104,7 @@ impl Text {
             | UnusableFilter(column)
             | ListAsRange(column)
             | NoStatistics(column)
+            | MixedNulls(column)
             | Overlap(column) => code(column),
             _ => String::new(),
         };
@@ -115,6 +116,7 @@ impl Text {
             ListAsRange(_) => say!(self, "workload.list_as_range", column),
             NoStatistics(_) => say!(self, "workload.no_statistics", column),
             Overlap(_) => say!(self, "workload.overlap", column),
+            MixedNulls(_) => say!(self, "workload.mixed_nulls", column),
             SmallFiles => say!(self, "workload.small_files"),
         }
     }

@@ -10,7 +10,7 @@ use skipmap::workload::WriteOperation;
 
 use super::{report, with_file};
 use crate::support::files::files;
-use crate::support::log::{commits, create, field};
+use crate::support::log::{add, commits, create, field};
 use crate::support::{Bench, shop};
 
 #[test]
@@ -41,6 +41,21 @@ fn shapes_are_ranked_by_waste_and_name_its_cause() {
     assert_ne!(report.avoidable.certainty, Certainty::Exact);
     let columns = report.columns.0.iter().map(|(_, it)| (&*it.column, it.runs, (it.skipped.value * 6.0).round()));
     assert_eq!(Vec::from_iter(columns), [("id", 100, 5.0), ("store", 10, 0.0), ("code", 2, 0.0)]);
+}
+
+#[test]
+fn a_typed_test_for_null_is_a_filter_and_that_of_a_join_is_not() {
+    let stats = json!({"numRecords": 100, "minValues": {"n": 1}, "maxValues": {"n": 9}, "nullCount": {"n": 90}});
+    let added = Vec::from_iter((0..4).map(|file| add(&file.to_string(), json!({}), stats.clone())));
+    let judged = |sql: &'static str| {
+        let bench = Bench::open(commits(&[create(&[field("n", "long")], &[]), added.clone()]));
+        bench.import(files([("q.sql", sql.into())])).unwrap();
+        let report = report(&bench);
+        let shape = &report.shapes.iter().next().unwrap().1;
+        (shape.avoidable.value as f64 / shape.read.bytes.value as f64, shape.cause.clone())
+    };
+    assert_eq!(judged("SELECT * FROM t WHERE n IS NOT NULL"), (0.75, Some(MixedNulls("n".into()))));
+    assert_eq!(judged("SELECT * FROM t JOIN range(9) r ON n = r.id"), (0.0, Some(NoFilter)));
 }
 
 #[test]
