@@ -98,7 +98,7 @@ test("the advice names the queries that it makes worse, and says when the table 
   await sees(
     page,
     ".headline > p:first-of-type",
-    /this layout raises the cost of one order \(from ≈ .+ KB to ≈ .+ MB\)/,
+    /this layout raises the cost of one order \(from ≈ .+ KB to ≈ .+ KB\)/,
   );
   await press(page, "Use files of 1 GB");
   await sees(page, ".headline > p:first-of-type", /fits in one file, so the key skips no file/);
