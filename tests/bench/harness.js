@@ -43,7 +43,11 @@ export async function choose(page, folder) {
     return /** @type {HTMLInputElement} */ (document.body.lastElementChild);
   });
   await input.setInputFiles(folder, { timeout: 0 });
-  return input.evaluateHandle((element) => Array.from(element.files ?? []));
+  // The page empties its own input too. Chromium saves the files of one that stays with every change of the address.
+  return input.evaluateHandle((element) => {
+    element.remove();
+    return Array.from(element.files ?? []);
+  });
 }
 
 /**
