@@ -26,11 +26,6 @@ use port::{post, scope};
 
 const FIRST_HEAP_BYTES: usize = 256 << 20;
 
-/// Planning SQL and parsing logs allocate much, and this is quicker at it than the default.
-#[cfg(target_arch = "wasm32")]
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
-
 struct Worker {
     engine: Engine,
     network: Rc<Network>,
