@@ -8,7 +8,7 @@ use crate::layout::SMALL_FILE_BYTES;
 use crate::model::ColumnId;
 use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
 use crate::pruning::Stage;
-use crate::sql::Predicate;
+use crate::sql::{ExprKind, Predicate};
 
 const FILES_TESTED: usize = 100;
 const FEWEST_SMALL_FILES: f64 = 8.0;
@@ -28,6 +28,8 @@ pub enum WasteCause {
     ListAsRange(String),
     NoStatistics(String),
     Overlap(String),
+    /// An `OR` of several columns, any of which may be the one that keeps the files.
+    Or,
     /// The filter is `IS NOT NULL`, and files hold rows of both kinds.
     MixedNulls(String),
     SmallFiles,
@@ -75,6 +77,7 @@ pub fn cause(
         // The lowest rank is the cause that is quickest to mend.
         Some(match part.in_log {
             _ if part.role == FilterRole::Partition => return None,
+            _ if part.expr.kind == ExprKind::Or && part.expr.columns().len() > 1 => (2, WasteCause::Or),
             Some(PushdownLimit::Function) => (0, WasteCause::HiddenColumn(column)),
             _ if !table.has_file_statistics() => (1, WasteCause::NoStatistics(column)),
             Some(PushdownLimit::NotIndexed | PushdownLimit::Type) => (1, WasteCause::NoStatistics(column)),

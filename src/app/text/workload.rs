@@ -117,6 +117,7 @@ impl Text {
             NoStatistics(_) => say!(self, "workload.no_statistics", column),
             Overlap(_) => say!(self, "workload.overlap", column),
             MixedNulls(_) => say!(self, "workload.mixed_nulls", column),
+            Or => say!(self, "workload.or"),
             SmallFiles => say!(self, "workload.small_files"),
         }
     }

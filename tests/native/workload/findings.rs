@@ -51,11 +51,18 @@ fn a_typed_test_for_null_is_a_filter_and_that_of_a_join_is_not() {
         let bench = Bench::open(commits(&[create(&[field("n", "long")], &[]), added.clone()]));
         bench.import(files([("q.sql", sql.into())])).unwrap();
         let report = report(&bench);
-        let shape = &report.shapes.iter().next().unwrap().1;
+        let shape = &report.shapes[0].1;
         (shape.avoidable.value as f64 / shape.read.bytes.value as f64, shape.cause.clone())
     };
     assert_eq!(judged("SELECT * FROM t WHERE n IS NOT NULL"), (0.75, Some(MixedNulls("n".into()))));
     assert_eq!(judged("SELECT * FROM t JOIN range(9) r ON n = r.id"), (0.0, Some(NoFilter)));
+}
+
+#[test]
+fn an_or_of_two_columns_is_not_blamed_on_the_first() {
+    let bench =
+        with_file("q.sql", "SELECT * FROM sales WHERE id < 5 OR (store = 9 OR code IS NOT NULL AND id % 10 = 0)");
+    assert_eq!(report(&bench.unwrap()).shapes[0].1.cause, Some(Or));
 }
 
 #[test]
