@@ -87,7 +87,7 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await sees(page, ".outcomes tbody", /VERSION AS OF \d+ .* 23 /);
 });
 
-test("the advice names the queries that it makes worse, and says when the table is one file", async (t) => {
+test("the advice names the queries that it makes worse, and explains a gain that reads more bytes", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");
   await press(page, "Layout");
@@ -101,7 +101,7 @@ test("the advice names the queries that it makes worse, and says when the table 
     /this layout raises the cost of one order \(from ≈ .+ KB to ≈ .+ KB\)/,
   );
   await press(page, "Use files of 1 GB");
-  await sees(page, ".headline > p:first-of-type", /fits in one file, so the key skips no file/);
+  await sees(page, ".headline > p:first-of-type", /more bytes, but .* since opening a file counts as 4 MB/);
 });
 
 test("long work shows its progress and gives way to Cancel or to another table", async (t) => {
