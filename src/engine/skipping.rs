@@ -10,7 +10,7 @@ use crate::chart::{BarOrder, Chart};
 use crate::formats::Table;
 use crate::hints::{HintFinder, Hints, filter_uses};
 use crate::layout::SimulationCache;
-use crate::model::{Error, Type, shortened};
+use crate::model::{Error, shortened};
 use crate::platform::QueryEngine;
 use crate::protocol::{Focus, Query, ScanSummary, Skipping, SparkFacts, StatementFacts};
 use crate::skipping::{Explanation, Level, Scan};
@@ -51,7 +51,7 @@ fn statement_facts(result: &StatementResult, focused: usize, open: &Table, conte
     };
     let answer = &result.scans[focused];
     let schema = &result.table(answer, open).schema;
-    let has_timestamps = answer.predicate.expr.columns().iter().any(|column| schema[*column].ty == Type::Timestamp);
+    let has_timestamps = answer.predicate.has_timestamps(schema);
     StatementFacts {
         form: statement.form,
         is_t_sql: statement.is_t_sql,

@@ -14,7 +14,6 @@ mod paths;
 mod row_decoding;
 mod rows;
 mod spark_schema;
-mod subtasks;
 mod table;
 mod table_names;
 mod table_statistics;
@@ -22,14 +21,14 @@ mod table_statistics;
 pub use archive::{ExportFacts, PartitionCounts, unpack};
 pub use contract::{LoggedCommit, Manifests, VersionAsOf, VersionRef, Versions};
 pub use delta::{
-    CommitInfo, FileRole, LOG_FOLDER, LogHistory, LoggedFile, LoggedFileId, PathMatch, TableConfiguration, Version,
-    VersionIndex, is_absolute, matches,
+    CheckpointAdds, CheckpointBounds, CommitInfo, FileRole, LOG_FOLDER, LogHistory, LoggedFile, LoggedFileId,
+    ParseCommits, PathMatch, TableConfiguration, Version, VersionIndex, is_absolute, matches,
 };
 pub use discover::{TableSource, discover};
 pub use parquet::{Chunk, FlatColumn, Footer, page_sizes};
 pub use paths::{above_partitions, is_side_file, last_name, split_name};
+pub use row_decoding::DecodeRows;
 pub use rows::{FileSlice, Rows};
-pub use subtasks::run_subtask;
 pub use table::{MetadataChoices, Table};
 pub use table_names::name_by_folder;
 pub use table_statistics::FooterUse;

@@ -58,7 +58,11 @@ impl Subtask for DecodeRows {
     type Output = Result<DecodedRows, FileError>;
 
     fn bytes(&self) -> u64 {
-        if self.is_worth_sending { self.group.decoded_bytes() } else { 0 }
+        self.group.decoded_bytes()
+    }
+
+    fn is_worth_sending(&self) -> bool {
+        self.is_worth_sending
     }
 
     fn run(self) -> impl Iterator<Item = Self::Output> {

@@ -58,10 +58,12 @@ pub async fn divide<Tag, T: Subtask>(
                 other => end = Some(other.map(drop)),
             }
         }
-        let Some((tag, _, mut first)) = queue.pop_front() else { return end.unwrap_or(Ok(())) };
+        let Some((tag, first_bytes, mut first)) = queue.pop_front() else { return end.unwrap_or(Ok(())) };
+        // After a small subtask this worker is free at once, and so it keeps the next one.
+        let kept = usize::from(first_bytes < *SENT_BYTES.start() && matches!(first, Queued::Waiting(_)));
         while let Some(pool) = pool {
-            for (_, bytes, queued) in &mut queue {
-                if matches!(queued, Queued::Waiting(_)) && pool.takes(*bytes) {
+            for (_, bytes, queued) in queue.iter_mut().skip(kept) {
+                if matches!(queued, Queued::Waiting(subtask) if subtask.is_worth_sending()) && pool.takes(*bytes) {
                     queued.start(|subtask| send(subtask, pool));
                 }
             }

@@ -31,6 +31,11 @@ pub trait Subtask: Serialize + DeserializeOwned {
     /// About how many bytes it decodes.
     fn bytes(&self) -> u64;
 
+    /// False where its outputs take longer to send back than to compute.
+    fn is_worth_sending(&self) -> bool {
+        true
+    }
+
     /// Each output is computed when it is asked for.
     fn run(self) -> impl Iterator<Item = Self::Output>;
 

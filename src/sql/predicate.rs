@@ -51,6 +51,11 @@ impl Predicate {
         )
     }
 
+    /// Whether it reads a column whose values the session's time zone shifts.
+    pub fn has_timestamps(&self, schema: &Schema) -> bool {
+        self.expr.columns().iter().any(|column| schema[*column].ty == Type::Timestamp)
+    }
+
     /// Adds the caveats that its own expression calls for.
     pub(super) fn note_unknown_parts(&mut self) {
         let sql = |part: &Expr| shortened(part.span.of(&self.text), 60);

@@ -11,9 +11,7 @@ use super::runs::{StatementRun, UnusedCause, Workload};
 use super::statement_text::shape;
 use super::versions::by_version;
 use crate::formats::{LoggedCommit, Table};
-use crate::model::{
-    Cause, Certainty, ColumnId, Error, Figure, FileTotals, Job, Schema, Task, Type, time, unless_cancelled,
-};
+use crate::model::{Cause, Certainty, ColumnId, Error, Figure, FileTotals, Job, Schema, Task, time, unless_cancelled};
 use crate::platform::{Platform, QueryEngine};
 use crate::pruning::{PruningPlan, Stage, StageFilters};
 use crate::skipping::FileTrees;
@@ -94,8 +92,7 @@ impl WorkloadJudge<'_> {
         }
         let mut sql =
             if statement.form == StatementForm::Plan { first.as_sql(&table.schema) } else { run.text.clone() };
-        let has_timestamps = first.expr.columns().iter().any(|column| table.schema[*column].ty == Type::Timestamp);
-        if let Some(zone) = run.time_zone.as_ref().filter(|_| is_other_zone && has_timestamps) {
+        if let Some(zone) = run.time_zone.as_ref().filter(|_| is_other_zone && first.has_timestamps(&table.schema)) {
             sql = format!("SET TIME ZONE {};\n{sql}", quoted(zone));
         }
         Ok(ParsedRun {

@@ -1,4 +1,4 @@
-//! Holds the statistics and partition values of the files that commits add. Past the first few they are compressed, since
+//! Holds the statistics and partition values of the files that commits add. Once they are many they are compressed, since
 //! a million files' JSON would take most of a gigabyte.
 
 use std::borrow::Cow;
@@ -32,11 +32,13 @@ impl AddedStats {
     /// Returns its row.
     pub fn push(&mut self, stats: AddStats) -> usize {
         if self.rows.is_multiple_of(ADDS_PER_BLOCK) {
-            if let Some(full) = self.blocks.iter_mut().skip(PLAIN_BLOCKS).next_back()
-                && let StatsBlock::Plain(adds) = &*full
-                && let Ok(packed) = postcard::to_allocvec(adds)
-            {
-                *full = StatsBlock::Compressed(lz4_flex::block::compress_prepend_size(&packed)[..].into());
+            let is_many = self.blocks.len() > PLAIN_BLOCKS;
+            for full in self.blocks.iter_mut().filter(|_| is_many) {
+                if let StatsBlock::Plain(adds) = &*full
+                    && let Ok(packed) = postcard::to_allocvec(adds)
+                {
+                    *full = StatsBlock::Compressed(lz4_flex::block::compress_prepend_size(&packed)[..].into());
+                }
             }
             self.blocks.push(StatsBlock::Plain(Vec::new()));
         }

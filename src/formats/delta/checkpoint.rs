@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::datatypes::{DataType, Int32Type, Int64Type};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -147,30 +147,36 @@ pub fn from_json<T: DeserializeOwned>(json: Json) -> Result<T, FileError> {
     serde_json::from_value(json).map_err(FileError::damaged)
 }
 
-pub fn text_at(array: &dyn Array, row: usize) -> Option<&str> {
-    match array.data_type() {
-        _ if array.is_null(row) => None,
-        DataType::Utf8 => Some(array.as_string::<i32>().value(row)),
-        DataType::Binary => str::from_utf8(array.as_binary::<i32>().value(row)).ok(),
+/// Reads a column's texts by row. Its type is looked up once, since a checkpoint may have millions of rows.
+pub fn texts<'a>(array: Option<&'a ArrayRef>) -> impl Fn(usize) -> Option<&'a str> {
+    let (strings, bytes) =
+        (array.and_then(|it| it.as_string_opt::<i32>()), array.and_then(|it| it.as_binary_opt::<i32>()));
+    move |row| match (strings, bytes) {
+        (Some(strings), _) if strings.is_valid(row) => Some(strings.value(row)),
+        (_, Some(bytes)) if bytes.is_valid(row) => str::from_utf8(bytes.value(row)).ok(),
         _ => None,
     }
 }
 
-pub fn integer_at(array: &dyn Array, row: usize) -> Option<i64> {
-    match array.data_type() {
-        _ if array.is_null(row) => None,
-        DataType::Int32 => Some(array.as_primitive::<Int32Type>().value(row).into()),
-        DataType::Int64 => Some(array.as_primitive::<Int64Type>().value(row)),
+/// The same for integers.
+pub fn integers(array: Option<&ArrayRef>) -> impl Fn(usize) -> Option<i64> {
+    let (long, short) = (
+        array.and_then(|it| it.as_primitive_opt::<Int64Type>()),
+        array.and_then(|it| it.as_primitive_opt::<Int32Type>()),
+    );
+    move |row| match (long, short) {
+        (Some(long), _) if long.is_valid(row) => Some(long.value(row)),
+        (_, Some(short)) if short.is_valid(row) => Some(short.value(row).into()),
         _ => None,
     }
 }
 
 /// One cell as the JSON that a commit would hold, so that the same code reads checkpoints and commits.
-pub fn to_json(array: &dyn Array, row: usize) -> Json {
+pub fn to_json(array: &ArrayRef, row: usize) -> Json {
     match array.data_type() {
         _ if array.is_null(row) => Json::Null,
         DataType::Boolean => array.as_boolean().value(row).into(),
-        DataType::Int32 | DataType::Int64 => integer_at(array, row).into(),
+        DataType::Int32 | DataType::Int64 => integers(Some(array))(row).into(),
         DataType::Struct(fields) => fields
             .iter()
             .zip(array.as_struct().columns())
@@ -183,9 +189,9 @@ pub fn to_json(array: &dyn Array, row: usize) -> Json {
         DataType::Map(..) => {
             let pairs = array.as_map().value(row);
             (0..pairs.len())
-                .filter_map(|pair| Some((text_at(pairs.column(0), pair)?, to_json(pairs.column(1), pair))))
+                .filter_map(|pair| Some((texts(Some(pairs.column(0)))(pair)?, to_json(pairs.column(1), pair))))
                 .collect()
         }
-        _ => text_at(array, row).into(),
+        _ => texts(Some(array))(row).into(),
     }
 }

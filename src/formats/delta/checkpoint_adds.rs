@@ -1,9 +1,9 @@
 //! Reads the `add` actions of one row group of a checkpoint, without their statistics.
 
-use arrow::array::{Array, ArrayRef, RecordBatch};
+use arrow::array::{Array, RecordBatch};
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{from_json, integer_at, text_at, to_json};
+use super::checkpoint::{from_json, integers, texts, to_json};
 use super::deletion_vector::DeletionVector;
 use super::statistics;
 use crate::formats::cells::descend;
@@ -42,16 +42,19 @@ pub struct CheckpointAdds(pub RowGroupData);
 
 fn adds_of(batch: &RecordBatch, first_row: u32) -> Result<AddBatch, FileError> {
     let [paths, sizes, times, deletions, json, typed] = ADD_FIELDS.map(|field| descend(batch, field));
+    let [paths, json] = [&paths, &json].map(|array| texts(array.as_ref()));
+    let [sizes, times, typed] = [&sizes, &times, &typed].map(|array| integers(array.as_ref()));
     let mut read = AddBatch { adds: Vec::with_capacity(batch.num_rows()), uris: String::new() };
-    for (row, uri) in (0..batch.num_rows()).filter_map(|row| Some((row, text_at(paths.as_ref()?, row)?))) {
-        let count = |array: &Option<ArrayRef>| u64::try_from(integer_at(array.as_ref()?, row)?).ok();
+    for row in 0..batch.num_rows() {
+        let Some(uri) = paths(row) else { continue };
+        let count = |number: Option<i64>| u64::try_from(number?).ok();
         read.uris.push_str(uri);
         read.adds.push(CheckpointedAdd {
             row: first_row + row as u32,
             uri_length: uri.len(),
-            size: count(&sizes),
-            modification_time: times.as_ref().and_then(|times| integer_at(times, row)),
-            records: count(&typed).or_else(|| statistics::records(text_at(json.as_ref()?, row)?)),
+            size: count(sizes(row)),
+            modification_time: times(row),
+            records: count(typed(row)).or_else(|| statistics::records(json(row)?)),
             deletions: match &deletions {
                 Some(array) if array.is_valid(row) => from_json(to_json(array, row))?,
                 _ => None,

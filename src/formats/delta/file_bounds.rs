@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use serde::{Deserialize, Serialize};
 
 use super::added_stats::{ADDS_PER_BLOCK, AddStats};
-use super::checkpoint::{CheckpointRows, divide_parts, integer_at, text_at};
+use super::checkpoint::{CheckpointRows, divide_parts, integers, texts};
 use super::snapshot::Snapshot;
 use super::statistics::{BoundEnd, KINDS, LoggedStats, Statistics, partition_bounds, with_lost_seconds};
 use crate::formats::cells::{self, descend};
@@ -48,7 +48,7 @@ impl ParsedStats {
         LoggedStats {
             low: self.lows.get(row).map(|low| end(low, BoundEnd::Low)),
             high: self.highs.get(row).map(|high| end(high, BoundEnd::High)),
-            nulls: self.nulls.as_ref().and_then(|nulls| integer_at(nulls, row)?.try_into().ok()),
+            nulls: integers(self.nulls.as_ref())(row).and_then(|nulls| nulls.try_into().ok()),
         }
     }
 }
@@ -152,18 +152,18 @@ impl BoundsLoader<'_> {
         let columns = &self.wanted.columns;
         let (json, partition_values) = (descend(batch, &JSON), descend(batch, &PARTITION_VALUES));
         let map = partition_values.as_ref().and_then(|map| map.as_map_opt());
+        let [json, names, values] = [json.as_ref(), map.map(|it| it.keys()), map.map(|it| it.values())].map(texts);
         let typed: Vec<ParsedStats> = columns.iter().map(|(column, _)| ParsedStats::of(batch, column)).collect();
         let (mut pairs, mut found) = (Vec::new(), Vec::new());
         for (row, records) in files {
             pairs.clear();
             if let Some(map) = map.filter(|map| map.is_valid(row)) {
                 let entries = map.value_offsets()[row] as usize..map.value_offsets()[row + 1] as usize;
-                pairs.extend(
-                    entries.filter_map(|entry| Some((text_at(map.keys(), entry)?, text_at(map.values(), entry)))),
-                );
+                pairs.extend(entries.filter_map(|entry| Some((names(entry)?, values(entry)))));
             }
-            let json = json.as_ref().and_then(|json| text_at(json, row));
-            self.push((json, records), &mut found, &pairs, |index| Some(typed[index].at(row, columns[index].0.ty)));
+            self.push((json(row), records), &mut found, &pairs, |index| {
+                Some(typed[index].at(row, columns[index].0.ty))
+            });
         }
     }
 

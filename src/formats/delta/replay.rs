@@ -3,18 +3,15 @@
 use std::collections::HashSet;
 
 use bytes::Bytes;
-use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::actions::{self, Action, Add, Metadata, Protocol, Remove};
-use super::added_stats::{AddStats, AddedStats};
 use super::checkpoint::CheckpointPart;
 use super::commit_texts::CommitTexts;
-use super::deletion_vector::DeletionVector;
+use super::committed_files::CommittedFiles;
 use super::listing::{Checkpoint, Log};
 use super::reconcile::{self, FileKey, LiveFiles, NamesFile};
-use super::statistics;
 use super::uri::decode_path;
 use crate::formats::parquet::LFS_POINTER;
 use crate::model::{Error, FileError, Job, LogError, Notice, Subtask, SubtaskKind, Task, divide, limits, packed};
@@ -47,22 +44,11 @@ impl Subtask for ParseCommits {
     }
 }
 
-pub struct CommittedAdd {
-    /// In [`Replay::stats`].
-    pub row: usize,
-    pub size: u64,
-    pub modification_time: Option<i64>,
-    pub records: Option<u64>,
-    pub deletions: Option<Box<DeletionVector>>,
-}
-
 /// The result of log replay: a checkpoint, whose file actions stay in its Parquet parts, and the later commits.
 #[derive(Default)]
 pub struct Replay {
     pub parts: Vec<CheckpointPart>,
-    /// Each file that a commit names, or `None` once it is removed. Overrides the checkpoint.
-    pub committed: IndexMap<FileKey, Option<CommittedAdd>, foldhash::fast::FixedState>,
-    pub stats: AddedStats,
+    pub committed: CommittedFiles,
     pub metadata: Option<Metadata>,
     pub protocol: Option<Protocol>,
     pub clustering: Option<String>,
@@ -114,7 +100,7 @@ impl Replay {
             }
             replay.apply(actions, version);
             // As in a checkpoint, there may be about as many removed files as live ones.
-            if replay.committed.len() as u64 > 2 * limits::FILES {
+            if replay.committed.named_count() as u64 > 2 * limits::FILES {
                 return Err(Error::TooManyFiles);
             }
             job.pause(Task::Log.at(step + 1, steps.len())).await
@@ -145,19 +131,15 @@ struct AppliedCommit<'a> {
 impl LiveFiles<Add, Remove> for AppliedCommit<'_> {
     fn remove(&mut self, remove: Remove) {
         let key = remove.key();
-        self.replay.committed.insert(key.clone(), None);
+        self.replay.committed.remove(key.clone());
         self.removed.insert(key);
     }
 
     fn add(&mut self, add: Add) {
-        let Add { path, size, modification_time, partition_values, stats: json, deletion_vector: deletions } = add;
-        let (key, records) =
-            (reconcile::key(path, deletions.as_deref()), json.as_deref().and_then(statistics::records));
-        let row = self.replay.stats.push(AddStats { partition_values, json });
-        if !self.removed.is_empty() && self.removed.contains(&key) {
-            self.replay.notices.push(Notice::AddedAndRemoved { version: self.version, path: key.0.clone() });
+        if !self.removed.is_empty() && self.removed.contains(&add.key()) {
+            self.replay.notices.push(Notice::AddedAndRemoved { version: self.version, path: add.key().0 });
         }
-        self.replay.committed.insert(key, Some(CommittedAdd { row, size, modification_time, records, deletions }));
+        self.replay.committed.add(add);
     }
 }
 

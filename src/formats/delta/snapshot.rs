@@ -11,8 +11,10 @@ use super::added_stats::AddedStats;
 use super::checkpoint::{CheckpointPart, CheckpointRows, divide_parts};
 use super::checkpoint_adds::{ADD_FIELDS, AddBatch, CheckpointAdds, CheckpointedAdd};
 use super::commit_info;
+use super::committed_files::CommittedFiles;
 use super::configuration::TableConfiguration;
 use super::deletion_vector::DeletionVector;
+use super::file_paths::FilePaths;
 use super::listing::{Checkpoint, Log};
 use super::reconcile;
 use super::replay::{self, Replay};
@@ -20,13 +22,8 @@ use super::schema::read;
 use super::statistics::DEFAULT_PREFIX_LENGTH;
 use super::uri::{decode_path, is_absolute};
 use crate::formats::contract::{Commit, Versions};
-use crate::model::{
-    ColumnId, ContainerStats, Error, FileError, Job, LogError, Notice, Schema, Task, Value, Values, limits,
-    order_by_value,
-};
+use crate::model::{ColumnId, ContainerStats, Error, FileError, Job, LogError, Notice, Schema, Task, limits};
 use crate::storage::{FileId, Source};
-
-const LONGEST_USUAL_PATH: usize = 150;
 
 /// Live files are numbered through the checkpoint's parts, then through `committed`.
 /// The checkpoint's statistics stay in its files until a column is wanted.
@@ -38,7 +35,7 @@ pub struct Snapshot {
     pub configuration: TableConfiguration,
     /// Each checkpoint part, with the numbers of its rows that add a live file.
     pub(super) parts: Vec<(CheckpointPart, RoaringBitmap)>,
-    /// The live files' rows in `added_stats`, in ascending order.
+    /// The live files' rows in `added_stats` and `added_paths`, in ascending order.
     pub(super) committed: Vec<usize>,
     pub(super) added_stats: Rc<AddedStats>,
     /// Each file's `numRecords`, which includes deleted rows.
@@ -47,7 +44,8 @@ pub struct Snapshot {
     pub(super) prefix_length: usize,
     /// When each file was written, in epoch milliseconds.
     pub written_at: Vec<Option<i64>>,
-    paths: Values,
+    checkpointed_paths: FilePaths,
+    added_paths: FilePaths,
     /// The files that the log names by an absolute URI.
     elsewhere: RoaringBitmap,
     deletions: BTreeMap<usize, DeletionVector>,
@@ -121,22 +119,22 @@ impl Snapshot {
         if checkpointed > 2 * limits::FILES {
             return Err(Error::TooManyFiles);
         }
-        snapshot.reserve(&mut files, checkpointed as usize + replay.committed.len());
-        snapshot.committed.reserve_exact(replay.committed.len());
+        let committed = replay.committed.live_count();
+        snapshot.reserve(&mut files, checkpointed as usize + committed);
+        snapshot.committed.reserve_exact(committed);
         let live = snapshot.add_checkpointed(source, &replay, &mut files, job).await?;
         snapshot.parts = replay.parts.into_iter().zip(live).collect();
-        if (files.len() + replay.committed.values().flatten().count()) as u64 > limits::FILES {
+        if (files.len() + committed) as u64 > limits::FILES {
             return Err(Error::TooManyFiles);
         }
-        snapshot.paths.reserve_bytes(replay.committed.keys().map(|(path, _)| path.len()).sum());
-        let row = |index: usize| Some(Value::Number(replay.committed[index].as_ref()?.row as i128));
-        for index in order_by_value(replay.committed.len(), &row) {
-            let Some(((path, _), Some(add))) = replay.committed.get_index(index) else { continue };
-            snapshot.add_file(&mut files, path, add.size, add.records, add.deletions.as_deref().cloned());
+        let CommittedFiles { paths, stats, adds, .. } = replay.committed;
+        for (row, add) in adds.into_iter().enumerate() {
+            let Some(add) = add else { continue };
+            snapshot.add_file(&mut files, paths.get(row), add.size, add.records, add.deletions);
             snapshot.written_at.push(add.modification_time);
-            snapshot.committed.push(add.row);
+            snapshot.committed.push(row);
         }
-        snapshot.added_stats = replay.stats.into();
+        (snapshot.added_paths, snapshot.added_stats) = (paths, stats.into());
         replay
             .notices
             .extend((protocol.has_catalog_commits() && !log.is_synthetic).then_some(Notice::CatalogManaged(version)));
@@ -145,7 +143,6 @@ impl Snapshot {
 
     /// Reserves exact capacity. Growing step by step would copy a million files' data, and leave as much space unused.
     fn reserve(&mut self, files: &mut ContainerStats, count: usize) {
-        self.paths.reserve(count);
         self.records.reserve_exact(count);
         self.written_at.reserve_exact(count);
         files.rows.reserve_exact(count);
@@ -162,21 +159,16 @@ impl Snapshot {
     ) -> Result<Vec<RoaringBitmap>, Error> {
         let (parts, mut live) = (Vec::from_iter(&replay.parts), vec![RoaringBitmap::new(); replay.parts.len()]);
         let add_batch = |place: &CheckpointRows, AddBatch { adds, uris }| {
-            // Growing step by step would copy all the paths again and again.
-            if self.paths.is_empty() {
-                self.paths.reserve_bytes(
-                    (uris.len() / adds.len().max(1) + 1).min(LONGEST_USUAL_PATH) * self.records.capacity(),
-                );
-            }
             let (mut rows, mut rest) = (Vec::with_capacity(adds.len()), &uris[..]);
             for CheckpointedAdd { row, uri_length, size, modification_time, records, deletions } in adds {
                 let uri;
                 (uri, rest) = rest.split_at(uri_length);
-                if replay.committed.is_empty()
-                    || !replay.committed.contains_key(&reconcile::key(uri, deletions.as_deref()))
+                if replay.committed.named_count() == 0
+                    || !replay.committed.names(&reconcile::key(uri, deletions.as_deref()))
                 {
-                    let size = size.ok_or_else(|| FileError::damaged("add.size"))?;
-                    self.add_file(files, &decode_path(uri), size, records, deletions.map(|it| *it));
+                    let (path, size) = (decode_path(uri), size.ok_or_else(|| FileError::damaged("add.size"))?);
+                    self.add_file(files, &path, size, records, deletions);
+                    self.checkpointed_paths.push(&path);
                     self.written_at.push(modification_time);
                     rows.push(place.rows.start + row);
                 }
@@ -196,23 +188,25 @@ impl Snapshot {
         path: &str,
         size: u64,
         records: Option<u64>,
-        deletions: Option<DeletionVector>,
+        deletions: Option<Box<DeletionVector>>,
     ) {
         let deleted = deletions.as_ref().map_or(0, |deletions| deletions.cardinality);
         if let Some(deletions) = deletions {
-            self.deletions.insert(files.len(), deletions);
+            self.deletions.insert(files.len(), *deletions);
         }
         if is_absolute(path) {
             self.elsewhere.insert(files.len() as u32);
         }
-        self.paths.push(Some(Value::Bytes(path.as_bytes().into())));
         self.records.push(records);
         files.rows.push(records.and_then(|records| records.checked_sub(deleted)));
         files.bytes.push(size);
     }
 
     pub fn path(&self, file: usize) -> &str {
-        self.paths.text(file).unwrap_or_default()
+        match file.checked_sub(self.records.len() - self.committed.len()) {
+            Some(later) => self.committed.get(later).map_or("", |row| self.added_paths.get(*row)),
+            None => self.checkpointed_paths.get(file),
+        }
     }
 
     pub fn is_elsewhere(&self, file: usize) -> bool {

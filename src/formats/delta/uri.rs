@@ -8,7 +8,11 @@ use percent_encoding::percent_decode_str;
 pub fn decode_path(uri: &str) -> Cow<'_, str> {
     let local = uri.strip_prefix("file://").or(uri.strip_prefix("file:")).filter(|path| path.starts_with('/'));
     let path = local.unwrap_or(uri.strip_prefix("./").unwrap_or(uri));
-    if path.as_bytes().contains(&b'%') { percent_decode_str(path).decode_utf8_lossy() } else { path.into() }
+    if memchr::memchr(b'%', path.as_bytes()).is_some() {
+        percent_decode_str(path).decode_utf8_lossy()
+    } else {
+        path.into()
+    }
 }
 
 /// Whether a decoded path is absolute, as it is where a shallow clone names its source's files.

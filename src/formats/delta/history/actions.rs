@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::formats::cells::descend;
 use crate::formats::delta::actions::Action;
-use crate::formats::delta::checkpoint::{from_json, integer_at, text_at, to_json};
+use crate::formats::delta::checkpoint::{from_json, integers, texts, to_json};
 use crate::formats::delta::deletion_vector::DeletionVector;
 use crate::formats::delta::listing::{Checkpoint, Log};
 use crate::formats::delta::reconcile::{FileKey, NamesFile, key};
@@ -74,18 +74,21 @@ fn fields(action: &'static str) -> [Vec<&'static str>; 5] {
     ["path", "size", "modificationTime", "deletionTimestamp", "deletionVector"].map(|field| vec![action, field])
 }
 
-fn action_at(arrays: &[Option<ArrayRef>; 5], row: usize) -> Result<Option<FileAction>, FileError> {
-    let [paths, sizes, written, removed, vectors] = arrays;
-    let Some(path) = paths.as_ref().and_then(|paths| text_at(paths, row)) else { return Ok(None) };
-    let number = |array: &Option<ArrayRef>| integer_at(array.as_ref()?, row);
-    let vector = vectors.as_ref().filter(|vectors| vectors.is_valid(row));
-    Ok(Some(FileAction {
-        path: path.into(),
-        size: number(sizes),
-        modification_time: number(written),
-        deletion_timestamp: number(removed),
-        deletion_vector: vector.map(|vectors| from_json(to_json(vectors, row))).transpose()?,
-    }))
+/// Reads the [`fields`] of one kind of action, by row.
+fn file_actions(arrays: &[Option<ArrayRef>; 5]) -> impl Fn(usize) -> Result<Option<FileAction>, FileError> {
+    let [paths, sizes, written, removed, vectors] = arrays.each_ref().map(Option::as_ref);
+    let (paths, [sizes, written, removed]) = (texts(paths), [sizes, written, removed].map(integers));
+    move |row| {
+        let Some(path) = paths(row) else { return Ok(None) };
+        let vector = vectors.filter(|vectors| vectors.is_valid(row));
+        Ok(Some(FileAction {
+            path: path.into(),
+            size: sizes(row),
+            modification_time: written(row),
+            deletion_timestamp: removed(row),
+            deletion_vector: vector.map(|vectors| from_json(to_json(vectors, row))).transpose()?,
+        }))
+    }
 }
 
 /// Visits each live file and each tombstone.
@@ -103,13 +106,10 @@ pub async fn of_checkpoint(
     let wanted = ["add", "remove"].map(fields);
     for part in parts {
         let visit_batch = |batch: &RecordBatch| {
-            let [adds, removes] = wanted.each_ref().map(|fields| fields.each_ref().map(|field| descend(batch, field)));
+            let arrays = wanted.each_ref().map(|fields| fields.each_ref().map(|field| descend(batch, field)));
+            let [adds, removes] = arrays.each_ref().map(file_actions);
             for row in 0..batch.num_rows() {
-                visit(HistoryLine {
-                    add: action_at(&adds, row)?,
-                    remove: action_at(&removes, row)?,
-                    ..HistoryLine::default()
-                });
+                visit(HistoryLine { add: adds(row)?, remove: removes(row)?, ..HistoryLine::default() });
             }
             Ok(())
         };

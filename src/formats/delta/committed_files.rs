@@ -1,0 +1,88 @@
+//! The files that the commits after a checkpoint add and remove.
+
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+
+use super::actions::Add;
+use super::added_stats::{AddStats, AddedStats};
+use super::deletion_vector::DeletionVector;
+use super::file_paths::FilePaths;
+use super::reconcile::FileKey;
+use super::statistics;
+use super::uri::decode_path;
+
+pub struct CommittedAdd {
+    pub size: u64,
+    pub modification_time: Option<i64>,
+    pub records: Option<u64>,
+    pub deletions: Option<Box<DeletionVector>>,
+}
+
+/// Each `add` has a row in `paths`, `stats` and `adds`, in the order of the log.
+#[derive(Default)]
+pub struct CommittedFiles {
+    pub paths: FilePaths,
+    pub stats: AddedStats,
+    /// `None` once the file is removed or added again.
+    pub adds: Vec<Option<CommittedAdd>>,
+    /// The rows of the live files, by path. A map would hold each path a second time.
+    live: HashTable<usize>,
+    removed: HashSet<FileKey, FixedState>,
+}
+
+/// A file that keeps getting new deletion vectors has one live row at a time, so the path alone spreads them well.
+fn hash(path: &str) -> u64 {
+    FixedState::default().hash_one(path)
+}
+
+impl CommittedFiles {
+    pub fn live_count(&self) -> usize {
+        self.live.len()
+    }
+
+    /// The files that are live or removed.
+    pub fn named_count(&self) -> usize {
+        self.live.len() + self.removed.len()
+    }
+
+    /// Whether a commit adds or removes the file, which overrides the checkpoint.
+    pub fn names(&self, key: &FileKey) -> bool {
+        self.removed.contains(key) || self.live_row(&key.0, &key.1).is_some()
+    }
+
+    fn live_row(&self, path: &str, vector_id: &Option<String>) -> Option<usize> {
+        let id = |row: usize| Some(self.adds[row].as_ref()?.deletions.as_ref()?.unique_id());
+        self.live.find(hash(path), |row| self.paths.get(*row) == path && id(*row) == *vector_id).copied()
+    }
+
+    fn drop_live(&mut self, path: &str, vector_id: &Option<String>) {
+        if let Some(row) = self.live_row(path, vector_id)
+            && let Ok(entry) = self.live.find_entry(hash(path), |other| *other == row)
+        {
+            entry.remove();
+            self.adds[row] = None;
+        }
+    }
+
+    pub fn remove(&mut self, key: FileKey) {
+        self.drop_live(&key.0, &key.1);
+        self.removed.insert(key);
+    }
+
+    pub fn add(&mut self, add: Add) {
+        let Add { path, size, modification_time, partition_values, stats: json, deletion_vector: deletions } = add;
+        let (path, vector_id) = (decode_path(&path), deletions.as_ref().map(|it| it.unique_id()));
+        self.drop_live(&path, &vector_id);
+        if !self.removed.is_empty() {
+            self.removed.remove(&(path.to_string(), vector_id));
+        }
+        let records = json.as_deref().and_then(statistics::records);
+        let row = self.stats.push(AddStats { partition_values, json });
+        self.paths.push(&path);
+        self.adds.push(Some(CommittedAdd { size, modification_time, records, deletions }));
+        self.live.insert_unique(hash(&path), row, |row| hash(self.paths.get(*row)));
+    }
+}
