@@ -126,7 +126,8 @@ pub async fn divide_parts<O, T: Subtask<Output = Result<O, FileError>>>(
         (source.read_ahead(groups.iter().flat_map(|(_, it)| it.reads())), groups.iter().enumerate());
     let next = async || {
         let Some((index, (place, wanted))) = unread.next() else { return Ok(None) };
-        let data = wanted.fetch(wanted.groups.start, &mut fetched).await.map_err(|error| failed(place, error))?;
+        let mut data = wanted.fetch(wanted.groups.start, &mut fetched).await.map_err(|error| failed(place, error))?;
+        data.viewed = ["path", "stats"].map(|field| vec!["add".into(), field.into()]).into();
         Ok(Some((index, subtask(place, data))))
     };
     let give = async |index: &usize, output: Result<O, FileError>| {
@@ -151,9 +152,11 @@ pub fn from_json<T: DeserializeOwned>(json: Json) -> Result<T, FileError> {
 pub fn texts<'a>(array: Option<&'a ArrayRef>) -> impl Fn(usize) -> Option<&'a str> {
     let (strings, bytes) =
         (array.and_then(|it| it.as_string_opt::<i32>()), array.and_then(|it| it.as_binary_opt::<i32>()));
-    move |row| match (strings, bytes) {
-        (Some(strings), _) if strings.is_valid(row) => Some(strings.value(row)),
-        (_, Some(bytes)) if bytes.is_valid(row) => str::from_utf8(bytes.value(row)).ok(),
+    let views = array.and_then(|it| it.as_string_view_opt());
+    move |row| match (views, strings, bytes) {
+        (Some(views), ..) if views.is_valid(row) => Some(views.value(row)),
+        (_, Some(strings), _) if strings.is_valid(row) => Some(strings.value(row)),
+        (.., Some(bytes)) if bytes.is_valid(row) => str::from_utf8(bytes.value(row)).ok(),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! The files that the commits after a checkpoint add and remove.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -14,20 +14,19 @@ use super::reconcile::FileKey;
 use super::statistics;
 use super::uri::decode_path;
 
-pub struct CommittedAdd {
-    pub size: u64,
-    pub modification_time: Option<i64>,
-    pub records: Option<u64>,
-    pub deletions: Option<Box<DeletionVector>>,
-}
+/// An `add`'s size, modification time and `numRecords`.
+pub type AddFacts = (u64, Option<i64>, Option<u64>);
 
-/// Each `add` has a row in `paths`, `stats` and `adds`, in the order of the log.
+/// Each `add` has a row in `paths` and `stats`, in the order of the log.
 #[derive(Default)]
 pub struct CommittedFiles {
     pub paths: FilePaths,
     pub stats: AddedStats,
-    /// `None` once the file is removed or added again.
-    pub adds: Vec<Option<CommittedAdd>>,
+    /// Each row's [`AddFacts`], packed into a third of their size.
+    facts: Vec<u8>,
+    /// By row, for the live files.
+    deletions: BTreeMap<usize, Box<DeletionVector>>,
+    is_live: Vec<bool>,
     /// The rows of the live files, by path. A map would hold each path a second time.
     live: HashTable<usize>,
     removed: HashSet<FileKey, FixedState>,
@@ -53,8 +52,22 @@ impl CommittedFiles {
         self.removed.contains(key) || self.live_row(&key.0, &key.1).is_some()
     }
 
+    /// The live files in the order of the log, each with its row.
+    pub fn live_files(&self) -> impl Iterator<Item = (usize, AddFacts, Option<Box<DeletionVector>>)> {
+        let mut rest = &self.facts[..];
+        let facts = std::iter::from_fn(move || {
+            let facts;
+            (facts, rest) = postcard::take_from_bytes(rest).ok()?;
+            Some(facts)
+        });
+        facts
+            .enumerate()
+            .filter(|(row, _)| self.is_live[*row])
+            .map(|(row, facts)| (row, facts, self.deletions.get(&row).cloned()))
+    }
+
     fn live_row(&self, path: &str, vector_id: &Option<String>) -> Option<usize> {
-        let id = |row: usize| Some(self.adds[row].as_ref()?.deletions.as_ref()?.unique_id());
+        let id = |row: usize| self.deletions.get(&row).map(|deletions| deletions.unique_id());
         self.live.find(hash(path), |row| self.paths.get(*row) == path && id(*row) == *vector_id).copied()
     }
 
@@ -63,7 +76,8 @@ impl CommittedFiles {
             && let Ok(entry) = self.live.find_entry(hash(path), |other| *other == row)
         {
             entry.remove();
-            self.adds[row] = None;
+            self.deletions.remove(&row);
+            self.is_live[row] = false;
         }
     }
 
@@ -82,7 +96,10 @@ impl CommittedFiles {
         let records = json.as_deref().and_then(statistics::records);
         let row = self.stats.push(AddStats { partition_values, json });
         self.paths.push(&path);
-        self.adds.push(Some(CommittedAdd { size, modification_time, records, deletions }));
+        let facts: AddFacts = (size, modification_time, records);
+        self.facts = postcard::to_extend(&facts, std::mem::take(&mut self.facts)).unwrap_or_default();
+        self.deletions.extend(deletions.map(|deletions| (row, deletions)));
+        self.is_live.push(true);
         self.live.insert_unique(hash(&path), row, |row| hash(self.paths.get(*row)));
     }
 }

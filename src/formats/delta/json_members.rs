@@ -64,6 +64,36 @@ impl<'a> JsonReader<'a> {
             }
         }
     }
+
+    /// Goes past the brace that closes the object. It looks at eight bytes at a time.
+    fn rest_of_object(&self) -> Option<usize> {
+        const EACH: u64 = u64::MAX / 0xFF;
+        let (bytes, mut at, mut depth, mut in_string) = (self.text.as_bytes(), self.at, 1_usize, false);
+        while depth > 0 {
+            let (word, width) = match bytes.get(at..)?.first_chunk() {
+                Some(eight) => (u64::from_le_bytes(*eight), 8),
+                None => (u64::from(*bytes.get(at)?), 1),
+            };
+            // Each has the top bit set in the bytes that it names. The marks are `[\]{|}`.
+            let (low_bits, ascii) = (word & (EACH * 0x7F), !word & (EACH * 0x80));
+            let folded = low_bits | (EACH * 0x20);
+            let marks = (folded + EACH * 5) & !(folded + EACH * 2) & ascii;
+            let quotes = !((low_bits ^ (EACH * u64::from(b'"'))) + EACH * 0x7F) & ascii;
+            in_string ^= (quotes & marks.wrapping_sub(1) & !marks).count_ones() % 2 == 1;
+            if marks == 0 {
+                at += width;
+                continue;
+            }
+            at += marks.trailing_zeros() as usize / 8 + 1;
+            match (bytes[at - 1], in_string) {
+                (b'\\', true) => at += 1,
+                (b'{' | b'[', false) => depth += 1,
+                (b'}' | b']', false) => depth -= 1,
+                _ => {}
+            }
+        }
+        Some(at)
+    }
 }
 
 impl JsonMembers {
@@ -86,9 +116,9 @@ impl JsonMembers {
 
     /// Searches the object that starts at `at`, and returns the offset of its end.
     fn find_from<'a>(&self, text: &'a str, at: usize, found: &mut [Option<&'a str>]) -> Option<usize> {
-        let mut reader = JsonReader { text, at };
+        let (mut reader, mut missing) = (JsonReader { text, at }, self.inside.len());
         reader.take().filter(|byte| *byte == b'{')?;
-        loop {
+        while missing > 0 {
             match reader.take()? {
                 b'}' => return Some(reader.at),
                 b'"' => {}
@@ -113,7 +143,9 @@ impl JsonMembers {
                 found[slot] = Some(text[start..reader.at].trim_ascii_end());
             }
             reader.at += usize::from(reader.peek()? == b',');
+            missing -= usize::from(member.is_some());
         }
+        reader.rest_of_object()
     }
 
     #[inline(always)]
@@ -134,7 +166,7 @@ mod tests {
 
     use super::JsonMembers;
 
-    const TEXTS: [&str; 7] = ["a", "b", "é\"", "\\", "},{", "\n[", ""];
+    const TEXTS: [&str; 8] = ["a", "b", "a_long|name^~ûÛ¢", "é\"", "\\", "},{", "\n[", ""];
 
     fn text(random: &mut Rng) -> &'static str {
         TEXTS[random.usize(..TEXTS.len())]

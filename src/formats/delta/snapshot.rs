@@ -11,7 +11,6 @@ use super::added_stats::AddedStats;
 use super::checkpoint::{CheckpointPart, CheckpointRows, divide_parts};
 use super::checkpoint_adds::{ADD_FIELDS, AddBatch, CheckpointAdds, CheckpointedAdd};
 use super::commit_info;
-use super::committed_files::CommittedFiles;
 use super::configuration::TableConfiguration;
 use super::deletion_vector::DeletionVector;
 use super::file_paths::FilePaths;
@@ -127,14 +126,12 @@ impl Snapshot {
         if (files.len() + committed) as u64 > limits::FILES {
             return Err(Error::TooManyFiles);
         }
-        let CommittedFiles { paths, stats, adds, .. } = replay.committed;
-        for (row, add) in adds.into_iter().enumerate() {
-            let Some(add) = add else { continue };
-            snapshot.add_file(&mut files, paths.get(row), add.size, add.records, add.deletions);
-            snapshot.written_at.push(add.modification_time);
+        for (row, (size, written_at, records), deletions) in replay.committed.live_files() {
+            snapshot.add_file(&mut files, replay.committed.paths.get(row), size, records, deletions);
+            snapshot.written_at.push(written_at);
             snapshot.committed.push(row);
         }
-        (snapshot.added_paths, snapshot.added_stats) = (paths, stats.into());
+        (snapshot.added_paths, snapshot.added_stats) = (replay.committed.paths, replay.committed.stats.into());
         replay
             .notices
             .extend((protocol.has_catalog_commits() && !log.is_synthetic).then_some(Notice::CatalogManaged(version)));

@@ -49,6 +49,8 @@ pub struct RowGroupData {
     rows: u64,
     uncompressed_bytes: u64,
     chunks: Vec<ChunkData>,
+    /// The text fields that are decoded as views into their pages, which saves copying them.
+    pub viewed: Vec<Vec<String>>,
 }
 
 fn decode_chunk(header: &FileHeader, leaf: usize, description: &[u8]) -> Result<ColumnChunkMetaData, FileError> {
@@ -84,6 +86,7 @@ impl Projection<'_> {
             rows: self.footer.groups()[group].rows,
             uncompressed_bytes,
             chunks,
+            viewed: Vec::new(),
         })
     }
 }
@@ -112,10 +115,11 @@ impl RowGroupData {
                 RowGroupMetaData::builder(schema.clone()).set_num_rows(rows).set_column_metadata(all).build()?;
             let file =
                 ParquetMetaData::new(FileMetaData::new(1, rows.max(1), None, None, schema.clone(), None), vec![alone]);
-            let mut decoder = ParquetPushDecoderBuilder::new_with_metadata(reader_metadata(&self.header, file.into())?)
-                .with_projection(ProjectionMask::leaves(&schema, self.chunks.iter().map(|chunk| chunk.leaf)))
-                .with_batch_size(ROWS_PER_BATCH)
-                .build()?;
+            let mut decoder =
+                ParquetPushDecoderBuilder::new_with_metadata(reader_metadata(&self.header, &self.viewed, file.into())?)
+                    .with_projection(ProjectionMask::leaves(&schema, self.chunks.iter().map(|chunk| chunk.leaf)))
+                    .with_batch_size(ROWS_PER_BATCH)
+                    .build()?;
             decoder.push_ranges(ranges, self.chunks.into_iter().map(|chunk| chunk.pages).collect())?;
             Ok::<_, ParquetError>(decoder)
         };
@@ -145,24 +149,30 @@ impl RowGroupData {
 }
 
 /// Types come from Parquet's own schema, as in Spark. INT96 is read in microseconds, since nanoseconds end in 2262.
-fn reader_metadata(header: &FileHeader, file: Arc<ParquetMetaData>) -> Result<ArrowReaderMetadata, ParquetError> {
+fn reader_metadata(
+    header: &FileHeader,
+    viewed: &[Vec<String>],
+    file: Arc<ParquetMetaData>,
+) -> Result<ArrowReaderMetadata, ParquetError> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     let plain = ArrowReaderMetadata::try_new(file.clone(), options.clone())?;
     let is_int96 = |field: &&Field| field.stored.is_some_and(|stored| stored.form == StoredForm::Int96);
     let int96: Vec<&[String]> = header.fields.iter().filter(is_int96).map(|field| &field.path[..]).collect();
-    if int96.is_empty() {
+    if int96.is_empty() && viewed.is_empty() {
         return Ok(plain);
     }
-    let fields: Vec<FieldRef> = plain.schema().fields().iter().map(|field| in_micros(field, &[], &int96)).collect();
+    let fields: Vec<FieldRef> =
+        plain.schema().fields().iter().map(|field| retyped(field, &[], &int96, viewed)).collect();
     ArrowReaderMetadata::try_new(file, options.with_schema(Arc::new(Schema::new(fields))))
 }
 
-fn in_micros(field: &FieldRef, parent: &[String], int96: &[&[String]]) -> FieldRef {
+fn retyped(field: &FieldRef, parent: &[String], int96: &[&[String]], viewed: &[Vec<String>]) -> FieldRef {
     let path = [parent, std::slice::from_ref(field.name())].concat();
     let ty = match field.data_type() {
         DataType::Struct(children) => {
-            DataType::Struct(children.iter().map(|child| in_micros(child, &path, int96)).collect())
+            DataType::Struct(children.iter().map(|child| retyped(child, &path, int96, viewed)).collect())
         }
+        DataType::Utf8 if viewed.contains(&path) => DataType::Utf8View,
         _ if int96.contains(&&path[..]) => DataType::Timestamp(TimeUnit::Microsecond, None),
         _ => return field.clone(),
     };

@@ -59,6 +59,10 @@ fn is_literal(value: &str) -> bool {
 
 /// Every placeholder outside comments, in order.
 pub fn placeholders(sql: &str, is_python: bool) -> Result<Vec<(Span, Placeholder)>, ParseError> {
+    // The page asks at every key, and a pasted list may have thousands of tokens.
+    if !sql.bytes().any(|byte| matches!(byte, b'?' | b':' | b'@' | b'{')) {
+        return Ok(Vec::new());
+    }
     let tokens = lexer::tokens(sql);
     let (mut variables, mut found) = (variables(sql, &tokens, is_python)?.into_iter().peekable(), Vec::new());
     let mut positions = 0;
