@@ -148,3 +148,14 @@ test("a stage explains itself by keyboard, and an old link keeps its Portuguese 
   await page.locator(".funnel summary", { hasText: "Row groups" }).press("Enter");
   await sees(page, ".funnel", /A row group is a block of rows/);
 });
+
+test("a pasted list of thousands of values is legible, and a mistake in it is still underlined", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  const list = Array.from({ length: 12_000 }, (_, index) => -1 - index).join(", ");
+  await page.locator("#where").fill(`pedido_id IN (${list})`);
+  await sees(page, "h1", /^Reads 0 of 24 files/);
+  assert.notEqual(await page.locator("#where").evaluate((box) => getComputedStyle(box).color), "rgba(0, 0, 0, 0)");
+  await page.locator("#where").fill(`pedido_id IN (${list}) AND nope = 1`);
+  await sees(page, ".sql-text .mistake", /^nope$/);
+});

@@ -16,6 +16,8 @@ use crate::text::{code, rich};
 const MOST_COMPLETIONS: usize = 8;
 /// Tokens after this many are not coloured, to avoid thousands of elements.
 const MOST_COLOURED_TOKENS: usize = 1_000;
+/// A longer text has no highlighted copy, unless it has a mistake to show: laying it out twice would freeze the page.
+const MOST_HIGHLIGHTED_BYTES: usize = 50_000;
 
 #[derive(Properties, PartialEq)]
 pub struct SqlBoxProps {
@@ -104,7 +106,8 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
     // The caret, in bytes, while completions are offered; and which of them is active.
     let typing = use_state_eq(|| None::<(usize, usize)>);
     let columns = page.state.table.iter().flat_map(|table| &table.columns).map(|(name, _)| name);
-    let offered = typing.and_then(|(caret, _)| completions(&props.value, caret, columns));
+    let is_huge = props.value.len() > MOST_HIGHLIGHTED_BYTES;
+    let offered = typing.filter(|_| !is_huge).and_then(|(caret, _)| completions(&props.value, caret, columns));
     // The list covers the message, which must show if the mistake is before this name.
     let offered = offered.filter(|(name, _)| !matches!(&props.error, Some(Error::Parse(error)) if error.span.end < name.start && !matches!(error.kind, ParseErrorKind::EndsEarly)));
     let (names, active) =
@@ -170,13 +173,14 @@ pub fn SqlBox(props: &SqlBoxProps) -> Html {
     };
     let stop_typing = typing.setter();
     let parse_error = if let Some(Error::Parse(parse_error)) = &props.error { Some(parse_error) } else { None };
+    let is_plain = is_huge && parse_error.is_none();
     let (id, message_id) = (props.id, format!("{}-message", props.id));
     html! {
         <div class="sql">
             <div class={classes!("sql-box", props.value.contains('\n').then_some("long"), props.error.as_ref().map(|_| "invalid"))}>
                 if !props.label.is_empty() { <label for={id}>{props.label}</label> }
-                <div class="sql-text">
-                    <pre aria-hidden="true">{highlighted(&props.value, parse_error.map(|parse_error| parse_error.span), &props.inert)}{" "}</pre>
+                <div class={classes!("sql-text", is_plain.then_some("plain"))}>
+                    <pre aria-hidden="true">{(!is_plain).then(|| highlighted(&props.value, parse_error.map(|it| it.span), &props.inert))}{" "}</pre>
                     <textarea {id} aria-label={&props.name} ref={area} rows="1" value={props.value.clone()} placeholder={props.placeholder.clone()}
                         spellcheck="false" autocomplete="off" autocapitalize="off" aria-autocomplete="list"
                         aria-invalid={props.error.is_some().to_string()} aria-describedby={message_id.clone()}
