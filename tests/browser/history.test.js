@@ -14,19 +14,19 @@ async function history(t, path = "vendas") {
   await press(page, "History and VACUUM");
   await page.locator(".timeline").waitFor();
   await page.getByLabel("Now (UTC)").fill("2027-01-01T00:00");
-  await sees(page, "h1", /^VACUUM frees (about )?[\d.]+ \wB; versions \d+–28 stop working$/);
+  await sees(page, "h1", /^VACUUM frees (about )?[\d.]+ \wB; time travel to versions \d+–28 is lost$/);
   return page;
 }
 
 test("the sample opens on what VACUUM frees, with the stranger set apart", async (t) => {
   const page = await visit(t);
   await page.getByRole("button", { name: /A month of upkeep/ }).click();
-  await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; versions \d+–\d+ stop working$/);
+  await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; time travel to versions \d+–\d+ is lost$/);
   await sees(page, ".risky", /notes\.txt .* Never committed It does not look like table data/);
   await sees(page, ".files", /Removed by OPTIMIZE \(version 29\) on/);
   await sees(page, ".commits", /14–15 .* VACUUM/);
   await press(page, "PT");
-  await sees(page, "h1", /^O VACUUM libera [\d,]+ \wB; as versões \d+–\d+ deixam de funcionar$/);
+  await sees(page, "h1", /^O VACUUM libera [\d,]+ \wB; perde-se o time travel para as versões \d+–\d+$/);
 });
 
 test("a typed retention warns, follows the platform, and gives the commands", async (t) => {
@@ -47,12 +47,12 @@ test("a typed retention warns, follows the platform, and gives the commands", as
     /^From Delta 4\.1, RETAIN is ignored unless it is 0 hours\. The figures show the worse case/,
   );
   assert.equal(await box.inputValue(), "VACUUM loja.vendas RETAIN 24 HOURS DRY RUN");
-  await sees(page, "h1", /28 versions between 2 and 33 stop working$/);
+  await sees(page, "h1", /28 versions between 2 and 33 is lost$/);
   await press(page, "Confirm");
   await sees(page, ".banner.caution", /^Delta 4\.1 or later ignores RETAIN/);
-  await sees(page, "h1", /–28 stop working$/);
+  await sees(page, "h1", /–28 is lost$/);
   await press(page, "Try it as the property");
-  await sees(page, "h1", /28 versions between 2 and 33 stop working$/);
+  await sees(page, "h1", /28 versions between 2 and 33 is lost$/);
   await press(page, "PySpark");
   await sees(page, ".commands", /spark\.sql\("ALTER TABLE loja\.vendas SET TBLPROPERTIES .*'interval 24 hours'/);
 });

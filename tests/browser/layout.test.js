@@ -87,6 +87,22 @@ test("forty queries fit the screen, and the advice says its gain and its payback
   await sees(page, ".outcomes tbody", /VERSION AS OF \d+ .* 23 /);
 });
 
+test("the commands follow the advice when another file size changes it, unless the user chose a layout", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await page.getByLabel("WHERE").fill("estado = 'RS'");
+  await press(page, "Layout");
+  await press(page, "Suggest layouts");
+  await sees(page, "h1", /Cluster by estado\.$/);
+  await sees(page, ".split", /^How to get it: CLUSTER BY \(estado\)/);
+  await press(page, "Use files of 1 GB");
+  await sees(page, "h1", /Run OPTIMIZE\.$/);
+  await sees(page, ".split", /^How to get it: OPTIMIZE/);
+  assert.doesNotMatch(await page.locator(".split").innerText(), /CLUSTER BY|not the one that is advised/);
+  await page.locator(".outcomes").getByText("CLUSTER BY (estado)", { exact: true }).click();
+  await sees(page, ".split", /^How to get it: CLUSTER BY \(estado\).*not the one that is advised/);
+});
+
 test("the advice names the queries that it makes worse, and explains a gain that reads more bytes", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");

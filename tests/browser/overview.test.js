@@ -7,7 +7,7 @@ test("the sample lakehouse is ranked, sorted and searched, and Back returns to i
   const page = await visit(t);
   await press(page, /A lakehouse of eight tables/);
   await sees(page, "h1", /^1 of 8 tables causes about \d+% of the avoidable reading$/);
-  await sees(page, ".headline", /no query of the workload names, though a view may read them \(2\): inventory, prices/);
+  await sees(page, ".headline", /No query of the workload names these tables \(2\): inventory, prices/);
   await sees(page, ".tables tbody", /^sales Avoidable reading .* customers Dead files .* shipments/);
   await press(page, "Files");
   await sees(page, ".tables tbody", /^events Small files .* 3,600 /);

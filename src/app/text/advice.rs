@@ -14,6 +14,7 @@ phrases! {
     how_cost_is_counted() = "advice.how_cost_is_counted";
     by_bounds_alone() = "advice.by_bounds_alone";
     already_partitioned() = "advice.already_partitioned";
+    not_the_advice() = "advice.not_the_advice";
     best_so_far() = "advice.best_so_far";
 }
 
@@ -103,6 +104,7 @@ impl Text {
             sentences.push(match reservation {
                 Reservation::NotMaintained => say!(self, "advice.held_back_sort", clause, saved),
                 Reservation::Tie => say!(self, "advice.held_back_tie", clause),
+                Reservation::OneFile => say!(self, "advice.held_back_one_file", clause),
                 Reservation::Uncertain => say!(self, "advice.held_back_uncertain", clause, saved),
                 Reservation::SlowPayback(runs) => {
                     let runs = self.number(runs);

@@ -257,6 +257,7 @@ impl Text {
         let files = strong(&self.count(plan.files_saved, Noun::File));
         match plan.ticked {
             0 => say!(self, "lakehouse.plan_empty"),
+            _ if plan.bytes_freed.value == 0 => say!(self, "lakehouse.plan_frees_nothing", rewritten, files),
             _ => say!(self, "lakehouse.plan_totals", rewritten, files, freed),
         }
     }

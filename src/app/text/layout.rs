@@ -152,8 +152,9 @@ impl Text {
         let (profile, limit) = (&outcome.profile, self.bytes(SMALL_FILE_BYTES));
         let [least, most, all] =
             [profile.smallest_file_bytes, profile.largest_file_bytes, profile.bytes].map(|bytes| self.bytes(bytes));
-        let small = self.number(profile.small_files);
+        let small = self.count(profile.small_files, Noun::File);
         let sizes = match least == most {
+            _ if profile.small_files.value == 0 => say!(self, "layout.none_under", all, least, most),
             true => say!(self, "layout.files_of_one_size", all, least, small, limit),
             false => say!(self, "layout.files_them_under", all, least, most, small, limit),
         };

@@ -118,9 +118,18 @@ impl Text {
                 columns => say!(self, "skipping.bytes_querys", columns),
             }
         });
+        let emptied = totals.files_opened.less(totals.files.read);
+        let opens_more =
+            (emptied.value > 0 && emptied.is_exact() && report.statement.scans.len() == 1 && report.verified.is_none())
+                .then(|| {
+                    let (opened, emptied) = (self.count(totals.files_opened, Noun::File), self.number(emptied));
+                    say!(self, "skipping.opens_more", opened, emptied)
+                });
         let [first, second] = if only_rows_are_bounded { [Some(basis), rows] } else { [rows, Some(basis)] };
-        Vec::from_iter([first, second, Some(ansi), zone, undecided, columns, assumption].into_iter().flatten())
-            .join(" ")
+        Vec::from_iter(
+            [first, second, opens_more, Some(ansi), zone, undecided, columns, assumption].into_iter().flatten(),
+        )
+        .join(" ")
     }
 
     /// Describes a statistics violation. `trusts_bounds` is true if the scan assumes that float bounds hide no NaN.

@@ -48,6 +48,8 @@ pub enum Reservation {
     NotMaintained,
     /// It costs so little less that the simpler layout wins, or the one whose keys more queries filter on.
     Tie,
+    /// The table fits in one file, so its keys skip no file, and a simpler layout saves nearly as much.
+    OneFile,
 }
 
 /// How much of today's cost each step towards a layout saves, in this order. A step that adds cost is negative.
@@ -109,7 +111,11 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     if has_lasting && !schema.format.keeps_sort_order() {
         doubtful.extend(advisable.extract_if(.., |(_, layout, _)| layout.order.is_sort()));
     }
-    let least = advisable.iter().map(|(.., outcome)| outcome.cost.value).min().unwrap_or(u64::MAX) as f64;
+    let cheapest = advisable.iter().min_by_key(|(.., it)| it.cost.value);
+    let least = cheapest.map_or(f64::INFINITY, |(.., it)| it.cost.value as f64);
+    // Within one file an order only changes the compression, which must then matter beside today's cost.
+    let is_one_file = cheapest.is_some_and(|(.., it)| it.profile.files.value == 1);
+    let tie_margin = TIE * if is_one_file { now.cost.value as f64 } else { least };
     let effort = |layout: &Layout| match (&layout.order, layout.keys.len()) {
         _ if *layout == Layout::compaction(schema) => (0, 0),
         (SortOrder::Arrival, keys) => (1, keys),
@@ -117,7 +123,7 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
         (SortOrder::Sorted(columns), keys) if schema.format.keeps_sort_order() => (2, keys + columns.len()),
         (order, keys) => (3, keys + order.columns().len()),
     };
-    let tied = advisable.iter().filter(|(.., outcome)| outcome.cost.value as f64 <= least * (1.0 + TIE));
+    let tied = advisable.iter().filter(|(.., outcome)| outcome.cost.value as f64 <= least + tie_margin);
     // Another sample of the same table could turn a small difference in cost around, but not the workload's filters.
     let best = tied.min_by_key(|(_, layout, it)| (effort(layout), Reverse(it.key_weight), it.cost.value));
     let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.order {
@@ -137,9 +143,8 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     let advised_cost = best.map_or(now.cost, |(.., outcome)| outcome.cost);
     let held_back =
         doubtful.iter().filter(|(.., outcome)| saves_on(advised_cost, outcome)).min_by_key(|(.., it)| it.cost.value);
-    let cheapest = advisable.iter().min_by_key(|(.., it)| it.cost.value);
-    let tie =
-        cheapest.filter(|(.., it)| it.cost.value < advised_cost.value).map(|(index, ..)| (*index, Reservation::Tie));
+    let tie = cheapest.filter(|(.., it)| it.cost.value < advised_cost.value);
+    let tie = tie.map(|(index, ..)| (*index, if is_one_file { Reservation::OneFile } else { Reservation::Tie }));
     Recommendation {
         held_back: held_back
             .map(|(index, _, outcome)| (*index, reservation(outcome, now).unwrap_or(Reservation::NotMaintained)))

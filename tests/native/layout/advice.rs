@@ -183,3 +183,15 @@ fn the_search_finds_the_best_clustering_of_a_large_workload() {
     };
     assert!(["CLUSTER BY (d, e)", "CLUSTER BY (e, d)"].contains(&answer.candidates[0].layout.as_str()), "{answer:?}");
 }
+
+#[test]
+fn a_table_that_fits_in_one_file_is_compacted_and_not_clustered() {
+    let bench = Bench::sample(Sample::AsArrived);
+    let question = asking(&["estado = 'RS'"], LayoutChoices::default());
+    for key in ["estado", "valor", "estado, valor"] {
+        let report = compare(&bench, &question, &[format!("CLUSTER BY ({key})")]);
+        let verdict = report.verdict.as_ref().unwrap();
+        assert_eq!(verdict.advice, Advice::Optimize, "{key}");
+        assert!(matches!(verdict.held_back, None | Some((0, Reservation::OneFile))), "{verdict:?}");
+    }
+}

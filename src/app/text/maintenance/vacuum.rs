@@ -46,10 +46,7 @@ impl Text {
             all if all == last - first + 1 => say!(self, "vacuum.versions_first_last", first, last),
             _ => say!(self, "vacuum.count_versions_first_last", count, first, last),
         });
-        match lost.count.value {
-            1 => say!(self, "vacuum.vacuum_frees_stops_working", freed, versions),
-            _ => say!(self, "vacuum.vacuum_frees_stop_working", freed, versions),
-        }
+        say!(self, "vacuum.frees_and_loses", freed, versions)
     }
 
     /// What follows the headline.

@@ -52,9 +52,12 @@ fn how_to_get_it(page: &Page, report: &Layouts, ddl: &Ddl) -> Html {
             for note in text.ddl_notes(ddl) { <p>{rich(&note)}</p> }
         </div>
     };
+    let selected = report.detail.selection.layout;
+    let clause = selected.and_then(|index| report.tried.get(index)).map(|(clause, _)| clause.clone());
     html! {
         <section class="card">
-            <div class="toolbar"><h2>{text.how_to_get_it()}</h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
+            <div class="toolbar"><h2>{text.how_to_get_it()}{": "}<code>{clause}</code></h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
+            if report.verdict.as_ref().is_some_and(|it| it.best != selected) { <p>{text.not_the_advice()}</p> }
             if report.usual_file_bytes.is_some() { <p class="banner advice">{text.stand_in_commands(&text.bytes(report.target_file_bytes))}</p> }
             if report.usual_file_bytes.is_some() && page.state.recipe().is_none() {
                 {fold(words(text.show_experiment()), steps)}

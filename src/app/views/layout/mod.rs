@@ -8,14 +8,14 @@ mod workload;
 
 use skipmap::layout::Scale;
 use skipmap::model::Error;
-use skipmap::protocol::{LayoutChoices, Layouts, Report, TableRequest, TableSummary};
+use skipmap::protocol::{LayoutChoices, Layouts, Report, Selection, TableRequest, TableSummary};
 use yew::prelude::*;
 
 use super::controls::TableProps;
 use super::parts::{span, term};
 use super::predicate::engine_switch;
 use super::status::failure;
-use crate::layout_state::LayoutAction;
+use crate::layout_state::{LayoutAction, LayoutState};
 use crate::page::{Page, use_answer, use_page};
 use crate::state::PageAction;
 use crate::text::rich;
@@ -36,6 +36,29 @@ impl Page {
     }
 }
 
+/// When other sizes or queries change the advice, the selection moves with it, unless the user chose another layout.
+#[hook]
+fn use_following_selection(page: &Page, report: Option<&Layouts>) {
+    let advised = report
+        .map(|report| report.verdict.as_ref().and_then(|it| Some((it.best?, report.tried.get(it.best?)?.0.clone()))));
+    let (last, page) = (use_mut_ref(|| None::<Option<String>>), page.clone());
+    use_effect_with(advised, move |advised| {
+        let Some((layout, clause)) = advised.clone().map(Option::unzip) else { return };
+        let LayoutState { layouts, selection, .. } = &page.state.layout_state;
+        // The engine lists compaction, past the user's layouts, only while it is advised.
+        let was_selected = |before: Option<String>| match selection.layout {
+            Some(index) => layouts.get(index).is_none_or(|selected| Some(selected) == before.as_ref()),
+            None => before.is_none(),
+        };
+        if last.replace(Some(clause)).is_some_and(was_selected)
+            && layout != selection.layout
+            && page.state.lesson.is_none()
+        {
+            page.state.dispatch(PageAction::Layout(LayoutAction::Select(Selection { layout, ..*selection })));
+        }
+    });
+}
+
 #[component]
 pub fn LayoutView(props: &TableProps) -> Html {
     let page = use_page();
@@ -45,6 +68,7 @@ pub fn LayoutView(props: &TableProps) -> Html {
         use_answer(layout_state.is_suggesting.then(|| TableRequest::Suggest(page.state.layout_question()))),
     );
     let report = if let Some(Report::Layouts(report)) = &answer.report { Some(report.clone()) } else { None };
+    use_following_selection(&page, report.as_deref().filter(|_| answer.fresh));
     let next = match (&suggested.report, &answer.error) {
         (Some(Report::Suggestions(found)), _) if suggested.fresh => Some(Ok(found.clone())),
         _ if suggested.error.is_some() => Some(Err(None)),
