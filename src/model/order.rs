@@ -17,6 +17,10 @@ fn key(bytes: &[u8], offset: usize) -> u128 {
 
 /// The numbers up to `count` in the stable order of their values. Those without a value come first.
 pub fn order_by_value<'a>(count: usize, value: &dyn Fn(usize) -> Option<Value<'a>>) -> Vec<usize> {
+    // Ids and dates often rise from file to file, and the keys of a million take 32 MB.
+    if (0..count).map(value).is_sorted() {
+        return (0..count).collect();
+    }
     let (mut order, mut numbers, mut texts) = (Vec::with_capacity(count), Vec::new(), Vec::new());
     for index in 0..count {
         match value(index) {

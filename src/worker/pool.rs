@@ -9,7 +9,7 @@ use futures::channel::oneshot;
 use futures::future::LocalBoxFuture;
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, ArrayBuffer, Uint8Array};
 use skipmap::engine::run_subtask;
 use skipmap::host::next_task;
 use skipmap::model::{Pool, SENT_BYTES, SubtaskKind};
@@ -39,20 +39,32 @@ extern "C" {
 /// The replies that a worker owes, in order. `None` once it has failed.
 type Replies = Rc<RefCell<Option<VecDeque<oneshot::Sender<Vec<u8>>>>>>;
 
+/// Copies `bytes` into `spare` if they fit. A new buffer is slow to fill, and the browser frees old ones late.
+fn in_buffer(bytes: &[u8], spare: Option<ArrayBuffer>) -> Uint8Array {
+    let length = bytes.len() as u32;
+    let buffer = spare.filter(|it| it.byte_length() >= length).unwrap_or_else(|| ArrayBuffer::new(length + length / 4));
+    let view = Uint8Array::new_with_byte_offset_and_length(&buffer, 0, length);
+    view.copy_from(bytes);
+    view
+}
+
 struct PoolWorker {
     worker: Worker,
     replies: Replies,
+    /// The buffers of its replies, which carry the next subtasks.
+    spares: Rc<RefCell<Vec<ArrayBuffer>>>,
     _listeners: [EventListener; 2],
 }
 
 impl PoolWorker {
     fn new(worker: Worker) -> PoolWorker {
-        let replies = Replies::new(Some(VecDeque::new()).into());
+        let (replies, spares) = (Replies::new(Some(VecDeque::new()).into()), Rc::<RefCell<Vec<_>>>::default());
         let _listeners = ["message", "error"].map(|name| {
-            let replies = replies.clone();
+            let (replies, spares) = (replies.clone(), spares.clone());
             EventListener::new(&worker, name, move |event| {
                 event.prevent_default();
                 let bytes = event.dyn_ref::<MessageEvent>().and_then(|it| it.data().dyn_into::<Uint8Array>().ok());
+                spares.borrow_mut().extend(bytes.as_ref().map(Uint8Array::buffer));
                 let owed = replies.borrow_mut().as_mut().and_then(VecDeque::pop_front);
                 match owed.zip(bytes) {
                     // Whoever asked may have been cancelled.
@@ -61,7 +73,7 @@ impl PoolWorker {
                 }
             })
         });
-        PoolWorker { worker, replies, _listeners }
+        PoolWorker { worker, replies, spares, _listeners }
     }
 
     fn load(&self) -> usize {
@@ -125,8 +137,8 @@ impl Pool for WorkerPool {
 
     fn send(&self, kind: SubtaskKind, packed: Vec<u8>) -> oneshot::Receiver<Vec<u8>> {
         let ((reply, answer), workers) = (oneshot::channel(), self.state.workers.borrow());
-        let bytes = Uint8Array::from(&packed[..]);
-        if let Some(PoolWorker { worker, replies, .. }) = workers.iter().min_by_key(|worker| worker.load())
+        if let Some(PoolWorker { worker, replies, spares, .. }) = workers.iter().min_by_key(|worker| worker.load())
+            && let bytes = in_buffer(&packed, spares.borrow_mut().pop())
             && let Ok(message) = ToWorker::Subtask(kind).to_js()
             && worker.post_message_with_transfer(&Array::of2(&message, &bytes), &Array::of1(&bytes.buffer())).is_ok()
             && let Some(replies) = &mut *replies.borrow_mut()
@@ -144,7 +156,7 @@ impl Pool for WorkerPool {
 
 /// Runs in a worker of the pool. An empty reply makes the engine do the subtask itself.
 pub fn answer(kind: SubtaskKind, packed: &Uint8Array) {
-    let bytes = Uint8Array::from(&run_subtask(kind, &packed.to_vec()).unwrap_or_default()[..]);
+    let bytes = in_buffer(&run_subtask(kind, &packed.to_vec()).unwrap_or_default(), Some(packed.buffer()));
     if let Err(error) = scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())) {
         gloo::console::error!(error);
     }

@@ -27,14 +27,13 @@ pub struct CommittedFiles {
     /// By row, for the live files.
     deletions: BTreeMap<usize, Box<DeletionVector>>,
     is_live: Vec<bool>,
-    /// The rows of the live files, by path. A map would hold each path a second time.
+    /// The rows of the live files, by key. A map would hold each path a second time.
     live: HashTable<usize>,
     removed: HashSet<FileKey, FixedState>,
 }
 
-/// A file that keeps getting new deletion vectors has one live row at a time, so the path alone spreads them well.
-fn hash(path: &str) -> u64 {
-    FixedState::default().hash_one(path)
+fn hash(path: &str, vector_id: &Option<String>) -> u64 {
+    FixedState::default().hash_one((path, vector_id))
 }
 
 impl CommittedFiles {
@@ -68,12 +67,12 @@ impl CommittedFiles {
 
     fn live_row(&self, path: &str, vector_id: &Option<String>) -> Option<usize> {
         let id = |row: usize| self.deletions.get(&row).map(|deletions| deletions.unique_id());
-        self.live.find(hash(path), |row| self.paths.get(*row) == path && id(*row) == *vector_id).copied()
+        self.live.find(hash(path, vector_id), |row| self.paths.get(*row) == path && id(*row) == *vector_id).copied()
     }
 
     fn drop_live(&mut self, path: &str, vector_id: &Option<String>) {
         if let Some(row) = self.live_row(path, vector_id)
-            && let Ok(entry) = self.live.find_entry(hash(path), |other| *other == row)
+            && let Ok(entry) = self.live.find_entry(hash(path, vector_id), |other| *other == row)
         {
             entry.remove();
             self.deletions.remove(&row);
@@ -91,15 +90,17 @@ impl CommittedFiles {
         let (path, vector_id) = (decode_path(&path), deletions.as_ref().map(|it| it.unique_id()));
         self.drop_live(&path, &vector_id);
         if !self.removed.is_empty() {
-            self.removed.remove(&(path.to_string(), vector_id));
+            self.removed.remove(&(path.to_string(), vector_id.clone()));
         }
         let records = json.as_deref().and_then(statistics::records);
         let row = self.stats.push(AddStats { partition_values, json });
         self.paths.push(&path);
         let facts: AddFacts = (size, modification_time, records);
+        // Writing numbers to a `Vec` cannot fail.
         self.facts = postcard::to_extend(&facts, std::mem::take(&mut self.facts)).unwrap_or_default();
         self.deletions.extend(deletions.map(|deletions| (row, deletions)));
         self.is_live.push(true);
-        self.live.insert_unique(hash(&path), row, |row| hash(self.paths.get(*row)));
+        let rehash = |row: &usize| hash(self.paths.get(*row), &self.deletions.get(row).map(|it| it.unique_id()));
+        self.live.insert_unique(hash(&path, &vector_id), row, rehash);
     }
 }
