@@ -112,6 +112,10 @@ impl<'a> RankedTables<'a> {
             flagged: all().filter(|it| !it.findings().is_empty()).count() as u64,
             first: self.opened().find_map(|(name, it)| Some((name.into(), *it.findings().first()?))),
             stored_bytes: sum(all().map(|it| it.stored_bytes())),
+            risky: (
+                self.opened().filter(|(_, it)| it.review.risky_bytes.value > 0).map(|(name, _)| name.into()).collect(),
+                sum(all().map(|it| it.review.risky_bytes)),
+            ),
             freeable: sum(with_dead_files.filter_map(|it| Some(it.review.dead?.freeable))),
             files_saved: sum(all().map(|it| it.files_saved())),
             avoidable: self.most_avoidable(),

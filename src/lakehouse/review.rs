@@ -53,6 +53,8 @@ pub struct TableReview {
     pub hidden_bytes: u64,
     pub columns_without_statistics: Figure,
     pub dead: Option<DeadStorage>,
+    /// What VACUUM would delete of the files that may still be needed. `dead` leaves them out.
+    pub risky_bytes: Figure,
     pub copied_per_change: Option<f64>,
     pub row_groups: Figure,
     /// The share of the files that are V-Ordered. `None` without footers.
@@ -139,6 +141,7 @@ impl TableReview {
             hidden_bytes: (bytes as f64 * hidden_rows as f64 / stored_rows.max(1.0)) as u64,
             columns_without_statistics: survey.coverage.of_bounds.of(lacking.sum()),
             dead,
+            risky_bytes: vacuum.as_ref().map(|summary| summary.risky.bytes).unwrap_or_default(),
             copied_per_change: (changed > 0).then(|| copied as f64 / changed as f64),
             row_groups,
             v_order,

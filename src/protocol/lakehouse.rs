@@ -72,6 +72,8 @@ pub struct Overview {
     /// The flagged table that has most to gain, and its worst finding.
     pub first: Option<(String, FindingKind)>,
     pub stored_bytes: Figure,
+    /// The tables in which VACUUM would delete files that may still be needed, and the bytes of those.
+    pub risky: (Vec<String>, Figure),
     /// Of the flagged tables: what VACUUM frees, and by how many `OPTIMIZE` lowers the files.
     pub freeable: Figure,
     pub files_saved: Figure,

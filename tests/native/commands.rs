@@ -171,3 +171,13 @@ fn only_databricks_optimizes_a_table_that_a_catalog_manages() {
         [Ok(None), Ok(None)]
     );
 }
+
+#[test]
+fn a_file_size_is_either_set_or_said_to_be_the_platforms_own() {
+    for (bytes, is_own) in [(256 << 20, true), (512 << 20, false)] {
+        let mut question = LayoutQuestion::default();
+        (question.settings.platform, question.choices.target_file_bytes) = (Platform::Databricks, Some(bytes));
+        let Ddl { command, unset_file_bytes, .. } = ddl_for(&plain_folder(), "CLUSTER BY (n)", question).unwrap();
+        assert_eq!((unset_file_bytes, command.code.contains(&bytes.to_string())), (is_own.then_some(bytes), !is_own));
+    }
+}

@@ -104,6 +104,10 @@ impl Text {
         sentences([
             Some(gains.join(" ")),
             (overview.broken > 0 && overview.flagged > 0).then(|| say!(self, "lakehouse.broken", broken)),
+            (!overview.risky.0.is_empty()).then(|| {
+                let (names, bytes) = (self.some_names(&overview.risky.0), self.bytes(overview.risky.1));
+                say!(self, "lakehouse.risky", bytes, names)
+            }),
             (!overview.unread.is_empty()).then(|| say!(self, "lakehouse.unread", count, names)),
             overview.changes.as_ref().map(|changes| self.lakehouse_changes(changes)),
         ])

@@ -189,6 +189,10 @@ impl Text {
         notes.extend(ddl.mixes_files.then(|| say!(self, "layout.mixes_files")));
         notes.extend(self.1.has_snapshots().then(|| say!(self, "layout.needs_extensions")));
         notes.extend(ddl.clusters.then(|| say!(self, "layout.clustering_keys_can_changed")));
+        notes.extend(ddl.unset_file_bytes.map(|bytes| {
+            let size = self.bytes(bytes);
+            say!(self, "layout.sets_no_size", size)
+        }));
         notes.extend(ddl.keeps_own_sizes.then(|| say!(self, "layout.keeps_own_sizes")));
         notes
     }

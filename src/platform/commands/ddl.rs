@@ -25,6 +25,8 @@ pub struct Ddl {
     pub clusters: bool,
     /// The platform takes no setting for the simulated size of the files or of the row groups, and uses its own.
     pub keeps_own_sizes: bool,
+    /// The size that `OPTIMIZE` aims for anyway, if the command therefore sets none.
+    pub unset_file_bytes: Option<u64>,
     /// The partition spec changes, which by itself rewrites no file.
     pub changes_spec: bool,
     /// The rewrite takes today's files in any order.
@@ -94,6 +96,7 @@ fn iceberg_ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
         derived: Vec::new(),
         clusters: false,
         keeps_own_sizes: false,
+        unset_file_bytes: None,
         changes_spec,
         mixes_files: mixes_files(layout, schema),
     }
@@ -142,6 +145,7 @@ pub fn ddl(layout: &Layout, target: &DdlTarget) -> Ddl {
         clusters: matches!(layout.order, SortOrder::Clustered(_)),
         changes_spec: false,
         mixes_files: false,
+        unset_file_bytes: (is_optimized && matches!(file_size, TargetSize::Usual(_))).then(|| file_size.bytes()),
         keeps_own_sizes: !description.allows_settings
             && (has_other_groups || (is_optimized && matches!(file_size, TargetSize::StandIn(_)))),
     }

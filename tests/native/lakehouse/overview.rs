@@ -129,6 +129,7 @@ fn the_plan_vacuums_last_and_ticks_nothing_risky() {
         with_files("small", 100, MB),
     ];
     let bench = opened(OpenRequest::Files, lake.concat());
+    assert_eq!(overview(&bench, OverviewChoices::default()).risky.0, ["notes"]);
     let plan = overview(&bench, OverviewChoices::default()).plan.clone();
     let caution = |name: &str| plan.steps.iter().find(|step| step.table == name).unwrap().fix.cautions.first().cloned();
     assert!(matches!(caution("notes"), Some(FixCaution::RiskyFiles(count)) if count.value == 1));
