@@ -22,7 +22,7 @@ test("the sample opens on what VACUUM frees, with the stranger set apart", async
   const page = await visit(t);
   await page.getByRole("button", { name: /A month of upkeep/ }).click();
   await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; time travel to versions \d+–\d+ is lost$/);
-  await sees(page, ".risky", /notes\.txt .* Never committed It does not look like table data/);
+  await sees(page, ".risky", /notes\.txt .* Never committed Its name or its folder is not that of table data/);
   await sees(page, ".files", /Removed by OPTIMIZE \(version 29\) on/);
   await sees(page, ".commits", /14–15 .* VACUUM/);
   await press(page, "PT");

@@ -108,7 +108,8 @@ const PARTITIONING: &[LessonStep] = &[
         opens: two_terabytes!(),
         question: "lessons.partitioning.2.question",
         task: LessonTask::Predict {
-            tries: "fixed=tax_id&layout=PARTITIONED BY (tax_id)&layout=PARTITIONED BY (transaction_id)",
+            tries: "fixed=tax_id&layout=PARTITIONED BY (business_date)&layout=PARTITIONED BY (tax_id)&\
+                    layout=PARTITIONED BY (transaction_id)",
             answers: &[
                 ("lessons.hundreds", 0..1_000),
                 ("lessons.thousands", 1_000..1_000_000),
@@ -121,7 +122,10 @@ const PARTITIONING: &[LessonStep] = &[
     LessonStep {
         opens: two_terabytes!(),
         question: "lessons.partitioning.3.question",
-        task: LessonTask::Predict { tries: "layout=PARTITIONED BY (status)", answers: HOW_MUCH },
+        task: LessonTask::Predict {
+            tries: "layout=PARTITIONED BY (business_date)&layout=PARTITIONED BY (status)",
+            answers: HOW_MUCH,
+        },
         metric: Metric::LayoutRowsRead,
         explanation: "lessons.partitioning.3.explanation",
     },

@@ -47,6 +47,7 @@ impl Text {
                 let keys = self.listed(keys);
                 say!(self, "advice.cluster_keys", keys)
             }
+            Advice::KeepPartitions => say!(self, "advice.keep_partitions"),
             Advice::Arrival => say!(self, "advice.use_arrival_order"),
             Advice::Other(clause) => say!(self, "advice.use_clause", clause),
         });
@@ -55,6 +56,7 @@ impl Text {
             count => say!(self, "advice.leaves_out", advice, count),
         };
         match verdict.is_unpartitioned && (verdict.ruled_out.is_some() || report.now.profile.partitions.is_some()) {
+            true if verdict.advice == Advice::Leave => say!(self, "advice.not_this_way", advice),
             true => say!(self, "advice.do_not_partition", advice),
             false => advice,
         }
@@ -105,6 +107,7 @@ impl Text {
                 Reservation::NotMaintained => say!(self, "advice.held_back_sort", clause, saved),
                 Reservation::Tie => say!(self, "advice.held_back_tie", clause),
                 Reservation::OneFile => say!(self, "advice.held_back_one_file", clause),
+                Reservation::SameAsCompaction => say!(self, "advice.held_back_same", clause),
                 Reservation::Uncertain => say!(self, "advice.held_back_uncertain", clause, saved),
                 Reservation::SlowPayback(runs) => {
                     let runs = self.number(runs);

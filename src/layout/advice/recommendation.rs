@@ -16,6 +16,8 @@ pub enum Advice {
     /// Rewrite plain Parquet in larger files.
     Compact,
     Partition(Vec<String>),
+    /// Rewrite the files within today's partitions, in the order in which the rows arrived.
+    KeepPartitions,
     Cluster(Vec<String>),
     /// Rewrite the rows in the order in which they arrived, without partitions.
     Arrival,
@@ -50,6 +52,8 @@ pub enum Reservation {
     Tie,
     /// The table fits in one file, so its keys skip no file, and a simpler layout saves nearly as much.
     OneFile,
+    /// It keeps today's partitions, and no query reads fewer rows than after `OPTIMIZE`.
+    SameAsCompaction,
 }
 
 /// How much of today's cost each step towards a layout saves, in this order. A step that adds cost is negative.
@@ -91,6 +95,10 @@ fn reservation(outcome: &LayoutOutcome, now: &LayoutOutcome) -> Option<Reservati
     (outcome.cost.value.saturating_add(margins) >= now.cost.value).then_some(Reservation::Uncertain)
 }
 
+fn skips_as_much(outcome: &LayoutOutcome, other: &LayoutOutcome) -> bool {
+    outcome.reads.iter().zip(&other.reads).all(|(own, other)| own.share.value <= other.share.value * (1.0 + TIE))
+}
+
 /// A new partitioning must pass the checklist, however little it reads.
 pub fn is_advisable(layout: &Layout, outcome: &LayoutOutcome, schema: &Schema) -> bool {
     outcome.objection().is_none() || layout.keys == PartitionKey::all_of(schema)
@@ -106,6 +114,13 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
         .into_iter()
         .filter(|(.., outcome)| saves_on(now.cost, outcome))
         .partition(|(.., outcome)| reservation(outcome, now).is_none());
+    // `OPTIMIZE` is sized by today's files and a rewrite by the rows, which alone must not decide between them.
+    let compacted = advisable.iter().find(|(_, layout, _)| layout.order == SortOrder::Compacted).map(|it| it.2);
+    doubtful.extend(advisable.extract_if(.., |(_, layout, outcome)| {
+        layout.order == SortOrder::Arrival
+            && layout.keys == PartitionKey::all_of(schema)
+            && compacted.is_some_and(|compacted| skips_as_much(compacted, outcome))
+    }));
     let has_lasting =
         advisable.iter().any(|(_, layout, _)| !layout.order.is_sort() && **layout != Layout::compaction(schema));
     if has_lasting && !schema.format.keeps_sort_order() {
@@ -129,6 +144,9 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     let advice = best.map_or(Advice::Leave, |(_, layout, _)| match &layout.order {
         _ if **layout == Layout::compaction(schema) && schema.format.is_transactional() => Advice::Optimize,
         _ if **layout == Layout::compaction(schema) => Advice::Compact,
+        SortOrder::Arrival if !layout.keys.is_empty() && layout.keys == PartitionKey::all_of(schema) => {
+            Advice::KeepPartitions
+        }
         SortOrder::Arrival if !layout.keys.is_empty() => {
             Advice::Partition(layout.keys.iter().map(|key| key.sql(schema)).collect())
         }
@@ -147,7 +165,11 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     let tie = tie.map(|(index, ..)| (*index, if is_one_file { Reservation::OneFile } else { Reservation::Tie }));
     Recommendation {
         held_back: held_back
-            .map(|(index, _, outcome)| (*index, reservation(outcome, now).unwrap_or(Reservation::NotMaintained)))
+            .map(|(index, layout, outcome)| {
+                let own =
+                    if layout.order.is_sort() { Reservation::NotMaintained } else { Reservation::SameAsCompaction };
+                (*index, reservation(outcome, now).unwrap_or(own))
+            })
             .or(tie),
         payback: best.map(|(.., outcome)| payback(outcome, now)),
         advice,

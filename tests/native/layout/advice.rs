@@ -195,3 +195,21 @@ fn a_table_that_fits_in_one_file_is_compacted_and_not_clustered() {
         assert!(matches!(verdict.held_back, None | Some((0, Reservation::OneFile))), "{verdict:?}");
     }
 }
+
+#[test]
+fn a_copy_with_the_same_partitions_is_not_advised_over_optimize() {
+    let schema = [field("day", "long"), field("n", "long")];
+    let (mut actions, mut data) = (create(&schema, &["day"]), Vec::new());
+    for index in 0..60 {
+        let (day, path) = (index / 20, format!("day={}/{index}.parquet", index / 20));
+        let bytes = parquet(vec![("n", array(Int64Array::from_iter_values(0..10)))], groups_of(10));
+        actions.push(json!({"add": {"path": path, "size": bytes.len(), "modificationTime": index,
+            "partitionValues": {"day": day.to_string()}, "stats": r#"{"numRecords":10}"#}}));
+        data.push((path, bytes));
+    }
+    let bench = Bench::open([commits(&[actions]), data].concat());
+    let choices = LayoutChoices { open_cost_bytes: Some(2_000), ..LayoutChoices::default() };
+    let report = compare(&bench, &asking(&["day = 1"], choices), &["PARTITIONED BY (day)"]);
+    let verdict = report.verdict.as_ref().unwrap();
+    assert_eq!((&verdict.advice, verdict.held_back), (&Advice::Optimize, Some((0, Reservation::SameAsCompaction))));
+}
