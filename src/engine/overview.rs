@@ -110,6 +110,7 @@ impl<'a> RankedTables<'a> {
             table_count: table_count as u64,
             broken: (self.tables.len() - reviews.len()) as u64,
             flagged: all().filter(|it| !it.findings().is_empty()).count() as u64,
+            too_small: all().filter(|it| !it.review.matters && it.findings().is_empty()).count() as u64,
             first: self.opened().find_map(|(name, it)| Some((name.into(), *it.findings().first()?))),
             stored_bytes: sum(all().map(|it| it.stored_bytes())),
             risky: (
@@ -159,7 +160,7 @@ impl<'a> RankedTables<'a> {
 
     fn tiles(&self) -> Vec<StorageTile> {
         let mut sizes =
-            Vec::from_iter(self.opened().map(|(name, it)| (Some(name), it.stored_bytes(), it.wasted_bytes())));
+            Vec::from_iter(self.opened().map(|(name, it)| (Some(name), it.stored_bytes(), it.reclaimable_bytes())));
         sizes.retain(|(_, bytes, _)| bytes.value > 0);
         sizes.sort_by_cached_key(|(_, bytes, _)| Reverse(bytes.value));
         let rest = sizes.split_off(sizes.len().min(MOST_TILES));

@@ -59,8 +59,13 @@ impl TableStanding<'_> {
         self.review.size.certainty.of(self.review.size.bytes) + self.review.dead.map(|it| it.bytes).unwrap_or_default()
     }
 
-    /// What VACUUM frees now, and what the hidden rows take, as far as each is a finding.
-    pub fn wasted_bytes(&self) -> u64 {
+    /// What VACUUM frees now, and what the hidden rows take.
+    pub fn reclaimable_bytes(&self) -> u64 {
+        self.review.dead.map_or(0, |it| it.freeable.value).saturating_add(self.review.hidden_bytes)
+    }
+
+    /// The same, as far as each is a finding.
+    fn wasted_bytes(&self) -> u64 {
         let (review, has) = (self.review, |kind| self.review.findings.contains(&kind));
         let dead = review.dead.filter(|_| has(FindingKind::DeadFiles)).map_or(0, |it| it.freeable.value);
         dead.saturating_add(if has(FindingKind::HiddenRows) { review.hidden_bytes } else { 0 })

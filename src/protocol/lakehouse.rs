@@ -69,6 +69,8 @@ pub struct Overview {
     pub table_count: u64,
     pub broken: u64,
     pub flagged: u64,
+    /// The tables that are too small to get findings.
+    pub too_small: u64,
     /// The flagged table that has most to gain, and its worst finding.
     pub first: Option<(String, FindingKind)>,
     pub stored_bytes: Figure,

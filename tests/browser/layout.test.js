@@ -101,6 +101,7 @@ test("the commands follow the advice when another file size changes it, unless t
   assert.doesNotMatch(await page.locator(".split").innerText(), /CLUSTER BY|not the one that is advised/);
   await page.locator(".outcomes").getByText("CLUSTER BY (estado)", { exact: true }).click();
   await sees(page, ".split", /^How to get it: CLUSTER BY \(estado\).*not the one that is advised/);
+  await sees(page, ".beside-picture", /“After” shows CLUSTER BY \(estado\), which is not the advised layout/);
 });
 
 test("the advice names the queries that it makes worse, and explains a gain that reads more bytes", async (t) => {

@@ -15,6 +15,7 @@ phrases! {
     by_bounds_alone() = "advice.by_bounds_alone";
     already_partitioned() = "advice.already_partitioned";
     not_the_advice() = "advice.not_the_advice";
+    chart_not_advised(clause) = "advice.chart_not_advised";
     best_so_far() = "advice.best_so_far";
 }
 

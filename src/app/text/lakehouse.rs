@@ -100,6 +100,10 @@ impl Text {
             (overview.files_saved.value > 0).then(|| say!(self, "lakehouse.optimize_saves", files)),
             (overview.flagged == 0 && overview.reviewed == overview.table_count)
                 .then(|| say!(self, "lakehouse.none_needs")),
+            (overview.flagged > 0 && overview.too_small > 0).then(|| {
+                let count = self.number(overview.too_small);
+                say!(self, "lakehouse.too_small", count)
+            }),
         ]);
         sentences([
             Some(gains.join(" ")),

@@ -92,6 +92,7 @@ fn a_table_too_small_to_matter_is_not_flagged() {
         (names(&overview), overview.flagged, overview.files_saved),
         ("many large tiny".into(), 2, (99 + 39).into())
     );
+    assert_eq!(overview.too_small, 1);
 }
 
 #[test]

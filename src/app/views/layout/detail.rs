@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use crate::chart::{Legend, RangeChart};
 use crate::page::Page;
-use crate::text::{Noun, Text, rich};
+use crate::text::{Noun, Text, code, rich};
 use crate::views::commands;
 use crate::views::controls::PlatformPicker;
 use crate::views::parts::{fold, span, term, words};
@@ -16,6 +16,12 @@ use crate::views::parts::{fold, span, term, words};
 fn selected(report: &Layouts) -> &LayoutOutcome {
     let tried = report.detail.selection.layout.and_then(|index| report.tried.get(index));
     tried.and_then(|(_, outcome)| outcome.as_ref().ok()).unwrap_or(&report.now)
+}
+
+/// The selected layout's clause, and whether the advice is another.
+fn selected_clause(report: &Layouts) -> Option<(&String, bool)> {
+    let index = report.detail.selection.layout?;
+    Some((&report.tried.get(index)?.0, report.verdict.as_ref().is_some_and(|it| it.best != Some(index))))
 }
 
 pub fn picture(page: &Page, report: &Layouts) -> Html {
@@ -31,6 +37,7 @@ pub fn picture(page: &Page, report: &Layouts) -> Html {
                 <span class="spacer" />
                 <Legend scene={detail.before.clone()} />
             </div>
+            if let Some((clause, true)) = selected_clause(report) { <p>{rich(&text.chart_not_advised(&code(clause)))}</p> }
             <div class="before-after">
                 for (title, scene, outcome, noun) in [before].into_iter().chain(after) {
                     <div>
@@ -52,12 +59,11 @@ fn how_to_get_it(page: &Page, report: &Layouts, ddl: &Ddl) -> Html {
             for note in text.ddl_notes(ddl) { <p>{rich(&note)}</p> }
         </div>
     };
-    let selected = report.detail.selection.layout;
-    let clause = selected.and_then(|index| report.tried.get(index)).map(|(clause, _)| clause.clone());
+    let (clause, is_not_advised) = selected_clause(report).unzip();
     html! {
         <section class="card">
-            <div class="toolbar"><h2>{text.how_to_get_it()}{": "}<code>{clause}</code></h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
-            if report.verdict.as_ref().is_some_and(|it| it.best != selected) { <p>{text.not_the_advice()}</p> }
+            <div class="toolbar"><h2>{text.how_to_get_it()}{": "}<code>{clause.cloned()}</code></h2><span class="spacer" />if !text.1.has_snapshots() { <PlatformPicker /> }</div>
+            if is_not_advised == Some(true) { <p>{text.not_the_advice()}</p> }
             if report.usual_file_bytes.is_some() { <p class="banner advice">{text.stand_in_commands(&text.bytes(report.target_file_bytes))}</p> }
             if report.usual_file_bytes.is_some() && page.state.recipe().is_none() {
                 {fold(words(text.show_experiment()), steps)}
