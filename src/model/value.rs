@@ -159,10 +159,6 @@ impl Values {
         self.slots.reserve_exact(count);
     }
 
-    pub fn reserve_bytes(&mut self, count: usize) {
-        self.bytes.reserve_exact(count);
-    }
-
     #[inline(always)]
     pub fn push_number(&mut self, number: i64) {
         self.slots.push(ValueSlot::Number(number.to_le_bytes()));

@@ -128,7 +128,7 @@ pub fn verdict(now: &LayoutOutcome, tried: &[(usize, &Layout, &LayoutOutcome)], 
     }
     let cheapest = advisable.iter().min_by_key(|(.., it)| it.cost.value);
     let least = cheapest.map_or(f64::INFINITY, |(.., it)| it.cost.value as f64);
-    // Within one file an order only changes the compression, which must then matter beside today's cost.
+    // In one file an order skips no file, so its gain from row groups or compression must matter beside today's cost.
     let is_one_file = cheapest.is_some_and(|(.., it)| it.profile.files.value == 1);
     let tie_margin = TIE * if is_one_file { now.cost.value as f64 } else { least };
     let effort = |layout: &Layout| match (&layout.order, layout.keys.len()) {
