@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use roaring::RoaringTreemap;
 
 use super::parquet::{Lookup, Projection};
-use super::row_decoding::{Cells, DecodeRows, DecodedRows};
+use super::row_decoding::{Cells, Constants, DecodeRows, DecodedRows, RowFilter};
 use super::table::Table;
 use super::table_statistics::FooterUse;
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Error, FileError, Job, Progress, Task, Type, Value, divide};
+use crate::sql::Expr;
 
 /// Some of a file's rows: the first `most_rows` of these row groups.
 #[derive(Clone, Debug)]
@@ -32,26 +34,24 @@ pub struct Rows<'a> {
     pub group: usize,
     /// The position of the first row in the row group.
     pub offset: u64,
-    /// The rows that no deletion vector or delete file hides.
+    /// The rows that no deletion vector or delete file hides. With a filter, only those that match it.
     pub live: Vec<usize>,
-    constants: &'a [(ColumnId, Option<Value<'a>>)],
-    stored: Vec<(ColumnId, Cells)>,
+    /// How many rows that are not hidden the filter fails on.
+    pub undecided: u64,
+    constants: &'a Constants,
+    decoded: DecodedRows,
 }
 
 impl Rows<'_> {
     /// `column` must be one of the columns that were read.
     #[inline]
     pub fn value(&self, column: ColumnId, row: usize) -> Option<Value<'_>> {
-        match self.stored.iter().find(|(id, _)| *id == column) {
-            Some((_, Cells::Each(values))) => values.get(row),
-            Some((_, Cells::Numbers(numbers))) => Some(Value::Number(numbers[row].into())),
-            None => self.constants.iter().find(|(id, _)| *id == column)?.1.as_ref().map(Value::borrowed),
-        }
+        self.decoded.value(self.constants, column, row)
     }
 
     /// Each row's value, if all are plain numbers.
     pub fn numbers(&self, column: ColumnId) -> Option<&[i64]> {
-        if let (_, Cells::Numbers(numbers)) = self.stored.iter().find(|(id, _)| *id == column)? {
+        if let (_, Cells::Numbers(numbers)) = self.decoded.columns.iter().find(|(id, _)| *id == column)? {
             Some(numbers)
         } else {
             None
@@ -63,7 +63,7 @@ impl Rows<'_> {
 struct SliceReader<'a> {
     slice: &'a FileSlice,
     wanted: Projection<'a>,
-    constants: Vec<(ColumnId, Option<Value<'a>>)>,
+    constants: Constants,
     stored: Vec<ColumnId>,
 }
 
@@ -98,14 +98,21 @@ impl Table {
         job: &dyn Job,
         visit: impl FnMut(&Rows) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let total = self.files.len();
-        if self.available_files() < total {
-            return Err(Error::NeedsDataFiles {
-                missing: (total - self.available_files()) as u64,
-                total: total as u64,
-            });
-        }
-        self.read_slices(&Vec::from_iter((0..total).map(FileSlice::whole)), columns, zone, job, visit).await
+        self.read_slices(&self.whole_files()?, columns, zone, job, visit).await
+    }
+
+    /// Finds the rows of every file for which `filter` is true. They come without their values.
+    pub async fn read_matches(
+        &mut self,
+        filter: Expr,
+        columns: &[ColumnId],
+        zone: &TimeZone,
+        job: &dyn Job,
+        mut visit: impl FnMut(&Rows) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (slices, filter) = (self.whole_files()?, RowFilter { expr: filter, zone: zone.clone() });
+        self.load_for_reading(&slices, columns, zone, job).await?;
+        self.decode_slices(&slices, columns, Some(filter.into()), job, &mut visit).await
     }
 
     pub async fn read_slices(
@@ -116,12 +123,30 @@ impl Table {
         job: &dyn Job,
         mut visit: impl FnMut(&Rows) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        self.load_for_reading(slices, columns, zone, job).await?;
+        self.decode_slices(slices, columns, None, job, &mut visit).await
+    }
+
+    fn whole_files(&self) -> Result<Vec<FileSlice>, Error> {
+        let (total, available) = (self.files.len(), self.available_files());
+        if available < total {
+            return Err(Error::NeedsDataFiles { missing: (total - available) as u64, total: total as u64 });
+        }
+        Ok((0..total).map(FileSlice::whole).collect())
+    }
+
+    async fn load_for_reading(
+        &mut self,
+        slices: &[FileSlice],
+        columns: &[ColumnId],
+        zone: &TimeZone,
+        job: &dyn Job,
+    ) -> Result<(), Error> {
         let partition_columns: Vec<ColumnId> =
             columns.iter().copied().filter(|column| self.schema.is_partition(*column)).collect();
         self.load_columns(&partition_columns, zone, job).await?;
         let files = Vec::from_iter(BTreeSet::from_iter(slices.iter().map(|slice| slice.file)));
-        self.load_footers(&files, FooterUse::Columns(columns), job).await?;
-        self.decode_slices(slices, columns, job, &mut visit).await
+        self.load_footers(&files, FooterUse::Columns(columns), job).await
     }
 
     /// Whether the partition folder's name is garbled. Its value is then unknown, whereas a missing folder means NULL.
@@ -141,14 +166,17 @@ impl Table {
             let partition_value =
                 self.files.bounds(file, column).only_value().filter(|_| self.schema.is_partition(column));
             match (partition_value, footer.fields.find(&self.schema[column])) {
-                (Some(value), _) => constants.push((column, value)),
+                (Some(value), _) => constants.push((column, value.map(Value::into_owned))),
                 (None, Lookup::Found(field)) => {
                     stored.push(column);
                     leaves.extend(field.leaves_to_read.clone());
                 }
                 (None, Lookup::Absent) if !self.has_unknown_partition(file, column) => constants.push((
                     column,
-                    self.format.value_if_absent(file, column).ok_or_else(|| self.mismatch(file, column))?,
+                    self.format
+                        .value_if_absent(file, column)
+                        .ok_or_else(|| self.mismatch(file, column))?
+                        .map(Value::into_owned),
                 )),
                 (None, _) => return Err(self.mismatch(file, column)),
             }
@@ -170,6 +198,7 @@ impl Table {
         &self,
         slices: &[FileSlice],
         columns: &[ColumnId],
+        filter: Option<Rc<RowFilter>>,
         job: &dyn Job,
         visit: &mut dyn FnMut(&Rows) -> Result<(), Error>,
     ) -> Result<(), Error> {
@@ -181,27 +210,35 @@ impl Table {
         let has_workers_to_spare = job.pool().is_some_and(|pool| pool.size() > 1);
         let next = async || {
             let Some(sliced) = groups.next() else { return Ok(None) };
-            let SliceReader { slice, wanted, stored, .. } = sliced.reading;
+            let SliceReader { slice, wanted, stored, constants } = sliced.reading;
             let group =
                 wanted.fetch(sliced.group, &mut fetched).await.map_err(|error| error.at(self.path(slice.file)))?;
             let (columns, most_rows) =
                 (stored.iter().map(|id| (*id, self.schema[*id].clone())).collect(), sliced.most_rows);
             // Numbers, and a row group's first few rows, take about as long to send as to decode.
             let has_text = stored.iter().any(|id| self.schema[*id].ty == Type::String);
-            let is_worth_sending = has_workers_to_spare || (has_text && slice.most_rows == u64::MAX);
-            Ok(Some((sliced, DecodeRows { group, columns, most_rows, is_worth_sending })))
+            let is_worth_sending =
+                has_workers_to_spare || filter.is_some() || (has_text && slice.most_rows == u64::MAX);
+            let filter = filter.clone().map(|filter| (filter, constants.clone()));
+            Ok(Some((sliced, DecodeRows { group, columns, most_rows, filter, is_worth_sending })))
         };
         let give = async |sliced: &SlicedGroup, decoded: Result<DecodedRows, FileError>| {
-            let (file, constants) = (sliced.reading.slice.file, &sliced.reading.constants[..]);
-            let DecodedRows { offset, count, columns } = decoded.map_err(|error| error.at(self.path(file)))?;
+            let (file, constants) = (sliced.reading.slice.file, &sliced.reading.constants);
+            let decoded = decoded.map_err(|error| error.at(self.path(file)))?;
+            let DecodedRows { offset, count, .. } = decoded;
             if deleted.0 != Some(file) {
                 deleted = (Some(file), self.format.deleted_rows(file).await?);
             }
-            let mut live = Vec::from_iter(0..(sliced.most_rows - offset).min(count) as usize);
+            let mut live = match filter {
+                Some(_) => Vec::from_iter(decoded.matching.iter().map(|row| *row as usize)),
+                None => Vec::from_iter(0..(sliced.most_rows - offset).min(count) as usize),
+            };
+            let is_live = |row: u64| !deleted.1.contains(sliced.first_row + offset + row);
             if !deleted.1.is_empty() {
-                live.retain(|row| !deleted.1.contains(sliced.first_row + offset + *row as u64));
+                live.retain(|row| is_live(*row as u64));
             }
-            visit(&Rows { file, group: sliced.group, offset, live, constants, stored: columns })?;
+            let undecided = decoded.undecided.iter().filter(|row| is_live((**row).into())).count() as u64;
+            visit(&Rows { file, group: sliced.group, offset, live, undecided, constants, decoded })?;
             progress.done += count;
             job.pause(progress).await
         };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Scan, ScanUnit};
-use crate::formats::Table;
+use crate::formats::{Rows, Table};
 use crate::model::{Error, Job, shortened};
-use crate::sql::{Predicate, Unknown};
+use crate::sql::Predicate;
 
 const MOST_VIOLATIONS_NAMED: usize = 3;
 
@@ -59,24 +59,15 @@ impl Matches {
             return Err(Error::CannotCompute(shortened(opaque.span.of(&predicate.text), 60)));
         }
         let (mut matches, zone) = (Matches::default(), &predicate.session.zone);
-        let expr = predicate.on_rows(&table.schema);
-        table
-            .read_rows(&predicate.expr.columns(), zone, job, |rows| {
-                let counts = matches.0.entry((rows.file, rows.group)).or_default();
-                for &row in &rows.live {
-                    match expr.truth(&|column| Ok(rows.value(column, row)), zone) {
-                        Ok(Some(true)) => {
-                            counts.matching += 1;
-                            counts.missed +=
-                                u64::from(!scan.reads_row(rows.file, rows.group, rows.offset + row as u64));
-                        }
-                        Ok(_) => {}
-                        Err(Unknown) => counts.undecided += 1,
-                    }
-                }
-                Ok(())
-            })
-            .await?;
+        let count = |rows: &Rows| {
+            let is_missed = |row: &&usize| !scan.reads_row(rows.file, rows.group, rows.offset + **row as u64);
+            let counts = matches.0.entry((rows.file, rows.group)).or_default();
+            counts.matching += rows.live.len() as u64;
+            counts.missed += rows.live.iter().filter(is_missed).count() as u64;
+            counts.undecided += rows.undecided;
+            Ok(())
+        };
+        table.read_matches(predicate.on_rows(&table.schema), &predicate.expr.columns(), zone, job, count).await?;
         Ok(matches)
     }
 

@@ -101,7 +101,7 @@ pub fn add_months(local: i64, months: i64) -> Option<i64> {
     Some(time::days(date) * DAY + local.rem_euclid(DAY))
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Interval {
     pub months: i64,
     pub micros: i64,
@@ -133,7 +133,7 @@ impl Interval {
 }
 
 /// A `date_format` pattern made of fixed-width numbers and punctuation.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct DateFormat(Vec<Result<TimeUnit, char>>);
 
 impl DateFormat {

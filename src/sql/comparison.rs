@@ -1,8 +1,10 @@
 //! The comparison operators.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Value;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Comparison {
     Equal,
     NullSafeEqual,

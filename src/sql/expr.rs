@@ -2,6 +2,8 @@
 
 use std::hash::{Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
+
 use super::comparison::Comparison;
 use super::function::Function;
 use super::like::Pattern;
@@ -9,7 +11,7 @@ use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Span, Type, Value, cast};
 
 /// A typed expression. Operands have been cast to the types that their operator takes, and constants folded.
-#[derive(Clone, Debug, Eq)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize)]
 pub struct Expr {
     pub kind: ExprKind,
     pub operands: Vec<Expr>,
@@ -30,7 +32,7 @@ impl Hash for Expr {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ExprKind {
     Column(ColumnId),
     Literal(Option<Value<'static>>),
@@ -53,7 +55,7 @@ pub enum ExprKind {
     Opaque(Opaque),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Opaque {
     /// A function or an operator, applied to the operands.
     Call(String),
@@ -64,7 +66,7 @@ pub enum Opaque {
 }
 
 /// The constants of an `IN`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct InList {
     /// The distinct constants, in the order written.
     pub written: Vec<Option<Value<'static>>>,

@@ -1,9 +1,11 @@
 //! The SQL functions and operators that Skipmap can compute.
 
+use serde::{Deserialize, Serialize};
+
 use super::calendar::{DateFormat, Interval, TimeUnit};
 use super::library::Regex;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Function {
     Cast,
     Add,
@@ -34,5 +36,5 @@ pub enum Function {
     Concat,
     Matches(Regex),
     /// A function in `library::FUNCTIONS`, by name.
-    Named(&'static str),
+    Named(String),
 }

@@ -3,6 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::model::Type::{self, Date, Int, String as Text};
 use crate::model::{Value, time};
 
@@ -65,6 +67,18 @@ impl Regex {
     /// `None` for text of several lines, where Java's `.` and `$` have rules of their own.
     pub fn is_found_in(&self, text: &str) -> Option<bool> {
         (!text.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'])).then(|| self.0.is_match(text))
+    }
+}
+
+impl Serialize for Regex {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_str().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Regex {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
+        Regex::parse(<&str>::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("no pattern"))
     }
 }
 

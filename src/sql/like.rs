@@ -1,7 +1,9 @@
 //! Parses, simplifies and matches `LIKE` patterns.
 
+use serde::{Deserialize, Serialize};
+
 /// A `LIKE` pattern.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pattern {
     pieces: Vec<PatternPiece>,
     /// The pattern as written, if it uses its escape character. Spark does not simplify such a pattern.
@@ -19,7 +21,7 @@ pub enum Simplified {
     Like(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 enum PatternPiece {
     Char(char),
     AnyChar,

@@ -137,7 +137,7 @@ fn signature(name: &str, arguments: &[Expr]) -> Option<Signature> {
         (_, count) => {
             let (name, takes, gives, _) =
                 FUNCTIONS.iter().find(|function| function.0 == name && function.1.len() == count)?;
-            call(Function::Named(name), takes, *gives).filter(|_| first.is_ordered())
+            call(Function::Named(name.to_string()), takes, *gives).filter(|_| first.is_ordered())
         }
     }
 }

@@ -72,7 +72,11 @@ const OF_WIDE: [&str; 4] = [
 #[test]
 fn a_pool_of_any_size_changes_no_answer() {
     let pool = WithPool::default();
-    let of_iceberg = ["customer_id = 4242 AND amount > 10"];
+    let of_iceberg = [
+        "customer_id = 4242 AND amount > 10",
+        "state RLIKE '^R[SJ]' AND reverse(state) LIKE '_R' AND 100 / (customer_id % 50) IN (2, 4, NULL)",
+        "date_format(created_at + INTERVAL 1 MONTH, 'yyyy-MM') = '2026-03'",
+    ];
     for (files, texts) in
         [(wide_files(), &OF_WIDE[..]), (wide_delta_table(), &OF_WIDE), (Sample::Iceberg.files().unwrap(), &of_iceberg)]
     {
