@@ -11,7 +11,8 @@ use super::{FileId, Pieces, Read, Source};
 use crate::model::FileError;
 
 const READS_PER_BATCH: usize = 250;
-const BYTES_PER_BATCH: u64 = 4 << 20;
+/// A batch ends with the read that takes it to this size.
+pub const BYTES_PER_BATCH: u64 = 4 << 20;
 const BATCHES_UNDER_WAY: usize = 6;
 /// Each is many requests, of which a store throttles too many at once.
 const REMOTE_BATCHES_UNDER_WAY: usize = 3;

@@ -18,7 +18,7 @@ use futures::stream::LocalBoxStream;
 
 use crate::model::{Error, FileError, Value, order_by_value};
 
-pub use ahead::ReadAhead;
+pub use ahead::{BYTES_PER_BATCH, ReadAhead};
 pub use store::{Http, HttpRequest, HttpResponse, Network, StoreAddress};
 pub use tails::FileTail;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use futures::future::{LocalBoxFuture, join_all};
-use futures::stream::try_unfold;
+use futures::stream::{LocalBoxStream, try_unfold};
 use futures::{FutureExt, StreamExt};
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use skipmap::model::FileError;
@@ -18,7 +18,9 @@ use web_sys::{Blob, File, ReadableStreamByobReader, ReadableStreamReadResult};
 const READS_PER_JOIN: usize = 250;
 /// Reading this much between two ranges of a file takes less time than another slice.
 const LONGEST_GAP: u64 = 64 << 10;
-const STREAM_BUFFER_BYTES: u32 = 4 << 20;
+const FILE_BUFFER_BYTES: u32 = 4 << 20;
+/// Ranges of this size or more are streamed, through a buffer of this size.
+const RANGE_BUFFER_BYTES: u32 = 256 << 10;
 
 /// The files of one request, which arrive from the page in batches.
 #[derive(Default)]
@@ -42,6 +44,33 @@ impl IncomingFiles {
 #[derive(Default)]
 struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 
+/// Streams `blob` through one buffer, since new memory is slow to fill. Not every browser can.
+fn pieces(blob: &Blob, buffer_bytes: u32) -> Option<LocalBoxStream<'static, Result<Uint8Array, JsValue>>> {
+    let reader = ReadableStreamByobReader::new(&blob.stream()).ok()?;
+    let next = async |(reader, buffer): (ReadableStreamByobReader, ArrayBuffer)| {
+        let read = JsFuture::from(reader.read_with_array_buffer_view(&Uint8Array::new(&buffer))).await?;
+        let read: ReadableStreamReadResult = read.unchecked_into();
+        let piece = (read.get_done() != Some(true)).then(|| read.get_value().unchecked_into::<Uint8Array>());
+        Ok(piece.map(|piece| (piece.clone(), (reader, piece.buffer()))))
+    };
+    Some(try_unfold((reader, ArrayBuffer::new(buffer_bytes)), next).boxed_local())
+}
+
+/// The `length` bytes of a blob that is made of `ranges` ranges.
+async fn contents(blob: &Blob, length: u64, ranges: usize) -> Result<Vec<u8>, JsValue> {
+    let has_long_ranges = length / ranges as u64 >= RANGE_BUFFER_BYTES.into();
+    let Some(mut pieces) = has_long_ranges.then(|| pieces(blob, RANGE_BUFFER_BYTES)).flatten() else {
+        return Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec());
+    };
+    let mut bytes = Vec::with_capacity(length as usize);
+    while let Some(piece) = pieces.next().await.transpose()? {
+        let start = bytes.len();
+        bytes.resize(start + piece.length() as usize, 0);
+        piece.copy_to(&mut bytes[start..]);
+    }
+    Ok(bytes)
+}
+
 impl BrowserFiles {
     async fn read_joined(&self, reads: &[Read]) -> Result<Vec<Bytes>, JsValue> {
         let is_near =
@@ -57,8 +86,9 @@ impl BrowserFiles {
             [only] => slice(only)?,
             _ => Blob::new_with_blob_sequence(&runs.iter().map(slice).collect::<Result<Array, _>>()?.into())?,
         };
-        let mut bytes = Bytes::from(Uint8Array::new(&JsFuture::from(joined.array_buffer()).await?).to_vec());
-        if runs.iter().map(|(_, range)| range.end - range.start).sum::<u64>() != bytes.len() as u64 {
+        let length = runs.iter().map(|(_, range)| range.end - range.start).sum();
+        let mut bytes = Bytes::from(contents(&joined, length, runs.len()).await?);
+        if length != bytes.len() as u64 {
             return Err(JsValue::NULL);
         }
         let parts = runs.into_iter().flat_map(|(run, Range { start, end })| {
@@ -92,16 +122,9 @@ impl Storage for BrowserFiles {
         Some(self.0[file].0.last_modified() as i64)
     }
 
-    /// Reusing one buffer is twice as quick as slices. Not every browser can.
     fn stream(&self, file: FileId) -> Option<Pieces<'_>> {
-        let reader = ReadableStreamByobReader::new(&self.0[file].0.stream()).ok()?;
-        let next = async |(reader, buffer): (ReadableStreamByobReader, ArrayBuffer)| {
-            let read = JsFuture::from(reader.read_with_array_buffer_view(&Uint8Array::new(&buffer))).await;
-            let read: ReadableStreamReadResult = read.map_err(|_| FileError::Unreadable)?.unchecked_into();
-            let piece = (read.get_done() != Some(true)).then(|| read.get_value().unchecked_into::<Uint8Array>());
-            Ok(piece.map(|piece| (piece.to_vec().into(), (reader, piece.buffer()))))
-        };
-        Some(try_unfold((reader, ArrayBuffer::new(STREAM_BUFFER_BYTES)), next).boxed_local())
+        let copied = |piece: Result<Uint8Array, _>| Ok(piece.map_err(|_| FileError::Unreadable)?.to_vec().into());
+        Some(pieces(&self.0[file].0, FILE_BUFFER_BYTES)?.map(copied).boxed_local())
     }
 
     fn read<'a>(&'a self, reads: &'a [Read]) -> LocalBoxFuture<'a, Vec<Result<Bytes, FileError>>> {

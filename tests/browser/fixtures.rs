@@ -108,6 +108,9 @@ fn main() {
     all.push(("hive/year=2020/cut.parquet".into(), numbers(0..10).slice(..50)));
     let long = vec![("n", array(Int64Array::from_iter_values((0..1_000_000).map(|n| n % 7))))];
     all.push(("long.parquet".into(), parquet(long, groups_of(100_000))));
+    // Its column chunks are large enough to be streamed, and to be sent to another worker.
+    let distinct = vec![("n", array(Int64Array::from_iter_values(0..600_000)))];
+    all.push(("large-chunks.parquet".into(), parquet(distinct, groups_of(150_000))));
 
     let stats = log::bounds("x", 1.0, 2.0);
     all.extend(in_folder(

@@ -61,6 +61,19 @@ test("a file that changes on disk is named", async (t) => {
   await sees(page, "[role=alert]", /changing\.parquet\. It may have changed on disk/);
 });
 
+test("large column chunks are verified, and named too if their file changes", async (t) => {
+  copyFileSync(join(fixtures, "large-chunks.parquet"), join(fixtures, "growing.parquet"));
+  const page = await visit(t);
+  await drop(page, "growing.parquet");
+  await page.getByLabel("WHERE").fill("n % 1000 = 7");
+  await press(page, "Verify on the rows");
+  await sees(page, "h1", /to find 600 matching/);
+  appendFileSync(join(fixtures, "growing.parquet"), "more");
+  await page.getByLabel("WHERE").fill("n % 1000 = 8");
+  await press(page, "Verify on the rows");
+  await sees(page, "[role=alert]", /growing\.parquet\. It may have changed on disk/);
+});
+
 test("hostile names stay text in the page, in SQL, in Python and in CSV", async (t) => {
   const page = await visit(t);
   const column = "`<img src=x onerror=alert(1)>``'`";

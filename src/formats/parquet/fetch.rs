@@ -71,7 +71,7 @@ pub async fn each_footer(
         let parse = async |(index, bytes): &(usize, Result<Bytes, FileError>), skimmed: Option<FooterIndex>| {
             let footer = bytes.clone().and_then(|bytes| {
                 let skimmed = skimmed.ok_or_else(|| FileError::damaged("Parquet footer"))?;
-                Footer::parse((files[*index], source.size(files[*index])), &bytes, skimmed, previous.as_ref())
+                Footer::parse((files[*index], source.size(files[*index])), bytes, skimmed, previous.as_ref())
             });
             footer.iter().for_each(|footer| previous = Some(footer.header.clone()));
             visit(*index, footer);

@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::{Deref, Range};
 use std::rc::{Rc, Weak};
 
+use bytes::Bytes;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 
 use super::fields::Lookup;
 use super::footer_index::{FooterIndex, RowGroupEntry};
 use super::header::FileHeader;
 use crate::model::{Column, ContainerStats, FileError};
-use crate::storage::FileId;
+use crate::storage::{BYTES_PER_BATCH, FileId};
 
 /// A decoded chunk takes about 600 bytes, which is five times what it takes in the footer.
 const MOST_CHUNKS_DECODED: usize = 100_000;
@@ -35,7 +36,7 @@ pub struct Footer {
     kept: Option<Vec<usize>>,
     /// For each row group and each kept leaf: where `descriptions` has the chunk, and its compressed size.
     chunks: Vec<(Range<u32>, u64)>,
-    descriptions: Vec<u8>,
+    descriptions: Bytes,
     /// For some sets of leaves, their compressed size in each row group. The newest comes first.
     selections: Vec<(Vec<usize>, Vec<u64>)>,
     /// For some leaves, the chunks of every row group.
@@ -73,17 +74,22 @@ fn keep_alive(chunks: &Rc<ParquetMetaData>) {
 impl Footer {
     pub(super) fn parse(
         (file, size): (FileId, u64),
-        bytes: &[u8],
+        bytes: Bytes,
         index: FooterIndex,
         previous: Option<&Rc<FileHeader>>,
     ) -> Result<Footer, FileError> {
-        let header = FileHeader::of(bytes, &index, previous)?;
+        let header = FileHeader::of(&bytes, &index, previous)?;
         if !index.groups.iter().all(|group| group.chunk_count == header.leaf_count()) {
             return Err(FileError::damaged("a row group's columns differ from the schema's"));
         }
         let FooterIndex { groups, mut chunks, group_list, .. } = index;
         chunks.shrink_to_fit();
-        let (descriptions, (selections, decoded)) = (bytes[group_list].into(), Default::default());
+        // A smaller footer is copied, so that the other files' bytes that were read with it can be freed.
+        let descriptions = match group_list.len() as u64 {
+            BYTES_PER_BATCH.. => bytes.slice(group_list),
+            _ => Bytes::copy_from_slice(&bytes[group_list]),
+        };
+        let (selections, decoded) = Default::default();
         Ok(Footer { file, size, header, groups, kept: None, chunks, descriptions, selections, decoded })
     }
 
@@ -131,7 +137,7 @@ impl Footer {
             descriptions.extend_from_slice(&self.descriptions[range.start as usize..range.end as usize]);
             chunks.push((start..descriptions.len() as u32, *size));
         }
-        descriptions.shrink_to_fit();
+        let descriptions = descriptions.into_boxed_slice().into();
         let measured =
             selected.and_then(|leaves| Some((Vec::from_iter(leaves.iter().copied()), self.group_bytes(leaves)?)));
         let others = earlier.selections.iter().filter(|it| Some(*it) != measured.as_ref()).cloned();
@@ -238,7 +244,7 @@ mod tests {
             let (body, ending) = file.split_at(file.len() - 8);
             let bytes = &body[body.len() - u32::from_le_bytes(ending[..4].try_into().unwrap()) as usize..];
             let (footer, whole) = (
-                Footer::parse((0, 0), bytes, FooterIndex::of(bytes).unwrap(), None).unwrap(),
+                Footer::parse((0, 0), file.slice_ref(bytes), FooterIndex::of(bytes).unwrap(), None).unwrap(),
                 decode(bytes, None, Policy::KeepAll).unwrap(),
             );
             assert_eq!((&footer.metadata, footer.groups().len()), (whole.file_metadata(), whole.num_row_groups()));
