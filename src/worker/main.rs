@@ -11,8 +11,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use js_sys::Array;
-use skipmap::engine::{Context, Engine};
+use skipmap::engine::{Context, Engine, warm_up};
 use skipmap::protocol::{Overview, Request, TableId, ToPage, ToWorker};
 use skipmap::storage::Network;
 use wasm_bindgen::JsCast;
@@ -86,4 +87,6 @@ fn main() {
         worker.receive(&event.unchecked_ref::<MessageEvent>().data().unchecked_into())
     })
     .forget();
+    // After the page has heard that this worker listens. Workers share compiled code, so only the first spends time on it.
+    Timeout::new(0, || wasm_bindgen_futures::spawn_local(async { drop(warm_up().await) })).forget();
 }
