@@ -5,6 +5,7 @@
 
 use super::arrangement::RowRange;
 use super::widening::{Dependence, KEPT, Reach, Tail, is_independent, widened};
+use crate::host::in_blocks;
 use crate::layout::sampling::{RankedColumn, evenly};
 use crate::model::{Bounds, Nulls};
 
@@ -30,33 +31,58 @@ struct Ends {
 }
 
 impl Ends {
-    /// Processes the pieces in turns, a chunk at a time. They take rows from all over, so they then share the CPU
-    /// cache.
-    fn of_each(codes: &[u32], order: &[u32], pieces: &[RowRange]) -> Vec<Ends> {
-        const STRETCH: usize = 256;
-        let mut all = vec![Ends { low: [u32::MAX; KEPT], high: [0; KEPT], nulls: 0 }; pieces.len()];
-        let mut left =
-            Vec::from_iter(all.iter_mut().zip(pieces.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
-        while !left.is_empty() {
-            left.retain_mut(|(ends, rows)| rows.next().map(|rows| ends.add(codes, rows)).is_some());
-        }
-        all
-    }
+    const NONE: Ends = Ends { low: [u32::MAX; KEPT], high: [0; KEPT], nulls: 0 };
 
-    /// Kept out of line so that the browser can optimize it separately.
-    #[inline(never)]
-    fn add(&mut self, codes: &[u32], rows: &[u32]) {
-        for code in rows.iter().map(|row| codes[*row as usize]) {
-            if code == 0 {
-                self.nulls += 1;
-            } else if code < self.low[KEPT - 1] || code > self.high[KEPT - 1] {
-                let (mut less, mut more) = (code, code);
-                for (low, high) in self.low.iter_mut().zip(&mut self.high) {
-                    (*low, less, *high, more) = (less.min(*low), less.max(*low), more.max(*high), more.min(*high));
-                }
+    #[inline(always)]
+    fn add(&mut self, code: u32) {
+        if code == 0 {
+            self.nulls += 1;
+        } else if code < self.low[KEPT - 1] || code > self.high[KEPT - 1] {
+            let (mut less, mut more) = (code, code);
+            for (low, high) in self.low.iter_mut().zip(&mut self.high) {
+                (*low, less, *high, more) = (less.min(*low), less.max(*low), more.max(*high), more.min(*high));
             }
         }
     }
+}
+
+/// Which rows each piece has. A piece is a file or a row group.
+pub struct RowsByPiece<'a> {
+    order: &'a [u32],
+    ranges: &'a [RowRange],
+    /// Each row's piece, so that every column is read from start to end. Out of range for a row in none.
+    of_row: Vec<u32>,
+}
+
+impl<'a> RowsByPiece<'a> {
+    /// Goes through the pieces in turns. They take rows from all over, so they then share the CPU cache.
+    pub fn new(order: &'a [u32], ranges: &'a [RowRange]) -> RowsByPiece<'a> {
+        const STRETCH: usize = 256;
+        let mut of_row = vec![u32::MAX; if ranges.is_empty() { 0 } else { order.len() }];
+        let mut left = Vec::from_iter((0..).zip(ranges.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
+        while !left.is_empty() {
+            left.retain_mut(|(piece, rows)| rows.next().map(|rows| assign(rows, *piece, &mut of_row)).is_some());
+        }
+        RowsByPiece { order, ranges, of_row }
+    }
+
+    fn ends(&self, codes: &[u32]) -> Vec<Ends> {
+        let mut all = vec![Ends::NONE; self.ranges.len()];
+        in_blocks(self.of_row.len(), &mut |block| {
+            for (piece, code) in self.of_row[block.clone()].iter().zip(&codes[block]) {
+                if let Some(ends) = all.get_mut(*piece as usize) {
+                    ends.add(*code);
+                }
+            }
+        });
+        all
+    }
+}
+
+/// Kept out of line so that the browser can optimize it separately.
+#[inline(never)]
+fn assign(rows: &[u32], piece: u32, of_row: &mut [u32]) {
+    rows.iter().for_each(|row| of_row[*row as usize] = piece);
 }
 
 fn bounds<'a>(column: &'a RankedColumn, codes: Option<[u32; 2]>, nulls: Nulls) -> Bounds<'a> {
@@ -71,11 +97,10 @@ fn bounds<'a>(column: &'a RankedColumn, codes: Option<[u32; 2]>, nulls: Nulls) -
 pub fn bounds_of<'a>(
     column: &'a RankedColumn,
     role: ColumnRole,
-    order: &[u32],
-    pieces: &[RowRange],
+    pieces: &RowsByPiece,
     reaches: &[Reach],
 ) -> Vec<Vec<Bounds<'a>>> {
-    let all = Ends::of_each(&column.codes, order, pieces);
+    let (all, order, pieces) = (pieces.ends(&column.codes), pieces.order, pieces.ranges);
     if role == ColumnRole::Partition || pieces.iter().all(|piece| piece.real_rows <= piece.rows.len() as f64) {
         let as_seen = |Ends { low, high, nulls }: &Ends| {
             bounds(
@@ -98,7 +123,7 @@ pub fn bounds_of<'a>(
         ColumnRole::Other => Dependence::Correlated,
         _ => Dependence::Key,
     };
-    // Pieces may differ in their mean, in their spread, or only in how often they hold the most extreme values.
+    // RowsByPiece may differ in their mean, in their spread, or only in how often they hold the most extreme values.
     let measures: [fn(f64) -> f64; 4] = [|x| x, |x| (x - 0.5).abs(), |x| x.powi(12), |x| (1.0 - x).powi(12)];
     let of_values = dependence(&|| measures.iter().all(|measure| is_independent(&tested, |share| share.map(measure))));
     let of_nulls = dependence(&|| is_independent(&tested, |share| Some(u8::from(share.is_none()).into())));
@@ -170,7 +195,7 @@ mod tests {
         random.shuffle(&mut order);
         let pieces =
             [0..9, 9..700, 700..720, 720..5_000].map(|rows| RowRange { rows, parent: 0, copies: 1.0, real_rows: 1.0 });
-        for (ends, piece) in Ends::of_each(&codes, &order, &pieces).iter().zip(&pieces) {
+        for (ends, piece) in RowsByPiece::new(&order, &pieces).ends(&codes).iter().zip(&pieces) {
             let mut own = Vec::from_iter(order[piece.rows.clone()].iter().map(|row| codes[*row as usize]));
             own.sort_unstable();
             let (nulls, values) = own.split_at(own.partition_point(|code| *code == 0));

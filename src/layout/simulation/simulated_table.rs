@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::arrangement::{Arrangement, RowRange};
-use super::bounds::{ColumnRole, bounds_of};
+use super::bounds::{ColumnRole, RowsByPiece, bounds_of};
 use super::profile::Partitions;
 use super::sizes::SizeModel;
 use super::widening::Reach;
@@ -71,9 +71,9 @@ impl SimulatedTable {
                 bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
                 columns: Default::default(),
             }));
+            let with_rows = RowsByPiece::new(&arrangement.order, pieces);
             for &column in columns {
-                let bounds =
-                    bounds_of(&scaled_sample.ranked[column], part(column), &arrangement.order, pieces, reaches);
+                let bounds = bounds_of(&scaled_sample.ranked[column], part(column), &with_rows, reaches);
                 let is_cut = is_logged && schema[column].ty == Type::String && !schema.is_partition(column);
                 let is_unrecorded = is_logged && schema.format.has_hidden_partitions() && !schema[column].indexed;
                 let is_empty_text = |bounds: &Bounds| {
