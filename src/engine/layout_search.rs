@@ -22,7 +22,7 @@ impl WorkloadEvaluation<'_> {
         if !self.simulator.has_rows() {
             return Ok(search.next_round(&schema));
         }
-        let (queries, mut ruled_out) = (layout::representatives(&self.uses), Vec::new());
+        let queries = layout::representatives(&self.uses);
         let mut columns =
             [search.columns.clone(), Layout::compaction(&schema).keys.iter().map(|key| key.column).collect()].concat();
         columns.retain(|column| self.simulator.table.sampled().is_none() || self.simulator.columns.contains(column));
@@ -32,10 +32,8 @@ impl WorkloadEvaluation<'_> {
             for layout in search.next_round(&schema) {
                 if layout.columns().iter().all(|column| columns.contains(column) && !sample.unknown.contains(column)) {
                     self.simulator.job.pause(Task::Layouts.at(round, Search::ROUNDS)).await?;
-                    match self.screen(&layout, &sample, &queries).await? {
-                        (cost, true) => search.record(layout, cost),
-                        (cost, false) => ruled_out.push((cost, layout)),
-                    }
+                    let (cost, outcome) = self.screen(&layout, &sample, &queries).await?;
+                    search.record(layout, cost, &outcome, &schema);
                     for best in search.best(1, is_lasting) {
                         self.simulator.job.report_best(best.sql(&schema));
                     }
@@ -49,7 +47,7 @@ impl WorkloadEvaluation<'_> {
             finalists
                 .extend(search.best(1, |it| matches!(&it.order, SortOrder::Clustered(keys) if keys.len() == count)));
         }
-        finalists.extend(ruled_out.into_iter().min_by_key(|(cost, _)| *cost).map(|(_, layout)| layout));
+        finalists.extend(search.best_ruled_out());
         Ok(finalists)
     }
 

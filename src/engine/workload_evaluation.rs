@@ -8,7 +8,7 @@ use super::context::Context;
 use crate::formats::Table;
 use crate::layout::{
     Basis, CostModel, DEFAULT_OPEN_COST_BYTES, Days, FileLimit, LayoutOutcome, Partitions, Profile, QueryReads, Scale,
-    ScaledSample, SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions, is_advisable,
+    ScaledSample, SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions,
 };
 use crate::model::{Cause, Certainty, ColumnId, Error, Figure, ParseErrorKind, Schema, Span, Task};
 use crate::platform::{Ddl, DdlTarget, TargetSize, ddl};
@@ -276,13 +276,13 @@ impl<'a> WorkloadEvaluation<'a> {
         scan.with_writes(reads, &simulated.simulation.schema)
     }
 
-    /// Roughly what `queries`, each an index and a weight, cost under a layout. Also tells whether the checklist allows it.
+    /// Roughly what `queries`, each an index and a weight, cost under a layout. The outcome has only its checklist.
     pub async fn screen(
         &mut self,
         layout: &Layout,
         sample: &ScaledSample,
         queries: &[(usize, f64)],
-    ) -> Result<(u64, bool), Error> {
+    ) -> Result<(u64, LayoutOutcome), Error> {
         let simulated = self.simulator.screened(layout, sample).await?;
         let of_scan = |scan| {
             let QueryReads { bytes, files, rewritten, .. } = self.reads_under(scan, &simulated);
@@ -291,9 +291,7 @@ impl<'a> WorkloadEvaluation<'a> {
         let costs =
             queries.iter().map(|(query, weight)| weight * self.queries[*query].scans.iter().map(of_scan).sum::<f64>());
         let profile = simulated.simulation.partitions.profile(&simulated.simulation.files);
-        let is_advisable =
-            is_advisable(layout, &self.judged(layout, Basis::Sampled, profile, Vec::new()), &self.schema);
-        Ok((costs.sum::<f64>() as u64, is_advisable))
+        Ok((costs.sum::<f64>() as u64, self.judged(layout, Basis::Sampled, profile, Vec::new())))
     }
 
     pub async fn scan_now(&mut self, query: usize, scan: usize) -> Result<Scan, Error> {

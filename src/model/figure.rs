@@ -110,6 +110,14 @@ impl Figure {
         let left = self.share_of(before);
         left.certainty.reversed().of(1.0 - left.value)
     }
+
+    /// The least and the greatest such share within the margins of both. `None` if neither has one.
+    pub fn saving_range(self, before: Figure) -> Option<[f64; 2]> {
+        let moved =
+            |figure: Figure, sign: f64| (figure.value as f64 + sign * figure.margin.unwrap_or(0) as f64).max(1.0);
+        let saving = |sign: f64| (1.0 - moved(self, sign) / moved(before, -sign)).max(0.0);
+        self.margin.or(before.margin).map(|_| [1.0, -1.0].map(saving))
+    }
 }
 
 impl Add for Figure {
@@ -166,6 +174,14 @@ mod tests {
         assert_eq!([exact + exact, exact + at_most], [20.into(), AtMost(StageNotRun).of(15)]);
         assert_eq!(at_most + at_least, Estimate(OtherScans).of(6));
         assert_eq!(at_most * Estimate(Sample).of(0.4), Estimate(Sample).of(2));
+    }
+
+    #[test]
+    fn a_saving_ranges_over_both_margins() {
+        let within = |value, margin| Figure { margin: Some(margin), ..Estimate(Sample).of(value) };
+        assert_eq!(within(30, 10).saving_range(within(120, 40)), Some([0.5, 0.875]));
+        assert_eq!(within(60, 10).saving_range(Figure::from(64)), Some([0.0, 14.0 / 64.0]));
+        assert_eq!(Estimate(Rewrite).of(5).saving_range(Figure::from(10)), None);
     }
 
     #[test]

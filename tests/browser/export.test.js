@@ -29,7 +29,7 @@ test("the cell is filled in from the form, and its archive lights up every view"
   await sees(
     page,
     ".comparison",
-    /PARTITIONED BY \(state\) ≈.* files 27 ≈.* Sampled: the export's \d+ rows stand for the table/,
+    /PARTITIONED BY \(state\) ≈.* files 27 ≈.* estimated from the export’s sample of \d+ rows/,
   );
   await press(page, "History and VACUUM");
   await sees(page, ".headline", /by the files' modification times/);

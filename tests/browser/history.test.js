@@ -31,7 +31,7 @@ test("the sample opens on what VACUUM frees, with the stranger set apart", async
 
 test("a typed retention warns, follows the platform, and gives the commands", async (t) => {
   const page = await history(t);
-  await sees(page, ".headline", /ages by the log's clock/);
+  await sees(page, ".headline", /ages come from the log/);
   const box = page.getByLabel("SQL", { exact: true });
   await box.fill("vacuum loja.vendas retain 2 months");
   await sees(page, "#vacuum-message", /^Write a period as 168 HOURS or 7 DAYS/);

@@ -10,7 +10,7 @@ test("layouts, picked or typed, stay side by side", async (t) => {
   await page.getByLabel("WHERE").fill("estado = 'RS'");
   await sees(page, "h1", /^Reads 24 of 24 files/);
   await press(page, "Layout");
-  await sees(page, ".advice", /is too small for files of 1 GB\. Files of \d+ KB stand in/);
+  await sees(page, ".advice", /is too small for the usual files of 1 GB\. So Skipmap simulates files of \d+ KB/);
   await press(page, "Use files of 1 GB");
   await press(page, "estado 27");
   await press(page, "Simulate");

@@ -20,6 +20,8 @@ phrases! {
 }
 
 const WORSE_QUERIES_NAMED: usize = 2;
+/// “About” covers a narrower range of the saving.
+const WIDE_RANGE: f64 = 0.1;
 
 impl Text {
     fn listed(self, names: &[String]) -> String {
@@ -126,7 +128,10 @@ impl Text {
                 (PartitionCheck::TableBytes(_), _) => {
                     say!(self, "advice.ruled_out_table_under")
                 }
-                (PartitionCheck::Queries(..), _) => say!(self, "advice.ruled_out_most_queries"),
+                (PartitionCheck::Queries(on_key, all), _) => {
+                    let share = self.percent(Figure::from(on_key).share_of(all));
+                    say!(self, "advice.ruled_out_most_queries", share)
+                }
                 (PartitionCheck::MedianBytes(_), _) => say!(self, "advice.ruled_out_partitions_under"),
                 (PartitionCheck::Partitions(_), _) => say!(self, "advice.ruled_out_should_make"),
             };
@@ -178,6 +183,10 @@ impl Text {
             }
             false => say!(self, "advice.queries_would_cost_less", saved),
         });
+        let range = best.cost.saving_range(report.now.cost).filter(|[least, most]| most - least >= WIDE_RANGE);
+        if let Some([least, most]) = range.map(|ends| ends.map(|end| self.percent(end))) {
+            sentences.push(say!(self, "advice.saving_range", least, most));
+        }
         sentences.join(" ")
     }
 

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use super::outcome::ColumnUses;
+use super::outcome::{ColumnUses, LayoutOutcome, PartitionCheck};
+use super::recommendation::is_advisable;
 use crate::layout::sampling::evenly;
 use crate::model::{ColumnId, Schema, Type};
 use crate::sql::{Layout, MOST_CLUSTERING_KEYS, PartitionKey, SortOrder, Transform, can_z_order};
@@ -25,6 +26,8 @@ pub struct Search {
     pub columns: Vec<ColumnId>,
     /// Each layout that was tried, with its cost.
     ranked: Vec<(Layout, u64)>,
+    /// The same for those that the checklist rules out, and whether only because too few queries filter on the key.
+    ruled_out: Vec<(Layout, u64, bool)>,
     round: usize,
 }
 
@@ -47,7 +50,7 @@ impl Search {
         let times = (0..schema.columns.len())
             .filter(|it| schema[*it].ty.is_time() && schema[*it].indexed && !weights.contains_key(it));
         columns.extend(times.take(if columns.is_empty() { 0 } else { UNFILTERED_TIME_COLUMNS }));
-        Search { columns, ranked: Vec::new(), round: 0 }
+        Search { columns, ranked: Vec::new(), ruled_out: Vec::new(), round: 0 }
     }
 
     /// The layouts of the next round, none of them tried before.
@@ -68,8 +71,17 @@ impl Search {
         new
     }
 
-    pub fn record(&mut self, layout: Layout, cost: u64) {
-        self.ranked.push((layout, cost));
+    pub fn record(&mut self, layout: Layout, cost: u64, outcome: &LayoutOutcome, schema: &Schema) {
+        if is_advisable(&layout, outcome, schema) {
+            return self.ranked.push((layout, cost));
+        }
+        let mut failed = outcome.checklist.iter().filter(|(_, answer)| *answer != Some(true));
+        self.ruled_out.push((layout, cost, failed.all(|(check, _)| matches!(check, PartitionCheck::Queries(..)))));
+    }
+
+    /// The cheapest layout that the checklist rules out.
+    pub fn best_ruled_out(&self) -> Option<Layout> {
+        self.ruled_out.iter().min_by_key(|(_, cost, _)| *cost).map(|(layout, ..)| layout.clone())
     }
 
     /// The cheapest `count` layouts of which `is_wanted` holds.
@@ -107,10 +119,13 @@ impl Search {
         let has = |layout: &Layout, keys: usize| layout.order.columns().len() == keys;
         let is_clustered = |layout: &Layout| *layout == Layout::ordered_by(Vec::new(), layout.order.columns(), schema);
         let last = self.round - 1;
+        // Partitions of a good size may be cheapest with an order that serves the other queries, which the user should see.
+        let well_sized = self.ruled_out.iter().filter(|(it, _, is_well_sized)| *is_well_sized && has(it, last - 1));
         let parents = [
             self.best(BEAM_WIDTH, |it| is_clustered(it) && has(it, last)),
             self.best(BEAM_WIDTH / 2, |it| it.order.is_sort() && has(it, 1) && last == 1),
             self.best(BEAM_WIDTH / 2, |it| !it.keys.is_empty() && has(it, last - 1)),
+            Vec::from_iter(well_sized.min_by_key(|(_, cost, _)| *cost).map(|(layout, ..)| layout.clone())),
         ];
         let mut layouts = Vec::new();
         for parent in parents.into_iter().flatten() {

@@ -83,6 +83,16 @@ fn mixed_queries_on_date_and_customer_get_clustering() {
 }
 
 #[test]
+fn partitions_that_few_queries_filter_on_are_shown_with_the_order_that_serves_the_others() {
+    let (bench, queries) = (transactions(365), [BY_DATE[1], "cpf = '499.780.000-XX'", "cpf = '123.456.000-XX'"]);
+    let question = as_if(2048 * GB, None, &queries);
+    let Ok(Report::Suggestions(found)) = bench.ask(TableRequest::Suggest(question.clone())) else { panic!() };
+    let ruled_out = &found.shown[compare(&bench, &question, &found.shown).verdict.as_ref().unwrap().ruled_out.unwrap()];
+    assert!(ruled_out.starts_with("PARTITIONED BY") && ruled_out.contains("ZORDER BY (cpf"), "{ruled_out}");
+    assert_eq!(outcome(&bench, &question, ruled_out).objection(), Some((PartitionCheck::Queries(1, 3), Some(false))));
+}
+
+#[test]
 fn the_user_can_say_that_a_key_does_not_multiply() {
     let mut question = as_if(2048 * GB, None, &BY_DATE);
     question.choices.scale.multiplies.insert("cpf".into(), false);

@@ -18,6 +18,7 @@ phrases! {
     vacuum_no_list() = "vacuum.vacuum_no_list";
     vacuum_risky(files) = "vacuum.vacuum_risky";
     vacuum_to_delete(count) = "vacuum.vacuum_to_delete";
+    others_to_delete(count) = "vacuum.others_to_delete";
     vacuum_kept(count) = "vacuum.vacuum_kept";
     vacuum_export() = "vacuum.vacuum_export";
     vacuum_files() = "vacuum.vacuum_files";

@@ -8,6 +8,7 @@ use yew::prelude::*;
 use super::actions::act;
 use crate::history_state::HistoryAction;
 use crate::page::Page;
+use crate::text::Text;
 use crate::views::commands::TableNameField;
 use crate::views::controls::{Choice, Snippet, switch};
 use crate::views::parts::{button, card, grid, group, name, pager, paragraph, span, words};
@@ -46,8 +47,9 @@ pub fn view(page: &Page, report: &Timeline, vacuum_summary: &VacuumSummary) -> H
             list(page, report, DeleteGroup::Risky, risky.files.value),
         ));
     }
+    let to_delete = if risky.files.value > 0 { Text::others_to_delete } else { Text::vacuum_to_delete };
     let tabs = [
-        (false, text.vacuum_to_delete(&text.short_number(safe))),
+        (false, to_delete(text, &text.short_number(safe))),
         (true, text.vacuum_kept(&text.short_number(vacuum_summary.kept.files))),
     ];
     let tabs = tabs
