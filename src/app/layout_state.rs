@@ -1,7 +1,7 @@
 //! What the user has chosen in the Layout view.
 
 use skipmap::layout::{Scale, WeightedQuery};
-use skipmap::protocol::{LayoutChoices, Selection, Suggestions, TableSummary};
+use skipmap::protocol::{LayoutChoices, LayoutQuestion, Selection, Suggestions, TableSummary};
 use skipmap::samples::Sample;
 
 /// The upper limit for typed counts, such as weights, days and appends.
@@ -14,6 +14,18 @@ pub struct LayoutState {
     pub layouts: Vec<String>,
     pub selection: Selection,
     pub is_suggesting: bool,
+    last_search: Option<LastSearch>,
+}
+
+/// What suggestions depend on: the question, and counts that change with the table and with the imported statements.
+pub type SearchInputs = (LayoutQuestion, u32, u64);
+
+#[derive(Clone, Debug, PartialEq)]
+struct LastSearch {
+    /// `None` until [`LayoutState::search_again_if_changed`] has seen them.
+    inputs: Option<SearchInputs>,
+    /// The layouts that it added to the list, apart from its first.
+    runners_up: Vec<String>,
 }
 
 pub enum LayoutAction {
@@ -45,7 +57,7 @@ impl LayoutState {
             ..LayoutChoices::default()
         };
         let layouts = ["business_date", "status", tax_id].map(|key| format!("PARTITIONED BY ({key})")).into();
-        LayoutState { choices, layouts, selection: Selection { layout: Some(0), query: 0 }, is_suggesting: false }
+        LayoutState { choices, layouts, selection: Selection { layout: Some(0), query: 0 }, ..LayoutState::default() }
     }
 
     pub fn apply(&mut self, action: LayoutAction) {
@@ -61,15 +73,31 @@ impl LayoutState {
             }
             LayoutAction::Remove(_) => {}
             LayoutAction::Select(selection) => self.selection = selection,
-            LayoutAction::Suggest(is_suggesting) => self.is_suggesting = is_suggesting,
-            LayoutAction::Suggested(Suggestions { shown, has_winner, target_file_bytes, .. }) => {
-                self.choices.target_file_bytes = target_file_bytes.or(self.choices.target_file_bytes);
-                shown.iter().for_each(|layout| _ = self.add(layout.clone()));
-                self.selection.layout =
-                    self.layouts.iter().position(|layout| has_winner && shown.first() == Some(layout));
-                self.is_suggesting = false;
-            }
+            LayoutAction::Suggest(is_suggesting) => (self.is_suggesting, self.last_search) = (is_suggesting, None),
+            LayoutAction::Suggested(suggestions) => self.add_suggestions(suggestions),
         }
+    }
+
+    /// Layouts that were found for other sizes or queries would pass for the best ones.
+    pub fn search_again_if_changed(&mut self, inputs: SearchInputs) {
+        if let Some(search) = &mut self.last_search {
+            self.is_suggesting |= *search.inputs.get_or_insert_with(|| inputs.clone()) != inputs;
+        }
+    }
+
+    /// A repeated search replaces the last one's runners-up, and leaves the selection to follow the advice.
+    fn add_suggestions(&mut self, Suggestions { shown, has_winner, target_file_bytes, .. }: Suggestions) {
+        let mut selected = None;
+        if let Some(last) = self.last_search.take() {
+            selected = self.selection.layout.and_then(|index| self.layouts.get(index)).cloned();
+            self.layouts.retain(|layout| !last.runners_up.contains(layout) || selected.as_ref() == Some(layout));
+        }
+        let runners_up = Vec::from_iter(shown.iter().skip(1).filter(|it| !self.layouts.contains(it)).cloned());
+        shown.iter().for_each(|layout| _ = self.add(layout.clone()));
+        let selected = selected.as_ref().or(shown.first().filter(|_| has_winner));
+        self.selection.layout = self.layouts.iter().position(|layout| selected == Some(layout));
+        self.choices.target_file_bytes = target_file_bytes.or(self.choices.target_file_bytes);
+        (self.is_suggesting, self.last_search) = (false, Some(LastSearch { inputs: None, runners_up }));
     }
 
     /// Adds a layout unless it is there already, and returns its index.
@@ -84,6 +112,33 @@ impl LayoutState {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn other_inputs_repeat_the_search_until_it_is_cancelled() {
+        let found = |shown: [&str; 3]| {
+            let shown = shown.map(String::from).into();
+            LayoutAction::Suggested(Suggestions {
+                shown,
+                advisable: Vec::new(),
+                has_winner: true,
+                target_file_bytes: None,
+            })
+        };
+        let searches_at = |state: &mut LayoutState, statements| {
+            state.search_again_if_changed((LayoutQuestion::default(), 0, statements));
+            state.is_suggesting
+        };
+        let mut state = LayoutState::default();
+        state.apply(LayoutAction::Add("own".into()));
+        assert!(!searches_at(&mut state, 9));
+        state.apply(found(["a", "b", "own"]));
+        assert_eq!([1, 1, 2].map(|statements| searches_at(&mut state, statements)), [false, false, true]);
+        state.apply(found(["c", "d", "a"]));
+        assert_eq!((state.layouts.join(" ").as_str(), state.selection.layout), ("own a c d", Some(1)));
+        assert_eq!([2, 3].map(|statements| searches_at(&mut state, statements)), [false, true]);
+        state.apply(LayoutAction::Suggest(false));
+        assert!(!searches_at(&mut state, 4));
+    }
 
     #[test]
     fn removing_a_layout_keeps_the_selection_on_a_layout() {

@@ -75,6 +75,15 @@ pub fn filter_uses(spark: &SparkPlan, scan: &Scan, table: &Table) -> Vec<FilterU
             is_not_null: part.expr.is_not_null(),
         }
     };
-    let uses = spark.parts.iter().enumerate().map(describe);
-    uses.filter(|filter| !(filter.is_not_null && skips_nothing(&filter.stages))).take(MOST_FILTERS).collect()
+    let mut uses = Vec::from_iter(spark.parts.iter().enumerate().map(describe));
+    // One end of a range is not worth a warning while the other end skips.
+    let skipping = spark.parts.iter().zip(&uses).filter(|(_, it)| !it.is_not_null && !skips_nothing(&it.stages));
+    let skipping = Vec::from_iter(skipping.map(|(part, _)| part.expr.columns()));
+    for (part, filter) in spark.parts.iter().zip(&mut uses) {
+        filter.is_idle &= !skipping.contains(&part.expr.columns());
+    }
+    uses.into_iter()
+        .filter(|filter| !(filter.is_not_null && skips_nothing(&filter.stages)))
+        .take(MOST_FILTERS)
+        .collect()
 }

@@ -48,8 +48,6 @@ test("the advice follows the table's size and its queries", async (t) => {
   await sees(page, "h1", /^Do not partition\. Cluster by business_date\.$/);
 
   await page.locator("#query").fill("SELECT * FROM transactions WHERE tax_id = '499.780.000-XX';");
-  await press(page, "Add query");
-  await sees(page, ".outcomes thead", /3\. SELECT .* tax_id = /);
   const shown = await page.evaluateHandle(() => {
     /** @type {Set<string | null | undefined>} */
     const texts = new Set();
@@ -57,7 +55,9 @@ test("the advice follows the table's size and its queries", async (t) => {
     observer.observe(document.body, { subtree: true, childList: true, characterData: true });
     return texts;
   });
-  await press(page, "Suggest layouts");
+  // Another query makes the search run again.
+  await press(page, "Add query");
+  await sees(page, ".outcomes thead", /3\. SELECT .* tax_id = /);
   await sees(page, "h1", /^Do not partition\. Cluster by business_date and tax_id\.$/);
   assert.match(await shown.evaluate((texts) => [...texts].join("\n")), /Best so far: (CLUSTER|PARTITIONED) BY/);
   await sees(page, ".snippet", /CLUSTER BY \(business_date, tax_id\).* OPTIMIZE/);

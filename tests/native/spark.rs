@@ -82,6 +82,13 @@ fn a_pushed_filter_can_skip_nothing() {
 }
 
 #[test]
+fn one_end_of_a_range_is_not_called_idle_while_the_other_skips() {
+    let query = spark_query("estado >= 'AC' AND estado < 'BA' AND valor >= 0");
+    let report = Bench::sample(Sample::SortedByState).skipping(query, Level::Files);
+    assert_eq!(Vec::from_iter(report.spark.filters.iter().map(|filter| filter.is_idle)), [false, false, true]);
+}
+
+#[test]
 fn the_gap_to_the_best_case_has_a_cause() {
     let bench = Bench::sample(Sample::SortedByState);
     let cases = [

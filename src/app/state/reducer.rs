@@ -166,6 +166,10 @@ impl State {
             self.restore();
         }
         self.query.settings.platform = self.platform();
+        if self.view == View::Layout {
+            let inputs = (self.layout_question(), self.opened, self.imported_statements);
+            self.layout_state.search_again_if_changed(inputs);
+        }
         self.is_typed_imported &=
             !(self.typed.is_empty() && self.query.predicate.is_empty() && self.rewrites.is_empty());
     }

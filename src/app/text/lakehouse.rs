@@ -98,8 +98,12 @@ impl Text {
             avoidable.map(|avoidable| say!(self, "lakehouse.avoidable_in_all", avoidable)),
             (overview.freeable.value > 0).then(|| say!(self, "lakehouse.vacuum_frees", freed)),
             (overview.files_saved.value > 0).then(|| say!(self, "lakehouse.optimize_saves", files)),
-            (overview.flagged == 0 && overview.reviewed == overview.table_count)
-                .then(|| say!(self, "lakehouse.none_needs")),
+            (overview.flagged == 0 && overview.reviewed == overview.table_count).then(|| {
+                match overview.too_small == overview.table_count {
+                    true => say!(self, "lakehouse.all_too_small"),
+                    false => say!(self, "lakehouse.none_needs"),
+                }
+            }),
             (overview.flagged > 0 && overview.too_small > 0).then(|| {
                 let count = self.number(overview.too_small);
                 say!(self, "lakehouse.too_small", count)

@@ -51,7 +51,11 @@ impl Text {
             // The matches are those of the conditions that were understood, as the files that are opened are.
             let found = self.number(totals.files_opened.certainty.of(verified.matching));
             let read = strong(&self.count(read, Noun::Row));
-            return say!(self, "skipping.reads_find", read, found);
+            let missed = strong(&self.number(verified.missed));
+            return match verified.missed {
+                0 => say!(self, "skipping.reads_find", read, found),
+                _ => say!(self, "skipping.reads_and_misses", read, missed, found),
+            };
         }
         let (count, noun) = totals
             .row_groups

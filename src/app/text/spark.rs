@@ -126,6 +126,9 @@ impl Text {
             .filter(|filter| !filter.is_not_null)
             .find_map(|filter| Some((code(&filter.sql), self.limits(filter).into_iter().next()?)));
         let cause = match limited {
+            _ if cost(spark) < cost(best) && self.unproven(report).is_none() => {
+                say!(self, "spark.best_case_needs_footers")
+            }
             _ if cost(spark) < cost(best) => say!(self, "spark.best_case_needs_proof"),
             Some((sql, limit)) => format!("{sql}: {limit}"),
             None => say!(self, "spark.spark_tests_each_condition"),
