@@ -9,6 +9,11 @@ for locale in src/app/locales/*.properties; do
   cp "$locale" "$TRUNK_STAGING_DIR/$(basename "$locale" .properties).txt"
 done
 cd "$TRUNK_STAGING_DIR"
+# The first screen waits for these two, so they lose their indentation and their one-line comments.
+for file in app.js style.css; do
+  sed -e 's/^ *//' -e '\|^/\*.*\*/$|d' -e '/^$/d' "$file" >trimmed
+  mv trimmed "$file"
+done
 id=$(cat ./*.wasm ./*.js ./*.css ./*.txt | cksum | cut -d" " -f1)
 sed "s/BUILD_ID/$id/g" index.html >index.new
 mv index.new index.html

@@ -33,6 +33,15 @@ impl WorkerJob {
     }
 }
 
+/// A job that gives way at every pause, and ends once the flag says that there is real work.
+pub struct WhileIdle(pub Rc<Cell<bool>>);
+
+impl Job for WhileIdle {
+    fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
+        next_task().map(|()| if self.0.get() { Err(Error::Cancelled) } else { Ok(()) }).boxed_local()
+    }
+}
+
 impl Job for WorkerJob {
     fn pause(&self, progress: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
         let pause = async move {

@@ -6,12 +6,11 @@ mod job;
 mod pool;
 mod port;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use gloo::events::EventListener;
-use gloo::timers::callback::Timeout;
 use js_sys::Array;
 use skipmap::engine::{Context, Engine, warm_up};
 use skipmap::protocol::{Overview, Request, TableId, ToPage, ToWorker};
@@ -21,7 +20,7 @@ use web_sys::MessageEvent;
 
 use fetch::BrowserFetch;
 use files::IncomingFiles;
-use job::WorkerJob;
+use job::{WhileIdle, WorkerJob};
 use pool::WorkerPool;
 use port::{post, scope};
 
@@ -34,6 +33,7 @@ struct Worker {
     /// The files received so far, by request id.
     handed: RefCell<HashMap<u32, IncomingFiles>>,
     running: RefCell<HashMap<u32, Rc<WorkerJob>>>,
+    has_had_work: Rc<Cell<bool>>,
 }
 
 impl Worker {
@@ -44,6 +44,7 @@ impl Worker {
                 self.handed.borrow_mut().entry(id).or_default().add(paths, &pair.get(1).unchecked_into())
             }
             Ok(ToWorker::Ask { id, table, request, now }) => {
+                self.has_had_work.set(true);
                 let job = Rc::new(WorkerJob::new(id, self.pool.clone()));
                 self.running.borrow_mut().insert(id, job.clone());
                 wasm_bindgen_futures::spawn_local(self.clone().run(id, table, *request, now, job));
@@ -53,7 +54,10 @@ impl Worker {
                 self.running.borrow().get(&id).inspect(|job| job.cancel());
             }
             Ok(ToWorker::AllowFetching { limit }) => self.network.allow(limit),
-            Ok(ToWorker::Subtask(kind)) => pool::answer(kind, pair.get(1).unchecked_ref()),
+            Ok(ToWorker::Subtask(kind)) => {
+                self.has_had_work.set(true);
+                pool::answer(kind, pair.get(1).unchecked_ref());
+            }
             Err(_) => post(&ToPage::Died),
         }
     }
@@ -75,18 +79,19 @@ fn main() {
     }));
     // Reserves the heap once: each growth of wasm memory is slow, and untouched memory costs nothing.
     drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
-    let (network, (handed, running)) = (Network::new(BrowserFetch), Default::default());
+    let (network, (handed, running, has_had_work)) = (Network::new(BrowserFetch), Default::default());
     let worker = Rc::new(Worker {
         engine: Engine::with_network(network.clone()),
         network,
         pool: WorkerPool::new().into(),
         handed,
         running,
+        has_had_work,
     });
+    let job = WhileIdle(worker.has_had_work.clone());
+    wasm_bindgen_futures::spawn_local(async move { drop(warm_up(&job).await) });
     EventListener::new(&scope(), "message", move |event| {
         worker.receive(&event.unchecked_ref::<MessageEvent>().data().unchecked_into())
     })
     .forget();
-    // After the page has heard that this worker listens. Workers share compiled code, so only the first spends time on it.
-    Timeout::new(0, || wasm_bindgen_futures::spawn_local(async { drop(warm_up().await) })).forget();
 }

@@ -50,7 +50,7 @@ impl Ends {
 pub struct RowsByPiece<'a> {
     order: &'a [u32],
     ranges: &'a [RowRange],
-    /// Each row's piece, so that every column is read from start to end. Out of range for a row in none.
+    /// Each row's piece, counted from 1, or 0 for none. With it, every column is read from start to end.
     of_row: Vec<u32>,
 }
 
@@ -58,8 +58,8 @@ impl<'a> RowsByPiece<'a> {
     /// Goes through the pieces in turns. They take rows from all over, so they then share the CPU cache.
     pub fn new(order: &'a [u32], ranges: &'a [RowRange]) -> RowsByPiece<'a> {
         const STRETCH: usize = 256;
-        let mut of_row = vec![u32::MAX; if ranges.is_empty() { 0 } else { order.len() }];
-        let mut left = Vec::from_iter((0..).zip(ranges.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
+        let mut of_row = vec![0; if ranges.is_empty() { 0 } else { order.len() }];
+        let mut left = Vec::from_iter((1..).zip(ranges.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
         while !left.is_empty() {
             left.retain_mut(|(piece, rows)| rows.next().map(|rows| assign(rows, *piece, &mut of_row)).is_some());
         }
@@ -70,7 +70,7 @@ impl<'a> RowsByPiece<'a> {
         let mut all = vec![Ends::NONE; self.ranges.len()];
         in_blocks(self.of_row.len(), &mut |block| {
             for (piece, code) in self.of_row[block.clone()].iter().zip(&codes[block]) {
-                if let Some(ends) = all.get_mut(*piece as usize) {
+                if let Some(ends) = all.get_mut(piece.wrapping_sub(1) as usize) {
                     ends.add(*code);
                 }
             }
