@@ -50,39 +50,51 @@ impl Ends {
 pub struct RowsByPiece<'a> {
     order: &'a [u32],
     ranges: &'a [RowRange],
-    /// Each row's piece, counted from 1, or 0 for none. With it, every column is read from start to end.
-    of_row: Vec<u32>,
+    /// Each row's piece, counted from 1, or 0 for none. With it, a column is read from start to end, which is quicker.
+    /// Making it takes as long as one column does without it.
+    of_row: Option<Vec<u32>>,
 }
 
 impl<'a> RowsByPiece<'a> {
-    /// Goes through the pieces in turns. They take rows from all over, so they then share the CPU cache.
-    pub fn new(order: &'a [u32], ranges: &'a [RowRange]) -> RowsByPiece<'a> {
+    /// For the bounds of so many `columns`.
+    pub fn new(order: &'a [u32], ranges: &'a [RowRange], columns: usize) -> RowsByPiece<'a> {
+        let pieces = RowsByPiece { order, ranges, of_row: None };
+        let of_row = (columns > 1 && !ranges.is_empty()).then(|| {
+            let mut of_row = vec![0; order.len()];
+            pieces.in_turns(&mut |piece, rows| rows.iter().for_each(|row| of_row[*row as usize] = piece as u32 + 1));
+            of_row
+        });
+        RowsByPiece { of_row, ..pieces }
+    }
+
+    /// Visits a few rows of each piece in turn. The pieces take rows from all over, so they then share the CPU cache.
+    #[inline(never)]
+    fn in_turns(&self, visit: &mut dyn FnMut(usize, &[u32])) {
         const STRETCH: usize = 256;
-        let mut of_row = vec![0; if ranges.is_empty() { 0 } else { order.len() }];
-        let mut left = Vec::from_iter((1..).zip(ranges.iter().map(|piece| order[piece.rows.clone()].chunks(STRETCH))));
+        let stretches = |piece: &RowRange| self.order[piece.rows.clone()].chunks(STRETCH);
+        let mut left = Vec::from_iter(self.ranges.iter().map(stretches).enumerate());
         while !left.is_empty() {
-            left.retain_mut(|(piece, rows)| rows.next().map(|rows| assign(rows, *piece, &mut of_row)).is_some());
+            left.retain_mut(|(piece, rows)| rows.next().map(|rows| visit(*piece, rows)).is_some());
         }
-        RowsByPiece { order, ranges, of_row }
     }
 
     fn ends(&self, codes: &[u32]) -> Vec<Ends> {
         let mut all = vec![Ends::NONE; self.ranges.len()];
-        in_blocks(self.of_row.len(), &mut |block| {
-            for (piece, code) in self.of_row[block.clone()].iter().zip(&codes[block]) {
-                if let Some(ends) = all.get_mut(piece.wrapping_sub(1) as usize) {
-                    ends.add(*code);
+        match &self.of_row {
+            None => self.in_turns(&mut |piece, rows| {
+                let ends = &mut all[piece];
+                rows.iter().for_each(|row| ends.add(codes[*row as usize]));
+            }),
+            Some(of_row) => in_blocks(of_row.len(), &mut |block| {
+                for (piece, code) in of_row[block.clone()].iter().zip(&codes[block]) {
+                    if let Some(ends) = all.get_mut(piece.wrapping_sub(1) as usize) {
+                        ends.add(*code);
+                    }
                 }
-            }
-        });
+            }),
+        }
         all
     }
-}
-
-/// Kept out of line so that the browser can optimize it separately.
-#[inline(never)]
-fn assign(rows: &[u32], piece: u32, of_row: &mut [u32]) {
-    rows.iter().for_each(|row| of_row[*row as usize] = piece);
 }
 
 fn bounds<'a>(column: &'a RankedColumn, codes: Option<[u32; 2]>, nulls: Nulls) -> Bounds<'a> {
@@ -195,7 +207,8 @@ mod tests {
         random.shuffle(&mut order);
         let pieces =
             [0..9, 9..700, 700..720, 720..5_000].map(|rows| RowRange { rows, parent: 0, copies: 1.0, real_rows: 1.0 });
-        for (ends, piece) in RowsByPiece::new(&order, &pieces).ends(&codes).iter().zip(&pieces) {
+        let all = [1, 2].map(|columns| RowsByPiece::new(&order, &pieces, columns).ends(&codes));
+        for (ends, piece) in all.iter().flat_map(|ends| ends.iter().zip(&pieces)) {
             let mut own = Vec::from_iter(order[piece.rows.clone()].iter().map(|row| codes[*row as usize]));
             own.sort_unstable();
             let (nulls, values) = own.split_at(own.partition_point(|code| *code == 0));

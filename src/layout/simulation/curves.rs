@@ -23,22 +23,23 @@ pub enum Curve {
 /// The upper ends of a key's ranges, which have about as many rows each. A value never spans two.
 fn range_ends(ranked_column: &RankedColumn, rows: &[u32]) -> Vec<u32> {
     let code = |row: &u32| ranked_column.codes[*row as usize];
-    let runs: Vec<(u32, u32)> = if ranked_column.distinct <= rows.len() {
+    let (mut ends, mut seen) = (Vec::new(), 0);
+    let mut add_run = |code: u32, count: u32, all: usize| {
+        seen += u64::from(count);
+        let number = ends.len() as u64 + 1;
+        if count > 0 && number < RANGES && seen * RANGES >= number * all as u64 {
+            ends.push(code);
+        }
+    };
+    if ranked_column.distinct <= rows.len() {
         let mut counts = vec![0; ranked_column.distinct + 1];
         in_blocks(rows.len(), &mut |block| rows[block].iter().for_each(|row| counts[code(row) as usize] += 1));
-        (0..).zip(counts).skip(1).filter(|(_, count)| *count > 0).collect()
+        let all = rows.len() - std::mem::take(&mut counts[0]) as usize;
+        in_blocks(counts.len(), &mut |block| block.for_each(|code| add_run(code as u32, counts[code], all)));
     } else {
         let mut codes: Vec<u32> = rows.iter().map(code).filter(|code| *code > 0).collect();
         codes.sort_unstable();
-        codes.chunk_by(PartialEq::eq).map(|run| (run[0], run.len() as u32)).collect()
-    };
-    let (mut ends, mut seen, all) = (Vec::new(), 0, runs.iter().map(|(_, count)| u64::from(*count)).sum::<u64>());
-    for (code, count) in runs {
-        seen += u64::from(count);
-        let number = ends.len() as u64 + 1;
-        if number < RANGES && seen * RANGES >= number * all {
-            ends.push(code);
-        }
+        codes.chunk_by(PartialEq::eq).for_each(|run| add_run(run[0], run.len() as u32, codes.len()));
     }
     ends
 }

@@ -71,7 +71,7 @@ impl SimulatedTable {
                 bytes: pieces.iter().map(|piece| sizes.file_bytes(piece.real_rows)).collect(),
                 columns: Default::default(),
             }));
-            let with_rows = RowsByPiece::new(&arrangement.order, pieces);
+            let with_rows = RowsByPiece::new(&arrangement.order, pieces, columns.len());
             for &column in columns {
                 let bounds = bounds_of(&scaled_sample.ranked[column], part(column), &with_rows, reaches);
                 let is_cut = is_logged && schema[column].ty == Type::String && !schema.is_partition(column);
