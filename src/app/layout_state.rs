@@ -78,6 +78,11 @@ impl LayoutState {
         }
     }
 
+    /// Whether the list has the best layouts that a search finds, or will have them.
+    pub fn is_searched(&self) -> bool {
+        self.is_suggesting || self.last_search.is_some()
+    }
+
     /// Layouts that were found for other sizes or queries would pass for the best ones.
     pub fn search_again_if_changed(&mut self, inputs: SearchInputs) {
         if let Some(search) = &mut self.last_search {

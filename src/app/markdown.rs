@@ -162,9 +162,9 @@ impl Document<'_> {
     }
 
     fn layouts(&mut self, report: &Layouts) {
-        let text = self.text;
-        self.line("\n## ", &text.verdict_sentence(report, self.table));
-        self.line("\n", &text.verdict_reasons(report, self.table));
+        let (text, is_searched) = (self.text, self.state.layout_state.is_searched());
+        self.line("\n## ", &text.verdict_sentence(report, self.table, is_searched));
+        self.line("\n", &text.verdict_reasons(report, self.table, is_searched));
         text.cost_details(report)
             .iter()
             .for_each(|details| self.line("\n", &format!("{} {details}", text.by_bounds_alone())));

@@ -61,7 +61,8 @@ impl WorkloadEvaluation<'_> {
         // Where the platform tunes the size, setting one would stop that for good.
         let is_tuned = self.question.settings.platform.description().file_size != FileSize::Fixed
             && !self.schema.format.has_snapshots();
-        let given = choices.target_file_bytes.or(choices.hinted_file_bytes).or(choices.rows_per_file);
+        let hinted = choices.hinted_file_bytes.filter(|hinted| *hinted == usual);
+        let given = choices.target_file_bytes.or(hinted).or(choices.rows_per_file);
         if is_tuned || given.or(self.usual_file_bytes).is_some() {
             return Ok(None);
         }

@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use super::context::Context;
 use crate::formats::Table;
 use crate::layout::{
-    Basis, CostModel, DEFAULT_OPEN_COST_BYTES, Days, FileLimit, LayoutOutcome, Partitions, Profile, QueryReads, Scale,
-    ScaledSample, SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions,
+    Basis, CostModel, DEFAULT_OPEN_COST_BYTES, Days, FEWEST_USUAL_FILES, FileLimit, LayoutOutcome, Partitions, Profile,
+    QueryReads, Scale, ScaledSample, SimulatedLayout, SimulationCache, Simulator, WeightedQuery, WriteOptions,
 };
 use crate::model::{Cause, Certainty, ColumnId, Error, Figure, ParseErrorKind, Schema, Span, Task};
 use crate::platform::{Ddl, DdlTarget, TargetSize, ddl};
@@ -116,12 +116,13 @@ impl<'a> WorkloadEvaluation<'a> {
         let (LayoutQuestion { choices, settings, .. }, schema) = (question, table.schema.clone());
         let table_bytes = table.files.total_bytes().max(choices.scale.bytes.unwrap_or(0));
         let usual = settings.platform.target_file_bytes(table, table_bytes);
-        let is_small = (4 * LEAST_DEFAULT_FILE_BYTES..2 * usual).contains(&table_bytes)
+        let is_small = (4 * LEAST_DEFAULT_FILE_BYTES..FEWEST_USUAL_FILES * usual).contains(&table_bytes)
             && table.has_rows()
             && choices.target_file_bytes.or(choices.rows_per_file).is_none();
         let default =
             if is_small { 1 << (table_bytes / FILES_TO_COMPARE).max(LEAST_DEFAULT_FILE_BYTES).ilog2() } else { usual };
-        let target_file_bytes = choices.target_file_bytes.or(choices.hinted_file_bytes).unwrap_or(default).max(1);
+        let hinted = choices.hinted_file_bytes.filter(|_| table_bytes == table.files.total_bytes());
+        let target_file_bytes = choices.target_file_bytes.or(hinted).unwrap_or(default).max(1);
         let defaults = WriteOptions::new(
             choices.rows_per_file.map_or(FileLimit::Bytes(target_file_bytes), FileLimit::Rows),
             context.session(settings)?.zone,

@@ -2,7 +2,7 @@
 
 use super::filters::storage_limit;
 use super::{Gain, Hint, HintFinder, HintReads, LEAST_GAIN, unless_unreadable};
-use crate::layout::{FileLimit, Simulator, WriteOptions};
+use crate::layout::{FEWEST_USUAL_FILES, FileLimit, SMALL_FILE_BYTES, Simulator, WriteOptions};
 use crate::maintenance::Overlap;
 use crate::model::{ColumnId, ContainerStats, Error, Value};
 use crate::platform::{Conjunct, FilterRole, PushdownLimit, SparkPlan};
@@ -62,7 +62,10 @@ impl HintFinder<'_> {
         };
         let layout = Layout::ordered_by(PartitionKey::all_of(&schema), vec![column], &schema);
         let count = self.only_files_groups(column).map_or(scan.files.len(), |groups| groups.len()) as u64;
-        let file_bytes = self.table.files.total_bytes() / count.max(1);
+        let bytes = self.table.files.total_bytes();
+        // A real rewrite should not make small files again. On a small table, the Layout view calls it an experiment.
+        let is_large = bytes >= FEWEST_USUAL_FILES * self.platform.target_file_bytes(self.table, bytes);
+        let file_bytes = (bytes / count.max(1)).max(if is_large { 2 * SMALL_FILE_BYTES } else { 0 });
         let hint = Hint::Overlap { column: schema[column].name(), layout: layout.sql(&schema), file_bytes };
         if let Some(gain) = self.without_rows() {
             return Ok(Some((hint, gain)));

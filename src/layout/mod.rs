@@ -15,4 +15,6 @@ pub use simulation::{
     Appends, ArrangeRows, Basis, Candidate, CompactionSizes, FileLimit, LayoutWarning, MOST_DELETED_SHARE, Partitions,
     Profile, QueryReads, SimulatedLayout, SimulationCache, Simulator, Tile, WriteOptions, bins, clustered_order,
 };
-pub use thresholds::{DEFAULT_OPEN_COST_BYTES, FILE_SIZES, LEAST_PARTITION_BYTES, LEAST_SAVING, SMALL_FILE_BYTES};
+pub use thresholds::{
+    DEFAULT_OPEN_COST_BYTES, FEWEST_USUAL_FILES, FILE_SIZES, LEAST_PARTITION_BYTES, LEAST_SAVING, SMALL_FILE_BYTES,
+};

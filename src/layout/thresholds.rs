@@ -8,6 +8,8 @@ use crate::model::{GIB, MIB, TIB};
 pub const DEFAULT_OPEN_COST_BYTES: u64 = 4 * MIB;
 /// Spark reads in splits of 128 MiB; a file under a quarter of that costs more to open than it saves.
 pub const SMALL_FILE_BYTES: u64 = 32 * MIB;
+/// A table that fills fewer files of the platform's size is simulated in smaller ones, as an experiment.
+pub const FEWEST_USUAL_FILES: u64 = 2;
 pub const LEAST_TABLE_BYTES_TO_PARTITION: u64 = TIB;
 pub const LEAST_PARTITION_BYTES: u64 = GIB;
 /// The advised number of partitions: tens to hundreds.

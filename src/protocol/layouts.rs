@@ -16,7 +16,7 @@ pub struct LayoutChoices {
     /// If this is empty, Skipmap proposes queries.
     pub workload: Vec<WeightedQuery>,
     pub target_file_bytes: Option<u64>,
-    /// The size of today's files, which a hint keeps. It takes the place of the default target.
+    /// The size of today's files, which a hint keeps. It takes the place of the default target, unless the table is scaled up.
     pub hinted_file_bytes: Option<u64>,
     /// Cuts files by their rows instead of their size.
     pub rows_per_file: Option<u64>,

@@ -104,6 +104,20 @@ test("the commands follow the advice when another file size changes it, unless t
   await sees(page, ".beside-picture", /“After” shows CLUSTER BY \(estado\), which is not the advised layout/);
 });
 
+test("a layout that does not help is not taken for proof that none does", async (t) => {
+  const page = await visit(t);
+  await drop(page, "vendas_demo");
+  await page.getByLabel("WHERE").fill("estado = 'RS'");
+  await press(page, "Layout");
+  await page.locator("#layout").fill("CLUSTER BY (pedido_id)");
+  await press(page, "Simulate");
+  await sees(page, ".headline", /^No layout tried so far is worth a rewrite\..* Press Suggest layouts to search/);
+  assert.doesNotMatch(await page.locator(".outcomes").innerText(), /Recommended/);
+  await press(page, "Suggest layouts");
+  await sees(page, "h1", /Cluster by estado\.$/);
+  assert.doesNotMatch(await page.locator(".headline").innerText(), /Only the layouts below/);
+});
+
 test("the advice names the queries that it makes worse, and explains a gain that reads more bytes", async (t) => {
   const page = await visit(t);
   await drop(page, "vendas_demo");

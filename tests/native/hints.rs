@@ -66,6 +66,23 @@ fn ranges_are_said_to_overlap_only_where_they_do() {
 }
 
 #[test]
+fn a_large_table_of_small_files_is_not_clustered_into_small_files_again() {
+    let file_bytes = |files: usize| {
+        let add = |file: usize| {
+            let mut add = log::add(&file.to_string(), json!({}), log::bounds("n", 0, 1_000));
+            add["add"]["size"] = (16 << 20).into();
+            add
+        };
+        let commits = [log::create(&[log::field("n", "long")], &[]), (0..files).map(add).collect()];
+        match hints(&Bench::open(log::commits(&commits)), "n = 5").hints[..] {
+            [(Hint::Overlap { file_bytes, .. }, _)] => file_bytes,
+            _ => panic!("{files} files"),
+        }
+    };
+    assert_eq!([20, 200].map(file_bytes), [16 << 20, 64 << 20]);
+}
+
+#[test]
 fn ranges_are_not_blamed_where_order_is_not_the_cause() {
     let blames = |bench: &Bench, predicate: &str| {
         hints(bench, predicate).hints.iter().any(|(hint, _)| matches!(hint, Hint::Overlap { .. }))

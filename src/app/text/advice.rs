@@ -31,7 +31,7 @@ impl Text {
         }
     }
 
-    pub fn verdict_sentence(self, report: &Layouts, table: &TableSummary) -> String {
+    pub fn verdict_sentence(self, report: &Layouts, table: &TableSummary, is_searched: bool) -> String {
         let Some(verdict) = &report.verdict else {
             return say!(self, "advice.try_layout_before_you");
         };
@@ -39,7 +39,8 @@ impl Text {
             return say!(self, "advice.needs_rows");
         }
         let advice = strong(&match &verdict.advice {
-            Advice::Leave => say!(self, "advice.leave_it_as_it"),
+            Advice::Leave if is_searched => say!(self, "advice.leave_it_as_it"),
+            Advice::Leave => say!(self, "advice.none_tried_pays"),
             Advice::Optimize => say!(self, "advice.run_optimize"),
             Advice::Compact => say!(self, "advice.rewrite_larger_files"),
             Advice::Partition(keys) => {
@@ -59,18 +60,20 @@ impl Text {
             count => say!(self, "advice.leaves_out", advice, count),
         };
         match verdict.is_unpartitioned && (verdict.ruled_out.is_some() || report.now.profile.partitions.is_some()) {
-            true if verdict.advice == Advice::Leave => say!(self, "advice.not_this_way", advice),
+            true if verdict.advice == Advice::Leave && !is_searched => say!(self, "advice.not_this_way", advice),
             true => say!(self, "advice.do_not_partition", advice),
             false => advice,
         }
     }
 
     /// Ends with a warning if the queries are not the user's.
-    pub fn verdict_reasons(self, report: &Layouts, table: &TableSummary) -> String {
+    pub fn verdict_reasons(self, report: &Layouts, table: &TableSummary, is_searched: bool) -> String {
         let is_made_up = report.is_proposed && !report.queries.is_empty();
         let made_up = is_made_up.then(|| strong(&say!(self, "layout.queries_made_up_columns")));
         let without_rows = (!table.has_rows).then(|| self.with_export_link(say!(self, "advice.not_compared")));
-        Vec::from_iter([Some(self.reasons(report)), made_up, without_rows].into_iter().flatten()).join(" ")
+        let only_tried =
+            (!is_searched && table.has_rows && report.verdict.is_some()).then(|| say!(self, "advice.only_tried"));
+        Vec::from_iter([Some(self.reasons(report)), only_tried, made_up, without_rows].into_iter().flatten()).join(" ")
     }
 
     fn reasons(self, report: &Layouts) -> String {
@@ -128,6 +131,7 @@ impl Text {
                 (PartitionCheck::TableBytes(_), _) => {
                     say!(self, "advice.ruled_out_table_under")
                 }
+                (PartitionCheck::Queries(0, _), _) => say!(self, "advice.ruled_out_no_query"),
                 (PartitionCheck::Queries(on_key, all), _) => {
                     let share = self.percent(Figure::from(on_key).share_of(all));
                     say!(self, "advice.ruled_out_most_queries", share)

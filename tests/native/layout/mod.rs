@@ -134,12 +134,16 @@ fn what_a_query_reads_under_a_curve_is_an_estimate() {
 }
 
 #[test]
-fn a_hints_file_size_stands_in_on_a_small_table() {
+fn a_hints_file_size_stands_in_on_a_small_table_until_it_is_scaled_up() {
     let choices = LayoutChoices { hinted_file_bytes: Some(50_000), ..LayoutChoices::default() };
     let question = LayoutQuestion { choices, ..LayoutQuestion::default() };
     let report = compare(&Bench::sample(skipmap::samples::Sample::AsArrived), &question, &["OPTIMIZE"]);
     assert_eq!((report.target_file_bytes, report.usual_file_bytes), (50_000, Some(1 << 30)));
     assert!(report.open_cost_bytes < 50_000);
+    let mut scaled = question;
+    scaled.choices.scale.bytes = Some(2 << 40);
+    let report = compare(&Bench::sample(skipmap::samples::Sample::AsArrived), &scaled, &["CLUSTER BY (estado)"]);
+    assert_eq!((report.target_file_bytes, report.usual_file_bytes), (1 << 30, None));
 }
 
 #[test]

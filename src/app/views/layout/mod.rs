@@ -127,13 +127,13 @@ pub fn LayoutView(props: &TableProps) -> Html {
 }
 
 fn answer_card(page: &Page, report: &Layouts, table: &TableSummary) -> Html {
-    let text = page.text();
+    let (text, is_searched) = (page.text(), page.state.layout_state.is_searched());
     let scale_up =
         page.on_choice(|choices, _| choices.scale = Scale { bytes: Some(LARGE_TABLE_BYTES), ..choices.scale.clone() });
     html! {
         <section class="card headline">
-            <h1 aria-live="polite">{rich(&text.verdict_sentence(report, table))}</h1>
-            <p>{rich(&text.verdict_reasons(report, table))}</p>
+            <h1 aria-live="polite">{rich(&text.verdict_sentence(report, table, is_searched))}</h1>
+            <p>{rich(&text.verdict_reasons(report, table, is_searched))}</p>
             if let Some(details) = text.cost_details(report) {
                 <p class="muted">{text.by_bounds_alone()}</p>
                 {term(span("muted", &text.how_cost_is_counted()), &details)}

@@ -77,10 +77,10 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
                     </tr>
                 </thead>
                 <tbody>
-                    {row(None, now, cells(text, report, None, &report.now))}
+                    {row(None, now, cells(page, report, None, &report.now))}
                     for (index, (layout, outcome)) in report.tried.iter().enumerate() {
                         {row(Some(index), html! { <code>{layout}</code> }, match outcome {
-                            Ok(outcome) => cells(text, report, Some(index), outcome),
+                            Ok(outcome) => cells(page, report, Some(index), outcome),
                             Err(error) => html! { <td colspan={(shown(report).len() + 6).to_string()} class="refused">{rich(&text.error(error))}</td> },
                         })}
                     }
@@ -91,9 +91,11 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
     }
 }
 
-fn cells(text: Text, report: &Layouts, index: Option<usize>, outcome: &LayoutOutcome) -> Html {
-    let profile = &outcome.profile;
-    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index);
+fn cells(page: &Page, report: &Layouts, index: Option<usize>, outcome: &LayoutOutcome) -> Html {
+    let (text, profile) = (page.text(), &outcome.profile);
+    // Only a search can tell that the table is best left as it is.
+    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index)
+        && (index.is_some() || page.state.layout_state.is_searched());
     let read = |query: usize| {
         let reads = &outcome.reads[query];
         html! {
