@@ -7,6 +7,7 @@ use super::{Depth, PruningMetrics, Scan, ScanOptions, ScanUnit, ScannedGroup, Ve
 use crate::formats::{FooterUse, Table};
 use crate::model::{Bounds, ColumnId, Error, Job, StatsReading, Task};
 use crate::pruning::{CONTAINERS_PER_BATCH, Equivalence, OnlyColumns, PruningPlan, Stage};
+use crate::sql::Caveat;
 
 const GROUPS_PER_BATCH: usize = 64;
 
@@ -24,7 +25,7 @@ impl Scan {
         job: &dyn Job,
     ) -> Result<Scan, Error> {
         let scan = Scan::run_stages(table, plan, options, job).await?;
-        Ok(Scan { caveats: [scan.plan.caveats.clone(), scan.gaps(table, options)].concat(), ..scan })
+        Ok(Scan { caveats: [&scan.plan.caveats[..], &scan.caveats, &scan.gaps(table, options)].concat(), ..scan })
     }
 
     async fn run_stages(
@@ -246,6 +247,7 @@ impl Scan {
         }
         self.metrics = prober.metrics;
         self.consulted = prober.consulted;
+        self.caveats.extend(prober.saw_negative_zero.then_some(Caveat::NegativeZero));
         for (file, group, verdict, only_rows, skipped_bytes) in outcomes {
             if let Some(group) = self.groups.get_mut(&file).and_then(|groups| groups.get_mut(group)) {
                 *group = ScannedGroup {

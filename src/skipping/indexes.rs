@@ -47,6 +47,7 @@ pub struct Prober<'a> {
     pub consulted: BTreeSet<Stage>,
     pub metrics: PruningMetrics,
     pub bytes_read: u64,
+    pub saw_negative_zero: bool,
     table: &'a Table,
     plan: &'a PruningPlan,
     last_file: Option<(usize, Rc<ContainerStats>)>,
@@ -57,7 +58,15 @@ type Fetched<'a> = (usize, ColumnId, Chunk<'a>, Vec<Bytes>);
 
 impl<'a> Prober<'a> {
     pub fn new(table: &'a Table, plan: &'a PruningPlan, metrics: PruningMetrics) -> Self {
-        Prober { consulted: BTreeSet::new(), metrics, bytes_read: 0, table, plan, last_file: None }
+        Prober {
+            consulted: BTreeSet::new(),
+            metrics,
+            bytes_read: 0,
+            saw_negative_zero: false,
+            table,
+            plan,
+            last_file: None,
+        }
     }
 
     pub async fn probe(&mut self, groups: &[(usize, usize)]) -> Vec<Probe<'a>> {
@@ -66,7 +75,9 @@ impl<'a> Prober<'a> {
             for (index, column, chunk, mut bytes) in self.fetch(&probes, stage).await {
                 let value_index = bytes.pop().and_then(|bytes| match stage {
                     Stage::Dictionaries => {
-                        chunk.decode_dictionary(bytes, self.plan.reading).map(ValueIndex::Dictionary)
+                        let (values, has_negative_zero) = chunk.decode_dictionary(bytes, self.plan.reading)?;
+                        self.saw_negative_zero |= has_negative_zero && self.plan.reading == StatsReading::Recorded;
+                        Some(ValueIndex::Dictionary(values))
                     }
                     _ => chunk
                         .decode_bloom_filter(&bytes, self.plan.reading)

@@ -49,6 +49,8 @@ pub enum Caveat {
     FootersUnread,
     /// Some row groups that are read have dictionaries, bloom filters or page indexes that were not consulted.
     IndexesUnread,
+    /// A dictionary holds −0.0, which equals 0.0 in SQL but not to Spark's Parquet reader.
+    NegativeZero,
 }
 
 impl Caveat {

@@ -6,9 +6,11 @@ use std::rc::Rc;
 use super::caveat::Caveat;
 use super::comparison::Comparison;
 use super::expr::{Expr, ExprKind, Opaque};
+use super::optimizer::casts;
 use super::optimizer::tree::{split, with_constant};
 use super::session::Session;
 use super::{built_ins, nanoseconds};
+use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Schema, Span, Type, Value, shortened};
 
 #[derive(Clone, Debug)]
@@ -32,6 +34,21 @@ fn second_equality(expr: &Expr) -> Option<&Expr> {
         Some((subject, Comparison::Equal, value)) => {
             subject.as_column().is_some_and(|column| *values.entry(column).or_insert(value) != value)
         }
+        _ => false,
+    })
+}
+
+/// The equality in `n != 10.5 AND n IS NULL`. Spark rewrites it as a test for NULL, and may then see a contradiction.
+fn impossible_equality<'a>(expr: &'a Expr, zone: &TimeZone) -> Option<&'a Expr> {
+    let is_tested_for_null =
+        |column: &Expr| expr.walk().any(|part| part.kind == ExprKind::IsNull && part.operands[0] == *column);
+    expr.walk().find(|part| match with_constant(part) {
+        Some((cast, Comparison::Equal, value)) => casts::unwrap(cast, Comparison::Equal, value, zone, |_| true)
+            .is_some_and(|it| {
+                it.kind == ExprKind::And
+                    && it.operands[1].as_literal() == Some(&None)
+                    && is_tested_for_null(&cast.operands[0])
+            }),
         _ => false,
     })
 }
@@ -73,8 +90,9 @@ impl Predicate {
             self.caveats.extend(constant.map(|part| Caveat::Uncomputable(sql(part))));
         }
         let conditional = self.expr.walk().find(|part| part.kind == ExprKind::Case);
-        let simplifiable =
-            conditional.or_else(|| second_equality(&self.expr).filter(|_| self.session.rules.is_spark_3));
+        let simplifiable = conditional
+            .or_else(|| second_equality(&self.expr).filter(|_| self.session.rules.is_spark_3))
+            .or_else(|| impossible_equality(&self.expr, &self.session.zone));
         self.caveats.extend(simplifiable.filter(|_| !self.is_from_plan).map(|part| Caveat::Simplifiable(sql(part))));
         let is_failed_cast = |part: &&Expr| {
             part.as_literal() == Some(&None)

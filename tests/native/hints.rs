@@ -21,7 +21,7 @@ use skipmap::sql::Predicate;
 
 use crate::support::files::{array, groups_of, parquet};
 use crate::support::property::{check, pick};
-use crate::support::{Bench, disk, spark_query};
+use crate::support::{Bench, disk, log, spark_query};
 
 fn hints(bench: &Bench, predicate: &str) -> Hints {
     let Ok(Report::Hints(hints)) = bench.ask(TableRequest::Hints(spark_query(predicate), 0)) else {

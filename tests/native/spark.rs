@@ -89,6 +89,18 @@ fn one_end_of_a_range_is_not_called_idle_while_the_other_skips() {
 }
 
 #[test]
+fn a_dictionary_with_negative_zero_makes_sparks_answer_an_upper_bound() {
+    let is_exact = |zero: f64| {
+        let values = array(arrow::array::Float64Array::from(vec![-1.0, zero, 1.0]));
+        let bench = Bench::open(vec![("f.parquet".into(), parquet(vec![("x", values)], groups_of(9)))]);
+        let rows = bench.skipping(spark_query("x = 0"), Level::File(0)).totals.rows_read.unwrap();
+        assert_eq!(rows.value, 3);
+        rows.is_exact()
+    };
+    assert_eq!([0.0, -0.0].map(is_exact), [true, false]);
+}
+
+#[test]
 fn the_gap_to_the_best_case_has_a_cause() {
     let bench = Bench::sample(Sample::SortedByState);
     let cases = [

@@ -115,8 +115,11 @@ impl Text {
             report.days.as_ref().and_then(|days| days.real.filter(|real| report.is_scaled && *real > days.available));
         let days = days.map(|count| self.number(count)).map(|count| say!(self, "layout.spread_over_days", count));
         let rare = outcomes().any(|it| it.basis == Basis::Sampled).then(|| say!(self, "layout.rare_rows"));
+        let scaled = report.is_scaled.then(|| say!(self, "layout.now_is_simulated"));
         Vec::from_iter(
-            [report.imported.map(|it| self.imported_runs(it)), Some(basis), rare, days, curve].into_iter().flatten(),
+            [report.imported.map(|it| self.imported_runs(it)), Some(basis), scaled, rare, days, curve]
+                .into_iter()
+                .flatten(),
         )
         .join(" ")
     }

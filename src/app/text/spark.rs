@@ -187,6 +187,7 @@ impl Text {
                 self.with_export_link(say!(self, "spark.most_since_export_no", column))
             }
             Caveat::FootersUnread => say!(self, "spark.row_groups_some_files"),
+            Caveat::NegativeZero => say!(self, "spark.negative_zero"),
             Caveat::IndexesUnread => say!(self, "spark.dictionaries_bloom_filters_page"),
             Caveat::Simplifiable(sql) => {
                 let sql = code(sql);

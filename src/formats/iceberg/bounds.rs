@@ -52,11 +52,12 @@ fn readings(ends: [Option<&[u8]>; 2], counts: Bounds<'static>, column: &Column) 
     BothReadings { proven: proven.distrust(), recorded }
 }
 
-/// One column's bounds in one file. ORC and Avro do not count a NULL struct among the NULLs of its fields.
+/// One column's bounds in one file. ORC and Avro do not count a NULL struct among the NULLs of its fields, but
+/// Iceberg trusts their counts.
 pub fn of_metrics(metrics: &ColumnMetrics, column: &Column, is_parquet: bool) -> BothReadings<'static> {
     let nulls = match Nulls::counted(metrics.nulls, metrics.values) {
         _ if !column.nullable => Nulls::None,
-        _ if !column.ty.is_ordered() || (column.path.len() > 1 && !is_parquet) => Nulls::Maybe,
+        _ if !column.ty.is_ordered() => Nulls::Maybe,
         nulls => nulls,
     };
     let nan = match metrics.nans {
@@ -66,11 +67,12 @@ pub fn of_metrics(metrics: &ColumnMetrics, column: &Column, is_parquet: bool) ->
         Some(nans) if Some(nans) == metrics.values => return Bounds::constant(Some(Value::NAN)).into(),
         Some(_) => Nan::Present,
     };
-    readings(
-        metrics.ends.map(|end| end.filter(|_| column.ty.is_ordered())),
-        Bounds { nulls, nan, ..Bounds::default() },
-        column,
-    )
+    let ends = metrics.ends.map(|end| end.filter(|_| column.ty.is_ordered()));
+    let with_nulls = |nulls| readings(ends, Bounds { nulls, nan, ..Bounds::default() }, column);
+    match column.nullable && column.path.len() > 1 && !is_parquet {
+        true => BothReadings { proven: with_nulls(Nulls::Maybe).proven, ..with_nulls(nulls) },
+        false => with_nulls(nulls),
+    }
 }
 
 /// The range of a partition field, whose values are those of `column`, in one manifest.
@@ -120,5 +122,19 @@ pub fn of_partition(value: &Option<Value<'static>>, transform: PartitionTransfor
             Bounds { low, high, nulls: Nulls::None, ..Bounds::default() }
         }
         _ => Bounds::constant(value.clone()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nested_fields_count_of_nulls_is_proof_only_in_parquet() {
+        let metrics = ColumnMetrics { values: Some(39), nulls: Some(0), ..ColumnMetrics::default() };
+        let column = Column::new(vec!["st".into(), "b".into()], Type::String);
+        let nulls = [true, false].map(|is_parquet| of_metrics(&metrics, &column, is_parquet));
+        let nulls = nulls.map(|both| [both.recorded.nulls, both.proven.nulls]);
+        assert_eq!(nulls, [[Nulls::None, Nulls::None], [Nulls::None, Nulls::Maybe]]);
     }
 }

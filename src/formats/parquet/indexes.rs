@@ -100,7 +100,8 @@ impl Chunk<'_> {
     }
 
     /// The dictionary's values. Under the proven reading, one that lacks the chunk's exact min or max is rejected.
-    pub fn decode_dictionary(&self, bytes: Bytes, reading: StatsReading) -> Option<Values> {
+    /// The flag says that one of them is −0.0, which is given as 0.0.
+    pub fn decode_dictionary(&self, bytes: Bytes, reading: StatsReading) -> Option<(Values, bool)> {
         check_pages(&bytes, limits::INDEX_BYTES).ok()?;
         let alone = (*self.metadata).clone().into_builder().set_dictionary_page_offset(Some(0));
         let alone = alone.set_total_compressed_size(bytes.len() as i64).build().ok()?;
@@ -109,19 +110,21 @@ impl Chunk<'_> {
         else {
             return None;
         };
-        let mut rest = &buf[..];
+        let (mut rest, mut has_negative_zero) = (&buf[..], false);
         let next_value = |_| {
             let width = match self.stored.width {
                 Some(width) => width,
                 None => u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?) as usize,
             };
-            let value = self.stored.decode(rest.split_off(..width)?, false)?;
+            let bytes = rest.split_off(..width)?;
+            let value = self.stored.decode(bytes, false)?;
+            has_negative_zero |= self.stored.ty.is_float() && value == Value::float(0.0) && bytes.last() == Some(&0x80);
             self.stored.ty.widen(value, self.wanted).map(Some)
         };
         let values = (num_values as usize <= buf.len())
             .then(|| (0..num_values).map(next_value).collect::<Option<Values>>())??;
         let holds = |bound: Value| values.iter().flatten().any(|value| value == bound);
-        (reading == StatsReading::Recorded || self.attained_bounds().all(holds)).then_some(values)
+        (reading == StatsReading::Recorded || self.attained_bounds().all(holds)).then_some((values, has_negative_zero))
     }
 
     pub fn bloom_filter_range(&self) -> Option<Range<u64>> {

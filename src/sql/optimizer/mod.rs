@@ -1,6 +1,6 @@
 //! The rewrites of Spark's optimizer, Catalyst, that decide which filters each scan gets.
 
-mod casts;
+pub(super) mod casts;
 mod catalyst;
 mod conditions;
 mod constraints;

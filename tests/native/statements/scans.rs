@@ -97,6 +97,8 @@ fn a_figure_is_a_bound_only_where_spark_may_read_another_amount() {
         ("SELECT * FROM sales s JOIN updates u ON s.id = u.id WHERE note = 'a'", vec![]),
         ("SELECT * FROM sales LIMIT 3", vec![Caveat::Limit]),
         ("if(store = 1, true, false)", vec![Caveat::Simplifiable("if(store = 1, true, false)".into())]),
+        ("store != 10.5 AND store IS NULL", vec![Caveat::Simplifiable("store != 10.5".into())]),
+        ("store != 10 AND store IS NULL", vec![]),
         ("SELECT count(*) FROM sales", vec![Caveat::AnsweredFromLog]),
         ("day = (SELECT DATE '2026-01-01')", vec![Caveat::Subquery]),
         ("SELECT * FROM sales JOIN stores ON region = area WHERE name = 'Porto'", vec![Caveat::OtherTableFiltered]),
