@@ -62,7 +62,8 @@ async fn contents(blob: &Blob, length: u64, ranges: usize) -> Result<Vec<u8>, Js
     let Some(mut pieces) = has_long_ranges.then(|| pieces(blob, RANGE_BUFFER_BYTES)).flatten() else {
         return Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec());
     };
-    let mut bytes = Vec::with_capacity(length as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length.try_into().unwrap_or(usize::MAX)).map_err(|_| JsValue::NULL)?;
     while let Some(piece) = pieces.next().await.transpose()? {
         let start = bytes.len();
         bytes.resize(start + piece.length() as usize, 0);
