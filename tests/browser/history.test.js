@@ -22,7 +22,7 @@ test("the sample opens on what VACUUM frees, with the stranger set apart", async
   const page = await visit(t);
   await page.getByRole("button", { name: /A month of upkeep/ }).click();
   await sees(page, "h1", /^VACUUM frees [\d.]+ \wB; time travel to versions \d+–\d+ is lost$/);
-  await sees(page, ".risky", /notes\.txt .* Never committed Its name or its folder is not that of table data/);
+  await sees(page, ".risky", /notes\.txt .* Never committed Spark does not name its data files like this/);
   await sees(page, ".files", /Removed by OPTIMIZE \(version 29\) on/);
   await sees(page, ".commits", /14–15 .* VACUUM/);
   await press(page, "PT");
@@ -84,7 +84,7 @@ test("a version opens everywhere, and can be kept", async (t) => {
 
 test("the log alone gives an estimate, an empty list is normal, and the list exports", async (t) => {
   const page = await history(t, "vendas/_delta_log");
-  await sees(page, ".headline", /Estimated from the log .* untracked files cannot be seen/);
+  await sees(page, ".headline", /Estimated from the log .* cannot see untracked files/);
   const download = page.waitForEvent("download");
   await press(page, "Export CSV");
   assert.match(
