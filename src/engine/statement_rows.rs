@@ -72,7 +72,7 @@ impl StatementTables<'_> {
         let columns = indexmap::IndexSet::<usize>::from_iter(kept.iter().copied().chain(predicate.expr.columns()));
         let batch = |rows: &Rows| {
             let mut set = RowSet { attributes: attributes.to_vec(), rows: Vec::new() };
-            for &row in &rows.live {
+            for &row in rows.live {
                 let passes = filter.truth(&|column| Ok(rows.value(column, row)), zone).map_err(|Unknown| {
                     let part = predicate.expr.opaque_part().unwrap_or(&predicate.conjuncts()[0]);
                     Error::CannotCompute(shortened(part.span.of(&predicate.text), 60))

@@ -1,10 +1,48 @@
 //! Converts Arrow arrays to [`Values`].
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, make_array};
+use arrow::array::{Array, ArrayRef, AsArray, DictionaryArray, RecordBatch, make_array};
 use arrow::buffer::NullBuffer;
 use arrow::datatypes::*;
+use serde::{Deserialize, Serialize};
 
-use crate::model::{Column, Type, Value, Values, uuid};
+use crate::model::{Column, Type, Value, Values, packed, uuid};
+
+/// One column of a batch of rows.
+#[derive(Serialize, Deserialize)]
+pub enum Cells {
+    Each(Values),
+    Numbers(#[serde(with = "packed::numbers")] Vec<i64>),
+    Dictionary {
+        values: Values,
+        /// For each row: 0 for NULL, else one more than its value's index.
+        #[serde(with = "packed::codes")]
+        codes: Vec<u32>,
+    },
+}
+
+impl Cells {
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> Option<Value<'_>> {
+        match self {
+            Cells::Each(values) => values.get(row),
+            Cells::Numbers(numbers) => Some(Value::Number(numbers[row].into())),
+            Cells::Dictionary { values, codes } => values.get(codes[row].checked_sub(1)? as usize),
+        }
+    }
+
+    /// `None` if the dictionary holds values of some other type, or none although rows refer to it.
+    pub(super) fn of_dictionary(array: &DictionaryArray<Int32Type>, column: &Column) -> Option<Cells> {
+        let mut codes = Vec::from_iter(array.keys().values().iter().map(|key| key.wrapping_add(1) as u32));
+        for nulls in array.nulls().into_iter().filter(|nulls| nulls.null_count() > 0) {
+            codes.iter_mut().zip(nulls).for_each(|(code, is_valid)| *code *= u32::from(is_valid));
+        }
+        let values = match array.null_count() == array.len() {
+            true => Values::default(),
+            false => of_column(array.values(), column).filter(|values| !values.is_empty())?,
+        };
+        Some(Cells::Dictionary { values, codes })
+    }
+}
 
 /// The array at `path`. A row is also NULL wherever an enclosing struct is NULL.
 pub fn descend<S: AsRef<str>>(batch: &RecordBatch, path: &[S]) -> Option<ArrayRef> {

@@ -4,6 +4,7 @@ mod archive;
 mod cells;
 mod contract;
 mod cross_check;
+mod decoded_rows;
 mod delta;
 mod discover;
 mod footer_cache;
@@ -12,6 +13,8 @@ pub mod iceberg;
 pub mod parquet;
 mod paths;
 mod row_decoding;
+mod row_filter;
+mod row_group_bounds;
 mod rows;
 mod spark_schema;
 mod table;
@@ -19,6 +22,7 @@ mod table_names;
 mod table_statistics;
 
 pub use archive::{ExportFacts, PartitionCounts, unpack};
+pub use cells::Cells;
 pub use contract::{LoggedCommit, Manifests, VersionAsOf, VersionRef, Versions};
 pub use delta::{
     CheckpointAdds, CheckpointBounds, CommitInfo, FileRole, LOG_FOLDER, LogHistory, LoggedFile, LoggedFileId,

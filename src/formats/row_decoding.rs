@@ -2,46 +2,14 @@
 
 use std::rc::Rc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{AsArray, RecordBatch};
 use serde::{Deserialize, Serialize};
 
-use super::cells;
-use super::parquet::{FileHeader, Lookup, RowGroupData};
-use crate::model::time::TimeZone;
-use crate::model::{Column, ColumnId, FileError, Subtask, SubtaskKind, Value, Values, extra_nanoseconds_of, packed};
-use crate::sql::{Expr, Unknown};
-
-#[derive(Serialize, Deserialize)]
-pub enum Cells {
-    Each(Values),
-    Numbers(#[serde(with = "packed::numbers")] Vec<i64>),
-}
-
-/// The columns that have one value throughout a file.
-pub type Constants = Vec<(ColumnId, Option<Value<'static>>)>;
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct DecodedRows {
-    /// The position of the first in the row group.
-    pub offset: u64,
-    pub count: u64,
-    /// Empty if there is a filter.
-    pub columns: Vec<(ColumnId, Cells)>,
-    /// The rows for which the filter is true.
-    #[serde(with = "packed::codes")]
-    pub matching: Vec<u32>,
-    /// The rows on which it fails.
-    #[serde(with = "packed::codes")]
-    pub undecided: Vec<u32>,
-}
-
-/// It is evaluated in the worker that decodes the rows, so that their values need not be sent back.
-#[derive(Serialize, Deserialize)]
-pub struct RowFilter {
-    pub expr: Expr,
-    #[serde(with = "packed::zone")]
-    pub zone: TimeZone,
-}
+use super::cells::{self, Cells};
+use super::decoded_rows::{Constants, DecodedRows};
+use super::parquet::{FileHeader, Lookup, RowGroupData, TextArrays};
+use super::row_filter::RowFilter;
+use crate::model::{Column, ColumnId, FileError, Subtask, SubtaskKind, extra_nanoseconds_of};
 
 #[derive(Serialize, Deserialize)]
 pub struct DecodeRows {
@@ -54,30 +22,6 @@ pub struct DecodeRows {
     pub is_worth_sending: bool,
 }
 
-impl DecodedRows {
-    /// `column` must be one of those decoded, or of `constants`.
-    #[inline]
-    pub fn value<'a>(&'a self, constants: &'a Constants, column: ColumnId, row: usize) -> Option<Value<'a>> {
-        match self.columns.iter().find(|(id, _)| *id == column) {
-            Some((_, Cells::Each(values))) => values.get(row),
-            Some((_, Cells::Numbers(numbers))) => Some(Value::Number(numbers[row].into())),
-            None => constants.iter().find(|(id, _)| *id == column)?.1.as_ref().map(Value::borrowed),
-        }
-    }
-
-    fn filtered(self, filter: &RowFilter, constants: &Constants) -> DecodedRows {
-        let (mut matching, mut undecided) = (Vec::new(), Vec::new());
-        for row in 0..self.count as u32 {
-            match filter.expr.truth(&|column| Ok(self.value(constants, column, row as usize)), &filter.zone) {
-                Ok(Some(true)) => matching.push(row),
-                Ok(_) => {}
-                Err(Unknown) => undecided.push(row),
-            }
-        }
-        DecodedRows { columns: Vec::new(), matching, undecided, ..self }
-    }
-}
-
 fn decode(
     header: &FileHeader,
     columns: &[(ColumnId, Column)],
@@ -88,6 +32,10 @@ fn decode(
         let (mismatch, ty) = (|| FileError::ColumnMismatch(column.name()), column.ty);
         let Lookup::Found(field) = header.fields.find(column) else { return Err(mismatch()) };
         let array = cells::descend(batch, &field.path).ok_or_else(mismatch)?;
+        if let Some(dictionary) = array.as_dictionary_opt() {
+            decoded.push((*id, Cells::of_dictionary(dictionary, column).ok_or_else(mismatch)?));
+            continue;
+        }
         let values = || {
             let values = header.as_read(cells::of_column(&array, column).ok_or_else(mismatch)?, ty);
             values.map(Cells::Each).ok_or_else(|| FileError::JulianTimestamps(column.name()))
@@ -114,11 +62,13 @@ impl Subtask for DecodeRows {
 
     fn run(self) -> impl Iterator<Item = Self::Output> {
         let (header, DecodeRows { group, columns, most_rows, filter, .. }) = (self.group.header.clone(), self);
-        group.batches(most_rows).map(move |batch| {
+        group.batches(most_rows, TextArrays::Dictionaries).map(move |batch| {
             let (offset, batch) = batch?;
             let (count, columns) = (batch.num_rows() as u64, decode(&header, &columns, &batch)?);
             let rows = DecodedRows { offset, count, columns, ..DecodedRows::default() };
-            Ok(if let Some((filter, constants)) = &filter { rows.filtered(filter, constants) } else { rows })
+            let Some((filter, constants)) = &filter else { return Ok(rows) };
+            let [matching, undecided] = filter.apply(&rows, constants);
+            Ok(DecodedRows { columns: Vec::new(), matching, undecided, ..rows })
         })
     }
 }

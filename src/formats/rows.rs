@@ -1,13 +1,17 @@
 //! Streams a table's live rows, one batch at a time.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use roaring::RoaringTreemap;
 
-use super::parquet::{Lookup, Projection};
-use super::row_decoding::{Cells, Constants, DecodeRows, DecodedRows, RowFilter};
+use super::cells::Cells;
+use super::decoded_rows::{Constants, DecodedRows};
+use super::parquet::{Lookup, Projection, ROWS_PER_BATCH};
+use super::row_decoding::DecodeRows;
+use super::row_filter::RowFilter;
 use super::table::Table;
 use super::table_statistics::FooterUse;
 use crate::model::time::TimeZone;
@@ -35,27 +39,23 @@ pub struct Rows<'a> {
     /// The position of the first row in the row group.
     pub offset: u64,
     /// The rows that no deletion vector or delete file hides. With a filter, only those that match it.
-    pub live: Vec<usize>,
+    pub live: &'a [u32],
     /// How many rows that are not hidden the filter fails on.
     pub undecided: u64,
     constants: &'a Constants,
-    decoded: DecodedRows,
+    decoded: &'a DecodedRows,
 }
 
 impl Rows<'_> {
     /// `column` must be one of the columns that were read.
     #[inline]
-    pub fn value(&self, column: ColumnId, row: usize) -> Option<Value<'_>> {
-        self.decoded.value(self.constants, column, row)
+    pub fn value(&self, column: ColumnId, row: u32) -> Option<Value<'_>> {
+        self.decoded.value(self.constants, column, row as usize)
     }
 
-    /// Each row's value, if all are plain numbers.
-    pub fn numbers(&self, column: ColumnId) -> Option<&[i64]> {
-        if let (_, Cells::Numbers(numbers)) = self.decoded.columns.iter().find(|(id, _)| *id == column)? {
-            Some(numbers)
-        } else {
-            None
-        }
+    /// `None` if the column has one value throughout the file.
+    pub fn cells(&self, column: ColumnId) -> Option<&Cells> {
+        self.decoded.cells(column)
     }
 }
 
@@ -89,6 +89,15 @@ impl<'a> SliceReader<'a> {
     }
 }
 
+/// Those of `rows` that are not `deleted`. The first row of their batch is at `first` in its file.
+#[inline(never)]
+fn live_rows<'a>(rows: &'a [u32], first: u64, deleted: &RoaringTreemap) -> Cow<'a, [u32]> {
+    match deleted.is_empty() {
+        true => rows.into(),
+        false => rows.iter().copied().filter(|row| !deleted.contains(first + u64::from(*row))).collect(),
+    }
+}
+
 impl Table {
     /// Reads `columns` from every file, holding only a few row groups in memory at a time.
     pub async fn read_rows(
@@ -110,7 +119,7 @@ impl Table {
         job: &dyn Job,
         mut visit: impl FnMut(&Rows) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (slices, filter) = (self.whole_files()?, RowFilter { expr: filter, zone: zone.clone() });
+        let (slices, filter) = (self.whole_files()?, RowFilter::new(filter, zone.clone()));
         self.load_for_reading(&slices, columns, zone, job).await?;
         self.decode_slices(&slices, columns, Some(filter.into()), job, &mut visit).await
     }
@@ -222,6 +231,7 @@ impl Table {
             let filter = filter.clone().map(|filter| (filter, constants.clone()));
             Ok(Some((sliced, DecodeRows { group, columns, most_rows, filter, is_worth_sending })))
         };
+        let all_rows = Vec::from_iter(0..ROWS_PER_BATCH as u32);
         let give = async |sliced: &SlicedGroup, decoded: Result<DecodedRows, FileError>| {
             let (file, constants) = (sliced.reading.slice.file, &sliced.reading.constants);
             let decoded = decoded.map_err(|error| error.at(self.path(file)))?;
@@ -229,15 +239,13 @@ impl Table {
             if deleted.0 != Some(file) {
                 deleted = (Some(file), self.format.deleted_rows(file).await?);
             }
-            let mut live = match filter {
-                Some(_) => Vec::from_iter(decoded.matching.iter().map(|row| *row as usize)),
-                None => Vec::from_iter(0..(sliced.most_rows - offset).min(count) as usize),
+            let rows = match filter {
+                Some(_) => &decoded.matching,
+                None => &all_rows[..(sliced.most_rows - offset).min(count) as usize],
             };
-            let is_live = |row: u64| !deleted.1.contains(sliced.first_row + offset + row);
-            if !deleted.1.is_empty() {
-                live.retain(|row| is_live(*row as u64));
-            }
-            let undecided = decoded.undecided.iter().filter(|row| is_live((**row).into())).count() as u64;
+            let [live, undecided] =
+                [rows, &decoded.undecided].map(|it| live_rows(it, sliced.first_row + offset, &deleted.1));
+            let (live, undecided, decoded) = (&*live, undecided.len() as u64, &decoded);
             visit(&Rows { file, group: sliced.group, offset, live, undecided, constants, decoded })?;
             progress.done += count;
             job.pause(progress).await

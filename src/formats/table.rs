@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::archive::Export;
 use super::contract::{FileLocation, LoadedTable, LoggedCommit, Manifests, TableFormat, VersionAsOf, Versions};
 use super::footer_cache::FooterCache;
+use super::row_group_bounds::RowGroupBounds;
 use super::table_names::FolderNames;
 use crate::model::time::TimeZone;
 use crate::model::{ContainerStats, Error, Job, Notice, Schema};
@@ -41,6 +42,7 @@ pub struct Table {
     pub(super) source: Source,
     pub(super) format: Box<dyn TableFormat>,
     pub(super) footers: FooterCache,
+    pub(super) group_bounds: RowGroupBounds,
     /// The time zone in which partition values without an offset were read.
     pub(super) zone: TimeZone,
     folder_names: Option<FolderNames>,
@@ -70,6 +72,7 @@ impl Table {
             source,
             format,
             footers,
+            group_bounds: RowGroupBounds::default(),
             zone,
             folder_names,
         }
@@ -132,7 +135,7 @@ impl Table {
 
     /// An estimate of the memory that closing the table would free.
     pub fn memory_bytes(&self) -> u64 {
-        let footers = self.footers.memory_bytes();
+        let footers = self.footers.memory_bytes() + self.group_bounds.count() as u64 * BYTES_PER_BOUND;
         self.files.len() as u64 * (BYTES_PER_FILE + self.files.columns.len() as u64 * BYTES_PER_BOUND) + footers
     }
 

@@ -6,7 +6,9 @@ use super::footer_cache::FooterNeeds;
 use super::parquet::{Footer, each_footer};
 use super::table::Table;
 use crate::model::time::TimeZone;
-use crate::model::{BothReadings, Bounds, Column, ColumnId, ContainerStats, Error, FileError, Job, Schema, Task};
+use crate::model::{
+    BothReadings, Bounds, Column, ColumnBounds, ColumnId, ContainerStats, Error, FileError, Job, Schema, Task,
+};
 
 /// Past this many bounds (files times columns), loading a column evicts the columns that are not in use.
 const MOST_BOUNDS_KEPT: usize = 6_000_000;
@@ -78,21 +80,34 @@ impl Table {
                 .columns
                 .retain(|column, _| columns.contains(column) || self.schema.partition_field(*column).is_some());
         }
+        if self.group_bounds.is_full() || self.footers.is_over_budget() {
+            self.group_bounds.retain(|column| columns.contains(column));
+        }
         let mut loaded = self.format.bounds(&missing, None, zone, job).await?;
-        let (all, schema) = (Vec::from_iter(0..self.files.len()), self.schema.clone());
+        let all = Vec::from_iter(0..self.files.len());
         if missing.iter().any(|column| self.has_bounds_in_footers(*column)) {
             self.load_footers(&all, FooterUse::Columns(&missing), job).await?;
             for (bounds, &column) in loaded.iter_mut().zip(&missing).filter(|(_, it)| self.has_bounds_in_footers(**it))
             {
                 for &file in &all {
-                    bounds.push(
-                        self.footer(file).map_err(|error| error.at(self.path(file)))?.file_bounds(&schema[column]),
-                    );
+                    self.push_file_bounds(file, column, bounds)?;
                     job.pause(Task::Statistics.at(file, all.len())).await?;
                 }
             }
         }
         self.files.columns.extend(missing.into_iter().zip(loaded));
+        Ok(())
+    }
+
+    /// Adds the bounds of a file's row groups together.
+    #[inline(never)]
+    fn push_file_bounds(&self, file: usize, column: ColumnId, all: &mut ColumnBounds) -> Result<(), Error> {
+        let (footer, mut whole) = (self.footer(file).map_err(|error| error.at(self.path(file)))?, None);
+        self.group_bounds.each((file, footer), (column, &self.schema[column]), &mut |group| match &mut whole {
+            None => whole = Some(Bounds::copy_of(&group.proven)),
+            Some(whole) => whole.cover(&group.proven),
+        });
+        all.push(whole.unwrap_or(Bounds::constant(None)));
         Ok(())
     }
 
@@ -162,11 +177,12 @@ impl Table {
                 std::iter::repeat_n(whole, groups.len()).collect()
             } else {
                 let is_discredited = self.files.columns.get(&column).is_some_and(|all| all.is_discredited(file));
-                let narrowed = |group: BothReadings<'static>| BothReadings {
-                    proven: if is_discredited { whole.clone() } else { group.proven.within(whole.clone()) },
-                    ..group
-                };
-                footer.group_bounds(&self.schema[column]).map(narrowed).collect()
+                let mut bounds = ColumnBounds::with_capacity(groups.len());
+                self.group_bounds.each((file, footer), (column, &self.schema[column]), &mut |group| {
+                    let proven = if is_discredited { whole.borrowed() } else { group.proven.within(whole.borrowed()) };
+                    bounds.push(BothReadings { proven, recorded: group.recorded });
+                });
+                bounds
             };
             groups.columns.insert(column, bounds);
         }

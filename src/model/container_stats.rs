@@ -92,6 +92,10 @@ impl ColumnBounds {
         all
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.marks.len()
+    }
+
     pub fn lows(&self) -> impl Iterator<Item = Option<Value<'_>>> {
         self.lows.iter()
     }

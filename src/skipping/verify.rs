@@ -60,7 +60,7 @@ impl Matches {
         }
         let (mut matches, zone) = (Matches::default(), &predicate.session.zone);
         let count = |rows: &Rows| {
-            let is_missed = |row: &&usize| !scan.reads_row(rows.file, rows.group, rows.offset + **row as u64);
+            let is_missed = |row: &&u32| !scan.reads_row(rows.file, rows.group, rows.offset + u64::from(**row));
             let counts = matches.0.entry((rows.file, rows.group)).or_default();
             counts.matching += rows.live.len() as u64;
             counts.missed += rows.live.iter().filter(is_missed).count() as u64;

@@ -79,8 +79,8 @@ pub async fn of_parquet(table: &mut Table, job: &dyn Job) -> Result<Option<Workl
     let is_read = |column: &usize| schema[*column].ty.is_ordered() && is_used(&schema[*column].path.join("."));
     let columns = Vec::from_iter((0..schema.columns.len()).filter(is_read));
     let add = |batch: &Rows| {
-        let cell = |column: usize, row: usize| cast::to_text(&batch.value(column, row)?, schema[column].ty, &zone);
-        let cells = |row: &usize| Vec::from_iter(columns.iter().map(|column| cell(*column, *row).unwrap_or_default()));
+        let cell = |column: usize, row: u32| cast::to_text(&batch.value(column, row)?, schema[column].ty, &zone);
+        let cells = |row: &u32| Vec::from_iter(columns.iter().map(|column| cell(*column, *row).unwrap_or_default()));
         rows.extend(batch.live.iter().map(cells));
         if rows.len() as u64 > crate::model::limits::WORKLOAD_RUNS { Err(Error::WorkloadTooLarge) } else { Ok(()) }
     };

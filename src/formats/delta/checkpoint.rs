@@ -9,13 +9,16 @@ use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::actions::Action;
-use crate::formats::parquet::{Footer, Projection, RowGroupData, read_footers};
+use crate::formats::parquet::{Footer, Projection, RowGroupData, TextArrays, read_footers};
 use crate::model::{Error, FileError, Job, Progress, Subtask, Task, divide};
 use crate::storage::{FileId, Source};
 
 /// The actions that are not about one data file, and whether a checkpoint has only one of each.
 const TABLE_ACTIONS: [(&str, bool); 4] =
     [("protocol", true), ("metaData", true), ("domainMetadata", false), ("sidecar", false)];
+
+/// These two hold most of a checkpoint's bytes.
+pub const VIEWED_TEXTS: TextArrays = TextArrays::Views(&[&["add", "path"], &["add", "stats"]]);
 
 #[derive(Clone)]
 pub struct CheckpointPart {
@@ -54,7 +57,7 @@ impl CheckpointPart {
         let (mut fetched, mut progress) =
             (source.read_ahead(wanted.reads()), Progress { task: Task::Log, done: 0, total: self.rows() });
         for group in wanted.groups.clone() {
-            for batch in wanted.fetch(group, &mut fetched).await.map_err(failed)?.batches(u64::MAX) {
+            for batch in wanted.fetch(group, &mut fetched).await.map_err(failed)?.batches(u64::MAX, TextArrays::Plain) {
                 let (_, batch) = batch.map_err(failed)?;
                 visit(&batch).map_err(failed)?;
                 progress.done += batch.num_rows() as u64;
@@ -74,7 +77,7 @@ impl CheckpointPart {
                 let wanted =
                     Projection { footer: &self.footer, leaves: leaves.clone().collect(), groups: group..group + 1 };
                 let fetched = wanted.fetch(group, &mut source.read_ahead(wanted.reads())).await;
-                for batch in fetched.map_err(failed)?.batches(u64::MAX) {
+                for batch in fetched.map_err(failed)?.batches(u64::MAX, TextArrays::Plain) {
                     let (_, batch) = batch.map_err(failed)?;
                     let Some(array) = batch.column_by_name(name).filter(|array| array.null_count() < array.len())
                     else {
@@ -126,8 +129,7 @@ pub async fn divide_parts<O, T: Subtask<Output = Result<O, FileError>>>(
         (source.read_ahead(groups.iter().flat_map(|(_, it)| it.reads())), groups.iter().enumerate());
     let next = async || {
         let Some((index, (place, wanted))) = unread.next() else { return Ok(None) };
-        let mut data = wanted.fetch(wanted.groups.start, &mut fetched).await.map_err(|error| failed(place, error))?;
-        data.viewed = ["path", "stats"].map(|field| vec!["add".into(), field.into()]).into();
+        let data = wanted.fetch(wanted.groups.start, &mut fetched).await.map_err(|error| failed(place, error))?;
         Ok(Some((index, subtask(place, data))))
     };
     let give = async |index: &usize, output: Result<O, FileError>| {

@@ -3,7 +3,7 @@
 use arrow::array::{Array, RecordBatch};
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::{from_json, integers, texts, to_json};
+use super::checkpoint::{VIEWED_TEXTS, from_json, integers, texts, to_json};
 use super::deletion_vector::DeletionVector;
 use super::statistics;
 use crate::formats::cells::descend;
@@ -73,6 +73,8 @@ impl Subtask for CheckpointAdds {
     }
 
     fn run(self) -> impl Iterator<Item = Self::Output> {
-        self.0.batches(u64::MAX).map(|batch| batch.and_then(|(first, batch)| adds_of(&batch, first as u32)))
+        self.0
+            .batches(u64::MAX, VIEWED_TEXTS)
+            .map(|batch| batch.and_then(|(first, batch)| adds_of(&batch, first as u32)))
     }
 }

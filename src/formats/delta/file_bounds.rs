@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use serde::{Deserialize, Serialize};
 
 use super::added_stats::{ADDS_PER_BLOCK, AddStats};
-use super::checkpoint::{CheckpointRows, divide_parts, integers, texts};
+use super::checkpoint::{CheckpointRows, VIEWED_TEXTS, divide_parts, integers, texts};
 use super::snapshot::Snapshot;
 use super::statistics::{BoundEnd, KINDS, LoggedStats, Statistics, partition_bounds, with_lost_seconds};
 use crate::formats::cells::{self, descend};
@@ -82,7 +82,7 @@ impl Subtask for CheckpointBounds {
 
     fn run(self) -> impl Iterator<Item = Self::Output> {
         let CheckpointBounds { group, wanted, files } = self;
-        group.batches(u64::MAX).map(move |batch| {
+        group.batches(u64::MAX, VIEWED_TEXTS).map(move |batch| {
             let (first, batch) = batch?;
             let [start, end] = [first, first + batch.num_rows() as u64]
                 .map(|it| files.partition_point(|(row, _)| u64::from(*row) < it));
@@ -167,6 +167,7 @@ impl BoundsLoader<'_> {
         }
     }
 
+    #[inline(never)]
     fn push_adds<'v>(&mut self, adds: impl Iterator<Item = &'v AddStats>, records: &[Option<u64>]) {
         let (mut pairs, mut found) = (Vec::new(), Vec::new());
         for (add, records) in adds.zip(records) {
@@ -179,6 +180,18 @@ impl BoundsLoader<'_> {
     }
 }
 
+/// Each of `rows`, counted from the start of its row group, with the next of `records`.
+#[inline(never)]
+fn with_records(
+    rows: roaring::bitmap::Iter,
+    place: &CheckpointRows,
+    records: &mut std::slice::Iter<Option<u64>>,
+) -> Vec<(u32, Option<u64>)> {
+    let mut files = Vec::with_capacity(place.rows.len().min(records.len()));
+    rows.for_each(|row| files.push((row - place.rows.start, records.next().copied().flatten())));
+    files
+}
+
 impl Snapshot {
     pub async fn bounds(
         &self,
@@ -189,16 +202,17 @@ impl Snapshot {
     ) -> Result<Vec<ColumnBounds>, Error> {
         let own = columns.iter().map(|id| (self.schema[*id].clone(), self.schema.is_partition(*id))).collect();
         let wanted = Rc::new(WantedBounds { columns: own, prefix_length: self.prefix_length, zone: zone.clone() });
-        let (mut loader, mut records) = (BoundsLoader::new(&wanted, self.records.len()), self.records.iter().copied());
+        let (mut loader, mut records) = (BoundsLoader::new(&wanted, self.records.len()), self.records.iter());
         let paths_for = |column: &ColumnId| match self.schema.is_partition(*column) {
             true => vec![PARTITION_VALUES.to_vec()],
             false => typed_paths(&self.schema[*column]).into_iter().chain([JSON.to_vec()]).collect(),
         };
         let paths: Vec<Vec<&str>> = columns.iter().flat_map(paths_for).collect();
         let live = |place: &CheckpointRows| self.parts[place.part].1.range(place.rows.clone());
-        let subtask = |place: &CheckpointRows, group| {
-            let files = live(place).map(|row| row - place.rows.start).zip(records.by_ref()).collect();
-            CheckpointBounds { group, wanted: wanted.clone(), files }
+        let subtask = |place: &CheckpointRows, group| CheckpointBounds {
+            group,
+            wanted: wanted.clone(),
+            files: with_records(live(place), place, &mut records),
         };
         let append = |_: &CheckpointRows, batch: Vec<ColumnBounds>| {
             loader.loaded.iter_mut().zip(&batch).for_each(|(all, more)| all.append(more));

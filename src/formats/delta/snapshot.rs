@@ -122,15 +122,11 @@ impl Snapshot {
         snapshot.reserve(&mut files, checkpointed as usize + committed);
         snapshot.committed.reserve_exact(committed);
         let live = snapshot.add_checkpointed(source, &replay, &mut files, job).await?;
-        snapshot.parts = replay.parts.into_iter().zip(live).collect();
+        snapshot.parts = std::mem::take(&mut replay.parts).into_iter().zip(live).collect();
         if (files.len() + committed) as u64 > limits::FILES {
             return Err(Error::TooManyFiles);
         }
-        for (row, (size, written_at, records), deletions) in replay.committed.live_files() {
-            snapshot.add_file(&mut files, replay.committed.paths.get(row), size, records, deletions);
-            snapshot.written_at.push(written_at);
-            snapshot.committed.push(row);
-        }
+        snapshot.add_committed(&mut files, &replay);
         (snapshot.added_paths, snapshot.added_stats) = (replay.committed.paths, replay.committed.stats.into());
         replay
             .notices
@@ -155,28 +151,46 @@ impl Snapshot {
         job: &dyn Job,
     ) -> Result<Vec<RoaringBitmap>, Error> {
         let (parts, mut live) = (Vec::from_iter(&replay.parts), vec![RoaringBitmap::new(); replay.parts.len()]);
-        let add_batch = |place: &CheckpointRows, AddBatch { adds, uris }| {
-            let (mut rows, mut rest) = (Vec::with_capacity(adds.len()), &uris[..]);
-            for CheckpointedAdd { row, uri_length, size, modification_time, records, deletions } in adds {
-                let uri;
-                (uri, rest) = rest.split_at(uri_length);
-                if replay.committed.named_count() == 0
-                    || !replay.committed.names(&reconcile::key(uri, deletions.as_deref()))
-                {
-                    let (path, size) = (decode_path(uri), size.ok_or_else(|| FileError::damaged("add.size"))?);
-                    self.add_file(files, &path, size, records, deletions);
-                    self.checkpointed_paths.push(&path);
-                    self.written_at.push(modification_time);
-                    rows.push(place.rows.start + row);
-                }
-            }
-            rows.chunk_by(|a, b| a + 1 == *b)
-                .for_each(|run| _ = live[place.part].insert_range(run[0]..=run[run.len() - 1]));
-            Ok(())
+        let add_batch = |place: &CheckpointRows, batch| {
+            self.add_batch(files, batch, replay, (place.rows.start, &mut live[place.part]))
         };
         let (paths, subtask) = (ADD_FIELDS.map(Vec::from), |_: &_, data| CheckpointAdds(data));
         divide_parts((source, &parts), &paths, (Task::Log, job), |_| true, subtask, add_batch).await?;
         Ok(live)
+    }
+
+    /// Adds the files that no later commit names, and marks their rows as `live`.
+    #[inline(never)]
+    fn add_batch(
+        &mut self,
+        files: &mut ContainerStats,
+        AddBatch { adds, uris }: AddBatch,
+        Replay { committed, .. }: &Replay,
+        (first_row, live): (u32, &mut RoaringBitmap),
+    ) -> Result<(), FileError> {
+        let (mut rows, mut rest) = (Vec::with_capacity(adds.len()), &uris[..]);
+        for CheckpointedAdd { row, uri_length, size, modification_time, records, deletions } in adds {
+            let uri;
+            (uri, rest) = rest.split_at(uri_length);
+            if committed.named_count() == 0 || !committed.names(&reconcile::key(uri, deletions.as_deref())) {
+                let (path, size) = (decode_path(uri), size.ok_or_else(|| FileError::damaged("add.size"))?);
+                self.add_file(files, &path, size, records, deletions);
+                self.checkpointed_paths.push(&path);
+                self.written_at.push(modification_time);
+                rows.push(first_row + row);
+            }
+        }
+        rows.chunk_by(|a, b| a + 1 == *b).for_each(|run| _ = live.insert_range(run[0]..=run[run.len() - 1]));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_committed(&mut self, files: &mut ContainerStats, Replay { committed, .. }: &Replay) {
+        for (row, (size, written_at, records), deletions) in committed.live_files() {
+            self.add_file(files, committed.paths.get(row), size, records, deletions);
+            self.written_at.push(written_at);
+            self.committed.push(row);
+        }
     }
 
     fn add_file(

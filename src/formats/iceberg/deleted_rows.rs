@@ -13,7 +13,7 @@ use super::schema::IcebergSchema;
 use super::snapshot::LiveEntries;
 use crate::formats::cells;
 use crate::formats::delta::framed_bitmap;
-use crate::formats::parquet::{Lookup, Projection, read_footers};
+use crate::formats::parquet::{Lookup, Projection, TextArrays, read_footers};
 use crate::model::{Column, Error, FileError, IcebergError, NoProgress, Type, Value, limits};
 use crate::storage::{FileId, Read, Source};
 
@@ -63,7 +63,7 @@ impl DeleteReader<'_> {
         let wanted = Projection { footer: &footer, leaves, groups: 0..footer.groups().len() };
         let mut fetched = self.source.read_ahead(wanted.reads());
         for group in wanted.groups.clone() {
-            for batch in wanted.fetch(group, &mut fetched).await.map_err(failed)?.batches(u64::MAX) {
+            for batch in wanted.fetch(group, &mut fetched).await.map_err(failed)?.batches(u64::MAX, TextArrays::Plain) {
                 let (_, batch) = batch.map_err(failed)?;
                 let read = columns.iter().zip(&fields).map(|(column, field)| {
                     let values = |array| cells::of_column(&array, column);

@@ -12,6 +12,7 @@ use parquet::DecodeResult;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::arrow::push_decoder::{ParquetPushDecoder, ParquetPushDecoderBuilder};
+use parquet::basic::Encoding;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, ParquetMetaData, RowGroupMetaData};
 use serde::{Deserialize, Serialize};
@@ -21,10 +22,12 @@ use super::footer::Footer;
 use super::header::FileHeader;
 use super::plain_encoding::StoredForm;
 use super::size_checks::check_pages;
-use crate::model::{FileError, limits, packed};
+use crate::model::{FileError, Type, limits, packed};
 use crate::storage::{Read, ReadAhead};
 
-const ROWS_PER_BATCH: usize = 8192;
+pub const ROWS_PER_BATCH: usize = 8192;
+/// Compressed. A larger dictionary may have more values than a batch has rows.
+const SMALL_DICTIONARY_BYTES: i64 = 32 << 10;
 
 /// Some of a file's column chunks, in some of its row groups.
 pub struct Projection<'a> {
@@ -49,8 +52,23 @@ pub struct RowGroupData {
     rows: u64,
     uncompressed_bytes: u64,
     chunks: Vec<ChunkData>,
-    /// The text fields that are decoded as views into their pages, which saves copying them.
-    pub viewed: Vec<Vec<String>>,
+}
+
+/// The kind of Arrow array that text is decoded into.
+#[derive(Clone, Copy)]
+pub enum TextArrays<'a> {
+    Plain,
+    /// The fields at these paths are views into their pages, which saves copying them.
+    Views(&'a [&'a [&'a str]]),
+    /// A column chunk that has only a small dictionary's values keeps that dictionary.
+    Dictionaries,
+}
+
+fn has_small_dictionary(chunk: &ColumnChunkMetaData) -> bool {
+    let encodings = [Encoding::RLE_DICTIONARY, Encoding::PLAIN_DICTIONARY];
+    let bytes = chunk.dictionary_page_offset().map(|start| chunk.data_page_offset() - start);
+    bytes.is_some_and(|bytes| bytes <= SMALL_DICTIONARY_BYTES)
+        && chunk.page_encoding_stats_mask().is_some_and(|used| encodings.into_iter().any(|it| used.is_only(it)))
 }
 
 fn decode_chunk(header: &FileHeader, leaf: usize, description: &[u8]) -> Result<ColumnChunkMetaData, FileError> {
@@ -86,7 +104,6 @@ impl Projection<'_> {
             rows: self.footer.groups()[group].rows,
             uncompressed_bytes,
             chunks,
-            viewed: Vec::new(),
         })
     }
 }
@@ -101,7 +118,7 @@ impl RowGroupData {
     }
 
     /// The decoder gets metadata for a file of only this row group, in which the unwanted column chunks are empty.
-    fn decoder(self) -> Result<ParquetPushDecoder, FileError> {
+    fn decoder(self, texts: TextArrays) -> Result<ParquetPushDecoder, FileError> {
         let (schema, rows) = (self.header.metadata.schema_descr_ptr(), self.rows as i64);
         let empty = (0..schema.num_columns()).map(|leaf| ColumnChunkMetaData::builder(schema.column(leaf)).build());
         let (mut all, mut ranges) = (empty.collect::<Result<Vec<_>, _>>().map_err(FileError::damaged)?, Vec::new());
@@ -116,7 +133,7 @@ impl RowGroupData {
             let file =
                 ParquetMetaData::new(FileMetaData::new(1, rows.max(1), None, None, schema.clone(), None), vec![alone]);
             let mut decoder =
-                ParquetPushDecoderBuilder::new_with_metadata(reader_metadata(&self.header, &self.viewed, file.into())?)
+                ParquetPushDecoderBuilder::new_with_metadata(reader_metadata(&self.header, texts, file.into())?)
                     .with_projection(ProjectionMask::leaves(&schema, self.chunks.iter().map(|chunk| chunk.leaf)))
                     .with_batch_size(ROWS_PER_BATCH)
                     .build()?;
@@ -127,9 +144,13 @@ impl RowGroupData {
     }
 
     /// The record batches that start within the first `most_rows`, each with its first row's position. An error is the last.
-    pub fn batches(self, most_rows: u64) -> Box<dyn Iterator<Item = Result<(u64, RecordBatch), FileError>>> {
+    pub fn batches(
+        self,
+        most_rows: u64,
+        texts: TextArrays,
+    ) -> Box<dyn Iterator<Item = Result<(u64, RecordBatch), FileError>>> {
         let (rows, mut done) = (self.rows, 0);
-        let mut decoder = match self.decoder() {
+        let mut decoder = match self.decoder(texts) {
             Ok(decoder) => decoder,
             Err(error) => return Box::new(std::iter::once(Err(error))),
         };
@@ -151,29 +172,37 @@ impl RowGroupData {
 /// Types come from Parquet's own schema, as in Spark. INT96 is read in microseconds, since nanoseconds end in 2262.
 fn reader_metadata(
     header: &FileHeader,
-    viewed: &[Vec<String>],
+    texts: TextArrays,
     file: Arc<ParquetMetaData>,
 ) -> Result<ArrowReaderMetadata, ParquetError> {
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     let plain = ArrowReaderMetadata::try_new(file.clone(), options.clone())?;
-    let is_int96 = |field: &&Field| field.stored.is_some_and(|stored| stored.form == StoredForm::Int96);
-    let int96: Vec<&[String]> = header.fields.iter().filter(is_int96).map(|field| &field.path[..]).collect();
-    if int96.is_empty() && viewed.is_empty() {
+    let array_type = |field: &Field| match texts {
+        _ if field.stored?.form == StoredForm::Int96 => Some(DataType::Timestamp(TimeUnit::Microsecond, None)),
+        _ if field.ty != Type::String => None,
+        TextArrays::Views(paths) if paths.iter().any(|path| field.path == *path) => Some(DataType::Utf8View),
+        TextArrays::Dictionaries if has_small_dictionary(file.row_group(0).column(field.leaves.start)) => {
+            Some(DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into()))
+        }
+        _ => None,
+    };
+    let types = Vec::from_iter(header.fields.iter().filter_map(|field| Some((&field.path[..], array_type(field)?))));
+    if types.is_empty() {
         return Ok(plain);
     }
-    let fields: Vec<FieldRef> =
-        plain.schema().fields().iter().map(|field| retyped(field, &[], &int96, viewed)).collect();
+    let fields: Vec<FieldRef> = plain.schema().fields().iter().map(|field| retyped(field, &[], &types)).collect();
     ArrowReaderMetadata::try_new(file, options.with_schema(Arc::new(Schema::new(fields))))
 }
 
-fn retyped(field: &FieldRef, parent: &[String], int96: &[&[String]], viewed: &[Vec<String>]) -> FieldRef {
+fn retyped(field: &FieldRef, parent: &[String], types: &[(&[String], DataType)]) -> FieldRef {
     let path = [parent, std::slice::from_ref(field.name())].concat();
-    let ty = match field.data_type() {
-        DataType::Struct(children) => {
-            DataType::Struct(children.iter().map(|child| retyped(child, &path, int96, viewed)).collect())
+    let ty = match (field.data_type(), types.iter().find(|(own, _)| *own == path)) {
+        (DataType::Struct(children), _) => {
+            DataType::Struct(children.iter().map(|child| retyped(child, &path, types)).collect())
         }
-        DataType::Utf8 if viewed.contains(&path) => DataType::Utf8View,
-        _ if int96.contains(&&path[..]) => DataType::Timestamp(TimeUnit::Microsecond, None),
+        (DataType::Utf8, Some((_, ty))) | (DataType::Timestamp(..), Some((_, ty @ DataType::Timestamp(..)))) => {
+            ty.clone()
+        }
         _ => return field.clone(),
     };
     Arc::new(field.as_ref().clone().with_data_type(ty))

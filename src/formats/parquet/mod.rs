@@ -15,7 +15,7 @@ mod thrift;
 mod writer;
 pub mod writing;
 
-pub use batches::{Projection, RowGroupData};
+pub use batches::{Projection, ROWS_PER_BATCH, RowGroupData, TextArrays};
 pub use fetch::{LFS_POINTER, each_footer, read_footers};
 pub use fields::{Field, Lookup};
 pub use footer::Footer;

@@ -43,13 +43,17 @@ fn node(name: &str, ty: Type) -> Result<Node, ParquetError> {
         .build()
 }
 
+#[inline(never)]
 fn put<T: DataType>(
     writer: &mut SerializedColumnWriter,
-    values: Vec<Option<Value>>,
+    values: &mut dyn Iterator<Item = Option<Value>>,
     store: fn(Value) -> Option<T::T>,
 ) -> Result<usize, ParquetError> {
-    let levels: Vec<i16> = values.iter().map(|value| value.is_some().into()).collect();
-    let stored: Vec<T::T> = values.into_iter().flatten().filter_map(store).collect();
+    let (mut levels, mut stored) = (Vec::new(), Vec::new());
+    for value in values {
+        levels.push(value.is_some().into());
+        stored.extend(value.and_then(store));
+    }
     writer.typed::<T>().write_batch(&stored, Some(&levels), None)
 }
 
@@ -66,7 +70,7 @@ pub fn write(
         let mut group = file.next_row_group()?;
         for ((.., value), node) in columns.iter().zip(&nodes) {
             let Some(mut writer) = group.next_column()? else { break };
-            let values = (start..rows.min(start.saturating_add(rows_per_group))).map(value).collect();
+            let values = &mut (start..rows.min(start.saturating_add(rows_per_group))).map(value);
             match node.get_physical_type() {
                 Physical::BOOLEAN => put::<BoolType>(&mut writer, values, |value| Some(value.as_number()? != 0)),
                 Physical::INT32 => put::<Int32Type>(&mut writer, values, |value| Some(value.as_number()? as i32)),

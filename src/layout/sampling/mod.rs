@@ -9,10 +9,10 @@ mod sorting;
 
 pub use missing_files::{FileDistances, with_missing_files};
 pub use ranked_columns::{RankedColumns, evenly};
-pub use ranking::RankedColumn;
+pub use ranking::{CurveRanges, RankedColumn};
 pub use row_sample::RowSample;
 pub use scaled_sample::{
     Days, Filled, KeyFacts, Scale, ScaledSample, day_of, days_in, estimated_distinct, leading_time, most_values,
     spread, unseen_classes, values_multiply,
 };
-pub use sorting::{distribute, scatter, sort_by_position, to_starts};
+pub use sorting::{PositionBuckets, distribute, scatter, sort_by_position, to_starts};

@@ -49,12 +49,11 @@ impl RankedColumns {
         let keep = |rows: &Rows| {
             let drawn =
                 (share < 1.0).then(|| Vec::from_iter(rows.live.iter().copied().filter(|_| random.f64() < share)));
-            let kept = drawn.as_ref().unwrap_or(&rows.live);
+            let kept = drawn.as_deref().unwrap_or(rows.live);
             for (ranker, column) in rankers.iter_mut().zip(columns) {
-                match rows.numbers(*column) {
-                    Some(numbers) if numbers.len() == kept.len() => ranker.extend(numbers),
-                    Some(numbers) => ranker.extend(&Vec::from_iter(kept.iter().map(|row| numbers[*row]))),
-                    None => kept.iter().for_each(|row| ranker.push(rows.value(*column, *row))),
+                match rows.cells(*column) {
+                    Some(cells) => ranker.extend_from(cells, kept),
+                    None => ranker.repeat(rows.value(*column, 0), kept.len()),
                 }
             }
             match ranked.files.last_mut() {

@@ -7,6 +7,8 @@ use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
+use super::sorting::counts_of;
+use crate::formats::Cells;
 use crate::host::in_blocks;
 use crate::model::{Type, Value, Values, packed};
 
@@ -105,13 +107,49 @@ impl Ranker {
         }
     }
 
-    pub fn extend(&mut self, numbers: &[i64]) {
+    pub fn repeat(&mut self, value: Option<Value>, count: usize) {
+        if count > 0 {
+            self.push(value);
+            self.slots.resize(self.slots.len() + count - 1, self.slots[self.slots.len() - 1]);
+        }
+    }
+
+    /// Adds these `rows` of a batch, which are in ascending order.
+    #[inline(never)]
+    pub fn extend_from(&mut self, cells: &Cells, rows: &[u32]) {
+        match cells {
+            Cells::Numbers(numbers) if numbers.len() == rows.len() => self.extend(numbers),
+            Cells::Numbers(numbers) => self.extend(&Vec::from_iter(rows.iter().map(|row| numbers[*row as usize]))),
+            Cells::Each(values) => rows.iter().for_each(|row| self.push(values.get(*row as usize))),
+            Cells::Dictionary { values, codes } => {
+                // For each code, the position of the first row that has it.
+                let mut firsts = vec![usize::MAX; values.len() + 1];
+                for row in rows {
+                    let first = &mut firsts[codes[*row as usize] as usize];
+                    if let Some(&slot) = self.slots.get(*first) {
+                        self.slots.push(slot);
+                    } else {
+                        *first = self.slots.len();
+                        self.push(cells.get(*row as usize));
+                    }
+                }
+            }
+        }
+    }
+
+    fn extend(&mut self, numbers: &[i64]) {
         if let (SlotEncoding::Near(origin), [first, ..]) = (&mut self.meaning, numbers) {
             let origin = *origin.get_or_insert(first.saturating_sub(1 << 31).min(i64::MAX - i64::from(u32::MAX)));
-            let past = |number: &i64| number.wrapping_sub(origin);
-            if numbers.iter().fold(0, |bits, number| bits | past(number) | past(number).wrapping_sub(1)) >> 32 == 0 {
-                return self.slots.extend(numbers.iter().map(|number| past(number) as u32));
+            let (known, mut bits) = (self.slots.len(), 0);
+            self.slots.extend(numbers.iter().map(|number| {
+                let past = number.wrapping_sub(origin);
+                bits |= past | past.wrapping_sub(1);
+                past as u32
+            }));
+            if bits >> 32 == 0 {
+                return;
             }
+            self.slots.truncate(known);
             self.spread_out(origin);
         }
         match &mut self.meaning {
@@ -200,6 +238,14 @@ impl Ranker {
     }
 }
 
+/// The ranges that a curve cuts one key into.
+#[derive(Debug)]
+pub struct CurveRanges {
+    pub of_row: Vec<u16>,
+    /// What the number of the last range takes.
+    pub bits: u32,
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct RankedColumn {
     /// For each row: 0 for NULL, else one more than its value's index in `values`.
@@ -208,9 +254,9 @@ pub struct RankedColumn {
     /// The distinct values, in ascending order.
     pub(crate) values: Values,
     pub distinct: usize,
-    /// Each row's range on a curve over all the rows. A search needs it for one layout after another.
+    /// Over all the rows. A search needs them for one layout after another.
     #[serde(skip)]
-    pub(crate) curve_ranges: OnceCell<Rc<Vec<u16>>>,
+    pub(crate) curve_ranges: OnceCell<Rc<CurveRanges>>,
 }
 
 impl RankedColumn {
@@ -220,8 +266,18 @@ impl RankedColumn {
 
     /// How many rows hold each code.
     pub fn counts(&self) -> Vec<u32> {
+        counts_of(&self.codes, self.distinct + 1)
+    }
+
+    /// The same for some `rows`, none of which is repeated.
+    pub fn counts_among(&self, rows: &[u32]) -> Vec<u32> {
+        if rows.len() == self.codes.len() {
+            return self.counts();
+        }
         let mut counts = vec![0; self.distinct + 1];
-        in_blocks(self.codes.len(), &mut |block| self.codes[block].iter().for_each(|code| counts[*code as usize] += 1));
+        in_blocks(rows.len(), &mut |block| {
+            rows[block].iter().for_each(|row| counts[self.codes[*row as usize] as usize] += 1)
+        });
         counts
     }
 

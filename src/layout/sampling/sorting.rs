@@ -2,17 +2,30 @@
 
 use crate::host::in_blocks;
 
+/// How often each of the numbers below `count` occurs.
+pub fn counts_of<T: Copy + Into<u32>>(numbers: &[T], count: usize) -> Vec<u32> {
+    let mut counts = vec![0; count];
+    in_blocks(numbers.len(), &mut |block| {
+        let counts = &mut counts[..];
+        numbers[block].iter().for_each(|number| counts[(*number).into() as usize] += 1);
+    });
+    counts
+}
+
 /// Turns counts into where each run starts.
 pub fn to_starts(counts: &mut [u32]) {
     counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
 }
 
 /// The scatter step of a counting sort: writes each item at `next` of its run, and advances that. It is stable.
-pub fn scatter<T>(count: usize, item: impl Fn(usize) -> (usize, T), next: &mut [u32], sorted: &mut [T]) {
+pub fn scatter<T>(count: usize, mut item: impl FnMut(usize) -> (usize, T), next: &mut [u32], sorted: &mut [T]) {
     in_blocks(count, &mut |block| {
-        for (run, item) in block.map(&item) {
-            sorted[next[run] as usize] = item;
-            next[run] += 1;
+        let (next, sorted) = (&mut *next, &mut *sorted);
+        for at in block {
+            let (run, item) = item(at);
+            let place = &mut next[run];
+            sorted[*place as usize] = item;
+            *place += 1;
         }
     });
 }
@@ -37,41 +50,61 @@ pub fn sort_by_position(positions: &mut Vec<(u64, u32)>) {
     }
 }
 
-/// Distributes `rows` to pieces as if they were sorted by `positions` and cut at `starts`, but keeps their order within
-/// each piece.
-///
-/// Rows are counted in buckets, and only a bucket that contains a cut is sorted.
-pub fn distribute(rows: &mut [u32], mut positions: Vec<u64>, starts: &[u32]) {
+/// Rows in buckets that do not overlap in position: all of one bucket's rows come before all of another's.
+pub struct PositionBuckets<'a> {
+    pub of_row: Vec<u16>,
+    pub count: usize,
+    /// The position of any row that a bucket could hold.
+    pub bucket_position: &'a dyn Fn(usize) -> u64,
+    pub row_position: &'a dyn Fn(usize) -> u64,
+}
+
+/// Distributes ascending `rows` to pieces as if they were sorted by position and cut at `starts`, but keeps their order
+/// within each piece. Only a bucket that contains a cut is sorted, so most rows' positions are never computed.
+pub fn distribute(rows: &mut [u32], buckets: PositionBuckets, starts: &[u32]) {
     const UNDECIDED: u32 = u32::MAX;
-    let mut all = 0;
-    in_blocks(positions.len(), &mut |block| all = positions[block].iter().fold(all, |all, position| all | position));
-    let bits = (positions.len() / 8).clamp(2, 1 << 16).ilog2();
-    let shift = (u64::BITS - all.leading_zeros()).saturating_sub(bits);
-    let (bucket, mut ranks) = (|at: usize| (positions[at] >> shift) as usize, vec![0_u32; (1 << bits) + 1]);
-    in_blocks(positions.len(), &mut |block| block.for_each(|at| ranks[bucket(at)] += 1));
-    to_starts(&mut ranks);
+    let PositionBuckets { of_row, count, bucket_position, row_position } = buckets;
+    let mut ranks = counts_of(&of_row, count);
+    let used = (0..count).filter(|bucket| ranks[*bucket] > 0);
+    let mut in_order = Vec::from_iter(used.map(|bucket| (bucket_position(bucket), bucket as u32)));
+    sort_by_position(&mut in_order);
 
     let piece_of = |rank: u32| starts.partition_point(|start| *start <= rank) as u32 - 1;
-    let whole_piece = |ends: &[u32]| Some(piece_of(ends[0])).filter(|piece| *piece == piece_of(ends[1].max(1) - 1));
-    let of_bucket = Vec::from_iter(ranks.windows(2).map(|ends| whole_piece(ends).unwrap_or(UNDECIDED)));
-    let mut straddling = Vec::new();
-    in_blocks(positions.len(), &mut |block| {
-        straddling.extend(block.filter(|at| of_bucket[bucket(*at)] == UNDECIDED).map(|at| (positions[at], at as u32)));
+    let (mut of_bucket, mut end) = (vec![UNDECIDED; count], 0);
+    for bucket in in_order.into_iter().map(|(_, bucket)| bucket as usize) {
+        let (start, piece) = (end, piece_of(end));
+        end += std::mem::replace(&mut ranks[bucket], start);
+        if starts.get(piece as usize + 1).is_none_or(|next| end <= *next) {
+            of_bucket[bucket] = piece;
+        }
+    }
+    // Each undecided row's bucket, and then its piece.
+    let (mut straddling, mut decided) = (Vec::new(), Vec::new());
+    in_blocks(of_row.len(), &mut |block| {
+        for (at, bucket) in
+            block.clone().zip(&of_row[block]).filter(|(_, it)| of_bucket[usize::from(**it)] == UNDECIDED)
+        {
+            straddling.push((row_position(at), decided.len() as u32));
+            decided.push(u32::from(*bucket));
+        }
     });
     sort_by_position(&mut straddling);
-    let mut decided = Vec::with_capacity(straddling.len());
-    for (position, at) in straddling {
-        let rank = &mut ranks[(position >> shift) as usize];
-        decided.push((at as usize, piece_of(*rank)));
-        *rank += 1;
+    for (_, index) in straddling {
+        let rank = &mut ranks[decided[index as usize] as usize];
+        (decided[index as usize], *rank) = (piece_of(*rank), *rank + 1);
     }
-    // `positions` is overwritten with each row and its piece, since allocating new memory costs more than this pass.
-    let both = |piece: u32, row: u32| u64::from(piece) << 32 | u64::from(row);
-    in_blocks(positions.len(), &mut |block| {
-        block.for_each(|at| positions[at] = both(of_bucket[(positions[at] >> shift) as usize], rows[at]));
-    });
-    decided.into_iter().for_each(|(at, piece)| positions[at] = both(piece, rows[at]));
-    scatter(positions.len(), |at| ((positions[at] >> 32) as usize, positions[at] as u32), &mut starts.to_vec(), rows);
+    // Consecutive rows need no copy, and new memory is slow to fill.
+    let copy = rows.last().is_some_and(|last| (last - rows[0]) as usize >= rows.len()).then(|| rows.to_vec());
+    let (first, mut decided) = (rows.first().copied().unwrap_or(0), decided.into_iter());
+    let (of_row, of_bucket, copy) = (&of_row[..], &of_bucket[..], copy.as_deref());
+    let placed = move |at: usize| {
+        let piece = match of_bucket[usize::from(of_row[at])] {
+            UNDECIDED => decided.next().unwrap_or(0),
+            piece => piece,
+        };
+        (piece as usize, copy.map_or(first + at as u32, |rows| rows[at]))
+    };
+    scatter(of_row.len(), placed, &mut starts.to_vec(), rows);
 }
 
 #[cfg(test)]
@@ -94,7 +127,15 @@ mod tests {
             assert!(pairs.iter().map(|(_, row)| row).eq(&expected));
             let ends = starts.iter().skip(1).chain([&count]);
             starts.iter().zip(ends).for_each(|(start, end)| expected[*start as usize..*end as usize].sort_unstable());
-            distribute(&mut rows, positions, &starts);
+            // The buckets are numbered in the opposite order of their positions.
+            let shift = (most.ilog2() + 1).saturating_sub(random.u32(1..=8));
+            let buckets = PositionBuckets {
+                of_row: positions.iter().map(|position| 255 - (position >> shift) as u16).collect(),
+                count: 256,
+                bucket_position: &|bucket| (255 - bucket as u64) << shift,
+                row_position: &|at| positions[at],
+            };
+            distribute(&mut rows, buckets, &starts);
             assert_eq!(rows, expected);
         }
     }

@@ -2,20 +2,16 @@
 //!
 //! With a sample, one range of rows may represent several similar files, and one partition several partitions.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use fastrand::Rng;
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::curves::{Curve, positions_along};
+use super::curves::{Curve, CurvePoints};
+use super::partitioning::partitioned;
 use super::raw_z_order::sort_by_raw_z;
 use super::write_options::Appends;
-use crate::host::in_blocks;
-use crate::layout::sampling::{
-    RankedColumns, ScaledSample, distribute, scatter, sort_by_position, to_starts, unseen_classes,
-};
+use crate::layout::sampling::{RankedColumns, ScaledSample, scatter, sort_by_position, to_starts, unseen_classes};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, Error, Job, Task, Type, Value, packed};
 use crate::platform::iceberg::output_files;
@@ -26,6 +22,8 @@ pub const LEAST_ROWS_PER_FILE: usize = 8;
 const LEAST_ROWS_PER_GROUP: usize = 4;
 /// Above this many partitions or files, only some are kept, and each represents its neighbours too.
 const MOST_PIECES: usize = 250_000;
+/// How many of the small partitions are then kept. The figures are estimates either way, and hardly gain from more.
+const THINNED_PARTITIONS: usize = 50_000;
 const SEED: u64 = 3;
 
 /// Sizes in rows of the real table.
@@ -70,54 +68,9 @@ pub struct Arrangement {
     pub is_thinned: bool,
 }
 
-/// Groups the rows by partition, in order of first appearance. Also returns each partition's row count.
-fn partitioned(ranked: &RankedColumns, keys: &[PartitionKey], zone: &TimeZone) -> (Vec<u32>, Vec<u32>) {
-    if keys.is_empty() && ranked.len > 0 {
-        let mut order = Vec::with_capacity(ranked.len);
-        in_blocks(ranked.len, &mut |block| order.extend(block.start as u32..block.end as u32));
-        return (order, vec![ranked.len as u32]);
-    }
-    let (mut ids, mut count) = (vec![0_u32; ranked.len], usize::from(ranked.len > 0));
-    for key in keys {
-        let (ranked_column, mut seen) = (&ranked[key.column], IndexSet::new());
-        let of_code: Vec<u32> = match key.transform {
-            // Only the empty string, which sorts first, shares a partition with another value.
-            Transform::Identity => (0..=ranked_column.distinct as u32)
-                .map(|code| if code == 1 && key.of(ranked_column.value(1), zone).is_none() { 0 } else { code })
-                .collect(),
-            _ => (0..=ranked_column.distinct as u32)
-                .map(|code| seen.insert_full(key.of(ranked_column.value(code), zone)).0 as u32)
-                .collect(),
-        };
-        let width = if seen.is_empty() { of_code.len() } else { seen.len() };
-        let mut dense =
-            vec![u32::MAX; count.checked_mul(width).filter(|cells| *cells <= 2 * ranked.len + 2).unwrap_or(0)];
-        let mut sparse = HashMap::new();
-        count = 0;
-        in_blocks(ranked.len, &mut |block| {
-            for (id, code) in ids[block.clone()].iter_mut().zip(&ranked_column.codes[block]) {
-                let pair = u64::from(*id) * width as u64 + u64::from(of_code[*code as usize]);
-                let slot =
-                    if dense.is_empty() { sparse.entry(pair).or_insert(u32::MAX) } else { &mut dense[pair as usize] };
-                if *slot == u32::MAX {
-                    (*slot, count) = (count as u32, count + 1);
-                }
-                *id = *slot;
-            }
-        });
-    }
-    let mut sizes = vec![0; count];
-    in_blocks(ids.len(), &mut |block| {
-        ids[block].chunk_by(PartialEq::eq).for_each(|run| sizes[run[0] as usize] += run.len() as u32)
-    });
-    let (mut next, mut order) = (sizes.clone(), vec![0; ranked.len]);
-    to_starts(&mut next);
-    scatter(ids.len(), |row| (ids[row] as usize, row as u32), &mut next, &mut order);
-    (order, sizes)
-}
-
 /// How many real partitions a sampled one represents: first in general, then for one with a single row, which also
 /// accounts for the partitions that the sample missed.
+#[inline(never)]
 fn partition_copies(
     scaled_sample: &ScaledSample,
     keys: &[PartitionKey],
@@ -143,6 +96,15 @@ fn sort_by(ranked: &RankedColumns, keys: &[(ColumnId, bool)], rows: &mut [u32]) 
         let codes = &ranked[*column].codes;
         let last = ranked[*column].distinct as u32;
         let code = |row: u32| if *descending { last - codes[row as usize] } else { codes[row as usize] };
+        if last as usize <= rows.len() {
+            let (mut next, copy) = (ranked[*column].counts_among(rows), rows.to_vec());
+            if *descending {
+                next.reverse();
+            }
+            to_starts(&mut next);
+            scatter(copy.len(), |at| (code(copy[at]) as usize, copy[at]), &mut next, rows);
+            continue;
+        }
         let mut positions: Vec<(u64, u32)> = rows.iter().map(|row| (code(*row).into(), *row)).collect();
         sort_by_position(&mut positions);
         rows.iter_mut().zip(positions).for_each(|(row, (_, sorted))| *row = sorted);
@@ -207,7 +169,8 @@ impl Arrangement {
         let (order, sizes) = partitioned(ranked, &layout.keys, zone);
         let [copies, copies_if_single] = partition_copies(scaled_sample, &layout.keys, &sizes, cuts.partitions);
         let (mut end, mut arrangement) = (0, Arrangement { order, ..Arrangement::default() });
-        let (stride, mut random) = (sizes.len().div_ceil(MOST_PIECES).max(1), Rng::with_seed(SEED));
+        let stride = if sizes.len() > MOST_PIECES { sizes.len().div_ceil(THINNED_PARTITIONS) } else { 1 };
+        let mut random = Rng::with_seed(SEED);
         let is_small = |size: u32| stride > 1 && size as usize * MOST_PIECES < 4 * ranked.len;
         let small = sizes.iter().filter(|size| is_small(**size)).count();
         let (alike, mut small_seen) = (small as f64 / small.div_ceil(stride).max(1) as f64, 0);
@@ -244,6 +207,7 @@ impl Arrangement {
     }
 
     /// Orders the rows of the newest partition, and cuts them into files.
+    #[inline(never)]
     fn fill(
         &mut self,
         scaled_sample: &ScaledSample,
@@ -261,7 +225,7 @@ impl Arrangement {
             }
             _ => LEAST_ROWS_PER_FILE,
         };
-        let (mut count, mut fill, mut positions) = (filled.ceil(), Some(cuts.file_rows), None);
+        let (mut count, mut fill, mut points) = (filled.ceil(), Some(cuts.file_rows), None);
         let mut most =
             (rows.len() / least).min((rows.len() as f64 * 2.0 * MOST_PIECES as f64 / ranked.len as f64) as usize);
         match (order, cuts.appends) {
@@ -289,7 +253,7 @@ impl Arrangement {
                 }
                 if count > 1.0 {
                     let keys = Vec::from_iter(columns.iter().map(|column| &ranked[*column]));
-                    positions = Some(positions_along(curve, &keys, rows, random));
+                    points = Some(CurvePoints::new(curve, &keys, rows));
                 }
             }
             (_, Some(appends)) => {
@@ -301,12 +265,8 @@ impl Arrangement {
         }
         self.files.extend(cut(whole, self.partitions.len() - 1, count, fill, most));
         let files = &self.files[first_file..];
-        if let Some(positions) = positions {
-            distribute(
-                rows,
-                positions,
-                &Vec::from_iter(files.iter().map(|file| (file.rows.start - whole.rows.start) as u32)),
-            );
+        if let Some(points) = points {
+            points.distribute(rows, &Vec::from_iter(files.iter().map(|it| (it.rows.start - whole.rows.start) as u32)));
         } else if let SortOrder::SortedFiles(keys) = order {
             files.iter().for_each(|file| sort_by(ranked, keys, &mut self.order[file.rows.clone()]));
         }

@@ -12,6 +12,8 @@ use crate::model::{Bounds, Nulls};
 /// A column whose greatest value is seen more often than this is taken to have no greater one.
 const MOST_ROWS_AT_AN_OPEN_END: u32 = 2;
 const ROWS_TESTED: usize = 10_000;
+/// The ends of more pieces do not fit in the CPU cache.
+const MOST_PIECES_INDEXED: usize = 10_000;
 
 /// The role that a column has in a layout.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,16 +35,29 @@ struct Ends {
 impl Ends {
     const NONE: Ends = Ends { low: [u32::MAX; KEPT], high: [0; KEPT], nulls: 0 };
 
-    #[inline(always)]
-    fn add(&mut self, code: u32) {
-        if code == 0 {
-            self.nulls += 1;
-        } else if code < self.low[KEPT - 1] || code > self.high[KEPT - 1] {
-            let (mut less, mut more) = (code, code);
-            for (low, high) in self.low.iter_mut().zip(&mut self.high) {
-                (*low, less, *high, more) = (less.min(*low), less.max(*low), more.max(*high), more.min(*high));
-            }
+    /// Returns the codes that would now change nothing.
+    #[inline(never)]
+    fn add(&mut self, code: u32) -> InnerCodes {
+        let (mut less, mut more) = (code, code);
+        self.nulls += usize::from(code == 0);
+        for (low, high) in self.low.iter_mut().zip(&mut self.high).filter(|_| code > 0) {
+            (*low, less, *high, more) = (less.min(*low), less.max(*low), more.max(*high), more.min(*high));
         }
+        InnerCodes { first: self.low[KEPT - 1], count: (self.high[KEPT - 1] + 1).saturating_sub(self.low[KEPT - 1]) }
+    }
+}
+
+/// The codes between a piece's [`Ends`]. Nearly all rows have one, and it takes a single comparison to tell.
+#[derive(Clone, Copy, Default)]
+struct InnerCodes {
+    first: u32,
+    count: u32,
+}
+
+impl InnerCodes {
+    #[inline(always)]
+    fn lack(self, code: u32) -> bool {
+        code.wrapping_sub(self.first) >= self.count
     }
 }
 
@@ -50,18 +65,21 @@ impl Ends {
 pub struct RowsByPiece<'a> {
     order: &'a [u32],
     ranges: &'a [RowRange],
-    /// Each row's piece, counted from 1, or 0 for none. With it, a column is read from start to end, which is quicker.
+    /// Each row's piece, or else one past the last. With it, a column is read from start to end, which is quicker.
     /// Making it takes as long as one column does without it.
-    of_row: Option<Vec<u32>>,
+    of_row: Option<Vec<u16>>,
 }
 
 impl<'a> RowsByPiece<'a> {
     /// For the bounds of so many `columns`.
     pub fn new(order: &'a [u32], ranges: &'a [RowRange], columns: usize) -> RowsByPiece<'a> {
         let pieces = RowsByPiece { order, ranges, of_row: None };
-        let of_row = (columns > 1 && !ranges.is_empty()).then(|| {
-            let mut of_row = vec![0; order.len()];
-            pieces.in_turns(&mut |piece, rows| rows.iter().for_each(|row| of_row[*row as usize] = piece as u32 + 1));
+        let of_row = (columns > 1 && (1..=MOST_PIECES_INDEXED).contains(&ranges.len())).then(|| {
+            let mut of_row = vec![ranges.len() as u16; order.len()];
+            pieces.in_turns(&mut |piece, rows| {
+                let of_row = &mut of_row[..];
+                rows.iter().for_each(|row| of_row[*row as usize] = piece as u16);
+            });
             of_row
         });
         RowsByPiece { of_row, ..pieces }
@@ -79,20 +97,28 @@ impl<'a> RowsByPiece<'a> {
     }
 
     fn ends(&self, codes: &[u32]) -> Vec<Ends> {
-        let mut all = vec![Ends::NONE; self.ranges.len()];
+        let (mut all, mut inner) =
+            (vec![Ends::NONE; self.ranges.len() + 1], vec![InnerCodes::default(); self.ranges.len() + 1]);
         match &self.of_row {
             None => self.in_turns(&mut |piece, rows| {
-                let ends = &mut all[piece];
-                rows.iter().for_each(|row| ends.add(codes[*row as usize]));
+                let (ends, mut own) = (&mut all[piece], inner[piece]);
+                for code in rows.iter().map(|row| codes[*row as usize]) {
+                    if own.lack(code) {
+                        own = ends.add(code);
+                    }
+                }
+                inner[piece] = own;
             }),
             Some(of_row) => in_blocks(of_row.len(), &mut |block| {
-                for (piece, code) in of_row[block.clone()].iter().zip(&codes[block]) {
-                    if let Some(ends) = all.get_mut(piece.wrapping_sub(1) as usize) {
-                        ends.add(*code);
+                let inner = &mut inner[..];
+                for (&piece, &code) in of_row[block.clone()].iter().zip(&codes[block]) {
+                    if inner[usize::from(piece)].lack(code) {
+                        inner[usize::from(piece)] = all[usize::from(piece)].add(code);
                     }
                 }
             }),
         }
+        all.pop();
         all
     }
 }

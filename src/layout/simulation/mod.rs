@@ -7,6 +7,7 @@ mod compaction;
 mod curves;
 mod from_rows;
 mod from_statistics;
+mod partitioning;
 mod profile;
 mod raw_z_order;
 mod reads;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::simulated_table::SimulatedTable;
 use crate::layout::sampling::ScaledSample;
 use crate::model::{Bounds, Cause, Certainty, ColumnId, ContainerStats, Figure, StatsReading, Value};
-use crate::pruning::{Filter, OnlyColumns, PruningPlan, PruningStatistics, Stage, ValueIndex};
+use crate::pruning::{Equivalence, Filter, OnlyColumns, PruningPlan, PruningStatistics, Stage, ValueIndex};
 use crate::skipping::ScanStatus;
 use crate::sql::{Caveat, Expr, PartitionKey, Predicate, Transform};
 
@@ -88,13 +88,13 @@ impl SimulatedTable {
 
     fn statuses_of(&self, files: &ContainerStats, plan: &PruningPlan) -> Vec<ScanStatus> {
         let partition_ids = self.schema.partition_ids();
-        let status = |(file, partition): (usize, &usize)| {
+        let is_read = |file: usize, _| {
             // Spark does not know that a bucket column is derived from another column.
             let keys = self
                 .partitions
                 .by
                 .iter()
-                .zip(&self.partitions.keys[*partition])
+                .zip(&self.partitions.keys[self.partitions.of_file[file]])
                 .filter(|_| plan.reading == StatsReading::Proven);
             let in_bucket = |(&key, bucket): (&PartitionKey, &Option<Value<'static>>)| {
                 let (bucket, zone) = (bucket.clone(), plan.session.zone.clone());
@@ -103,11 +103,17 @@ impl SimulatedTable {
             let buckets: Vec<_> =
                 keys.filter(|(key, _)| matches!(key.transform, Transform::Bucket(_))).map(in_bucket).collect();
             let statistics = plan.statistics(files, file);
-            let is_skipped = plan.skips(Stage::Partitions, &OnlyColumns(&partition_ids, statistics))
-                || plan.skips(Stage::FileStatistics, &InBuckets(statistics, &buckets));
-            if is_skipped { ScanStatus::Skipped } else { ScanStatus::Read }
+            !plan.skips(Stage::Partitions, &OnlyColumns(&partition_ids, statistics))
+                && !plan.skips(Stage::FileStatistics, &InBuckets(statistics, &buckets))
         };
-        self.partitions.of_file.iter().enumerate().map(status).collect()
+        // Files of the same bounds may differ in their buckets.
+        let has_buckets = self.partitions.by.iter().any(|key| matches!(key.transform, Transform::Bucket(_)));
+        let kinds = self.partitions.of_file.iter().map(|partition| if has_buckets { *partition as u32 } else { 0 });
+        let equivalence = Equivalence::new(plan, [Stage::Partitions, Stage::FileStatistics]);
+        let classes = equivalence.classes(files, 0..self.partitions.of_file.len(), kinds.collect());
+        let are_read = classes.judged(is_read);
+        let status = |class: &u32| if are_read[*class as usize] { ScanStatus::Read } else { ScanStatus::Skipped };
+        classes.class_of.iter().map(status).collect()
     }
 
     /// By the bounds of `files` and `groups`. `column_share` is the share of the bytes that the query's columns hold.
@@ -119,7 +125,7 @@ impl SimulatedTable {
     ) -> QueryReads {
         let (statuses, partitions) = (self.statuses_of(files, plan), &self.partitions);
         // For each file: the rows in its row groups, and how many of them are read.
-        let mut in_groups = vec![[0.0; 2]; self.files.len()];
+        let mut in_groups = vec![[0.0; 2]; self.file_of_group.last().map_or(0, |file| file + 1)];
         for (group, &file) in self.file_of_group.iter().enumerate().filter(|(_, file)| statuses[**file].is_read()) {
             let rows = self.groups.rows[group].unwrap_or(0) as f64;
             in_groups[file][0] += rows;
@@ -142,7 +148,8 @@ impl SimulatedTable {
         let mut add = |file: usize, times: f64| {
             let others =
                 if named_partitions.is_some() { partitions.copies_of(partitions.of_file[file]) } else { more_values };
-            let (copies, [all, read]) = (times * partitions.copies_of_file(file) / others, in_groups[file]);
+            let (copies, [all, read]) =
+                (times * partitions.copies_of_file(file) / others, in_groups.get(file).copied().unwrap_or_default());
             let (rows, bytes, left) = (
                 self.files.rows[file].unwrap_or(0) as f64,
                 self.files.bytes[file] as f64 * column_share.value,
@@ -154,10 +161,9 @@ impl SimulatedTable {
         };
         (0..statuses.len()).filter(|file| statuses[*file].is_read()).for_each(|file| add(file, 1.0));
         // A sample misses most values of a high-cardinality key. A missed value is assumed to have a typical partition.
-        let typical = (0..statuses.len())
-            .rev()
-            .max_by(|a, b| partitions.copies_of_file(*a).total_cmp(&partitions.copies_of_file(*b)));
-        if let (Some(count), Some(file), false) = (named_partitions, typical, statuses.contains(&ScanStatus::Read))
+        let by_copies = |a: &usize, b: &usize| partitions.copies_of_file(*a).total_cmp(&partitions.copies_of_file(*b));
+        if let Some(count) = named_partitions.filter(|_| !statuses.contains(&ScanStatus::Read))
+            && let Some(file) = (0..statuses.len()).rev().max_by(by_copies)
             && partitions.copies_of(partitions.of_file[file]) > 1.0
         {
             add(file, count as f64);
