@@ -23,11 +23,12 @@ async function download(name) {
 /**
  * The page's Content-Security-Policy binds a worker made from a blob, and would not bind one loaded from a URL.
  * @param {{ script: Blob, module: WebAssembly.Module }} engine
+ * @param {string} [name]
  * @returns {Promise<Worker>} Once it is listening.
  */
-async function startWorker(engine) {
+async function startWorker(engine, name) {
   const url = URL.createObjectURL(engine.script);
-  const worker = new Worker(url);
+  const worker = new Worker(url, { name });
   worker.postMessage(engine);
   await new Promise((ready, fail) => {
     worker.addEventListener("message", ready, { once: true });
@@ -41,7 +42,7 @@ const BOOT = `
 ${startWorker}
 onmessage = ({ data }) => {
   onmessage = null;
-  self.startPoolWorker = () => startWorker(data);
+  self.startPoolWorker = () => startWorker(data, "pool");
   wasm_bindgen({ module_or_path: data.module }).then(() => postMessage(null), reportError);
 };`;
 

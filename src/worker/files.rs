@@ -11,7 +11,7 @@ use js_sys::{Array, ArrayBuffer, Uint8Array};
 use skipmap::model::FileError;
 use skipmap::storage::{FileId, Pieces, Read, Source, Storage};
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, File, ReadableStreamByobReader, ReadableStreamReadResult};
 
 /// Small reads are joined into one, since each has a fixed cost that dwarfs its bytes.
@@ -57,9 +57,9 @@ fn pieces(blob: &Blob, buffer_bytes: u32) -> Option<LocalBoxStream<'static, Resu
 }
 
 /// The `length` bytes of a blob that is made of `ranges` ranges.
-async fn contents(blob: &Blob, length: u64, ranges: usize) -> Result<Vec<u8>, JsValue> {
+async fn contents(blob: Blob, length: u64, ranges: usize) -> Result<Vec<u8>, JsValue> {
     let has_long_ranges = length / ranges as u64 >= RANGE_BUFFER_BYTES.into();
-    let Some(mut pieces) = has_long_ranges.then(|| pieces(blob, RANGE_BUFFER_BYTES)).flatten() else {
+    let Some(mut pieces) = has_long_ranges.then(|| pieces(&blob, RANGE_BUFFER_BYTES)).flatten() else {
         return Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec());
     };
     let mut bytes = Vec::new();
@@ -88,7 +88,11 @@ impl BrowserFiles {
             _ => Blob::new_with_blob_sequence(&runs.iter().map(slice).collect::<Result<Array, _>>()?.into())?,
         };
         let length = runs.iter().map(|(_, range)| range.end - range.start).sum();
-        let mut bytes = Bytes::from(contents(&joined, length, runs.len()).await?);
+        // In a task of its own, each piece that arrives does not wake the whole request. The browser would take those
+        // calls for a hot loop, and spend a core on optimizing the request's large functions.
+        let (reading, read) = contents(joined, length, runs.len()).remote_handle();
+        spawn_local(reading);
+        let mut bytes = Bytes::from(read.await?);
         if length != bytes.len() as u64 {
             return Err(JsValue::NULL);
         }

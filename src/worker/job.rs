@@ -15,6 +15,7 @@ use crate::port::post;
 
 /// A busy worker receives no messages, so it yields to the event loop this often.
 const MILLIS_BETWEEN_YIELDS: f64 = 50.0;
+const IDLE_MILLIS_BETWEEN_YIELDS: f64 = 2.0;
 
 pub struct WorkerJob {
     id: u32,
@@ -33,12 +34,22 @@ impl WorkerJob {
     }
 }
 
-/// A job that gives way at every pause, and ends once the flag says that there is real work.
-pub struct WhileIdle(pub Rc<Cell<bool>>);
+/// A job that gives way often, and ends once there is real work.
+pub struct WhileIdle {
+    pub has_work: Rc<Cell<bool>>,
+    pub last_yield: Cell<f64>,
+}
 
 impl Job for WhileIdle {
     fn pause(&self, _: Progress) -> LocalBoxFuture<'_, Result<(), Error>> {
-        next_task().map(|()| if self.0.get() { Err(Error::Cancelled) } else { Ok(()) }).boxed_local()
+        let pause = async {
+            if Date::now() - self.last_yield.get() >= IDLE_MILLIS_BETWEEN_YIELDS {
+                next_task().await;
+                self.last_yield.set(Date::now());
+            }
+            if self.has_work.get() { Err(Error::Cancelled) } else { Ok(()) }
+        };
+        pause.boxed_local()
     }
 }
 

@@ -54,10 +54,7 @@ impl Worker {
                 self.running.borrow().get(&id).inspect(|job| job.cancel());
             }
             Ok(ToWorker::AllowFetching { limit }) => self.network.allow(limit),
-            Ok(ToWorker::Subtask(kind)) => {
-                self.has_had_work.set(true);
-                pool::answer(kind, pair.get(1).unchecked_ref());
-            }
+            Ok(ToWorker::Subtask(kind)) => pool::answer(kind, pair.get(1).unchecked_ref()),
             Err(_) => post(&ToPage::Died),
         }
     }
@@ -88,8 +85,11 @@ fn main() {
         running,
         has_had_work,
     });
-    let job = WhileIdle(worker.has_had_work.clone());
-    wasm_bindgen_futures::spawn_local(async move { drop(warm_up(&job).await) });
+    // The pool's workers have a name. They share the engine's compiled code.
+    if scope().name().is_empty() {
+        let job = WhileIdle { has_work: worker.has_had_work.clone(), last_yield: Cell::new(0.0) };
+        wasm_bindgen_futures::spawn_local(async move { drop(warm_up(&job).await) });
+    }
     EventListener::new(&scope(), "message", move |event| {
         worker.receive(&event.unchecked_ref::<MessageEvent>().data().unchecked_into())
     })
