@@ -45,6 +45,14 @@ fn distance(origin: &Value, value: &Value, ty: Type) -> f64 {
     apart.filter(|apart| !apart.is_nan()).unwrap_or(f64::INFINITY)
 }
 
+/// Where `value` ranks among `points`, from 0 to 1.
+#[inline(never)]
+fn share_below(points: &[Value], value: &Value) -> f64 {
+    let rank = points.binary_search_by(|point| point.borrowed().cmp(value));
+    let rank = rank.map_or_else(|next| next as f64 - 0.5, |at| at as f64);
+    if points.len() > 1 { rank / (points.len() - 1) as f64 } else { rank + 0.5 }
+}
+
 impl Axis {
     pub fn fit(ty: Type, column: ColumnId, series: &[&ContainerStats], plan: &PruningPlan) -> Axis {
         let ends = |containers: &'_ ContainerStats, step: usize| -> Vec<Value<'static>> {
@@ -98,15 +106,11 @@ impl Axis {
         }
     }
 
+    #[inline(always)]
     pub fn position(&self, value: &Value) -> f32 {
         let share = match &self.scale {
             AxisScale::Linear(low, _, length) => distance(low, value, self.ty) / length,
-            AxisScale::Rank { points, .. } => {
-                let rank = points
-                    .binary_search_by(|point| point.borrowed().cmp(value))
-                    .map_or_else(|next| next as f64 - 0.5, |at| at as f64);
-                if points.len() > 1 { rank / (points.len() - 1) as f64 } else { rank + 0.5 }
-            }
+            AxisScale::Rank { points, .. } => share_below(points, value),
         };
         let margin = MARGIN + f64::from(self.overhang());
         (margin + share * (1.0 - 2.0 * margin)).clamp(0.0, 1.0) as f32

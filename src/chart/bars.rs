@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::scene::{Mark, MarkShape};
-use crate::model::{Bounds, ColumnBounds, Nulls, StatsReading};
+use crate::model::{Bounds, ColumnBounds, Nulls, StatsReading, Value};
 use crate::skipping::ScanStatus;
 
 const CELLS: usize = 200;
@@ -11,6 +11,10 @@ const SHADES: usize = 6;
 #[inline(always)]
 fn extent(all: Option<&ColumnBounds>, container: usize, axis: &Axis) -> (MarkShape, f32, f32) {
     let Some(all) = all else { return (MarkShape::NoStatistics, 0.0, 1.0) };
+    if let Some((ends, Nulls::None | Nulls::Some | Nulls::Maybe, _)) = all.numbers(container, StatsReading::Proven) {
+        let (low, high) = (Value::Number(ends[0].into()), Value::Number(ends[1].into()));
+        return (MarkShape::Range, axis.position(&low) - axis.overhang(), axis.position(&high) + axis.overhang());
+    }
     let Bounds { low, high, nulls, .. } = all.get(container, StatsReading::Proven);
     match (low, high) {
         _ if nulls == Nulls::All => (MarkShape::OnlyNulls, 0.0, 1.0),

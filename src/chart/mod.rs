@@ -81,7 +81,8 @@ impl Chart<'_> {
         let rows: Vec<&[usize]> =
             order.chunks(containers.len().div_ceil(self.most_rows.max(1).into()).max(1)).collect();
         let most_important = |row: &&[usize]| {
-            row.iter().rev().map(|container| (*container, statuses[*container])).max_by_key(|(_, status)| *status)
+            let most = row.iter().fold(ScanStatus::Skipped, |most, container| most.max(statuses[*container]));
+            row.iter().find(|container| statuses[**container] == most).map(|container| (*container, most))
         };
         let panel = |((&column, axis), skips): ((&ColumnId, &Axis), u64)| {
             let (ty, zone, bounds) = (self.schema[column].ty, &self.plan.session.zone, containers.columns.get(&column));

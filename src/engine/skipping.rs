@@ -38,14 +38,13 @@ fn statement_facts(result: &StatementResult, focused: usize, open: &Table, conte
             *reach == ConditionReach::Reaches || (*reach == ConditionReach::Inferred && !sql.ends_with(" IS NOT NULL"))
         });
         let filters = Vec::from_iter(reaching.map(|(sql, _)| sql.as_str())).join(" · ");
-        let totals = answer.scan().totals(table);
         ScanSummary {
             label: scan.label.clone(),
             filters: shortened(scan.predicate.plan_filters().unwrap_or(&filters), 120),
             version: result.versions.number(scan.time_travel),
             is_removed: scan.is_removed,
-            files: totals.files,
-            bytes: totals.bytes.read,
+            files: answer.scan().file_count(),
+            bytes: answer.scan().bytes_read(table),
             matching: answer.matches.as_ref().map(|matches| matches.summary(table).matching),
         }
     };

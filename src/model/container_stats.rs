@@ -166,11 +166,25 @@ impl ColumnBounds {
     }
 
     #[inline(always)]
+    fn read_as(&self, reading: StatsReading) -> &ColumnBounds {
+        self.recorded.as_deref().filter(|_| reading == StatsReading::Recorded).unwrap_or(self)
+    }
+
+    /// A quick way to most of what [`ColumnBounds::get`] gives. `None` unless both ends are trusted numbers of 64 bits.
+    #[inline(always)]
+    pub fn numbers(&self, container: usize, reading: StatsReading) -> Option<([i64; 2], Nulls, Nan)> {
+        let all = self.read_as(reading);
+        let &(nulls, nan, distrusted) = all.marks.get(container)?;
+        let ends = [all.lows.number(container)?, all.highs.number(container)?];
+        (!distrusted && !self.is_discredited(container)).then_some((ends, nulls, nan))
+    }
+
+    #[inline(always)]
     pub fn get(&self, container: usize, reading: StatsReading) -> Bounds<'_> {
         if reading == StatsReading::Proven && self.is_discredited(container) {
             return Bounds::default().distrust();
         }
-        let all = self.recorded.as_deref().filter(|_| reading == StatsReading::Recorded).unwrap_or(self);
+        let all = self.read_as(reading);
         let (nulls, nan, distrusted) = all.marks.get(container).copied().unwrap_or_default();
         Bounds { low: all.lows.get(container), high: all.highs.get(container), nulls, nan, distrusted }
     }

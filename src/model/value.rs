@@ -32,6 +32,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Whether this float was stored as −0.0, in these little-endian bytes.
+    pub fn was_negative_zero(&self, stored: &[u8]) -> bool {
+        *self == Value::float(0.0) && stored.last() == Some(&0x80)
+    }
+
     pub fn boolean(truth: bool) -> Self {
         Value::Number(truth.into())
     }
@@ -200,6 +205,12 @@ impl Values {
             ValueSlot::Wide { start } => Some(Value::Number(i128::from_le_bytes(*self.bytes[start..].first_chunk()?))),
             ValueSlot::Bytes { start, end } => Some(Value::Bytes(Cow::Borrowed(&self.bytes[start..end]))),
         }
+    }
+
+    /// `None` unless it is a number of 64 bits.
+    #[inline(always)]
+    pub fn number(&self, index: usize) -> Option<i64> {
+        if let ValueSlot::Number(number) = self.slots.get(index)? { Some(i64::from_le_bytes(*number)) } else { None }
     }
 
     pub fn text(&self, index: usize) -> Option<&str> {

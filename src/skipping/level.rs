@@ -92,6 +92,7 @@ impl LevelView {
         self.groups.as_ref().map_or(&table.files, |(containers, _)| containers)
     }
 
+    #[inline(always)]
     pub fn unit(&self, container: usize) -> ScanUnit {
         self.groups.as_ref().map_or(ScanUnit { file: container, group: None }, |(_, units)| units[container])
     }

@@ -86,6 +86,15 @@ impl Scan {
         (whole - unread.sum::<u128>()).try_into().unwrap_or(u64::MAX)
     }
 
+    pub fn file_count(&self) -> Count {
+        let read = self.files.iter().filter(|verdict| verdict.is_none()).count();
+        Count { total: self.files.len() as u64, read: self.certainty().of(read as u64) }
+    }
+
+    pub fn bytes_read(&self, table: &Table) -> Figure {
+        self.certainty().of(self.bytes_after(Stage::Pages, table))
+    }
+
     pub fn totals(&self, table: &Table) -> Totals {
         let certainty = self.certainty();
         let read_files = || (0..self.files.len()).filter(|file| self.files[*file].is_none());
@@ -112,16 +121,13 @@ impl Scan {
             .any(|file| table.has_deletions(file) && (partly_read(&file) || table.files.rows[file].is_none()));
         let of_rows = Certainty::AtMost(Cause::DeletedRows).when(may_count_deleted).and(certainty);
         Totals {
-            files: Count { total: self.files.len() as u64, read: certainty.of(read_files().count() as u64) },
+            files: self.file_count(),
             row_groups: groups_judged.then_some(row_groups),
             total_rows: table.files.total_rows(),
             rows_read: read_files()
                 .try_fold(0_u64, |sum, file| sum.checked_add(rows_read(file)?))
                 .map(|rows| of_rows.of(rows)),
-            bytes: Count {
-                total: table.files.total_bytes(),
-                read: certainty.of(self.bytes_after(Stage::Pages, table)),
-            },
+            bytes: Count { total: table.files.total_bytes(), read: self.bytes_read(table) },
             files_opened: self.stage_certainty().of(self.opened().count() as u64),
         }
     }

@@ -19,7 +19,7 @@ const READS_PER_JOIN: usize = 250;
 /// Reading this much between two ranges of a file takes less time than another slice.
 const LONGEST_GAP: u64 = 64 << 10;
 const FILE_BUFFER_BYTES: u32 = 4 << 20;
-/// Ranges of this size or more are streamed, through a buffer of this size.
+/// Reads of this size or more are streamed, through a buffer of this size.
 const RANGE_BUFFER_BYTES: u32 = 256 << 10;
 
 /// The files of one request, which arrive from the page in batches.
@@ -44,7 +44,7 @@ impl IncomingFiles {
 #[derive(Default)]
 struct BrowserFiles(Vec<(File, OnceCell<u64>)>);
 
-/// Streams `blob` through one buffer, since new memory is slow to fill. Not every browser can.
+/// Streams `blob` through one buffer, since new memory is slow to fill and is freed late. Not every browser can.
 fn pieces(blob: &Blob, buffer_bytes: u32) -> Option<LocalBoxStream<'static, Result<Uint8Array, JsValue>>> {
     let reader = ReadableStreamByobReader::new(&blob.stream()).ok()?;
     let next = async |(reader, buffer): (ReadableStreamByobReader, ArrayBuffer)| {
@@ -56,10 +56,9 @@ fn pieces(blob: &Blob, buffer_bytes: u32) -> Option<LocalBoxStream<'static, Resu
     Some(try_unfold((reader, ArrayBuffer::new(buffer_bytes)), next).boxed_local())
 }
 
-/// The `length` bytes of a blob that is made of `ranges` ranges.
-async fn contents(blob: Blob, length: u64, ranges: usize) -> Result<Vec<u8>, JsValue> {
-    let has_long_ranges = length / ranges as u64 >= RANGE_BUFFER_BYTES.into();
-    let Some(mut pieces) = has_long_ranges.then(|| pieces(&blob, RANGE_BUFFER_BYTES)).flatten() else {
+async fn contents(blob: Blob, length: u64) -> Result<Vec<u8>, JsValue> {
+    let is_long = length >= RANGE_BUFFER_BYTES.into();
+    let Some(mut pieces) = is_long.then(|| pieces(&blob, RANGE_BUFFER_BYTES)).flatten() else {
         return Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).to_vec());
     };
     let mut bytes = Vec::new();
@@ -90,7 +89,7 @@ impl BrowserFiles {
         let length = runs.iter().map(|(_, range)| range.end - range.start).sum();
         // In a task of its own, each piece that arrives does not wake the whole request. The browser would take those
         // calls for a hot loop, and spend a core on optimizing the request's large functions.
-        let (reading, read) = contents(joined, length, runs.len()).remote_handle();
+        let (reading, read) = contents(joined, length).remote_handle();
         spawn_local(reading);
         let mut bytes = Bytes::from(read.await?);
         if length != bytes.len() as u64 {

@@ -36,6 +36,15 @@ fn hash(path: &str, vector_id: &Option<String>) -> u64 {
     FixedState::default().hash_one((path, vector_id))
 }
 
+fn has_key(
+    paths: &FilePaths,
+    deletions: &BTreeMap<usize, Box<DeletionVector>>,
+    row: usize,
+    (path, vector_id): (&str, &Option<String>),
+) -> bool {
+    paths.get(row) == path && deletions.get(&row).map(|it| it.unique_id()) == *vector_id
+}
+
 impl CommittedFiles {
     pub fn live_count(&self) -> usize {
         self.live.len()
@@ -48,7 +57,8 @@ impl CommittedFiles {
 
     /// Whether a commit adds or removes the file, which overrides the checkpoint.
     pub fn names(&self, key: &FileKey) -> bool {
-        self.removed.contains(key) || self.live_row(&key.0, &key.1).is_some()
+        let has_key = |row: &usize| has_key(&self.paths, &self.deletions, *row, (&key.0, &key.1));
+        self.removed.contains(key) || self.live.find(hash(&key.0, &key.1), has_key).is_some()
     }
 
     /// The live files in the order of the log, each with its row.
@@ -65,16 +75,10 @@ impl CommittedFiles {
             .map(|(row, facts)| (row, facts, self.deletions.get(&row).cloned()))
     }
 
-    fn live_row(&self, path: &str, vector_id: &Option<String>) -> Option<usize> {
-        let id = |row: usize| self.deletions.get(&row).map(|deletions| deletions.unique_id());
-        self.live.find(hash(path, vector_id), |row| self.paths.get(*row) == path && id(*row) == *vector_id).copied()
-    }
-
     fn drop_live(&mut self, path: &str, vector_id: &Option<String>) {
-        if let Some(row) = self.live_row(path, vector_id)
-            && let Ok(entry) = self.live.find_entry(hash(path, vector_id), |other| *other == row)
-        {
-            entry.remove();
+        let has_key = |row: &usize| has_key(&self.paths, &self.deletions, *row, (path, vector_id));
+        if let Ok(entry) = self.live.find_entry(hash(path, vector_id), has_key) {
+            let (row, _) = entry.remove();
             self.deletions.remove(&row);
             self.is_live[row] = false;
         }

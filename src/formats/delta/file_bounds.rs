@@ -6,7 +6,7 @@ use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use serde::{Deserialize, Serialize};
 
 use super::added_stats::{ADDS_PER_BLOCK, AddStats};
-use super::checkpoint::{CheckpointRows, VIEWED_TEXTS, divide_parts, integers, texts};
+use super::checkpoint::{CheckpointRows, VIEWED_TEXTS, divide_parts, texts};
 use super::snapshot::Snapshot;
 use super::statistics::{BoundEnd, KINDS, LoggedStats, Statistics, partition_bounds, with_lost_seconds};
 use crate::formats::cells::{self, descend};
@@ -31,7 +31,7 @@ fn typed_paths(column: &Column) -> [Vec<&str>; 3] {
 struct ParsedStats {
     lows: Values,
     highs: Values,
-    nulls: Option<ArrayRef>,
+    nulls: Values,
 }
 
 impl ParsedStats {
@@ -39,7 +39,7 @@ impl ParsedStats {
         let [lows, highs, nulls] = typed_paths(column).map(|path| descend(batch, &path));
         let usable = |array: &ArrayRef| cells::values(array, column.ty).filter(|_| column.ty != Type::Binary);
         let [lows, highs] = [lows, highs].map(|array| array.as_ref().and_then(usable).unwrap_or_default());
-        ParsedStats { lows, highs, nulls }
+        ParsedStats { lows, highs, nulls: nulls.and_then(|it| cells::values(&it, Type::Long)).unwrap_or_default() }
     }
 
     fn at(&self, row: usize, ty: Type) -> LoggedStats<'_> {
@@ -48,7 +48,7 @@ impl ParsedStats {
         LoggedStats {
             low: self.lows.get(row).map(|low| end(low, BoundEnd::Low)),
             high: self.highs.get(row).map(|high| end(high, BoundEnd::High)),
-            nulls: integers(self.nulls.as_ref())(row).and_then(|nulls| nulls.try_into().ok()),
+            nulls: self.nulls.number(row).and_then(|nulls| nulls.try_into().ok()),
         }
     }
 }

@@ -37,8 +37,7 @@ fn readings(ends: [Option<&[u8]>; 2], counts: Bounds<'static>, column: &Column) 
     let proven = Bounds { low, high, ..counts }.checked();
     let mut recorded = proven.clone();
     for (end, bytes) in [&mut recorded.low, &mut recorded.high].into_iter().zip(ends) {
-        let is_negative_zero = *end == Some(Value::float(0.0)) && bytes.and_then(<[u8]>::last) == Some(&0x80);
-        if column.ty.is_float() && is_negative_zero {
+        if column.ty.is_float() && end.as_ref().zip(bytes).is_some_and(|(end, bytes)| end.was_negative_zero(bytes)) {
             *end = Some(Value::NEGATIVE_ZERO);
         }
     }

@@ -118,7 +118,7 @@ impl Chunk<'_> {
             };
             let bytes = rest.split_off(..width)?;
             let value = self.stored.decode(bytes, false)?;
-            has_negative_zero |= self.stored.ty.is_float() && value == Value::float(0.0) && bytes.last() == Some(&0x80);
+            has_negative_zero |= self.stored.ty.is_float() && value.was_negative_zero(bytes);
             self.stored.ty.widen(value, self.wanted).map(Some)
         };
         let values = (num_values as usize <= buf.len())
