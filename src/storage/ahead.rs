@@ -18,8 +18,6 @@ const BATCHES_UNDER_WAY: usize = 6;
 const REMOTE_BATCHES_UNDER_WAY: usize = 3;
 /// A new batch starts only while fewer bytes than this are being read.
 const BYTES_UNDER_WAY: u64 = 64 << 20;
-/// A local read needs little lead, and its buffer can then be used again. Memory that is new is slow to fill.
-const LOCAL_BYTES_UNDER_WAY: u64 = 12 << 20;
 type Batch = (u64, Vec<Result<Bytes, FileError>>);
 
 pub struct ReadAhead<'a> {
@@ -57,12 +55,12 @@ impl ReadAhead<'_> {
     /// The bytes of the next read.
     pub async fn next(&mut self) -> Result<Bytes, FileError> {
         if self.arrived.is_empty() {
-            let (most, most_bytes) = match &self.source.storage {
-                storage if storage.inflates() => (1, BYTES_UNDER_WAY),
-                storage if storage.is_remote() => (REMOTE_BATCHES_UNDER_WAY, BYTES_UNDER_WAY),
-                _ => (BATCHES_UNDER_WAY, LOCAL_BYTES_UNDER_WAY),
+            let most = match &self.source.storage {
+                storage if storage.inflates() => 1,
+                storage if storage.is_remote() => REMOTE_BATCHES_UNDER_WAY,
+                _ => BATCHES_UNDER_WAY,
             };
-            while self.under_way.len() < most && self.bytes_under_way < most_bytes && self.begin_batch() {}
+            while self.under_way.len() < most && self.bytes_under_way < BYTES_UNDER_WAY && self.begin_batch() {}
             let (bytes, results) = self.under_way.next().await.unwrap_or_default();
             (self.bytes_under_way, self.arrived) = (self.bytes_under_way - bytes, results.into());
         }
