@@ -83,6 +83,11 @@ impl LayoutState {
         self.is_suggesting || self.last_search.is_some()
     }
 
+    /// Whether the list has them now. A change that is made in another view starts no search.
+    pub fn is_searched_for(&self, inputs: &SearchInputs) -> bool {
+        self.last_search.as_ref().is_some_and(|search| search.inputs.as_ref().is_none_or(|last| last == inputs))
+    }
+
     /// Layouts that were found for other sizes or queries would pass for the best ones.
     pub fn search_again_if_changed(&mut self, inputs: SearchInputs) {
         if let Some(search) = &mut self.last_search {
@@ -138,6 +143,8 @@ mod tests {
         assert!(!searches_at(&mut state, 9));
         state.apply(found(["a", "b", "own"]));
         assert_eq!([1, 1, 2].map(|statements| searches_at(&mut state, statements)), [false, false, true]);
+        let is_current = |statements| state.is_searched_for(&(LayoutQuestion::default(), 0, statements));
+        assert_eq!([1, 2].map(is_current), [true, false]);
         state.apply(found(["c", "d", "a"]));
         assert_eq!((state.layouts.join(" ").as_str(), state.selection.layout), ("own a c d", Some(1)));
         assert_eq!([2, 3].map(|statements| searches_at(&mut state, statements)), [false, true]);

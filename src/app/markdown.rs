@@ -162,7 +162,7 @@ impl Document<'_> {
     }
 
     fn layouts(&mut self, report: &Layouts) {
-        let (text, is_searched) = (self.text, self.state.layout_state.is_searched());
+        let (text, is_searched) = (self.text, self.state.layout_state.is_searched_for(&self.state.search_inputs()));
         self.line("\n## ", &text.verdict_sentence(report, self.table, is_searched));
         self.line("\n", &text.verdict_reasons(report, self.table, is_searched));
         text.cost_details(report)

@@ -9,6 +9,7 @@ use skipmap::protocol::{
 use skipmap::workload::SavedPage;
 
 use crate::chart::MOST_ROWS;
+use crate::layout_state::SearchInputs;
 use crate::link::Link;
 use crate::state::State;
 
@@ -16,6 +17,10 @@ impl State {
     pub fn skipping_request(&self) -> TableRequest {
         let (query, focus) = (self.query.clone(), self.focus.clone());
         TableRequest::Skipping { query, focus, order: self.order, most_rows: MOST_ROWS }
+    }
+
+    pub fn search_inputs(&self) -> SearchInputs {
+        (self.layout_question(), self.opened, self.imported_statements)
     }
 
     pub fn layout_question(&self) -> LayoutQuestion {

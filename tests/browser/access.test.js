@@ -54,14 +54,21 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
   });
 }
 
-test("nothing sticks out of a screen of 390 px", async (t) => {
+test("nothing sticks out of a screen of 390 px, in either language", async (t) => {
   /** @type {string[]} */
   const tooWide = [];
   await eachScene(t, { viewport: { width: 390, height: 800 } }, async (page, scene) => {
     const fits = () =>
       document.documentElement.scrollWidth <= 390 &&
       (document.querySelector(".popover")?.getBoundingClientRect().left ?? 0) >= 0;
-    if (!(await page.evaluate(fits))) tooWide.push(scene);
+    for (const [button, next] of [
+      ["PT", "pt-BR"],
+      ["EN", "en"],
+    ]) {
+      if (!(await page.evaluate(fits))) tooWide.push(`${scene}, before ${button}`);
+      await page.getByRole("button", { name: button, exact: true }).dispatchEvent("click");
+      await page.locator(`html[lang=${next}]`).waitFor();
+    }
   });
   assert.deepEqual(tooWide, []);
 });

@@ -166,9 +166,8 @@ impl State {
             self.restore();
         }
         self.query.settings.platform = self.platform();
-        if self.view == View::Layout {
-            let inputs = (self.layout_question(), self.opened, self.imported_statements);
-            self.layout_state.search_again_if_changed(inputs);
+        if self.view == View::Layout && self.layout_state.is_searched() {
+            self.layout_state.search_again_if_changed(self.search_inputs());
         }
         self.is_typed_imported &=
             !(self.typed.is_empty() && self.query.predicate.is_empty() && self.rewrites.is_empty());

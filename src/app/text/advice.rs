@@ -39,9 +39,7 @@ impl Text {
             return say!(self, "advice.needs_rows");
         }
         let advice = strong(&match &verdict.advice {
-            Advice::Leave if matches!(verdict.held_back, Some((_, Reservation::Uncertain))) => {
-                say!(self, "advice.too_close")
-            }
+            Advice::Leave if verdict.is_too_close() => say!(self, "advice.too_close"),
             Advice::Leave if is_searched => say!(self, "advice.leave_it_as_it"),
             Advice::Leave => say!(self, "advice.none_tried_pays"),
             Advice::Optimize => say!(self, "advice.run_optimize"),

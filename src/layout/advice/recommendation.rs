@@ -40,6 +40,13 @@ pub struct Recommendation {
     pub payback: Option<Figure>,
 }
 
+impl Recommendation {
+    /// A cheaper layout is not advised only because its cost is uncertain.
+    pub fn is_too_close(&self) -> bool {
+        self.advice == Advice::Leave && matches!(self.held_back, Some((_, Reservation::Uncertain)))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reservation {
     /// It takes this many runs to pay back.

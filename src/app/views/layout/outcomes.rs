@@ -94,7 +94,7 @@ pub fn view(page: &Page, report: &Layouts) -> Html {
 fn cells(page: &Page, report: &Layouts, index: Option<usize>, outcome: &LayoutOutcome) -> Html {
     let (text, profile) = (page.text(), &outcome.profile);
     // Only a search can tell that the table is best left as it is.
-    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index)
+    let is_best = report.verdict.as_ref().is_some_and(|verdict| verdict.best == index && !verdict.is_too_close())
         && (index.is_some() || page.state.layout_state.is_searched());
     let read = |query: usize| {
         let reads = &outcome.reads[query];
