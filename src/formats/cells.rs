@@ -1,4 +1,4 @@
-//! Converts Arrow arrays to [`Values`].
+//! Converts Arrow arrays to [`Cells`] and [`Values`].
 
 use arrow::array::{Array, ArrayRef, AsArray, DictionaryArray, RecordBatch, make_array};
 use arrow::buffer::NullBuffer;
@@ -172,9 +172,27 @@ fn reader(array: &dyn Array) -> Option<(Type, Getter<'_>)> {
 
 #[cfg(test)]
 mod tests {
-    use arrow::array::{Date32Array, Float64Array, Int32Array, Int64Array, TimestampMicrosecondArray};
+    use std::sync::Arc;
+
+    use arrow::array::{Date32Array, Float64Array, Int32Array, Int64Array, StructArray, TimestampMicrosecondArray};
 
     use super::*;
+
+    #[test]
+    fn a_dictionary_gives_null_where_the_row_or_its_struct_is_null() {
+        let texts = DictionaryArray::<Int32Type>::from_iter([Some("b"), None, Some(""), Some("a"), Some("b")]);
+        let fields = vec![Field::new("text", texts.data_type().clone(), true)];
+        for are_valid in [[true, true, true, false, true], [false; 5]] {
+            let parent =
+                StructArray::new(fields.clone().into(), vec![Arc::new(texts.clone())], Some((&are_valid).into()));
+            let batch = RecordBatch::try_from_iter([("parent", Arc::new(parent) as ArrayRef)]).unwrap();
+            let array = descend(&batch, &["parent", "text"]).unwrap();
+            let cells =
+                Cells::of_dictionary(array.as_dictionary(), &Column::new(vec!["text".into()], Type::String)).unwrap();
+            let expected = [Some("b"), None, Some(""), None, Some("b")].map(|text| text.filter(|_| are_valid[0]));
+            assert_eq!(std::array::from_fn(|row| cells.get(row)), expected.map(|text| text.map(Value::text)));
+        }
+    }
 
     #[test]
     fn plain_numbers_are_the_values() {

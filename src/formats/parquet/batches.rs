@@ -157,7 +157,9 @@ impl RowGroupData {
         Box::new(std::iter::from_fn(move || {
             let first = std::mem::replace(&mut done, u64::MAX);
             Some(match (first < most_rows).then(|| decoder.try_decode())? {
-                Ok(DecodeResult::Data(batch)) if batch.num_rows() as u64 <= rows - first => {
+                Ok(DecodeResult::Data(batch))
+                    if batch.num_rows() as u64 <= (rows - first).min(ROWS_PER_BATCH as u64) =>
+                {
                     done = first + batch.num_rows() as u64;
                     Ok((first, batch))
                 }

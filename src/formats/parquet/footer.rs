@@ -15,7 +15,7 @@ use crate::model::{Column, ContainerStats, FileError};
 use crate::storage::{BYTES_PER_BATCH, FileId};
 
 /// A decoded chunk takes about 600 bytes, which is five times what it takes in the footer.
-const MOST_CHUNKS_DECODED: usize = 20_000;
+const MOST_CHUNKS_DECODED: usize = 100_000;
 const MOST_SELECTIONS_KEPT: usize = 4;
 
 thread_local! {

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::ranking::{RankedColumn, Ranker};
+use super::ranked_column::RankedColumn;
+use super::ranking::Ranker;
 use crate::formats::{FileSlice, Rows, Table};
 use crate::model::time::TimeZone;
 use crate::model::{ColumnId, ContainerStats, Error, Job, Schema, Task, cast};

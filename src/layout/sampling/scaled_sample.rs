@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::ranked_column::RankedColumn;
 use super::ranked_columns::{RankedColumns, middle_half};
-use super::ranking::RankedColumn;
 use crate::model::{Column, ColumnId, DAY, Figure, Schema, Type, Value};
 
 /// A column is assumed to gain distinct values with more rows if it has many, and this share of them occur once.
