@@ -107,9 +107,13 @@ impl Answer {
 pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
     let (page, request) = (use_page(), request.map(R::into));
     let question = (page.state.opened, page.state.attempt, request);
-    let (good, bad) = (use_state(|| None), use_state(|| None));
-    let (set_good, set_bad) = (good.setter(), bad.setter());
+    let (good, bad) = (use_state(|| None), use_state(|| None::<(_, Error)>));
+    let (set_good, set_bad, had_failed) = (good.setter(), bad.setter(), bad.is_some());
     use_effect_with(question.clone(), move |question| {
+        // The same request may be made again later, and must not fail by this error then.
+        if had_failed {
+            set_bad.set(None);
+        }
         let question = question.clone();
         let (asking, handle) = abortable(async move {
             let Some(request) = question.2.clone() else { return };
@@ -117,10 +121,7 @@ pub fn use_answer<R: Into<Request>>(request: Option<R>) -> Answer {
             // request.
             next_task().await;
             match page.opener.ask(request).await {
-                Ok(report) => {
-                    set_bad.set(None);
-                    set_good.set(Some((question, report)));
-                }
+                Ok(report) => set_good.set(Some((question, report))),
                 Err(error) => set_bad.set(Some((question, error))),
             }
         });

@@ -148,6 +148,12 @@ test("long work shows its progress and gives way to Cancel or to another table",
   await sees(page, ".toast", /^Reading rows: [\d,]+ of 500,000,000/);
   await press(page, "Cancel");
   await page.locator(".toast").waitFor({ state: "detached" });
+  for (let round = 0; round < 2; round++) {
+    await press(page, "Suggest layouts");
+    await sees(page, ".toast", /^Reading rows/);
+    await press(page, "Cancel");
+    await page.locator(".toast").waitFor({ state: "detached" });
+  }
   await press(page, "Skipping");
   await page.getByLabel("WHERE").fill("n > 6");
   await sees(page, "h1", /^Reads 0 of 500 files/);
