@@ -124,4 +124,10 @@ function failToStart(error) {
 }
 
 Object.assign(window, { download, loadEngine, startSkipmapWorker, showCrash, failToStart });
+// Until the page takes files, a drop would make the browser open the file in its place.
+addEventListener("dragover", (event) => {
+  if (!event.dataTransfer || !document.querySelector(".starting")) return;
+  event.preventDefault();
+  event.dataTransfer.dropEffect = "none";
+});
 addEventListener("DOMContentLoaded", () => start().catch(failToStart));

@@ -141,6 +141,9 @@ impl Text {
             }
             PruneReason::ValuePasses => say!(self, "reasons.range_matches_sql", range, sql),
             PruneReason::MayHoldNulls => say!(self, "reasons.may_hold_null_matches", column, sql),
+            PruneReason::MayHoldValues if finding.sql.to_ascii_lowercase().starts_with("isnotnull(") => {
+                say!(self, "reasons.added_not_null", column, sql)
+            }
             PruneReason::MayHoldValues => say!(self, "reasons.may_hold_values_other", column, sql),
             PruneReason::MayHideNan => say!(self, "reasons.but_may_leave_out", range, sql),
             PruneReason::HoldsNan => say!(self, "reasons.holds_nan_ranks_above", column, sql),
